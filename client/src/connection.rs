@@ -1,0 +1,103 @@
+//! One link to a browser: the queue of outgoing commands, and the task that serves the link.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use serde::Serialize;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
+use tokio::task::AbortHandle;
+
+use crate::dispatch::{Channel, Dispatcher};
+use crate::launch::Process;
+use crate::wire::{Format, Payload, Request};
+use crate::{Error, ErrorKind, Result, TargetId};
+
+/// Chrome closes the socket at 100 MiB, framing included.
+const MAX_COMMAND_BYTES: usize = (100 << 20) - 1024;
+const MAX_QUEUED_BYTES: usize = 256 << 20;
+
+/// A command on its way out. The permit is its share of the queue's bound.
+pub(crate) type Outgoing = (Vec<u8>, OwnedSemaphorePermit);
+pub(crate) type Outbox = mpsc::UnboundedReceiver<Outgoing>;
+pub(crate) type Reply = oneshot::Receiver<Result<Payload>>;
+
+pub(crate) struct Connection {
+    pub(crate) dispatcher: Arc<Dispatcher>,
+    pub(crate) process: Mutex<Option<Process>>,
+    /// The page that the endpoint named, when it did not name the browser.
+    pub(crate) single_page: OnceLock<TargetId>,
+    outgoing: mpsc::UnboundedSender<Outgoing>,
+    queue_space: Arc<Semaphore>,
+    last_id: AtomicU32,
+    task: AbortHandle,
+}
+
+impl Connection {
+    /// `serve` moves messages until the link ends, and returns why it did.
+    pub(crate) fn start<F>(format: Format, serve: impl FnOnce(Arc<Dispatcher>, Outbox) -> F) -> Self
+    where
+        F: Future<Output = String> + Send + 'static,
+    {
+        let dispatcher = Arc::new(Dispatcher::new(format));
+        let (outgoing, outbox) = mpsc::unbounded_channel();
+        let (link, ending) = (serve(dispatcher.clone(), outbox), dispatcher.clone());
+        let task = tokio::spawn(async move { ending.disconnect(&link.await) }).abort_handle();
+        let queue_space = Arc::new(Semaphore::new(MAX_QUEUED_BYTES));
+        Self {
+            dispatcher,
+            process: Mutex::default(),
+            single_page: OnceLock::new(),
+            outgoing,
+            queue_space,
+            last_id: 0.into(),
+            task,
+        }
+    }
+
+    pub(crate) fn submit<P: Serialize + ?Sized>(
+        &self,
+        channel: &Arc<Channel>,
+        method: &str,
+        params: &P,
+    ) -> Result<(i32, Reply)> {
+        // Ids are 32-bit and positive. Every call's deadline passes long before they come round.
+        let id = (self.last_id.fetch_add(1, Ordering::Relaxed) % i32::MAX as u32) as i32 + 1;
+        let session = Some(&*channel.id).filter(|id| !id.is_empty());
+        let bytes = Request { id, method, params, session }.encode(self.dispatcher.format);
+        Ok((id, self.enqueue(id, channel, bytes)?))
+    }
+
+    fn enqueue(
+        &self,
+        id: i32,
+        channel: &Arc<Channel>,
+        bytes: serde_json::Result<Vec<u8>>,
+    ) -> Result<Reply> {
+        let bytes = bytes.map_err(|error| {
+            Error::new(ErrorKind::InvalidInput, format!("cannot encode the parameters: {error}"))
+        })?;
+        if bytes.len() > MAX_COMMAND_BYTES {
+            let message = format!("the command is {} bytes, and Chrome takes 100 MiB", bytes.len());
+            return Err(Error::new(ErrorKind::TooLarge, message));
+        }
+        let space = self.queue_space.clone().try_acquire_many_owned(bytes.len() as u32);
+        let space = space.map_err(|_| {
+            Error::new(ErrorKind::Overloaded, "256 MiB of commands are still waiting to be sent")
+        })?;
+        let reply = self.dispatcher.expect_reply(id, channel)?;
+        // When the link has ended, the dispatcher fails the call.
+        let _ = self.outgoing.send((bytes, space));
+        Ok(reply)
+    }
+
+    pub(crate) fn close(&self) {
+        self.task.abort();
+        self.dispatcher.disconnect("it was closed from this side");
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

@@ -1,0 +1,159 @@
+//! Endpoints as people type them.
+
+use std::path::Path;
+
+use url::{Host, Url};
+
+use crate::{Error, ErrorKind, Result};
+
+/// Where a browser may be. Every address has the scheme `http` or `https`.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Endpoint {
+    pub(crate) url: Url,
+    /// The address is a socket's own, so there is nothing to discover.
+    pub(crate) is_socket: bool,
+}
+
+impl Endpoint {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        let text = text.trim();
+        let path = Path::new(text);
+        let folder = path.ends_with("DevToolsActivePort").then(|| path.parent()).flatten();
+        let is_port = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_path = path.is_absolute() || text.starts_with(['.', '~']);
+        if folder.is_some() || is_path || (!is_port && path.join("DevToolsActivePort").is_file()) {
+            return Self::of_profile(folder.unwrap_or(path));
+        }
+        let has_scheme = text.split(['?', '#']).next().is_some_and(|head| head.contains("://"));
+        let (scheme, rest) = match text.split_once("://").filter(|_| has_scheme) {
+            Some((scheme, rest)) => (scheme.to_ascii_lowercase(), rest.to_owned()),
+            None if is_port => ("http".to_owned(), format!("localhost:{text}")),
+            None if text.starts_with(':') => ("http".to_owned(), format!("localhost{text}")),
+            None => ("http".to_owned(), text.to_owned()),
+        };
+        let plain = match &*scheme {
+            "http" | "ws" => "http",
+            "https" | "wss" => "https",
+            _ => return Err(invalid("its scheme is not http, https, ws or wss")),
+        };
+        let mut url = Url::parse(&format!("{plain}://{rest}")).map_err(invalid)?;
+        url.set_fragment(None);
+        if !has_scheme && url.port().is_none() && !rest.contains(":80") {
+            let _ = url.set_port(Some(9222));
+        }
+        let is_socket = scheme.starts_with("ws") || url.path().contains("/devtools/");
+        if !is_socket {
+            let path = url.path().trim_end_matches('/').to_owned();
+            let lower = path.to_ascii_lowercase();
+            let suffixes = ["/json/version", "/json/list", "/json"];
+            let kept =
+                suffixes.iter().find_map(|suffix| lower.strip_suffix(suffix)).unwrap_or(&lower);
+            url.set_path(&path[..kept.len()]);
+        }
+        Ok(Self { url, is_socket })
+    }
+
+    /// Chrome writes its port and socket path into the profile when it starts listening.
+    pub(crate) fn of_profile(folder: &Path) -> Result<Self> {
+        let unusable = |cause: &dyn std::fmt::Display| {
+            let message = format!(
+                "cannot read DevToolsActivePort in {} ({cause}). Chrome writes it when started with \
+                 --remote-debugging-port=0, or when chrome://inspect/#remote-debugging is on",
+                folder.display()
+            );
+            Error::new(ErrorKind::Connect, message)
+        };
+        let text =
+            std::fs::read_to_string(folder.join("DevToolsActivePort")).map_err(|e| unusable(&e))?;
+        let mut words = text.split_whitespace();
+        match (words.next().map(str::parse::<u16>), words.next()) {
+            (Some(Ok(port)), Some(path)) if path.starts_with('/') => {
+                Self::parse(&format!("ws://localhost:{port}{path}"))
+            }
+            _ => Err(unusable(&"it does not hold a port and a path")),
+        }
+    }
+
+    /// The address to show. Credentials, the path and the query may all hold a token.
+    pub(crate) fn label(&self) -> String {
+        let port = self.url.port_or_known_default().unwrap_or_default();
+        format!("{}:{port}", self.url.host_str().unwrap_or_default())
+    }
+
+    pub(crate) fn is_loopback(&self) -> bool {
+        match self.url.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+            None => false,
+        }
+    }
+
+    /// This endpoint's address with `path` appended, and its query kept.
+    pub(crate) fn at(&self, path: &str) -> Url {
+        let mut url = self.url.clone();
+        url.set_path(&format!("{}{path}", self.url.path().trim_end_matches('/')));
+        url
+    }
+
+    /// Behind a proxy the advertised host is wrong, so only its path and query are taken.
+    pub(crate) fn socket_from(&self, advertised: &Url) -> Url {
+        let prefix = self.url.path().trim_end_matches('/');
+        let mut url = self.at(advertised.path().strip_prefix(prefix).unwrap_or(advertised.path()));
+        for (key, value) in advertised.query_pairs() {
+            if self.url.query_pairs().all(|(own, _)| own != key) {
+                url.query_pairs_mut().append_pair(&key, &value);
+            }
+        }
+        url
+    }
+}
+
+fn invalid(cause: impl std::fmt::Display) -> Error {
+    let message = format!(
+        "the endpoint is not valid: {cause}. Give a port (9222), host:port, an http(s) or ws(s) \
+         address, or a profile folder"
+    );
+    Error::new(ErrorKind::InvalidInput, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typed_forms_are_understood() {
+        for (typed, url, is_socket) in [
+            (" 9222\r\n", "http://localhost:9222/", false),
+            (":9333", "http://localhost:9333/", false),
+            ("LocalHost:9222", "http://localhost:9222/", false),
+            ("chrome", "http://chrome:9222/", false),
+            ("[::1]:9222", "http://[::1]:9222/", false),
+            ("HTTP://Host:1/JSON/Version/", "http://host:1/", false),
+            ("https://pool.test/Eu/json/version?t=A", "https://pool.test/Eu?t=A", false),
+            ("pool:1?next=http://x", "http://pool:1/?next=http://x", false),
+            ("WSS://pool.test?t=A", "https://pool.test/?t=A", true),
+            ("127.0.0.1:1/devtools/page/AB", "http://127.0.0.1:1/devtools/page/AB", true),
+        ] {
+            let expected = Endpoint { url: url.parse().unwrap(), is_socket };
+            assert_eq!(Endpoint::parse(typed).unwrap(), expected, "{typed:?}");
+        }
+    }
+
+    #[test]
+    fn bad_forms_are_refused_without_an_echo() {
+        for typed in ["", "99999", "ftp://h?token=sesame", "http://:1?token=sesame", "a b"] {
+            let error = Endpoint::parse(typed).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::InvalidInput, "{typed:?}");
+            assert!(!error.to_string().contains("sesame"));
+        }
+    }
+
+    #[test]
+    fn the_callers_host_prefix_and_query_outrank_the_advertised_ones() {
+        let endpoint = Endpoint::parse("https://pool.test/eu?t=A").unwrap();
+        let advertised = "ws://127.0.0.1:9222/devtools/browser/1?t=B&s=C".parse().unwrap();
+        let socket = endpoint.socket_from(&advertised);
+        assert_eq!(socket.as_str(), "https://pool.test/eu/devtools/browser/1?t=A&s=C");
+    }
+}

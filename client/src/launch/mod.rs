@@ -1,0 +1,231 @@
+//! Starts a browser, and connects to it.
+
+mod find;
+mod process;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub(crate) use process::Process;
+
+use crate::connect::DEFAULT_CALL_TIMEOUT;
+use crate::endpoint::Endpoint;
+use crate::{Browser, ConnectOptions, Error, ErrorKind, Result, lock};
+
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+const FLAGS: [&str; 14] = [
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-sync",
+    "--disable-search-engine-choice-screen",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-hang-monitor",
+    "--hide-crash-restore-bubble",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--window-size=1280,800",
+];
+
+/// Settings for starting a browser.
+///
+/// The browser ends when the last handle to it is dropped. On Linux and macOS it also ends when
+/// this process does, by any signal, and its temporary profile is still removed.
+///
+/// ```no_run
+/// # async fn run() -> axref_client::Result<()> {
+/// let browser = axref_client::LaunchOptions::new().headless(false).port(9222).launch().await?;
+/// let tab = browser.new_tab().await?;
+/// browser.close().await;
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Default)]
+pub struct LaunchOptions {
+    executable: Option<PathBuf>,
+    profile: Option<PathBuf>,
+    headed: bool,
+    port: Option<u16>,
+    arguments: Vec<OsString>,
+    call_timeout: Option<Duration>,
+}
+
+impl LaunchOptions {
+    /// Headless, with a temporary profile and no open port.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The program to run. Without it, `$CHROME`, `PATH` and the usual places are searched.
+    pub fn executable(mut self, path: impl Into<PathBuf>) -> Self {
+        self.executable = Some(path.into());
+        self
+    }
+
+    /// A profile folder to use and keep, in place of a temporary one.
+    pub fn user_data_dir(mut self, path: impl Into<PathBuf>) -> Self {
+        self.profile = Some(path.into());
+        self
+    }
+
+    /// Whether to run without a window. The default is `true`.
+    pub fn headless(mut self, headless: bool) -> Self {
+        self.headed = !headless;
+        self
+    }
+
+    /// Also listens on this debugging port, for other clients. With 0 the browser picks one, and
+    /// the profile folder serves as the endpoint.
+    pub fn port(mut self, port: u16) -> Self {
+        self.port = Some(port);
+        self
+    }
+
+    /// Adds a command-line flag, after ours.
+    pub fn arg(mut self, flag: impl Into<OsString>) -> Self {
+        self.arguments.push(flag.into());
+        self
+    }
+
+    /// How long a call waits for its answer. The default is 30 s.
+    pub fn call_timeout(mut self, timeout: Duration) -> Self {
+        self.call_timeout = Some(timeout);
+        self
+    }
+
+    /// The program that [`launch`](Self::launch) would run.
+    pub fn find_executable(&self) -> Result<PathBuf> {
+        find::executable(self.executable.as_deref())
+    }
+
+    /// Starts the browser, and returns when it answers.
+    pub async fn launch(&self) -> Result<Browser> {
+        let executable = self.find_executable()?;
+        let failed = |cause: &dyn fmt::Display| {
+            Error::new(
+                ErrorKind::Launch,
+                format!("{} did not start: {cause}", executable.display()),
+            )
+        };
+        if let Some(port @ 1..) = self.port {
+            // Chrome would start anyway, and clients of that port would reach some other program.
+            let free = std::net::TcpListener::bind(("127.0.0.1", port));
+            free.map_err(|error| failed(&format!("port {port} is not free ({error})")))?;
+        }
+        let (profile, temporary) = match &self.profile {
+            Some(folder) => (std::path::absolute(folder).map_err(|e| failed(&e))?, None),
+            None => {
+                let folder = tempfile::TempDir::with_prefix("axref-").map_err(|e| failed(&e))?;
+                (folder.path().to_owned(), Some(folder))
+            }
+        };
+        let mut process = Process::spawn(&executable, &self.flags(&profile), temporary)
+            .map_err(|e| failed(&e))?;
+        match tokio::time::timeout(START_TIMEOUT, self.connect(&mut process, &profile)).await {
+            Ok(Ok(browser)) => {
+                *lock(&browser.session().connection().process) = Some(process);
+                Ok(browser)
+            }
+            _ => {
+                // Its last words may still be on their way.
+                let exit = until(|| process.has_exited().then_some(()));
+                let _ = tokio::time::timeout(Duration::from_secs(1), exit).await;
+                Err(failed(&self.explain(&process.log())))
+            }
+        }
+    }
+
+    fn flags(&self, profile: &Path) -> Vec<OsString> {
+        let mut flags: Vec<OsString> = FLAGS.map(OsString::from).into();
+        flags.push(OsString::from_iter(["--user-data-dir=".as_ref(), profile.as_os_str()]));
+        flags.extend((!self.headed).then(|| "--headless".into()));
+        let port = self.port.or(cfg!(not(unix)).then_some(0));
+        flags.extend(port.map(|port| format!("--remote-debugging-port={port}").into()));
+        #[cfg(unix)]
+        {
+            flags.push("--remote-debugging-pipe=cbor".into());
+            // Chrome refuses to run as root with its sandbox on.
+            flags.extend(rustix::process::geteuid().is_root().then(|| "--no-sandbox".into()));
+        }
+        flags.extend(self.arguments.iter().cloned());
+        flags.push("about:blank".into());
+        flags
+    }
+
+    #[cfg(unix)]
+    async fn connect(&self, process: &mut Process, profile: &Path) -> Result<Browser> {
+        use tokio::net::unix::pipe::{Receiver, Sender};
+
+        use crate::{Session, connection::Connection, transport::pipe, wire::Format};
+
+        let sender =
+            process.child.stdin.take().and_then(|fd| Sender::from_owned_fd(fd.into()).ok());
+        let receiver =
+            process.child.stdout.take().and_then(|fd| Receiver::from_owned_fd(fd.into()).ok());
+        let pipes =
+            sender.zip(receiver).ok_or_else(|| Error::new(ErrorKind::Launch, "no pipes"))?;
+        let connection = Connection::start(Format::Cbor, |to, from| pipe::serve(pipes, to, from));
+        let session = Session::of_browser(connection.into(), START_TIMEOUT);
+        Browser::new(session.clone()).version().await?;
+        if self.port == Some(0) {
+            self.over_port(process, profile).await?;
+        }
+        Ok(Browser::new(session.with_timeout(self.call_timeout.unwrap_or(DEFAULT_CALL_TIMEOUT))))
+    }
+
+    #[cfg(not(unix))]
+    async fn connect(&self, process: &mut Process, profile: &Path) -> Result<Browser> {
+        self.over_port(process, profile).await
+    }
+
+    /// Waits until the debugging port answers. A kept profile may name an earlier run's at first.
+    async fn over_port(&self, process: &Process, profile: &Path) -> Result<Browser> {
+        let options =
+            ConnectOptions::new().call_timeout(self.call_timeout.unwrap_or(DEFAULT_CALL_TIMEOUT));
+        loop {
+            let endpoint = match self.port {
+                Some(port @ 1..) => Endpoint::parse(&port.to_string()),
+                _ => Endpoint::of_profile(profile),
+            };
+            let connected = async { options.connect_to(&endpoint?).await }.await;
+            if connected.is_ok() || process.has_exited() {
+                return connected;
+            }
+            tokio::time::sleep(POLL_INTERVAL).await;
+        }
+    }
+
+    fn explain(&self, log: &str) -> String {
+        let remedy = if log.contains("No usable sandbox") || log.contains("namespace") {
+            "its sandbox is not available here; allow user namespaces, or pass --no-sandbox"
+        } else if self.headed && (log.contains("X server") || log.contains("DISPLAY")) {
+            "there is no display; run it headless"
+        } else if self.profile.is_some() {
+            "another browser may be using the profile folder; close it, or choose another folder"
+        } else {
+            "check that it is a Chrome, Chromium or Edge that runs on this machine"
+        };
+        if log.is_empty() { remedy.to_owned() } else { format!("{remedy}. It printed:\n{log}") }
+    }
+}
+
+async fn until<T>(mut condition: impl FnMut() -> Option<T>) -> T {
+    loop {
+        match condition() {
+            Some(value) => return value,
+            None => tokio::time::sleep(POLL_INTERVAL).await,
+        }
+    }
+}
+
+impl fmt::Debug for LaunchOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // A flag may hold a proxy's password.
+        f.debug_struct("LaunchOptions").field("profile", &self.profile).finish_non_exhaustive()
+    }
+}

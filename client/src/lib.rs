@@ -1,0 +1,52 @@
+//! A Chrome DevTools Protocol client that disturbs nothing and never hangs.
+//!
+//! ```no_run
+//! use axref_client::{Browser, json};
+//!
+//! # async fn run() -> axref_client::Result<()> {
+//! let browser = Browser::connect("9222").await?;
+//! let tab = browser.attach(browser.current_tab().await?.id()).await?;
+//! let reply = tab.send_raw("Runtime.evaluate", &json!({ "expression": "document.title" })).await?;
+//! println!("{}", reply["result"]["value"]);
+//! # Ok(()) }
+//! ```
+//!
+//! It runs on tokio, and there is no handler to poll. Typed commands and events are in [`cdp`],
+//! one feature per domain (`page`, `network`, ..., or `full`). The `tls` feature adds `https` and
+//! `wss` endpoints.
+
+mod browser;
+mod call;
+mod connect;
+mod connection;
+mod diagnosis;
+mod dispatch;
+mod endpoint;
+mod error;
+mod events;
+mod http;
+mod launch;
+mod session;
+mod subscription;
+mod target;
+mod transport;
+mod wire;
+
+pub use axref_cdp_types as cdp;
+pub use browser::Browser;
+pub use call::Call;
+pub use connect::ConnectOptions;
+pub use error::{Error, ErrorKind, Result};
+pub use events::{EventOptions, Events, RawEvent};
+pub use launch::LaunchOptions;
+pub use serde_json::{self, Value, json};
+pub use session::Session;
+pub use target::{ContextId, Target, TargetId};
+pub use wire::Payload;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// No code panics while it holds one of our locks, so poison carries no information.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
