@@ -175,7 +175,9 @@ impl Dispatcher {
     fn end(&self, channel: &Arc<Channel>, error: &Error) {
         let mut ending = vec![channel.clone()];
         while let Some(channel) = ending.pop() {
-            channel.ended.send_modify(|ended| drop(ended.get_or_insert_with(|| error.clone())));
+            channel
+                .ended
+                .send_modify(|ended| *ended = ended.take().or_else(|| Some(error.clone())));
             self.fail_calls(&channel, error);
             lock(&channel.subscribers)
                 .drain(..)

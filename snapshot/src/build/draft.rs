@@ -1,0 +1,184 @@
+//! A node while its tree is being built.
+
+use std::sync::Arc;
+
+use crate::ax::{AxNode, Id, Kind, Mirror};
+use crate::marks::Mark;
+use crate::node::{Line, States};
+use crate::refs::{Identity, RefTable};
+use crate::{Rect, Ref, Role, State, text};
+
+const BULLET: char = '•';
+const MAX_HINT_CHARS: usize = 32;
+
+pub(super) struct Draft {
+    line: Line,
+    dom: Id,
+    identity: Identity,
+    pub(super) kind: Kind,
+    pub(super) children: Vec<usize>,
+    /// It is an option of a `<select>`, which is chosen through the select's ref.
+    pub(super) in_popup: bool,
+}
+
+impl std::ops::Deref for Draft {
+    type Target = Line;
+
+    fn deref(&self) -> &Line {
+        &self.line
+    }
+}
+
+impl std::ops::DerefMut for Draft {
+    fn deref_mut(&mut self) -> &mut Line {
+        &mut self.line
+    }
+}
+
+/// Chrome shows a password as bullets, which would give away its length.
+pub(super) fn is_password(value: &str) -> bool {
+    !value.is_empty() && value.chars().all(|character| character == BULLET)
+}
+
+/// A name made from content includes the bullets of any password field inside. A single one is
+/// kept, because pages use it as a separator.
+pub(crate) fn name_without_password(name: &str) -> String {
+    if !name.contains("••") {
+        return text::normalize(name);
+    }
+    text::normalize(&name.replace(BULLET, ""))
+}
+
+fn shared(text: &str) -> Option<Arc<str>> {
+    (!text.is_empty()).then(|| text.into())
+}
+
+/// A hint stands outside quotes, so it may hold nothing that has meaning in a line.
+fn safe_hint(hint: &str) -> Option<Arc<str>> {
+    let words = hint.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    shared(&words.collect::<Vec<_>>().join("-").chars().take(MAX_HINT_CHARS).collect::<String>())
+}
+
+impl Draft {
+    fn new(node: &AxNode, role: Role, name: Option<Arc<str>>) -> Self {
+        let identity = Identity {
+            role: node.kind.role(),
+            name: name.clone().unwrap_or_default(),
+            label: None,
+        };
+        let line = Line {
+            depth: 0,
+            key: (0, node.id),
+            reference: Ref { frame: 0, number: 0 },
+            role,
+            states: States::default(),
+            level: 0,
+            name,
+            text: None,
+            url: None,
+            hint: None,
+            rect: None,
+        };
+        Self {
+            line,
+            dom: node.dom,
+            identity,
+            kind: node.kind,
+            children: Vec::new(),
+            in_popup: false,
+        }
+    }
+
+    pub(super) fn text(start: &AxNode, text: String) -> Self {
+        let mut draft = Self::new(start, Role::Text, None);
+        draft.text = Some(text.into());
+        draft
+    }
+
+    pub(super) fn element(
+        mirror: &Mirror,
+        node: &AxNode,
+        mark: Option<&Mark>,
+        is_editor: bool,
+        rect: Option<Rect>,
+    ) -> Self {
+        let role = match node.kind.role() {
+            Role::Generic | Role::Paragraph if is_editor => Role::Textbox,
+            role => role,
+        };
+        let mut draft =
+            Self::new(node, role, shared(&name_without_password(mirror.text(node.name))));
+        draft.states = node.states;
+        draft.states.add_if(is_editor && !role.is_control(), State::Clickable);
+        draft.level = if matches!(role, Role::Heading | Role::Treeitem) { node.level } else { 0 };
+        draft.url = shared(mirror.text(node.url));
+        draft.rect = rect;
+        match mirror.text(node.value) {
+            value if is_password(value) => draft.states.add(State::Filled),
+            value if node.states.has(States::RICH_TEXT) => draft.text = shared(value.trim()),
+            value => draft.text = shared(value),
+        }
+        mark.inspect(|mark| draft.apply(mark));
+        draft
+    }
+
+    fn apply(&mut self, mark: &Mark) {
+        self.hint = safe_hint(&mark.hint).filter(|_| self.name.is_none());
+        self.states.add_if(mark.draggable, State::Draggable);
+        self.states.add_if(mark.droppable, State::Droppable);
+        if self.role.is_control() {
+            return;
+        }
+        self.identity.label = mark.label.as_deref().map(Arc::from);
+        self.states.add_if(mark.clickable, State::Clickable);
+        self.states.add_if(mark.scrollable, State::Scrollable);
+        if mark.canvas && self.role == Role::Generic {
+            self.role = Role::Canvas;
+        }
+        if let Some(control) = &mark.control {
+            self.role = control.role();
+            self.name = mark.label.as_deref().and_then(|label| shared(&text::normalize(label)));
+            self.states = self.states.without(State::Clickable);
+            self.states.add_if(control.checked && !control.mixed, State::Checked);
+            self.states.add_if(control.mixed, State::Mixed);
+            self.states.add_if(control.disabled, State::Disabled);
+        }
+    }
+
+    /// The element's own text, for one whose text Chrome hides.
+    pub(super) fn label(&self) -> Option<Arc<str>> {
+        shared(&text::normalize(self.identity.label.as_deref()?))
+    }
+
+    fn shows_ref(&self) -> bool {
+        let named_area = self.name.is_some()
+            && !self.role.is_cell()
+            && !matches!(self.role, Role::Term | Role::Row | Role::Caption);
+        !self.in_popup && (self.is_actionable() || self.role.is_area() || named_area)
+    }
+}
+
+/// Lays the finished tree out in reading order, and gives each node its ref.
+pub(super) fn into_lines(
+    drafts: Vec<Draft>,
+    top: &[usize],
+    document: u64,
+    refs: &mut RefTable,
+) -> Vec<Line> {
+    let mut lines = Vec::with_capacity(drafts.len());
+    let mut drafts: Vec<Option<Draft>> = drafts.into_iter().map(Some).collect();
+    let mut stack: Vec<(usize, u32)> = top.iter().rev().map(|index| (*index, 0)).collect();
+    while let Some((index, depth)) = stack.pop() {
+        let Some(draft) = drafts[index].take() else { continue };
+        let shown = draft.shows_ref();
+        let Draft { mut line, dom, identity, children, .. } = draft;
+        line.depth = depth;
+        line.key.0 = document;
+        line.reference = refs.assign(line.key.1, dom, identity, shown);
+        line.states.add_if(shown, States::SHOW_REF);
+        line.states.add_if(line.name.is_none(), States::SHOW_URL);
+        lines.push(line);
+        stack.extend(children.iter().rev().map(|child| (*child, depth + 1)));
+    }
+    lines
+}

@@ -1,0 +1,188 @@
+//! From Chrome's tree to a snapshot's. Pure, and without recursion.
+
+mod draft;
+mod graft;
+mod tidy;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::draft::Draft;
+pub(crate) use self::draft::name_without_password;
+use self::graft::Grafts;
+use crate::ax::{AxNode, Id, Kind, Mirror};
+use crate::marks::{Extent, Mark, Region};
+use crate::node::States;
+use crate::refs::RefTable;
+use crate::snapshot::Tree;
+use crate::{Role, text};
+
+enum Step {
+    Enter(Id, Extent),
+    Close,
+    EndWrapper,
+}
+
+/// A node whose children are being gathered.
+#[derive(Default)]
+struct Open {
+    draft: usize,
+    children: Vec<usize>,
+    run: String,
+    run_start: Option<AxNode>,
+    /// A wrapper began or ended here that may or may not have broken the line.
+    maybe_broken: bool,
+    in_editor: bool,
+    in_popup: bool,
+}
+
+struct Builder<'a> {
+    mirror: &'a Mirror,
+    marks: FxHashMap<Id, &'a Mark>,
+    grafts: Grafts,
+    region: Option<&'a Region>,
+    drafts: Vec<Draft>,
+    current: Open,
+    outer: Vec<Open>,
+}
+
+pub(crate) fn tree(
+    mirror: &Mirror,
+    marks: &[Mark],
+    region: Option<&Region>,
+    document: u64,
+    refs: &mut RefTable,
+) -> Tree {
+    let mut builder = Builder {
+        mirror,
+        marks: marks.iter().map(|mark| (mark.node, mark)).collect(),
+        grafts: Grafts::new(mirror, marks),
+        region,
+        drafts: Vec::new(),
+        current: Open::default(),
+        outer: Vec::new(),
+    };
+    let top = builder.gather();
+    let root = mirror.get(mirror.root()).copied().unwrap_or_default();
+    Tree {
+        url: mirror.text(root.url).to_owned(),
+        title: text::normalize(mirror.text(root.name)),
+        lines: draft::into_lines(builder.drafts, &top, document, refs),
+        ..Tree::default()
+    }
+}
+
+impl Builder<'_> {
+    fn gather(&mut self) -> Vec<usize> {
+        let mut seen = FxHashSet::with_capacity_and_hasher(self.mirror.len(), Default::default());
+        let mut steps = vec![Step::Enter(self.mirror.root(), Extent::Whole)];
+        while let Some(step) = steps.pop() {
+            match step {
+                // Chrome lists some generated nodes twice.
+                Step::Enter(id, parent) if seen.insert(id) => self.enter(id, parent, &mut steps),
+                Step::Enter(..) => {}
+                Step::Close => self.close(),
+                Step::EndWrapper => self.current.maybe_broken = true,
+            }
+        }
+        self.end_run();
+        let mut top = std::mem::take(&mut self.current.children);
+        tidy::drop_label_text(&self.drafts, &mut top);
+        top
+    }
+
+    fn enter(&mut self, id: Id, parent: Extent, steps: &mut Vec<Step>) {
+        let Some(node) = self.grafts.node(id).or_else(|| self.mirror.get(id).copied()) else {
+            return;
+        };
+        let Some(extent) = self.region.map_or(Some(parent), |r| r.extent(node.dom, parent)) else {
+            return;
+        };
+        let mark = self.marks.get(&node.dom).copied();
+        let name = self.mirror.text(node.name);
+        let is_editor = node.states.has(States::RICH_TEXT) || node.states.has(States::PLAIN_TEXT);
+        let starts_editor =
+            is_editor && !self.current.in_editor && node.states.has(States::FOCUSABLE);
+        let wanted = mark.is_some_and(Mark::needs_node) || starts_editor;
+        match node.kind {
+            _ if extent == Extent::Outside => {}
+            Kind::Text if is_editor && draft::is_password(name) => return,
+            Kind::Text => return self.add_text(&node, name),
+            Kind::LineBreak => return self.add_text(&node, " "),
+            Kind::ListMarker if name.contains(char::is_alphanumeric) => {
+                return self.add_text(&node, name);
+            }
+            Kind::ListMarker => return,
+            Kind::Root => {}
+            Kind::Popup => self.current.in_popup = true,
+            Kind::Inline if !wanted => {}
+            Kind::Block if !wanted && name.is_empty() && mark.is_some_and(|mark| mark.inline) => {}
+            Kind::Ignored if !wanted && self.holds_only_generated(id) => {}
+            Kind::Ignored | Kind::Block if !wanted && name.is_empty() => {
+                self.current.maybe_broken = true;
+                steps.push(Step::EndWrapper);
+            }
+            _ => {
+                let rect = self.region.and_then(|r| r.nodes.get(&node.dom)).and_then(|p| p.rect);
+                let mut draft = Draft::element(self.mirror, &node, mark, starts_editor, rect);
+                draft.in_popup = self.current.in_popup;
+                let is_leaf = node.kind == Kind::Picker
+                    || (starts_editor && node.states.has(States::PLAIN_TEXT));
+                self.open(draft, is_editor);
+                steps.push(Step::Close);
+                if is_leaf {
+                    return;
+                }
+            }
+        }
+        let children = self.grafts.children(self.mirror, id);
+        steps.extend(children.iter().rev().map(|child| Step::Enter(*child, extent)));
+    }
+
+    /// Whether the node is a `::before` or `::after`, whose text flows with its neighbours'.
+    fn holds_only_generated(&self, id: Id) -> bool {
+        self.mirror.children(id).iter().all(|child| *child < 0)
+            && !self.mirror.children(id).is_empty()
+    }
+
+    fn add_text(&mut self, node: &AxNode, text: &str) {
+        let open = &mut self.current;
+        // White space never survives at the edge of a block, so where it does, the line goes on.
+        let flows = open.run.ends_with(' ') || text.starts_with(' ');
+        if std::mem::take(&mut open.maybe_broken) && !flows {
+            self.end_run();
+        }
+        self.current.run_start.get_or_insert(*node);
+        self.current.run.push_str(text);
+    }
+
+    fn end_run(&mut self) {
+        let Some(start) = self.current.run_start.take() else { return };
+        let text = text::normalize(&self.current.run);
+        self.current.run.clear();
+        if !text.is_empty() {
+            self.current.children.push(self.drafts.len());
+            self.drafts.push(Draft::text(&start, text));
+        }
+    }
+
+    fn open(&mut self, draft: Draft, is_editor: bool) {
+        self.end_run();
+        let open = Open {
+            draft: self.drafts.len(),
+            in_editor: is_editor,
+            in_popup: draft.in_popup,
+            ..Open::default()
+        };
+        self.drafts.push(draft);
+        self.outer.push(std::mem::replace(&mut self.current, open));
+    }
+
+    fn close(&mut self) {
+        self.end_run();
+        let closed = std::mem::replace(&mut self.current, self.outer.pop().unwrap_or_default());
+        if closed.in_popup && self.drafts[closed.draft].role == Role::Combobox {
+            self.drafts[closed.draft].states.add(States::HIDE_VALUE);
+        }
+        tidy::finish(&mut self.drafts, closed.draft, closed.children, &mut self.current.children);
+    }
+}

@@ -1,0 +1,145 @@
+//! One document: its state, and the choice of how to read it.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use axref_client::{Session, Value};
+
+use super::Reading;
+use super::frames::Frames;
+use super::live::Tracking;
+use super::partial::{Lens, Measured};
+use super::survey::Survey;
+use super::tracker::Tracker;
+use super::world::World;
+use crate::ax::{Id, Mirror};
+use crate::refs::RefTable;
+use crate::snapshot::Tree;
+use crate::{Element, Result, SnapshotOptions, Source, Timing, build, lock};
+
+pub(crate) struct Document {
+    pub(crate) world: Arc<World>,
+    /// The `1` of `f1e2`, or 0 for a tab's top document.
+    pub(crate) frame_number: u64,
+    pub(super) options: SnapshotOptions,
+    pub(super) state: tokio::sync::Mutex<State>,
+    pub(super) refs: Mutex<RefTable>,
+    pub(super) frames: Mutex<Frames>,
+    pub(super) tracker: Tracker,
+    pub(super) node: Id,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub(super) mirror: Mirror,
+    pub(super) survey: Survey,
+    pub(super) tracking: Option<Tracking>,
+    /// The tree of the present mirror and marks, once built.
+    pub(super) tree: Option<Arc<Tree>>,
+    pub(super) first_full_read: Option<Instant>,
+    pub(super) full_reads: u32,
+    pub(super) full_read_time: Duration,
+    pub(super) decode_time: Duration,
+}
+
+impl Document {
+    pub(crate) async fn open_top(tab: &Session, options: &SnapshotOptions) -> Result<Arc<Self>> {
+        let browser = tab.browser();
+        let target = match tab.target_id() {
+            Some(id) => id.clone(),
+            None => browser.current_tab().await?.id().clone(),
+        };
+        let session = browser.attach(&target).await?.with_timeout(tab.timeout());
+        // A tab and its top frame share an id, except after a prerendered page has taken over.
+        let world = match World::open(session.clone(), target.to_string(), None, None).await {
+            Err(error) if error.is_document_gone() => {
+                let frames: Value =
+                    session.send_raw("Page.getFrameTree", &axref_client::json!({})).await?;
+                let frame = frames["frameTree"]["frame"]["id"].as_str().unwrap_or_default();
+                World::open(session, frame.to_owned(), None, None).await?
+            }
+            opened => opened?,
+        };
+        Self::new(world, 0, options).await
+    }
+
+    pub(super) async fn new(
+        world: World,
+        frame_number: u64,
+        options: &SnapshotOptions,
+    ) -> Result<Arc<Self>> {
+        let size = world.require::<usize>("size", &[], &[]).await?;
+        let mut state = State::default();
+        state.survey.elements = size.data;
+        Ok(Arc::new(Self {
+            world: Arc::new(world),
+            frame_number,
+            options: options.clone(),
+            state: state.into(),
+            refs: RefTable::new(frame_number, &options.refs).into(),
+            frames: Mutex::default(),
+            tracker: Tracker::default(),
+            node: size.nodes.first().copied().unwrap_or_default(),
+        }))
+    }
+
+    pub(crate) async fn as_element(&self) -> Result<Element> {
+        Element::of(&self.world, self.node).await
+    }
+
+    pub(crate) async fn check_alive(&self) -> Result<()> {
+        self.world.tell("alive").await
+    }
+
+    /// Reads this document alone, without its frames.
+    pub(super) async fn read(self: &Arc<Self>, lens: &Lens) -> Result<(Reading, Option<Measured>)> {
+        self.world.touch();
+        let state = &mut *self.state.lock().await;
+        state.decode_time = Duration::ZERO;
+        let mut source = if self.read_live(state).await? { Source::Live } else { Source::Full };
+        let (mut part, surveys) = (None, state.survey.is_untouched());
+        let measured = match lens.is_plain() {
+            true => None,
+            false => Some(self.measure(state, lens).await?),
+        };
+        if source == Source::Full {
+            match &measured {
+                Some(measured) if measured.is_worth_fetching_alone(self.options.max_elements) => {
+                    (part, source) =
+                        (Some(self.read_part(state, measured, surveys).await?), Source::Partial);
+                }
+                _ => self.read_full(state).await?,
+            }
+        }
+        let start = Instant::now();
+        if std::mem::take(&mut state.survey.changed) {
+            state.tree = None;
+        }
+        let tree = match &measured {
+            Some(measured) => {
+                self.build(state, part.as_ref().unwrap_or(&state.mirror), Some(measured))
+            }
+            None => state.tree.clone().unwrap_or_else(|| self.build(state, &state.mirror, None)),
+        };
+        if measured.is_none() {
+            state.tree = Some(tree.clone());
+        }
+        self.world.touch();
+        if source == Source::Full && self.options.live && !state.survey.lazy {
+            self.tracker.start(self);
+        }
+        let timing =
+            Timing { decode: state.decode_time, build: start.elapsed(), ..Timing::default() };
+        let unread_chars = measured.as_ref().map_or(0, |measured| measured.unread_chars);
+        Ok((Reading { tree, source, timing, unread_chars }, measured))
+    }
+
+    fn build(&self, state: &State, mirror: &Mirror, measured: Option<&Measured>) -> Arc<Tree> {
+        let (mut refs, region) = (lock(&self.refs), measured.map(|measured| &measured.region));
+        let mut tree =
+            build::tree(mirror, &state.survey.marks, region, self.world.serial, &mut refs);
+        refs.finish_build(tree.lines.len());
+        tree.notes.extend(measured.and_then(|measured| measured.note.clone()));
+        Arc::new(tree)
+    }
+}

@@ -1,0 +1,230 @@
+//! One document's private session, and the probe in its isolated world.
+//!
+//! A handle to the probe dies with the document, so a call that succeeds proves that everything
+//! answered before it came from this document. Node and context ids prove nothing: Chrome reuses them.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use axref_client::{Call, Payload, Session, Value, json};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::ax::Id;
+use crate::{Error, ErrorKind, Result, lock, quote};
+
+const INSTALL: &str = concat!(
+    "(() => {\n\"use strict\";\n",
+    include_str!("../js/dom.js"),
+    include_str!("../js/marks.js"),
+    include_str!("../js/watch.js"),
+    include_str!("../js/region.js"),
+    include_str!("../js/probe.js"),
+    "return createProbe();\n})()"
+);
+const SCRATCH_GROUP: &str = "axref-scratch";
+const MAX_EXCEPTION_CHARS: usize = 2000;
+
+pub(crate) struct World {
+    pub(crate) serial: u64,
+    pub(crate) session: Session,
+    pub(crate) frame: String,
+    /// The element that holds this document, in its parent's world.
+    pub(crate) owner: Option<(Arc<World>, Id)>,
+    /// The document as the page's own scripts see it.
+    pub(crate) page_document: String,
+    context: i64,
+    probe: String,
+    last_used: Mutex<Instant>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Evaluated {
+    #[serde(alias = "object")]
+    pub(crate) result: Remote,
+    exception_details: Option<Value>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Remote {
+    pub(crate) object_id: Option<String>,
+    pub(crate) value: Value,
+    deep_serialized_value: Option<Deep>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Deep {
+    value: Vec<DeepItem>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct DeepItem {
+    value: Value,
+}
+
+/// What the probe's `pack` sent.
+pub(crate) struct Packed<T> {
+    pub(crate) data: T,
+    pub(crate) nodes: Vec<Id>,
+}
+
+impl Evaluated {
+    pub(crate) fn into_result(self) -> Result<Remote> {
+        let Some(details) = self.exception_details else { return Ok(self.result) };
+        let thrown = &details["exception"];
+        let text = thrown["description"]
+            .as_str()
+            .map_or_else(|| thrown["value"].to_string(), str::to_owned);
+        if text.starts_with("Error: the document was replaced") {
+            return Err(navigated());
+        }
+        let text: String = text.chars().take(MAX_EXCEPTION_CHARS).collect();
+        Err(Error::new(ErrorKind::Script, format!("the script threw {}", quote(&text))))
+    }
+
+    fn into_object(self) -> Result<String> {
+        self.into_result()?.object_id.ok_or_else(navigated)
+    }
+}
+
+impl Remote {
+    /// The items of an array that was serialized deeply.
+    fn items(self) -> impl Iterator<Item = Value> {
+        self.deep_serialized_value.unwrap_or_default().value.into_iter().map(|item| item.value)
+    }
+
+    pub(crate) fn node_ids(self) -> Vec<Id> {
+        self.items().map(|node| backend_id(&node)).collect()
+    }
+}
+
+fn backend_id(node: &Value) -> Id {
+    node["backendNodeId"].as_i64().unwrap_or_default() as Id
+}
+
+pub(crate) fn navigated() -> Error {
+    Error::new(ErrorKind::Navigated, "the page navigated while it was being read; try again")
+}
+
+impl World {
+    /// `document` is the frame's document node, unless the frame is its session's top one.
+    pub(crate) async fn open(
+        session: Session,
+        frame: String,
+        document: Option<Id>,
+        owner: Option<(Arc<Self>, Id)>,
+    ) -> Result<Self> {
+        static SERIAL: AtomicU64 = AtomicU64::new(1);
+        let page_document = match document {
+            Some(id) => {
+                session.call::<Evaluated>("DOM.resolveNode", &json!({ "backendNodeId": id }))
+            }
+            None => session.call("Runtime.evaluate", &json!({ "expression": "document" })),
+        };
+        let world = session.send_raw(
+            "Page.createIsolatedWorld",
+            &json!({ "frameId": frame, "worldName": "axref" }),
+        );
+        let page_document = page_document.await?.into_object()?;
+        let context = world.await?["executionContextId"].as_i64().ok_or_else(navigated)?;
+        let install = json!({ "expression": INSTALL, "contextId": context, "silent": true });
+        let probe = session.call::<Evaluated>("Runtime.evaluate", &install).await?.into_object()?;
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
+        let last_used = Mutex::new(Instant::now());
+        Ok(Self { serial, session, frame, owner, page_document, context, probe, last_used })
+    }
+
+    /// Calls a method of the probe. The command is sent at once; the result is `None` for null.
+    pub(crate) fn ask<T: DeserializeOwned + Send>(
+        &self,
+        method: &str,
+        values: &[Value],
+        objects: &[&str],
+    ) -> impl Future<Output = Result<Option<Packed<T>>>> + use<T> {
+        let values = values.iter().map(|value| json!({ "value": value }));
+        let objects = objects.iter().map(|id| json!({ "objectId": id }));
+        let arguments = std::iter::once(json!({ "value": method })).chain(values).chain(objects);
+        let function = "function (...values) { return this(...values); }";
+        let call = self.call_for_nodes(&self.probe, function, arguments.collect());
+        async {
+            let mut items = call.await?.items();
+            let Some(Value::String(json)) = items.next() else { return Ok(None) };
+            let nodes = items.map(|node| backend_id(&node)).collect();
+            Ok(Some(Packed { data: Payload::from_json(json).decode()?, nodes }))
+        }
+    }
+
+    /// Calls a method that always has a result.
+    pub(crate) fn require<T: DeserializeOwned + Send>(
+        &self,
+        method: &str,
+        values: &[Value],
+        objects: &[&str],
+    ) -> impl Future<Output = Result<Packed<T>>> + use<T> {
+        let asked = self.ask(method, values, objects);
+        async { asked.await?.ok_or_else(navigated) }
+    }
+
+    /// Calls a method that has no result.
+    pub(crate) fn tell(&self, method: &str) -> impl Future<Output = Result<()>> + use<> {
+        let asked = self.ask::<()>(method, &[], &[]);
+        async { asked.await.map(drop) }
+    }
+
+    /// Calls a function whose result is an array that holds nodes.
+    pub(crate) fn call_for_nodes(
+        &self,
+        this: &str,
+        function: &str,
+        arguments: Vec<Value>,
+    ) -> impl Future<Output = Result<Remote>> + use<> {
+        let shallow = json!({ "maxNodeDepth": 0, "includeShadowTree": "none" });
+        let params = json!({
+            "objectId": this,
+            "functionDeclaration": function,
+            "arguments": arguments,
+            "silent": true,
+            "objectGroup": SCRATCH_GROUP,
+            "serializationOptions": { "serialization": "deep", "maxDepth": 2, "additionalParameters": shallow },
+        });
+        let (call, session) = (
+            self.session.call::<Evaluated>("Runtime.callFunctionOn", &params),
+            self.session.clone(),
+        );
+        async move {
+            let remote = call.await?.into_result()?;
+            if remote.object_id.is_some() {
+                session
+                    .send_raw(
+                        "Runtime.releaseObjectGroup",
+                        &json!({ "objectGroup": SCRATCH_GROUP }),
+                    )
+                    .forget();
+            }
+            Ok(remote)
+        }
+    }
+
+    /// A handle to a node in this world. It is this document's only if a later probe call succeeds.
+    pub(crate) fn resolve(&self, node: Id, group: Option<&str>) -> Call<Evaluated> {
+        let mut params = json!({ "backendNodeId": node, "executionContextId": self.context });
+        if let Some(group) = group {
+            params["objectGroup"] = group.into();
+        }
+        self.session.call("DOM.resolveNode", &params)
+    }
+
+    /// Notes that the user is working with this document, so that background work stands back.
+    pub(crate) fn touch(&self) {
+        *lock(&self.last_used) = Instant::now();
+    }
+
+    pub(crate) fn idle_for(&self) -> Duration {
+        lock(&self.last_used).elapsed()
+    }
+}

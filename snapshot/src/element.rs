@@ -1,0 +1,156 @@
+use std::fmt;
+use std::sync::Arc;
+
+use axref_client::{Session, Value, json};
+use serde::de::DeserializeOwned;
+
+use crate::ax::Id;
+use crate::capture::{Evaluated, World, navigated};
+use crate::{Error, ErrorKind, Result};
+
+/// A handle to one element, or to a document. It never comes to mean another.
+///
+/// Dropping the last clone releases it in the browser.
+///
+/// ```no_run
+/// # async fn run(element: axref_snapshot::Element) -> axref_snapshot::Result<()> {
+/// let get = "function (name) { return this.getAttribute(name); }";
+/// let turn: Option<String> = element.call(get, &["data-turn".into()]).await?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone)]
+pub struct Element(Arc<Handle>);
+
+struct Handle {
+    world: Arc<World>,
+    object: String,
+    node: Id,
+}
+
+fn as_arguments(values: &[Value]) -> Vec<Value> {
+    values.iter().map(|value| json!({ "value": value })).collect()
+}
+
+impl Element {
+    pub(crate) async fn of(world: &Arc<World>, node: Id) -> Result<Self> {
+        let (element, alive) = (Self::unchecked(world, node), world.tell("alive"));
+        let element = element.await;
+        alive.await.and(element)
+    }
+
+    /// The node id may name a stranger in a later document, until a call to the probe succeeds.
+    pub(crate) fn unchecked(
+        world: &Arc<World>,
+        node: Id,
+    ) -> impl Future<Output = Result<Self>> + use<> {
+        let (resolved, world) = (world.resolve(node, None), world.clone());
+        async move {
+            let object = resolved.await?.result.object_id.ok_or_else(navigated)?;
+            Ok(Self(Arc::new(Handle { world, object, node })))
+        }
+    }
+
+    pub(crate) fn world(&self) -> &Arc<World> {
+        &self.0.world
+    }
+
+    pub(crate) fn node(&self) -> Id {
+        self.0.node
+    }
+
+    /// The session that the ids below belong to. It reaches the process of the element's frame.
+    /// The live tree depends on its `Accessibility` and `Performance` domains, so leave those alone.
+    pub fn session(&self) -> &Session {
+        self.0.world.touch();
+        &self.0.world.session
+    }
+
+    /// The `Runtime.RemoteObjectId`, in an isolated world. It is valid while this handle lives.
+    pub fn object_id(&self) -> &str {
+        &self.0.object
+    }
+
+    /// The `DOM.BackendNodeId`. Chrome reuses these after a navigation, so prefer the object id.
+    pub fn backend_node_id(&self) -> i64 {
+        self.0.node.into()
+    }
+
+    /// The `Page.FrameId` of the frame that it is in.
+    pub fn frame_id(&self) -> &str {
+        &self.0.world.frame
+    }
+
+    /// The `<iframe>` that holds its document, unless that is the tab's top one.
+    pub async fn frame_owner(&self) -> Result<Option<Self>> {
+        match &self.0.world.owner {
+            Some((world, node)) => Self::of(world, *node).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// Calls a JavaScript function with the element as `this`, and awaits its JSON result.
+    ///
+    /// It runs in an isolated world, which shares the page's DOM but none of its variables or
+    /// patches. Like any command, it is sent when the call is made.
+    pub fn call<T: DeserializeOwned>(
+        &self,
+        function: &str,
+        arguments: &[Value],
+    ) -> impl Future<Output = Result<T>> + Send + use<T> {
+        let params = json!({
+            "objectId": self.object_id(),
+            "functionDeclaration": function,
+            "arguments": as_arguments(arguments),
+            "returnByValue": true,
+            "awaitPromise": true,
+            "silent": true,
+        });
+        let call = self.session().call::<Evaluated>("Runtime.callFunctionOn", &params);
+        async {
+            serde_json::from_value(call.await?.into_result()?.value).map_err(|error| {
+                Error::new(
+                    ErrorKind::Script,
+                    format!("the script's result has another type: {error}"),
+                )
+            })
+        }
+    }
+
+    /// Like [`call`](Self::call), for a function that returns an array of distinct elements of
+    /// the same document.
+    pub async fn query(&self, function: &str, arguments: &[Value]) -> Result<Vec<Self>> {
+        let world = self.world();
+        world.touch();
+        let nodes =
+            world.call_for_nodes(self.object_id(), function, as_arguments(arguments)).await?;
+        let elements: Vec<_> =
+            nodes.node_ids().into_iter().map(|node| Self::unchecked(world, node)).collect();
+        let alive = world.tell("alive");
+        let elements = futures::future::try_join_all(elements).await;
+        alive.await.and(elements)
+    }
+}
+
+/// Two handles are equal when they hold the same node.
+impl PartialEq for Element {
+    fn eq(&self, other: &Self) -> bool {
+        (self.0.world.serial, self.0.node) == (other.0.world.serial, other.0.node)
+    }
+}
+
+impl Eq for Element {}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        self.world
+            .session
+            .send_raw("Runtime.releaseObject", &json!({ "objectId": self.object }))
+            .forget();
+    }
+}
+
+impl fmt::Debug for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Element({} in {})", self.0.node, self.frame_id())
+    }
+}

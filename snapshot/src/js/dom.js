@@ -1,0 +1,102 @@
+// Ways to walk a page that the page cannot interfere with.
+
+/**
+ * A form's fields shadow its properties, even in an isolated world, so these go to the prototype.
+ * @param {object} prototype
+ * @param {string} name
+ * @returns {(node: Node) => any}
+ */
+function getter(prototype, name) {
+  const get = /** @type {() => any} */ (Object.getOwnPropertyDescriptor(prototype, name)?.get);
+  return (node) => get.call(node);
+}
+
+/** @type {(node: Node) => Node | null} */
+const parentNode = getter(Node.prototype, "parentNode");
+/** @type {(node: Node) => Node | null} */
+const firstChild = getter(Node.prototype, "firstChild");
+/** @type {(node: Node) => Node | null} */
+const lastChild = getter(Node.prototype, "lastChild");
+/** @type {(node: Node) => Node | null} */
+const nextSibling = getter(Node.prototype, "nextSibling");
+/** @type {(node: Node) => Node | null} */
+const previousSibling = getter(Node.prototype, "previousSibling");
+/** @type {(node: Element) => Element | null} */
+const lastElement = getter(Element.prototype, "lastElementChild");
+/** @type {(node: Element) => Element | null} */
+const previousElement = getter(Element.prototype, "previousElementSibling");
+
+/** Tags that nearly always flow with text, and so are spared the costlier checks. */
+const INLINE_TAGS = new Set(
+  "a abbr b bdi br cite code dfn em font i kbd mark q s samp small span strong sub sup time tt u var wbr".split(" "),
+);
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+/** @type {WeakMap<Element, CSSStyleDeclaration>} */
+const styles = new WeakMap();
+
+/** @param {Element} element */
+function shadowOf(element) {
+  return element.shadowRoot ?? closedRoots.get(element);
+}
+
+/**
+ * Learns the shadow roots around a node that came from outside, where closed ones are visible.
+ * @param {Node} node
+ */
+function learnRoots(node) {
+  for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
+    if (root.mode === "closed") closedRoots.set(root.host, root);
+  }
+}
+
+/**
+ * The declaration is live, and making a new one costs more than reading it.
+ * @param {Element} element
+ */
+function styleOf(element) {
+  let style = styles.get(element);
+  if (!style) styles.set(element, (style = getComputedStyle(element)));
+  return style;
+}
+
+/**
+ * The parent as the page is drawn, through slots and shadow roots.
+ * @param {Node} node
+ * @returns {Node | null}
+ */
+function drawnParent(node) {
+  const parent = parentNode(node);
+  if (parent instanceof ShadowRoot) return parent.host;
+  const slots = parent instanceof Element ? shadowOf(parent)?.querySelectorAll("slot") : undefined;
+  for (const slot of slots ?? []) if (slot.assignedNodes().includes(node)) return slot;
+  return parent;
+}
+
+/**
+ * The children as the page is drawn.
+ * @param {Node} node
+ * @returns {Node[]}
+ */
+function drawnChildren(node) {
+  const children = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+  if (children.length) return children;
+  const holder = (node instanceof Element && shadowOf(node)) || node;
+  for (let child = firstChild(holder); child; child = nextSibling(child)) children.push(child);
+  return children;
+}
+
+/** @param {Element} element */
+function isRendered(element) {
+  return element.checkVisibility() || styleOf(element).display === "contents";
+}
+
+/**
+ * A result for Rust. Nodes travel beside the JSON, because only there do they get backend ids.
+ * @param {unknown} result
+ * @param {Iterable<Node>} nodes
+ */
+function pack(result, nodes) {
+  return [JSON.stringify({ result }), ...nodes];
+}

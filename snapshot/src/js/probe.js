@@ -1,0 +1,115 @@
+// What Rust calls. It lives in an isolated world, and only Rust holds a handle to it.
+
+/** Revealed content hides again by itself, should we never come back. */
+const REVEAL_MS = 120_000;
+
+function createProbe() {
+  const ownDocument = document;
+  /** The nodes that Rust already has backend ids for. @type {Map<Node, number>} */
+  let keys = new Map();
+  let lastKey = 0;
+  let lastMarks = "";
+  /** @type {Map<number, Element>} */
+  let handed = new Map();
+  /** @type {Animation[]} */
+  let reveals = [];
+
+  const methods = {
+    size: () => pack(document.getElementsByTagName("*").length, [document]),
+    alive: () => null,
+    restartWatching: () => (restartWatching(), null),
+    takeChanges,
+
+    /** @param {boolean} afresh */
+    scan(afresh) {
+      if (afresh) [keys, lastMarks] = [new Map(), ""];
+      const { marks, roots, count } = findMarks();
+      watchRoots(roots);
+      /** @type {Map<Node, number>} */
+      const used = new Map();
+      const keyOf = (/** @type {Node} */ node) => {
+        const key = used.get(node) ?? keys.get(node) ?? ++lastKey;
+        used.set(node, key);
+        return key;
+      };
+      const listed = Array.from(marks, ([element, mark]) => {
+        const decorates = mark.inline || !("scrollable" in mark);
+        return { node: keyOf(element), ...mark, ...(decorates ? {} : surroundingsOf(element, keyOf)) };
+      });
+      const json = JSON.stringify(listed);
+      const unseen = [...used].filter(([node]) => !keys.has(node));
+      const closed = roots.filter((root) => root.mode === "closed").length;
+      const summary = { count, closed, lazy: lazyElements.length > 0, newKeys: unseen.map(([, key]) => key) };
+      const result = json === lastMarks ? summary : { ...summary, marks: listed };
+      [keys, lastMarks] = [used, json];
+      return pack(result, unseen.map(([node]) => node));
+    },
+
+    /**
+     * Takes nodes that only the debugger can find.
+     * @param {[number, number][]} kinds the backend id of every listening element, and what it hears
+     * @param {number[]} ids those of `nodes`
+     * @param {Node[]} nodes
+     */
+    receive(kinds, ids, ...nodes) {
+      nodes.forEach((node, index) => {
+        if (node.ownerDocument !== document) return;
+        learnRoots(node);
+        if (node instanceof Element) handed.set(ids[index] ?? 0, node);
+      });
+      const known = handed;
+      [handed, listeners] = [new Map(), new Map()];
+      for (const [id, kind] of kinds) {
+        const element = known.get(id);
+        if (!element) continue;
+        handed.set(id, element);
+        listeners.set(element, kind);
+      }
+      return null;
+    },
+
+    /** Has Chrome lay out skipped content, within the box that it has now so that nothing moves. */
+    reveal() {
+      for (const element of lazyElements) {
+        const box = element.getBoundingClientRect();
+        const inside = element.querySelector("*:not(script, style, template)");
+        const onScreen = box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
+        if (onScreen && inside?.checkVisibility({ contentVisibilityAuto: true }) !== false) continue;
+        const { width, height } = styleOf(element);
+        const frame = { contentVisibility: "visible", width, height, overflow: "hidden", clipPath: "inset(0)", flexShrink: 0 };
+        reveals.push(element.animate([frame, frame], REVEAL_MS));
+      }
+      return null;
+    },
+
+    conceal() {
+      for (const animation of reveals) animation.cancel();
+      reveals = [];
+      return null;
+    },
+
+    /** @param {string} selector */
+    select(selector) {
+      try {
+        const found = queryRoots(selector);
+        return pack(found.length, found.slice(0, 1));
+      } catch {
+        return pack(null, []);
+      }
+    },
+
+    /** @type {(lens: Lens, root?: Node) => unknown} */
+    measure: (lens, root = document) => measure(root, lens),
+
+    /** @param {Node} node */
+    inspect: (node) =>
+      pack({ connected: node.isConnected && node.ownerDocument === document, label: node instanceof Element ? labelOf(node) : "" }, []),
+  };
+
+  /** @type {(method: keyof typeof methods, ...values: any[]) => unknown} */
+  return (method, ...values) => {
+    // A frame's first, blank document hands its window on to the next one.
+    if (document !== ownDocument) throw new Error("the document was replaced");
+    return /** @type {(...values: any[]) => unknown} */ (methods[method])(...values);
+  };
+}

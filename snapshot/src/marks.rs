@@ -1,0 +1,106 @@
+//! What the page's DOM tells that its accessibility tree does not. `js/marks.js` finds it.
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use crate::ax::Id;
+use crate::{Rect, Role};
+
+/// Facts about one element. The probe sends keys, which become backend ids on arrival.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Mark {
+    pub(crate) node: Id,
+    pub(crate) clickable: bool,
+    pub(crate) draggable: bool,
+    pub(crate) droppable: bool,
+    pub(crate) scrollable: bool,
+    pub(crate) canvas: bool,
+    /// It has an id or title, which makes it a node to Chrome, but it flows with its text.
+    pub(crate) inline: bool,
+    /// It is a label whose input is hidden.
+    pub(crate) control: Option<Control>,
+    /// Its text, which stands for a name where Chrome gives none.
+    pub(crate) label: Option<String>,
+    pub(crate) hint: String,
+    /// Its descendants, for an element that Chrome's tree may lack.
+    pub(crate) inner: Vec<Id>,
+    /// What precedes it, nearest first, with whether each is an ancestor.
+    pub(crate) before: Vec<(Id, bool)>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Control {
+    r#type: String,
+    pub(crate) checked: bool,
+    pub(crate) mixed: bool,
+    pub(crate) disabled: bool,
+}
+
+impl Mark {
+    /// Whether the element must be shown, whatever Chrome makes of it.
+    pub(crate) fn needs_node(&self) -> bool {
+        self.clickable
+            || self.draggable
+            || self.droppable
+            || self.scrollable
+            || self.canvas
+            || self.control.is_some()
+    }
+
+    pub(crate) fn ids_mut(&mut self) -> impl Iterator<Item = &mut Id> {
+        let before = self.before.iter_mut().map(|(id, _)| id);
+        std::iter::once(&mut self.node).chain(&mut self.inner).chain(before)
+    }
+}
+
+impl Control {
+    pub(crate) fn role(&self) -> Role {
+        match &*self.r#type {
+            "checkbox" => Role::Checkbox,
+            "radio" => Role::Radio,
+            _ => Role::Button,
+        }
+    }
+}
+
+/// The part of a document that a view shows, as `js/region.js` measured it.
+#[derive(Debug, Default)]
+pub(crate) struct Region {
+    pub(crate) nodes: FxHashMap<Id, Placed>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub(crate) struct Placed {
+    pub(crate) extent: Extent,
+    pub(crate) rect: Option<Rect>,
+    /// For a frame's owner: where its contents start, and their scale.
+    pub(crate) origin: Option<[f64; 3]>,
+    /// It is a block, and so has a node in Chrome's tree whose children can be asked for at once.
+    #[serde(default)]
+    pub(crate) block: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Extent {
+    /// An ancestor of the scope, which is not shown itself.
+    Outside,
+    /// Only its listed descendants are shown.
+    Part,
+    Whole,
+}
+
+impl Region {
+    /// How much of a node is shown, given how much of its parent is.
+    pub(crate) fn extent(&self, dom: Id, parent: Extent) -> Option<Extent> {
+        match self.nodes.get(&dom) {
+            Some(placed) => Some(placed.extent),
+            None if parent == Extent::Whole || (dom == 0 && parent == Extent::Part) => {
+                Some(Extent::Whole)
+            }
+            None => None,
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Refs, and the rules by which they are given, kept and retired.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rustc_hash::FxHashMap;
+
+use crate::ax::Id;
+use crate::{Error, ErrorKind, Role};
+
+/// Nodes that show no ref by default are numbered from here, which keeps the shown ones short.
+const FIRST_LONG_NUMBER: u64 = 1_000_000;
+/// How many refs of elements that are out of sight are remembered, in case they come back.
+const ABSENT_REFS_KEPT: usize = 4096;
+
+/// Names one element for as long as its document, role and name stay the same: `e12`, or `f1e2`
+/// inside a frame. No other element ever gets the same ref.
+///
+/// ```
+/// use axref_snapshot::Ref;
+///
+/// assert_eq!(" @E12 ".parse::<Ref>()?.to_string(), "e12");
+/// assert_eq!("[ref=f1e2]".parse::<Ref>()?.to_string(), "f1e2");
+/// # Ok::<(), axref_snapshot::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Ref {
+    pub(crate) frame: u64,
+    pub(crate) number: u64,
+}
+
+impl FromStr for Ref {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let lower = text.trim().to_ascii_lowercase();
+        let bare =
+            lower.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(&lower);
+        let bare = ["@", "ref=", "aria-ref="]
+            .iter()
+            .find_map(|mark| bare.strip_prefix(mark))
+            .unwrap_or(bare);
+        let digits = |text: &str| text.parse::<u64>().ok().filter(|_| !text.starts_with('+'));
+        let parsed = bare.split_once('e').and_then(|(frame, number)| {
+            let frame = if frame.is_empty() { 0 } else { digits(frame.strip_prefix('f')?)? };
+            Some(Self { frame, number: digits(number)? })
+        });
+        parsed.ok_or_else(|| {
+            let message =
+                format!("{} is not a ref; refs look like e12 or f1e2", crate::quote(text));
+            Error::new(ErrorKind::InvalidInput, message)
+        })
+    }
+}
+
+impl fmt::Display for Ref {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.frame != 0 {
+            write!(f, "f{}", self.frame)?;
+        }
+        write!(f, "e{}", self.number)
+    }
+}
+
+impl serde::Serialize for Ref {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// Hands out refs. Give clones of one source to the snapshotters of several tabs, and a ref from
+/// one tab can never be mistaken for an element of another.
+#[derive(Debug, Clone, Default)]
+pub struct RefSource(Arc<Counters>);
+
+#[derive(Debug, Default)]
+struct Counters {
+    short: AtomicU64,
+    long: AtomicU64,
+    frames: AtomicU64,
+}
+
+fn next(counter: &AtomicU64) -> u64 {
+    counter.fetch_add(1, Ordering::Relaxed) + 1
+}
+
+impl RefSource {
+    /// A source that starts at `e1`.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub(crate) fn next_frame(&self) -> u64 {
+        next(&self.0.frames)
+    }
+
+    fn next_number(&self, shown: bool) -> u64 {
+        let short = shown.then(|| next(&self.0.short)).filter(|number| *number < FIRST_LONG_NUMBER);
+        short.unwrap_or_else(|| FIRST_LONG_NUMBER + next(&self.0.long))
+    }
+}
+
+/// What must stay the same for a ref to stay valid.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Identity {
+    /// The role and name that Chrome computes, which a mark may override for display.
+    pub(crate) role: Role,
+    pub(crate) name: Arc<str>,
+    pub(crate) label: Option<Arc<str>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Issued {
+    number: u64,
+    last_seen: u64,
+    pub(crate) dom: Id,
+    pub(crate) identity: Identity,
+}
+
+/// The refs of one document.
+pub(crate) struct RefTable {
+    frame: u64,
+    /// Top documents share the tab's numbers; each frame's document counts from 1.
+    numbers: RefSource,
+    issued: FxHashMap<Id, Issued>,
+    build: u64,
+}
+
+impl RefTable {
+    pub(crate) fn new(frame: u64, source: &RefSource) -> Self {
+        let numbers = if frame == 0 { source.clone() } else { RefSource::new() };
+        Self { frame, numbers, issued: FxHashMap::default(), build: 0 }
+    }
+
+    pub(crate) fn assign(&mut self, id: Id, dom: Id, identity: Identity, shown: bool) -> Ref {
+        let number = match self.issued.get_mut(&id) {
+            Some(issued) if issued.identity == identity => {
+                issued.last_seen = self.build;
+                issued.number
+            }
+            _ => {
+                let number = self.numbers.next_number(shown);
+                self.issued.insert(id, Issued { number, last_seen: self.build, dom, identity });
+                number
+            }
+        };
+        Ref { frame: self.frame, number }
+    }
+
+    pub(crate) fn find(&self, reference: Ref) -> Option<Issued> {
+        self.issued.values().find(|issued| issued.number == reference.number).cloned()
+    }
+
+    /// Ends a build, and forgets the refs that have been absent longest once there are too many.
+    pub(crate) fn finish_build(&mut self, page_size: usize) {
+        self.build += 1;
+        // A modal dialog hides the whole page, whose refs must outlast it.
+        let kept = page_size + ABSENT_REFS_KEPT;
+        if self.issued.len() > kept * 2 {
+            let mut ages: Vec<u64> = self.issued.values().map(|issued| issued.last_seen).collect();
+            let cut = ages.len() - kept;
+            let oldest_kept = *ages.select_nth_unstable(cut).1;
+            self.issued.retain(|_, issued| issued.last_seen >= oldest_kept);
+        }
+    }
+}

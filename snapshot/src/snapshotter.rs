@@ -1,0 +1,278 @@
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use axref_client::Session;
+
+use crate::capture::{Document, Lens, navigated};
+use crate::snapshot::Tree;
+use crate::view::Scope;
+use crate::{
+    Element, Error, ErrorKind, Ref, RefSource, Result, Snapshot, Timing, View, lock, text,
+};
+
+/// How many documents in a row may be replaced under a capture before it gives up.
+const ATTEMPTS: usize = 8;
+const TREES_REMEMBERED: usize = 4;
+
+/// Settings for a [`Snapshotter`].
+#[derive(Debug, Clone)]
+pub struct SnapshotOptions {
+    pub(crate) live: bool,
+    pub(crate) frame_timeout: Duration,
+    pub(crate) max_elements: usize,
+    pub(crate) refs: RefSource,
+}
+
+impl Default for SnapshotOptions {
+    fn default() -> Self {
+        Self {
+            live: true,
+            frame_timeout: Duration::from_secs(5),
+            max_elements: 300_000,
+            refs: RefSource::new(),
+        }
+    }
+}
+
+impl SnapshotOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether to track the page after the first capture, and from then on fetch only what has
+    /// changed. The default is `true`.
+    pub fn live(mut self, live: bool) -> Self {
+        self.live = live;
+        self
+    }
+
+    /// How long a frame may take before it is marked unreadable. The default is 5 s.
+    pub fn frame_timeout(mut self, timeout: Duration) -> Self {
+        self.frame_timeout = timeout.min(Duration::from_secs(u32::MAX.into()));
+        self
+    }
+
+    /// The most elements that a document may have to be read whole. The default is 300,000, past
+    /// which Chrome's reply nears the size at which it is dropped.
+    pub fn max_elements(mut self, limit: usize) -> Self {
+        self.max_elements = limit;
+        self
+    }
+
+    /// Where refs come from. Snapshotters made from clones of one set of options share a source.
+    pub fn refs(mut self, source: RefSource) -> Self {
+        self.refs = source;
+        self
+    }
+}
+
+/// Takes snapshots of one tab, and owns their refs. Clones share both.
+///
+/// It works through sessions of its own, so the one it is given is left as it was. The crate's
+/// front page has an example.
+#[derive(Clone)]
+pub struct Snapshotter(Arc<Shared>);
+
+struct Shared {
+    tab: Session,
+    options: SnapshotOptions,
+    top: tokio::sync::Mutex<Option<Arc<Document>>>,
+    /// The latest trees, newest first, which tell where a stale ref's element used to be.
+    recent: Mutex<VecDeque<Arc<Tree>>>,
+}
+
+impl Snapshotter {
+    /// A snapshotter with the default options. Nothing is sent until the first capture.
+    pub fn new(tab: Session) -> Self {
+        Self::with_options(tab, SnapshotOptions::new())
+    }
+
+    /// A snapshotter with options of your own.
+    pub fn with_options(tab: Session, options: SnapshotOptions) -> Self {
+        Self(Arc::new(Shared { tab, options, top: Default::default(), recent: Mutex::default() }))
+    }
+
+    /// The whole page as it is now, with its frames.
+    pub async fn capture(&self) -> Result<Snapshot> {
+        self.capture_view(&View::new()).await
+    }
+
+    /// A view of the page as it is now. Where that is a small part, only that part is fetched.
+    pub async fn capture_view(&self, view: &View) -> Result<Snapshot> {
+        view.validate()?;
+        let start = Instant::now();
+        let root = match &view.scope {
+            Some(Scope::Ref(reference)) => Some(self.resolve(*reference).await?),
+            Some(Scope::Element(element)) => Some(element.clone()),
+            Some(Scope::Selector(_)) | None => None,
+        };
+        let mut snapshot = self.read(view, root).await?;
+        snapshot.timing = Timing { total: start.elapsed(), ..snapshot.timing };
+        Ok(snapshot)
+    }
+
+    /// The element that a ref was given to. If it is gone, or its role or name has changed, the
+    /// error says what stands there now. It never looks for a substitute.
+    pub async fn resolve(&self, reference: Ref) -> Result<Element> {
+        let why = match self.known(|document| document.frame_number == reference.frame).await {
+            None => "it is from another page or frame".to_owned(),
+            Some(document) => match document.resolve(reference).await {
+                Err(error) if error.kind() == ErrorKind::StaleRef => error.to_string(),
+                resolved => return resolved,
+            },
+        };
+        self.0.tab.failure().map_or(Ok(()), Err)?;
+        let now = self.what_stands_there(reference).await.unwrap_or_default();
+        let message =
+            format!("{reference} is stale: {why}.{now} Take a new snapshot and use its refs");
+        Err(Error::new(ErrorKind::StaleRef, message))
+    }
+
+    /// The tab's top document, as a handle to call functions on.
+    pub async fn document(&self) -> Result<Element> {
+        self.on_top(|top| async move { top.as_element().await }).await
+    }
+
+    /// The document inside an `<iframe>`, of any site.
+    pub async fn frame_document(&self, frame: &Element) -> Result<Element> {
+        let inside = self.home_of(frame).await?.current_frame(frame.node()).await?;
+        let not_a_frame = || Error::new(ErrorKind::InvalidInput, "that element is not a frame");
+        inside.ok_or_else(not_a_frame)?.as_element().await
+    }
+
+    /// Finishes setting up the live tree now rather than in idle moments, after a first capture.
+    /// Returns whether it is on: it is not when turned off, when this browser failed the check of
+    /// its flush, or on a page with `content-visibility: auto`.
+    pub async fn warm_up(&self) -> bool {
+        let Some(top) = self.0.top.lock().await.clone() else { return false };
+        let family = top.family();
+        let all =
+            futures::future::join_all(family.iter().map(|document| document.finish_tracking()));
+        let patience = self.0.tab.timeout().saturating_mul(4);
+        tokio::time::timeout(patience, all)
+            .await
+            .is_ok_and(|tracked| tracked.first() == Some(&true))
+    }
+
+    async fn read(&self, view: &View, root: Option<Element>) -> Result<Snapshot> {
+        if let Some(root) = root {
+            return self.read_document(&self.home_of(&root).await?, view, Some(root)).await;
+        }
+        let read_top = |top: Arc<Document>| async move {
+            let root = match &view.scope {
+                Some(Scope::Selector(selector)) => Some(top.select(selector).await?),
+                _ => None,
+            };
+            self.read_document(&top, view, root).await
+        };
+        self.on_top(read_top).await
+    }
+
+    async fn read_document(
+        &self,
+        document: &Arc<Document>,
+        view: &View,
+        root: Option<Element>,
+    ) -> Result<Snapshot> {
+        let mut lens = Lens::new(view, root);
+        loop {
+            let reading = document.read_with_frames(&lens, 0).await?;
+            let whole =
+                Snapshot { tree: reading.tree, source: reading.source, timing: reading.timing };
+            let shown = view.apply(&whole, reading.unread_chars)?;
+            // What was fetched for a budget did not fill it, so the rest is needed after all.
+            if reading.unread_chars > 0 && shown.next().is_none() {
+                lens = lens.without_budget();
+                continue;
+            }
+            let mut recent = lock(&self.0.recent);
+            if recent.front().is_none_or(|latest| !Arc::ptr_eq(latest, &whole.tree)) {
+                recent.push_front(whole.tree);
+                recent.truncate(TREES_REMEMBERED);
+            }
+            return Ok(shown);
+        }
+    }
+
+    /// Runs `work` on the top document, and again on its successor if it is replaced meanwhile.
+    async fn on_top<T, F: Future<Output = Result<T>>>(
+        &self,
+        work: impl Fn(Arc<Document>) -> F,
+    ) -> Result<T> {
+        let mut last = navigated();
+        for _ in 0..ATTEMPTS {
+            self.0.tab.failure().map_or(Ok(()), Err)?;
+            let result = match self.top().await {
+                Ok(top) => {
+                    let result = work(top.clone()).await;
+                    // Refs are given up only when the document really is gone.
+                    let suspect = result.as_ref().is_err_and(Error::is_document_gone);
+                    if suspect
+                        && top.check_alive().await.is_err_and(|error| error.is_document_gone())
+                    {
+                        self.0.top.lock().await.take_if(|current| Arc::ptr_eq(current, &top));
+                    }
+                    result
+                }
+                Err(error) => Err(error),
+            };
+            match result {
+                Err(error) if error.is_document_gone() => last = error,
+                done => return done,
+            }
+        }
+        let message = format!(
+            "the page kept changing its document while it was being read ({last}); try again"
+        );
+        Err(self.0.tab.failure().map_or(Error::new(ErrorKind::Navigated, message), Error::from))
+    }
+
+    async fn top(&self) -> Result<Arc<Document>> {
+        let mut top = self.0.top.lock().await;
+        match top.clone().filter(|known| known.world.session.failure().is_none()) {
+            Some(known) => Ok(known),
+            None => Ok(top.insert(Document::open_top(&self.0.tab, &self.0.options).await?).clone()),
+        }
+    }
+
+    async fn known(&self, wanted: impl Fn(&Document) -> bool) -> Option<Arc<Document>> {
+        self.0.top.lock().await.as_ref()?.family().into_iter().find(|document| wanted(document))
+    }
+
+    async fn home_of(&self, element: &Element) -> Result<Arc<Document>> {
+        self.known(|document| document.world.serial == element.world().serial)
+            .await
+            .ok_or_else(navigated)
+    }
+
+    async fn what_stands_there(&self, reference: Ref) -> Option<String> {
+        let holds = |tree: &Arc<Tree>| {
+            Some((tree.clone(), tree.lines.iter().position(|l| l.reference == reference)?))
+        };
+        let (then, at) = lock(&self.0.recent).iter().find_map(holds)?;
+        let was = format!(" It was {}.", text::summary(&then.lines[at], false));
+        let Ok(now) = self.read(&View::new(), None).await else { return Some(was) };
+        let places: rustc_hash::FxHashMap<_, _> =
+            now.lines().iter().zip(0..).map(|(line, at)| (line.key, at)).collect();
+        if now.lines().iter().all(|line| line.key.0 != then.lines[at].key.0) {
+            return Some(format!("{was} That document has been replaced or removed."));
+        }
+        // Counted from the nearest node before it that is still there.
+        let place = (0..=at)
+            .rev()
+            .find_map(|earlier| Some(places.get(&then.lines[earlier].key)? + at - earlier));
+        Some(match now.lines().get(place.unwrap_or(at)) {
+            Some(line) => format!("{was} In its place now stands {}.", text::summary(line, true)),
+            None => format!("{was} Nothing stands in its place."),
+        })
+    }
+}
+
+impl fmt::Debug for Snapshotter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Snapshotter").field(&self.0.tab).finish()
+    }
+}

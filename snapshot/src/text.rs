@@ -1,0 +1,179 @@
+//! The text form: Playwright's line syntax, always valid YAML.
+
+use std::fmt::Write;
+
+use crate::node::{Line, States};
+use crate::{Role, State};
+
+/// YAML allows a key 1,024 characters, which must also hold the role, states and ref.
+const MAX_NAME_BYTES: usize = 700;
+
+/// Puts untrusted text in double quotes, escaped so that it can forge no line, ref or terminal
+/// escape.
+///
+/// ```
+/// assert_eq!(axref_snapshot::quote("a\n[ref=e1]"), r#""a\n\u005bref=e1]""#);
+/// ```
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::new();
+    push_quoted(&mut quoted, text, usize::MAX);
+    quoted
+}
+
+fn must_escape(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+fn push_quoted(out: &mut String, text: &str, max_bytes: usize) {
+    let start = out.len();
+    out.push('"');
+    for (at, character) in text.char_indices() {
+        if out.len() - start > max_bytes {
+            out.push('…');
+            break;
+        }
+        match character {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '[' if text[at..].starts_with("[ref=") => out.push_str("\\u005b"),
+            _ if must_escape(character) => drop(write!(out, "\\u{:04x}", character as u32)),
+            _ => out.push(character),
+        }
+    }
+    out.push('"');
+}
+
+/// Whether YAML would see a mapping or a comment in plain text.
+fn has_syntax(text: &str) -> bool {
+    text.ends_with(':') || text.as_bytes().windows(2).any(|pair| pair == b": " || pair == b" #")
+}
+
+/// Whether some version of YAML would read plain text as a number, date, boolean or null.
+fn is_typed(text: &str) -> bool {
+    let words = [
+        "true", "false", "yes", "no", "on", "off", "y", "n", "null", "~", "=", "<<", "nan", "inf",
+        "infinity",
+    ];
+    let unsigned = text.trim_start_matches(['+', '.']);
+    let numeric = |byte: u8| byte.is_ascii_hexdigit() || b"_.:+- xoTtZ".contains(&byte);
+    words.iter().any(|word| unsigned.eq_ignore_ascii_case(word))
+        || (unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '-')
+            && unsigned.bytes().all(numeric))
+}
+
+fn push_value(out: &mut String, text: &str) {
+    let plain = text.starts_with(|first| !" -?:,[]{}#&*!|>'\"%@`".contains(first))
+        && !text.ends_with(' ')
+        && !has_syntax(text)
+        && !is_typed(text)
+        && !text.contains("[ref=")
+        && !text.contains(must_escape);
+    if plain { out.push_str(text) } else { push_quoted(out, text, usize::MAX) }
+}
+
+fn push_key(out: &mut String, line: &Line, with_ref: bool) {
+    out.push_str(line.role.as_str());
+    if let Some(name) = line.name.as_ref().filter(|_| !line.states.has(States::HIDE_NAME)) {
+        out.push(' ');
+        push_quoted(out, name, MAX_NAME_BYTES);
+    }
+    for state in line.states.public() {
+        let shown = match state {
+            State::Collapsed => continue,
+            State::Mixed if line.role == Role::Button => "pressed=mixed",
+            State::Mixed => "checked=mixed",
+            _ => state.as_str(),
+        };
+        out.extend([" [", shown, "]"]);
+    }
+    if line.level > 0 {
+        let _ = write!(out, " [level={}]", line.level);
+    }
+    if let Some(hint) = &line.hint {
+        out.extend([" [hint=", hint, "]"]);
+    }
+    if with_ref {
+        let _ = write!(out, " [ref={}]", line.reference);
+    }
+    if let Some(rect) = line.rect {
+        let _ = write!(out, " [box={},{},{},{}]", rect.x, rect.y, rect.width, rect.height);
+    }
+}
+
+fn shown_text(line: &Line) -> Option<&str> {
+    line.text.as_deref().filter(|_| !line.states.has(States::HIDE_VALUE))
+}
+
+/// A node on one line, for messages and comments.
+pub(crate) fn summary(line: &Line, with_ref: bool) -> String {
+    let mut out = String::new();
+    push_key(&mut out, line, with_ref && line.states.has(States::SHOW_REF));
+    if let Some(text) = shown_text(line) {
+        out.push_str(": ");
+        push_value(&mut out, text);
+    }
+    out
+}
+
+fn push_indent(out: &mut String, depth: u32) {
+    out.extend(std::iter::repeat_n("  ", depth as usize));
+    out.push_str("- ");
+}
+
+/// Writes a node with its properties. Its children are the caller's to write.
+pub(crate) fn push_line(out: &mut String, line: &Line, depth: u32, has_children: bool) {
+    push_indent(out, depth);
+    let key_start = out.len();
+    push_key(out, line, line.states.has(States::SHOW_REF));
+    if line.name.is_some() && has_syntax(&out[key_start..]) {
+        let key = out.split_off(key_start).replace('\'', "''");
+        out.extend(["'", &key, "'"]);
+    }
+    let url = line.url.as_deref().filter(|_| line.states.has(States::SHOW_URL));
+    if has_children || url.is_some() {
+        out.push_str(":\n");
+        let text_key = if line.role.is_field() { "/value: " } else { "text: " };
+        for (key, value) in [("/url: ", url), (text_key, shown_text(line))] {
+            let Some(value) = value else { continue };
+            push_indent(out, depth + 1);
+            out.push_str(key);
+            push_value(out, value);
+            out.push('\n');
+        }
+        return;
+    }
+    // With its children left out, a hidden value is all that is left to show.
+    if let Some(text) = &line.text {
+        out.push_str(": ");
+        push_value(out, text);
+    }
+    out.push('\n');
+}
+
+pub(crate) fn has_children(lines: &[Line], index: usize) -> bool {
+    lines.get(index + 1).is_some_and(|next| next.depth > lines[index].depth)
+}
+
+/// Writes whole subtrees, with the first line at `depth`.
+pub(crate) fn push_lines(out: &mut String, lines: &[Line], depth: u32) {
+    let base = lines.first().map_or(0, |line| line.depth);
+    for (index, line) in lines.iter().enumerate() {
+        push_line(out, line, depth + line.depth.saturating_sub(base), has_children(lines, index));
+    }
+}
+
+/// Collapses white space, and drops the characters that only steer line breaking.
+pub(crate) fn normalize(text: &str) -> String {
+    let mut normal = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        normal.push_str(word);
+        normal.push(' ');
+    }
+    normal.pop();
+    if normal.is_ascii() || !normal.contains(['\u{200b}', '\u{ad}']) {
+        return normal;
+    }
+    normalize(&normal.replace(['\u{200b}', '\u{ad}'], ""))
+}

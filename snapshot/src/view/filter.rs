@@ -1,0 +1,139 @@
+//! Views that keep some nodes of a tree and drop the rest.
+
+use regex_lite::Regex;
+
+use crate::node::{Line, States, parents, subtree_end};
+use crate::snapshot::Tree;
+use crate::{Error, ErrorKind, Ref, Result, Role, State, text};
+
+pub(super) enum Matcher {
+    Lowercase(String),
+    Regex(Regex),
+}
+
+impl Matcher {
+    pub(super) fn text(text: &str) -> Self {
+        Self::Lowercase(text::normalize(text).to_lowercase())
+    }
+
+    fn matches(&self, line: &Line) -> bool {
+        let name = line.name.as_deref().filter(|_| !line.states.has(States::HIDE_NAME));
+        let url = line.url.as_deref().filter(|_| line.states.has(States::SHOW_URL));
+        let mut texts =
+            [name, line.text.as_deref(), line.hint.as_deref(), url].into_iter().flatten();
+        match self {
+            Self::Lowercase(wanted) => texts.any(|text| text.to_lowercase().contains(wanted)),
+            Self::Regex(regex) => {
+                texts.any(|text| regex.is_match(text)) || regex.is_match(&text::summary(line, true))
+            }
+        }
+    }
+}
+
+/// Drops the other lines. What they held moves up to the nearest ancestor that is kept.
+fn retain(tree: &mut Tree, keep: &[bool]) {
+    let (mut kept_depths, mut keep) = (Vec::new(), keep.iter());
+    tree.lines.retain_mut(|line| {
+        kept_depths.truncate(kept_depths.partition_point(|depth| *depth < line.depth));
+        let kept = keep.next() == Some(&true);
+        if kept {
+            kept_depths.push(line.depth);
+            line.depth = kept_depths.len() as u32 - 1;
+        }
+        kept
+    });
+}
+
+/// For each line, whether it or anything inside it is `chosen`.
+fn with_ancestors(lines: &[Line], mut chosen: Vec<bool>) -> Vec<bool> {
+    for (at, parent) in parents(lines).into_iter().enumerate().rev() {
+        if let Some(parent) = parent {
+            chosen[parent] |= chosen[at];
+        }
+    }
+    chosen
+}
+
+fn position(tree: &Tree, reference: Ref) -> Result<usize> {
+    tree.lines.iter().position(|line| line.reference == reference).ok_or_else(|| {
+        let message = format!("{reference} is not in this view of the page; take a new snapshot");
+        Error::new(ErrorKind::StaleRef, message)
+    })
+}
+
+pub(super) fn interactive(tree: &mut Tree) {
+    use Role::{Alert, Alertdialog, Dialog, Heading, Iframe, Progressbar, Status};
+    let lines = &tree.lines;
+    let (mut chosen, mut speaks) = (Vec::new(), Vec::new());
+    for (line, parent) in lines.iter().zip(parents(lines)) {
+        let is_message = matches!(line.role, Alert | Alertdialog | Dialog | Status);
+        let inherited = parent.is_some_and(|parent| speaks[parent]);
+        // The text inside these is all that tells them apart.
+        let nameless = line.name.is_none() || line.states.has(States::HIDE_NAME);
+        let is_box = line.states.has(State::Scrollable) || line.states.has(State::Droppable);
+        speaks.push(
+            inherited
+                || is_message
+                || (nameless && !is_box && (line.is_actionable() || line.role == Heading)),
+        );
+        let says_something = inherited && (line.text.is_some() || line.name.is_some());
+        let orients = is_message || matches!(line.role, Heading | Iframe | Progressbar);
+        chosen.push(line.is_actionable() || orients || says_something);
+    }
+    let holds_chosen = with_ancestors(lines, chosen.clone());
+    let is_group = |line: &Line| line.name.is_some() && line.states.has(States::SHOW_REF);
+    let keep: Vec<bool> = (0..lines.len())
+        .map(|at| chosen[at] || (holds_chosen[at] && is_group(&lines[at])))
+        .collect();
+    retain(tree, &keep);
+}
+
+pub(super) fn find(tree: &mut Tree, matcher: &Matcher, max_matches: usize) {
+    let mut found = 0;
+    let mut choose = |line: &mut Line| {
+        let matches = matcher.matches(line);
+        found += usize::from(matches);
+        let chosen = matches && found <= max_matches;
+        line.states.add_if(chosen, States::SHOW_REF);
+        chosen
+    };
+    let chosen = tree.lines.iter_mut().map(&mut choose).collect();
+    retain(tree, &with_ancestors(&tree.lines, chosen));
+    if found == 0 {
+        tree.notes.push("nothing matches".to_owned());
+    } else if found > max_matches {
+        tree.notes.push(format!("{} more matches are not shown", found - max_matches));
+    }
+}
+
+pub(super) fn depth(tree: &mut Tree, levels: usize) {
+    let keep: Vec<bool> = tree.lines.iter().map(|line| (line.depth as usize) < levels).collect();
+    for at in (0..keep.len()).filter(|at| keep[*at] && keep.get(at + 1) == Some(&false)) {
+        tree.lines[at].states = tree.lines[at].states.without(States::HIDE_NAME);
+        tree.lines[at].states.add(States::SHOW_REF);
+    }
+    let dropped = keep.iter().filter(|kept| !**kept).count();
+    retain(tree, &keep);
+    if dropped > 0 {
+        tree.notes
+            .push(format!("{dropped} deeper nodes are not shown; scope to a ref to see them"));
+    }
+}
+
+/// Returns how many ancestors now stand before the starting node.
+pub(super) fn from(tree: &mut Tree, start: Ref) -> Result<usize> {
+    let start = position(tree, start)?;
+    let context = tree.lines[start].depth as usize;
+    retain(
+        tree,
+        &with_ancestors(&tree.lines, (0..tree.lines.len()).map(|at| at >= start).collect()),
+    );
+    Ok(context)
+}
+
+pub(super) fn scope(tree: &Tree, reference: Ref) -> Result<Tree> {
+    let at = position(tree, reference)?;
+    let mut lines = tree.lines[at..subtree_end(&tree.lines, at)].to_vec();
+    lines.iter_mut().for_each(|line| line.depth -= tree.lines[at].depth);
+    Ok(Tree { url: tree.url.clone(), title: tree.title.clone(), lines, ..Tree::default() })
+}
