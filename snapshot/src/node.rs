@@ -230,6 +230,11 @@ impl<'a> Node<'a> {
         self.line().states.has(state)
     }
 
+    /// Whether it is a control, or can be clicked, dragged, dropped on or scrolled.
+    pub fn is_actionable(self) -> bool {
+        self.line().is_actionable()
+    }
+
     /// The level of a heading or tree item.
     pub fn level(self) -> Option<u32> {
         Some(self.line().level.into()).filter(|level| *level > 0)

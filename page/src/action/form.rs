@@ -1,0 +1,253 @@
+//! Filling, checking and selecting. Each reads the field back before it reports success.
+
+use serde::Deserialize;
+
+use super::keyboard::send_chord;
+use super::mouse::judge;
+use super::ready::Needs;
+use super::{Action, Click, Verdict, dispatch};
+use crate::client::json;
+use crate::keys::parse_chord;
+use crate::snapshot::quote;
+use crate::{Element, Error, ErrorKind, Locator, Outcome, Page, Result, kit};
+
+const MAX_FILL_BYTES: usize = 1 << 20;
+const MAX_QUOTED_CHARS: usize = 200;
+
+/// The result of a check in `js/fields.js`.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub(super) enum Checked<T> {
+    #[serde(rename_all = "camelCase")]
+    Refused {
+        refusal: String,
+        detail: Option<String>,
+        may_change: Option<bool>,
+    },
+    Passed(T),
+}
+
+#[derive(Deserialize)]
+struct Prepared {
+    typed: bool,
+    value: String,
+    secret: bool,
+}
+
+#[derive(Deserialize)]
+struct Selected {
+    value: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Toggle {
+    checked: Option<bool>,
+    is_radio: bool,
+}
+
+impl<T> Checked<T> {
+    pub(super) fn of(self, target: &Locator) -> Result<T> {
+        match self {
+            Self::Passed(value) => Ok(value),
+            Self::Refused { refusal, detail, may_change } => {
+                let kind =
+                    if may_change == Some(true) { ErrorKind::NotFound } else { ErrorKind::Refused };
+                let detail = detail
+                    .filter(|detail| !detail.is_empty())
+                    .map(|detail| format!(" {}", quote(&detail)));
+                Err(Error::new(kind, format!("{target} {refusal}{}", detail.unwrap_or_default())))
+            }
+        }
+    }
+}
+
+/// A mask may add punctuation and change the letter case, and an editor the white space.
+fn is_rendering_of(wanted: &str, held: &str) -> bool {
+    let essence = |text: &str| {
+        text.to_lowercase()
+            .replace(|c: char| c.is_whitespace() || c == '\u{200b}' || c == '\u{feff}', "")
+    };
+    let (wanted, held) = (essence(wanted), essence(held));
+    let mut rest = wanted.chars().peekable();
+    let only_decorated =
+        held.chars().all(|c| rest.next_if_eq(&c).is_some() || !c.is_alphanumeric());
+    only_decorated && rest.next().is_none()
+}
+
+impl Action<'_> {
+    /// Settles, and then has `check` judge what the field holds, unless the page has moved on.
+    async fn confirm<T: serde::de::DeserializeOwned>(
+        &self,
+        field: Option<Element>,
+        read: &str,
+        check: impl FnOnce(T) -> Result<()>,
+    ) -> Result<Outcome> {
+        let outcome = self.finish().await?;
+        if let Some(field) = field.filter(|_| !outcome.new_document && !outcome.still_loading)
+            && let Ok(held) = self.page.unless_dialog(kit::call::<T>(&field, read, &[])).await
+        {
+            check(held)?;
+        }
+        Ok(outcome)
+    }
+}
+
+fn check_value(target: &Locator, wanted: &str, held: Option<String>, secret: bool) -> Result<()> {
+    let held = match held {
+        Some(held) if secret && held != wanted => "something else".to_owned(),
+        Some(held) if !is_rendering_of(wanted, &held) => {
+            quote(&held.chars().take(MAX_QUOTED_CHARS).collect::<String>())
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::new(
+        ErrorKind::NoEffect,
+        format!("{target} was given the value, but the page has made it {held}"),
+    ))
+}
+
+impl Page {
+    /// Replaces what a field or editor holds. Dates are `2031-03-09` and times `14:30`.
+    ///
+    /// A field that is read-only, or that the value does not fit, is left as it was.
+    pub async fn fill(&self, target: impl Into<Locator>, value: &str) -> Result<Outcome> {
+        if value.len() > MAX_FILL_BYTES {
+            return Err(Error::new(
+                ErrorKind::TooLarge,
+                "a field can be filled with at most 1 MiB",
+            ));
+        }
+        let (target, action) = (target.into(), Action::take_turn(self).await);
+        let (mut filled, mut wanted, mut is_secret) = (None, String::new(), false);
+        let work = async {
+            let field = action.ready(&target, Needs::KEYS).await?.element;
+            action.mark_in(&field).await?;
+            let prepared = kit::call::<Checked<Prepared>>(&field, "prepareFill", &[value.into()])
+                .await?
+                .of(&target)?;
+            if prepared.secret {
+                self.0.monitor.state().secrets.remember(&prepared.value);
+            }
+            (filled, wanted, is_secret) = (Some(field.clone()), prepared.value, prepared.secret);
+            let input = async {
+                match &*wanted {
+                    "" => send_chord(field.session(), &parse_chord("Delete")?).await,
+                    text => {
+                        dispatch(field.session(), [("Input.insertText", json!({ "text": text }))])
+                            .await
+                    }
+                }
+            };
+            match prepared.typed
+                && action.guarded(&field, ("guardKeys", &[]), input).await? == Verdict::Missed
+            {
+                true => judge(&target, Verdict::Missed),
+                false => Ok(()),
+            }
+        };
+        action.perform(work).await?;
+        action
+            .confirm(filled, "valueOf", |held| check_value(&target, &wanted, held, is_secret))
+            .await
+    }
+
+    /// Turns a checkbox, radio button or switch on or off, with a click if it needs one.
+    pub async fn check(&self, target: impl Into<Locator>, on: bool) -> Result<Outcome> {
+        let (target, action) = (target.into(), Action::take_turn(self).await);
+        let mut clicked = None;
+        let work = async {
+            let element = action.retry(|_| self.only(&target)).await?;
+            let toggle =
+                kit::call::<Checked<Toggle>>(&element, "checkedState", &[]).await?.of(&target)?;
+            if toggle.checked == Some(on) {
+                return Ok(());
+            }
+            if toggle.is_radio && !on {
+                return Err(Error::new(
+                    ErrorKind::Refused,
+                    format!("{target} is a radio button; choose another to turn it off"),
+                ));
+            }
+            action.click(&target, &Click::new()).await?;
+            // A box that was partly on may have gone the other way.
+            if toggle.checked.is_none()
+                && kit::call::<Toggle>(&element, "checkedState", &[]).await?.checked == Some(!on)
+            {
+                action.click(&target, &Click::new()).await?;
+            }
+            clicked = Some(element);
+            Ok(())
+        };
+        action.perform(work).await?;
+        let check = |toggle: Toggle| match toggle.checked == Some(on) {
+            true => Ok(()),
+            false => Err(Error::new(
+                ErrorKind::NoEffect,
+                format!("{target} was clicked, but its state did not change"),
+            )),
+        };
+        action.confirm(clicked, "connectedCheckedState", check).await
+    }
+
+    /// Chooses options of a `<select>`, by label or by value.
+    pub async fn select(
+        &self,
+        target: impl Into<Locator>,
+        options: &[impl AsRef<str> + Sync],
+    ) -> Result<Outcome> {
+        let options = [options.iter().map(AsRef::as_ref).collect()];
+        let (target, action) = (target.into(), Action::take_turn(self).await);
+        let (mut field, mut wanted) = (None, String::new());
+        let attempt = |attempt| {
+            let (action, target, options) = (&action, &target, &options);
+            async move {
+                let element = action.aim(target, Needs::KEYS, attempt).await?.element;
+                action.mark_in(&element).await?;
+                let selected = kit::call::<Checked<Selected>>(&element, "selectOptions", options)
+                    .await?
+                    .of(target)?;
+                Ok((Some(element), selected.value))
+            }
+        };
+        let work = async {
+            (field, wanted) = action.retry(attempt).await?;
+            Ok(())
+        };
+        action.perform(work).await?;
+        action.confirm(field, "valueOf", |held| check_value(&target, &wanted, held, false)).await
+    }
+
+    /// What a field holds: its text, or the labels of a `<select>`'s chosen options.
+    pub async fn value(&self, target: impl Into<Locator>) -> Result<String> {
+        let field = self.locate(target).await?;
+        Ok(self
+            .unless_dialog(kit::call::<Option<String>>(&field, "valueOf", &[]))
+            .await?
+            .unwrap_or_default())
+    }
+
+    /// Whether a checkbox, radio button or switch is on.
+    pub async fn is_checked(&self, target: impl Into<Locator>) -> Result<bool> {
+        let target = target.into();
+        let field = self.locate(&target).await?;
+        let toggle =
+            self.unless_dialog(kit::call::<Checked<Toggle>>(&field, "checkedState", &[])).await?;
+        Ok(toggle.of(&target)?.checked == Some(true))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_rendering_of;
+
+    #[test]
+    fn a_mask_may_add_but_not_lose() {
+        assert!(is_rendering_of("5551234567", "(555) 123-4567"));
+        assert!(is_rendering_of("ab 12", "AB12"));
+        assert!(!is_rendering_of("1.5", "15"));
+        assert!(!is_rendering_of("-5", "5"));
+        assert!(!is_rendering_of("12", "120"));
+        assert!(!is_rendering_of("", "0"));
+    }
+}

@@ -1,0 +1,95 @@
+// Watches our input arrive, and stops it if the page has put something else in its way.
+
+/** @typedef {"hit" | "missed" | "slipped" | "unseen"} Verdict */
+
+const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+/** Should we never come back, the user's own input must get through again. */
+const GUARD_MS = 3000;
+
+/** @type {{verdict: Promise<Verdict>, end: () => void} | undefined} */
+let guard;
+
+/**
+ * @param {string[]} types
+ * @param {(event: Event) => Verdict | undefined} judge
+ */
+function guardEvents(types, judge) {
+  guard?.end();
+  const [stop, expiry] = [new AbortController(), performance.now() + GUARD_MS];
+  /** @type {Verdict | undefined} */
+  let found;
+  /** @type {(verdict: Verdict) => void} */
+  let report = () => {};
+  const verdict = new Promise((resolve) => (report = resolve));
+  const end = () => (stop.abort(), report("unseen"));
+  const listener = (/** @type {Event} */ event) => {
+    if (!event.isTrusted) return;
+    if (event.timeStamp > expiry) return end();
+    found ??= judge(event);
+    if (found) report(found);
+    if (found !== "missed") return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of types) addEventListener(type, listener, { capture: true, signal: stop.signal });
+  guard = { verdict, end };
+}
+
+/** @param {Element} element */
+function wordingOf(element) {
+  return `${element.getAttribute("aria-label")} ${element.textContent}`;
+}
+
+/**
+ * @param {Node} node
+ * @param {boolean} untilRelease
+ */
+function guardPointer(node, untilRelease) {
+  const target = elementOf(node);
+  const wording = wordingOf(target);
+  let [hovered, place] = [target.matches(":hover"), ""];
+  guardEvents(["pointerover", ...POINTER_EVENTS], (event) => {
+    if (!(event instanceof MouseEvent)) return undefined;
+    const lands = reaches(target, hitAt(target, event.clientX, event.clientY));
+    if (event.type === "pointerover") {
+      // A label may change because the pointer came, but not before it did.
+      if (!hovered && wording !== wordingOf(target)) return "missed";
+      hovered = false;
+      return undefined;
+    }
+    if (!place) {
+      if (!lands || isDisabled(target) || (hovered && wording !== wordingOf(target))) return "missed";
+      place = placeOf(target) || "unknown";
+      return untilRelease ? undefined : "hit";
+    }
+    if (event.type !== "pointerup") return undefined;
+    // A menu that opens on the press covers its button, which is no miss. A button that has moved is.
+    return !lands && placeOf(target) && placeOf(target) !== place ? "slipped" : "hit";
+  });
+}
+
+/** @param {Node} node */
+function guardKeys(node) {
+  const field = fieldOf(node);
+  guardEvents(["keydown", "beforeinput"], () => (hasFocus(field) ? "hit" : "missed"));
+}
+
+/** Reports whether a native drag begins. */
+function guardDragStart() {
+  guard?.end();
+  /** @type {Event | undefined} */
+  let start;
+  const stop = new AbortController();
+  addEventListener("dragstart", (event) => (start = event), { capture: true, once: true, signal: stop.signal });
+  /** @type {() => void} */
+  let end = () => {};
+  /** @type {Promise<Verdict>} */
+  const verdict = new Promise((resolve) => (end = () => (stop.abort(), resolve(start && !start.defaultPrevented ? "hit" : "unseen"))));
+  guard = { verdict, end };
+}
+
+/** @param {Node} node */
+function guardDrop(node) {
+  const target = elementOf(node);
+  guardEvents(["drop"], (event) => (event instanceof MouseEvent && reaches(target, hitAt(target, event.clientX, event.clientY)) ? "hit" : "missed"));
+}

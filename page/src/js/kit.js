@@ -1,0 +1,37 @@
+// What Rust calls. Each method gets the node that the call was made on.
+
+function createKit() {
+  return {
+    aim,
+    awaitFrame,
+    throughFrame,
+    scrollNear,
+    prepareFill,
+    prepareTyping,
+    valueOf,
+    checkedState,
+    connectedCheckedState: (/** @type {Node} */ node) => (node.isConnected ? checkedState(node) : null),
+    selectOptions,
+    fileInputOf,
+    locate,
+    markCalm,
+    stirSinceLast,
+    pageGeometry,
+    areaOf,
+    areaThroughFrame,
+    drawRefs,
+    guardPointer,
+    guardKeys,
+    guardDragStart,
+    guardDrop,
+    verdict: () => guard?.verdict,
+    endGuard: () => guard?.end(),
+    describe: (/** @type {Node} */ node) => describe(elementOf(node)),
+    focus: (/** @type {Node} */ node) => takeFocus(fieldOf(node)),
+    isFrame: (/** @type {Node} */ node) => node instanceof HTMLIFrameElement || node instanceof HTMLFrameElement,
+    isVisible: (/** @type {Node} */ node) => boxesOf(node).length > 0,
+    isDisabled: (/** @type {Node} */ node) => isDisabled(elementOf(node)),
+    takesMany: (/** @type {Node} */ node) => elementOf(node).hasAttribute("multiple"),
+    whereabouts: () => [location.href, document.title, document.readyState],
+  };
+}

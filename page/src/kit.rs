@@ -1,0 +1,38 @@
+//! Calls the scripts of `js/`, which live in each document's isolated world.
+
+use futures::TryFutureExt;
+use serde::de::DeserializeOwned;
+
+use crate::client::Value;
+use crate::{Element, Error, Result};
+
+const CALL: &str = concat!(
+    "function (method, ...values) {\n\"use strict\";\n",
+    "const kit = (globalThis[Symbol.for(\"axref\")] ??= (() => {\n",
+    include_str!("js/dom.js"),
+    include_str!("js/aim.js"),
+    include_str!("js/guard.js"),
+    include_str!("js/fields.js"),
+    include_str!("js/locate.js"),
+    include_str!("js/stir.js"),
+    include_str!("js/picture.js"),
+    include_str!("js/kit.js"),
+    "return createKit();\n})());\nreturn kit[method](this, ...values);\n}"
+);
+
+fn arguments(method: &str, values: &[Value]) -> Vec<Value> {
+    std::iter::once(method.into()).chain(values.iter().cloned()).collect()
+}
+
+/// The command is sent at once, so several calls made in a row share a round trip.
+pub(crate) fn call<T: DeserializeOwned>(
+    element: &Element,
+    method: &str,
+    values: &[Value],
+) -> impl Future<Output = Result<T>> + Send + use<T> {
+    element.call(CALL, &arguments(method, values)).map_err(Error::from)
+}
+
+pub(crate) async fn query(scope: &Element, method: &str, values: &[Value]) -> Result<Vec<Element>> {
+    Ok(scope.query(CALL, &arguments(method, values)).await?)
+}

@@ -1,0 +1,60 @@
+use serde::Serialize;
+
+use crate::Dialog;
+use crate::client::Target;
+use crate::snapshot::Diff;
+
+/// What an action set off.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Where the tab went, if its address or its document changed.
+    pub navigation: Option<Location>,
+    /// Whether that brought a new document, whose refs are all new.
+    pub new_document: bool,
+    /// Tabs that it opened.
+    pub new_tabs: Vec<Target>,
+    /// A dialog that now blocks the page.
+    pub dialog: Option<Dialog>,
+    /// A file chooser that waits for [`choose_files`](crate::Page::choose_files).
+    pub file_chooser: Option<FileChooser>,
+    /// Downloads that began.
+    pub downloads: Vec<Download>,
+    /// What changed since the last [`snapshot`](crate::Page::snapshot) or action. There is none
+    /// before the first snapshot of a document, or behind a dialog.
+    pub diff: Option<Diff>,
+    /// Whether a navigation or request that it began was still under way when waiting ended.
+    pub still_loading: bool,
+}
+
+/// Where a tab is.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Location {
+    /// The address, after any redirects.
+    pub url: String,
+    /// The title. A page chooses it, so treat it as untrusted text.
+    pub title: String,
+    /// The HTTP status of the document, if we saw it arrive.
+    pub status: Option<u16>,
+    /// Why the browser shows its error page, such as `net::ERR_NAME_NOT_RESOLVED`.
+    pub failure: Option<String>,
+}
+
+/// A page's request for files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct FileChooser {
+    /// Whether it takes more than one.
+    pub multiple: bool,
+}
+
+/// A download that began. The browser's own settings decide where it goes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Download {
+    /// Where it comes from.
+    pub url: String,
+    /// The name that the site suggests. Treat it as untrusted text.
+    pub file_name: String,
+}

@@ -1,0 +1,130 @@
+//! Keeps passwords, tokens and keys out of the logs.
+
+use std::collections::VecDeque;
+
+use url::form_urlencoded;
+
+use crate::client::{Value, serde_json};
+
+const MASK: &str = "[redacted]";
+const REMEMBERED: usize = 32;
+/// Masking anything shorter would garble ordinary text, and show the secret by its gaps.
+const MIN_CHARS: usize = 5;
+
+/// What has been typed into password fields, in the spellings that a request may give it.
+#[derive(Default)]
+pub(crate) struct Secrets(VecDeque<String>);
+
+impl Secrets {
+    pub(crate) fn remember(&mut self, secret: &str) {
+        let form: String = form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+        let json = Value::from(secret).to_string();
+        for spelling in [secret, &form, &form.replace('+', "%20"), &json[1..json.len() - 1]] {
+            if secret.chars().count() >= MIN_CHARS && !self.0.iter().any(|known| known == spelling)
+            {
+                self.0.push_front(spelling.to_owned());
+            }
+        }
+        self.0.truncate(REMEMBERED);
+    }
+
+    pub(crate) fn mask(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
+    }
+
+    pub(crate) fn mask_url(&self, url: &str) -> String {
+        let mut url = self.mask(url);
+        if let Ok(mut parsed) = url::Url::parse(&url)
+            && parsed.password().is_some()
+            && parsed.set_password(None).is_ok()
+        {
+            url = parsed.into();
+        }
+        match url.split_once(['?', '#']) {
+            Some((start, rest)) => format!("{}{}", &url[..=start.len()], mask_pairs(rest)),
+            None => url,
+        }
+    }
+
+    pub(crate) fn mask_header(&self, name: &str, value: &str) -> String {
+        if names_a_secret(name) { MASK.to_owned() } else { self.mask_url(value) }
+    }
+
+    pub(crate) fn mask_body(&self, body: &str) -> String {
+        let body = self.mask(body);
+        match serde_json::from_str::<Value>(&body) {
+            Ok(mut json) => {
+                if mask_members(&mut json) {
+                    json.to_string()
+                } else {
+                    body
+                }
+            }
+            Err(_) if body.contains(char::is_whitespace) => body,
+            Err(_) => mask_pairs(&body),
+        }
+    }
+}
+
+fn names_a_secret(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace(['-', '_'], "");
+    let endings = ["password", "passwd", "secret", "token", "apikey", "authorization", "cookie"];
+    endings.iter().any(|ending| name.ends_with(ending)) || ["key", "pwd", "pass"].contains(&&*name)
+}
+
+fn mask_pairs(pairs: &str) -> String {
+    let mask = |pair: &str| match pair.split_once('=') {
+        Some((name, _)) if names_a_secret(name) => format!("{name}={MASK}"),
+        _ => pair.to_owned(),
+    };
+    pairs.split('&').map(mask).collect::<Vec<_>>().join("&")
+}
+
+/// Returns whether anything was masked. The parser has bounded the depth.
+fn mask_members(json: &mut Value) -> bool {
+    match json {
+        Value::Object(members) => members.iter_mut().fold(false, |masked, (name, value)| {
+            // A JSON `key` is far more often a map's than a credential.
+            let secret = value.is_string() && name != "key" && names_a_secret(name);
+            if secret {
+                *value = MASK.into();
+            }
+            mask_members(value) | secret | masked
+        }),
+        Value::Array(items) => {
+            items.iter_mut().fold(false, |masked, item| mask_members(item) | masked)
+        }
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn masks_typed_passwords_in_every_spelling() {
+        let mut secrets = Secrets::default();
+        secrets.remember("a \"b\" & c");
+        assert_eq!(
+            secrets.mask_url("http://x/?p=a+%22b%22+%26+c&q=1"),
+            "http://x/?p=[redacted]&q=1"
+        );
+        assert_eq!(secrets.mask_body(r#"{"p":"a \"b\" & c"}"#), r#"{"p":"[redacted]"}"#);
+    }
+
+    #[test]
+    fn masks_by_name() {
+        let secrets = Secrets::default();
+        assert_eq!(
+            secrets.mask_url("http://u:p@x/?api_key=1&a=2"),
+            "http://u@x/?api_key=[redacted]&a=2"
+        );
+        assert_eq!(secrets.mask_header("Authorization", "Bearer x"), MASK);
+        assert_eq!(
+            secrets.mask_body(r#"[{"access_token":"x"}]"#),
+            r#"[{"access_token":"[redacted]"}]"#
+        );
+        assert_eq!(secrets.mask_body("user=a&password=b"), "user=a&password=[redacted]");
+    }
+}

@@ -1,0 +1,267 @@
+//! Cookies and local storage, in Playwright's storage-state format.
+
+use std::fmt;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::{Deserialize, Serialize};
+
+use crate::client::{EventOptions, TargetId, Value, json, serde_json};
+use crate::snapshot::quote;
+use crate::{Error, ErrorKind, Page, Result, Session, text_of};
+
+const READ: &str = "function () { return Object.keys(localStorage).sort().map((name) => ({ name, value: localStorage.getItem(name) })); }";
+const WRITE: &str = "function (items) { localStorage.clear(); for (const { name, value } of items) localStorage.setItem(name, value); }";
+
+/// A cookie. Its `Debug` form leaves the value out.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Cookie {
+    /// Its name.
+    pub name: String,
+    /// Its value.
+    pub value: String,
+    /// Its host. A leading dot includes the subdomains.
+    pub domain: String,
+    /// The path under which it is sent.
+    #[serde(default = "root_path")]
+    pub path: String,
+    /// When it ends, in seconds since 1970, or -1 for the end of the session.
+    #[serde(default = "with_the_session")]
+    pub expires: f64,
+    /// Whether scripts are kept from it.
+    #[serde(default)]
+    pub http_only: bool,
+    /// Whether it is sent only over HTTPS.
+    #[serde(default)]
+    pub secure: bool,
+    /// `Strict`, `Lax` or `None`.
+    #[serde(default = "lax")]
+    pub same_site: String,
+    /// The top-level site that a partitioned cookie belongs to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partition_key: Option<String>,
+    #[serde(rename = "_crHasCrossSiteAncestor", default, skip_serializing_if = "Option::is_none")]
+    has_cross_site_ancestor: Option<bool>,
+}
+
+fn root_path() -> String {
+    "/".to_owned()
+}
+
+fn with_the_session() -> f64 {
+    -1.0
+}
+
+fn lax() -> String {
+    "Lax".to_owned()
+}
+
+impl Cookie {
+    /// A session cookie for every path of a host.
+    pub fn new(name: &str, value: &str, domain: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            value: value.to_owned(),
+            domain: domain.trim().to_ascii_lowercase(),
+            path: root_path(),
+            expires: with_the_session(),
+            http_only: false,
+            secure: false,
+            same_site: lax(),
+            partition_key: None,
+            has_cross_site_ancestor: None,
+        }
+    }
+
+    fn from_browser(mut cookie: Value) -> Option<Self> {
+        let partition = cookie["partitionKey"].take();
+        cookie["partitionKey"] = partition["topLevelSite"].clone();
+        cookie["_crHasCrossSiteAncestor"] = partition["hasCrossSiteAncestor"].clone();
+        serde_json::from_value(cookie).ok()
+    }
+
+    fn for_browser(&self) -> Value {
+        let mut cookie = json!(self);
+        if let Some(site) = &self.partition_key {
+            cookie["partitionKey"] = json!({ "topLevelSite": site, "hasCrossSiteAncestor": self.has_cross_site_ancestor.unwrap_or(true) });
+        }
+        cookie
+    }
+}
+
+impl fmt::Debug for Cookie {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Cookie({:?} for {}{})", self.name, self.domain, self.path)
+    }
+}
+
+/// Cookies and local storage. As JSON it is Playwright's storage-state file.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StorageState {
+    cookies: Vec<Cookie>,
+    origins: Vec<Origin>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Origin {
+    origin: String,
+    #[serde(default)]
+    local_storage: Vec<Item>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Item {
+    name: String,
+    value: String,
+}
+
+impl fmt::Debug for StorageState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "StorageState({} cookies, {} origins)", self.cookies.len(), self.origins.len())
+    }
+}
+
+impl Page {
+    /// Every cookie of the tab's browser context.
+    pub async fn cookies(&self) -> Result<Vec<Cookie>> {
+        let mut reply = self.0.session.send_raw("Storage.getCookies", &json!({})).await?;
+        let all = reply["cookies"].as_array_mut().into_iter().flatten();
+        Ok(all.filter_map(|cookie| Cookie::from_browser(cookie.take())).collect())
+    }
+
+    /// Sets a cookie, or says that the browser refused it.
+    pub async fn set_cookie(&self, cookie: &Cookie) -> Result<()> {
+        let set = self.0.session.send_raw("Network.setCookie", &cookie.for_browser()).await;
+        self.0.session.failure().map_or(Ok(()), Err)?;
+        match set {
+            Ok(reply) if reply["success"] != false => Ok(()),
+            _ => {
+                let message = format!(
+                    "the browser refused the cookie {}; check its domain, and that SameSite=None goes with secure",
+                    quote(&cookie.name)
+                );
+                Err(Error::new(ErrorKind::Refused, message))
+            }
+        }
+    }
+
+    /// Deletes the cookie with this one's name, domain and path.
+    pub async fn delete_cookie(&self, cookie: &Cookie) -> Result<()> {
+        Ok(self
+            .0
+            .session
+            .send_raw("Network.deleteCookies", &cookie.for_browser())
+            .await
+            .map(drop)?)
+    }
+
+    /// The context's cookies, and the local storage of each origin that this page has shown.
+    pub async fn storage_state(&self) -> Result<StorageState> {
+        let visited = self.0.monitor.state().loading.origins.clone();
+        let mut origins = Vec::new();
+        for origin in visited {
+            let local_storage: Vec<Item> =
+                serde_json::from_value(self.in_origin(&origin, READ, Value::Null).await?)
+                    .unwrap_or_default();
+            origins.extend((!local_storage.is_empty()).then_some(Origin { origin, local_storage }));
+        }
+        Ok(StorageState { cookies: self.cookies().await?, origins })
+    }
+
+    /// Sets the state's cookies, and replaces the local storage of its origins. Other cookies and
+    /// origins are left as they are.
+    pub async fn load_storage_state(&self, state: &StorageState) -> Result<()> {
+        for cookie in &state.cookies {
+            self.set_cookie(cookie).await?;
+        }
+        for Origin { origin, local_storage } in &state.origins {
+            self.in_origin(origin, WRITE, json!(local_storage)).await?;
+            self.0.monitor.state().loading.origins.insert(origin.clone());
+        }
+        Ok(())
+    }
+
+    /// Runs a function on a blank page of that origin, in a hidden tab. Its server is not asked.
+    async fn in_origin(&self, origin: &str, function: &str, argument: Value) -> Result<Value> {
+        let is_web = url::Url::parse(origin).is_ok_and(|url| url.scheme().starts_with("http"));
+        if !is_web {
+            return Err(Error::invalid(format!("{} is not an HTTP origin", quote(origin))));
+        }
+        let browser = self.0.session.browser();
+        let own = self.0.session.send_raw("Target.getTargetInfo", &json!({})).await?;
+        let contexts = browser.session().send_raw("Target.getBrowserContexts", &json!({})).await?;
+        let context = &own["targetInfo"]["browserContextId"];
+        let mut params = json!({ "url": "about:blank", "background": true, "hidden": true });
+        if contexts["browserContextIds"].as_array().is_some_and(|ids| ids.contains(context)) {
+            params["browserContextId"] = context.clone();
+        }
+        let created = browser.session().send_raw("Target.createTarget", &params).await?;
+        let helper =
+            Helper(browser.attach(&TargetId::from(&*text_of(&created["targetId"]))).await?);
+        let late = |_| {
+            Error::new(ErrorKind::Timeout, "the storage of an origin could not be reached in time")
+        };
+        tokio::time::timeout(self.0.session.timeout(), helper.run(origin, function, argument))
+            .await
+            .map_err(late)?
+    }
+}
+
+/// A tab that closes when dropped.
+struct Helper(Session);
+
+impl Helper {
+    async fn run(&self, origin: &str, function: &str, argument: Value) -> Result<Value> {
+        let send = |method: &str, params: Value| self.0.send_raw(method, &params);
+        let mut events =
+            self.0.raw_events(EventOptions::new().only(["Fetch", "Page.domContentEventFired"]));
+        send("Page.enable", json!({})).await?;
+        send("Network.enable", json!({})).await?;
+        send("Network.setBypassServiceWorker", json!({ "bypass": true })).await?;
+        send("Fetch.enable", json!({})).await?;
+        let (navigation, mut answered) = (send("Page.navigate", json!({ "url": origin })), false);
+        while let Some(event) = events.recv().await.transpose()? {
+            if event.method() == "Fetch.requestPaused" {
+                let (id, body) = (
+                    event.params::<Value>()?["requestId"].take(),
+                    BASE64_STANDARD.encode("<html></html>"),
+                );
+                send(
+                    "Fetch.fulfillRequest",
+                    json!({ "requestId": id, "responseCode": 200, "body": body }),
+                )
+                .forget();
+                answered = true;
+            } else if answered {
+                break;
+            }
+        }
+        navigation.await?;
+        let this =
+            send("Runtime.evaluate", json!({ "expression": "this" })).await?["result"]["objectId"]
+                .take();
+        let call = json!({ "objectId": this, "functionDeclaration": function, "arguments": [{ "value": argument }], "returnByValue": true });
+        let mut reply = send("Runtime.callFunctionOn", call).await?;
+        match reply["exceptionDetails"].is_null() {
+            true => Ok(reply["result"]["value"].take()),
+            false => Err(Error::new(
+                ErrorKind::Refused,
+                format!("the local storage of {} is full or blocked", quote(origin)),
+            )),
+        }
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        self.0
+            .browser()
+            .session()
+            .send_raw("Target.closeTarget", &json!({ "targetId": self.0.target_id() }))
+            .forget();
+    }
+}
