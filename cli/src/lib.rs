@@ -1,1 +1,31 @@
-//! x
+//! The tools behind the `axref` command, and an agent loop over them.
+//!
+//! Each tool is defined once, and served as a shell command, over MCP and to the [`agent`].
+//!
+//! ```no_run
+//! use axref::page::client::json;
+//!
+//! # async fn run() -> axref::Result<()> {
+//! let mut tools = axref::Toolbox::new(["--headless"])?;
+//! let reply = tools.call("browser_navigate", json!({ "url": "example.com" })).await;
+//! println!("{reply}");
+//! # Ok(()) }
+//! ```
+//!
+//! To drive a browser from Rust, use [`page`] directly.
+
+pub mod agent;
+mod error;
+mod mcp;
+mod reply;
+mod shell;
+mod toolbox;
+mod tools;
+
+pub use axref_page as page;
+pub use error::{Error, ErrorKind, Result};
+pub use reply::{Image, Reply};
+#[doc(hidden)]
+pub use shell::run_command_line;
+pub use toolbox::Toolbox;
+pub use tools::ToolSpec;

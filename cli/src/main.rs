@@ -1,1 +1,5 @@
-fn main() {}
+//! The `axref` command.
+
+fn main() -> std::process::ExitCode {
+    axref::run_command_line()
+}

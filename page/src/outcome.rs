@@ -27,6 +27,30 @@ pub struct Outcome {
     pub still_loading: bool,
 }
 
+impl Outcome {
+    /// The outcome of this action and the next one together.
+    pub fn then(mut self, mut next: Self) -> Self {
+        self.new_tabs.append(&mut next.new_tabs);
+        self.downloads.append(&mut next.downloads);
+        let new_document = self.new_document || next.new_document;
+        let diff = match (self.diff, next.diff) {
+            (Some(first), Some(last)) => Some(last.later().diff(first.earlier())),
+            (_, last) => last.filter(|_| !new_document),
+        };
+        let (navigation, file_chooser) =
+            (next.navigation.or(self.navigation), next.file_chooser.or(self.file_chooser));
+        Self {
+            navigation,
+            file_chooser,
+            new_document,
+            diff,
+            new_tabs: self.new_tabs,
+            downloads: self.downloads,
+            ..next
+        }
+    }
+}
+
 /// Where a tab is.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]

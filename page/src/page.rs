@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use crate::action::Pointer;
 use crate::client::{Value, json};
-use crate::monitor::{Monitor, RequestFilter};
+use crate::monitor::{Monitor, Tick};
+use crate::route::RequestFilter;
 use crate::snapshot::{SnapshotOptions, Snapshotter};
 use crate::{Result, Session, Snapshot, View, lock};
 
@@ -72,12 +73,15 @@ impl PageOptions {
         self
     }
 
-    /// Blocks each HTTP request of this tab whose address `permits` refuses, before any route.
+    /// Asks `permits` about each request of this tab whose address begins with `prefix`, before
+    /// any route, and blocks those that it refuses.
     pub fn request_filter(
         mut self,
+        prefix: &str,
         permits: impl Fn(&str) -> bool + Send + Sync + 'static,
     ) -> Self {
-        self.request_filter = Some(Arc::new(permits));
+        self.request_filter =
+            Some(RequestFilter { prefix: prefix.to_owned(), permits: Arc::new(permits) });
         self
     }
 }
@@ -97,7 +101,7 @@ pub(crate) struct Shared {
     pub(crate) turn: tokio::sync::Mutex<()>,
     pub(crate) pointer: Mutex<Pointer>,
     /// The whole page as the caller last saw it, which an action's diff starts from.
-    pub(crate) seen: Mutex<Option<Snapshot>>,
+    pub(crate) seen: Mutex<Option<(Tick, Snapshot)>>,
 }
 
 impl Page {
@@ -139,7 +143,7 @@ impl Page {
     /// The whole page as it is now. The next action's diff starts from it.
     pub async fn snapshot(&self) -> Result<Snapshot> {
         let snapshot = self.snapshot_view(&View::new()).await?;
-        *lock(&self.0.seen) = Some(snapshot.clone());
+        *lock(&self.0.seen) = Some((self.0.monitor.state().now, snapshot.clone()));
         Ok(snapshot)
     }
 

@@ -1,13 +1,13 @@
 //! Blocks, fulfils or changes requests.
 
 use std::fmt;
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use regex_lite::Regex;
 
 use crate::client::{Value, json};
-use crate::monitor::RequestFilter;
 use crate::snapshot::quote;
 use crate::{Error, Page, Result, Session, text_of};
 
@@ -145,6 +145,12 @@ pub(crate) fn compile(pattern: &str) -> Result<Regex> {
     })
 }
 
+#[derive(Clone)]
+pub(crate) struct RequestFilter {
+    pub(crate) prefix: String,
+    pub(crate) permits: Arc<dyn Fn(&str) -> bool + Send + Sync>,
+}
+
 #[derive(Default)]
 pub(crate) struct Router {
     filter: Option<RequestFilter>,
@@ -156,8 +162,19 @@ impl Router {
         Self { filter, routes: Vec::new() }
     }
 
-    pub(crate) fn is_needed(&self) -> bool {
-        self.filter.is_some() || !self.routes.is_empty()
+    /// What makes a session pause the requests that we need to see, and no others.
+    pub(crate) fn command(&self) -> (&'static str, Value) {
+        let prefix = if self.routes.is_empty() {
+            self.filter.as_ref().map(|filter| &*filter.prefix)
+        } else {
+            Some("")
+        };
+        match prefix {
+            Some(prefix) => {
+                ("Fetch.enable", json!({ "patterns": [{ "urlPattern": format!("{prefix}*") }] }))
+            }
+            None => ("Fetch.disable", json!({})),
+        }
     }
 
     pub(crate) fn answer(&self, session: &Session, paused: &Value) {
@@ -167,7 +184,12 @@ impl Router {
         let blocked =
             ("Fetch.failRequest", json!({ "requestId": id, "errorReason": "BlockedByClient" }));
         let (method, params) = match route.map(|route| (route, &route.answer)) {
-            _ if self.filter.as_ref().is_some_and(|permits| !permits(&url)) => blocked,
+            _ if self.filter.as_ref().is_some_and(|filter| {
+                url.starts_with(&filter.prefix) && !(filter.permits)(&url)
+            }) =>
+            {
+                blocked
+            }
             Some((_, Answer::Block)) => blocked,
             Some((route, Answer::Fulfil(status, body))) => {
                 let (headers, body) =
@@ -225,10 +247,8 @@ impl Page {
     async fn sync_routes(&self) -> Result<()> {
         let calls = {
             let state = self.0.monitor.state();
-            state.broadcast(
-                if state.router.is_needed() { "Fetch.enable" } else { "Fetch.disable" },
-                &json!({}),
-            )
+            let (method, params) = state.router.command();
+            state.broadcast(method, &params)
         };
         self.confirm(calls).await
     }

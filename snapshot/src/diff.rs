@@ -121,8 +121,13 @@ impl Diff {
         })
     }
 
+    /// The earlier of the two snapshots.
+    pub fn earlier(&self) -> &Snapshot {
+        &self.earlier
+    }
+
     /// The later of the two snapshots.
-    pub fn snapshot(&self) -> &Snapshot {
+    pub fn later(&self) -> &Snapshot {
         &self.later
     }
 

@@ -66,11 +66,12 @@ impl Action<'_> {
             outcome.navigation = page.location().await.ok();
         }
         // Whatever becomes of the diff, the action has happened and must be reported as done.
-        let before = lock(&page.0.seen).take().filter(|_| !outcome.new_document);
+        let replaced_at = page.0.monitor.state().loading.replaced_at;
+        let before = lock(&page.0.seen).take().filter(|(at, _)| *at >= replaced_at);
         let is_arriving = page.0.monitor.state().loading.awaits_document(since);
         match before {
             Some(before) if page.0.options.diffs && !is_arriving => match page.snapshot().await {
-                Ok(after) => outcome.diff = Some(after.diff(&before)),
+                Ok(after) => outcome.diff = Some(after.diff(&before.1)),
                 Err(error) if error.kind() == ErrorKind::Dialog => {
                     *lock(&page.0.seen) = Some(before)
                 }
@@ -84,6 +85,11 @@ impl Action<'_> {
 }
 
 impl Page {
+    /// What has changed since the last snapshot or action, as the outcome of doing nothing.
+    pub async fn changes(&self) -> Result<Outcome> {
+        Action::take_turn(self).await.finish().await
+    }
+
     /// Returns whether everything that was waited for has ended.
     pub(crate) async fn settle(&self, since: Tick, mut watched: Option<Element>) -> bool {
         let (options, monitor) = (&self.0.options, &self.0.monitor);

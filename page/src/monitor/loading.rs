@@ -61,7 +61,7 @@ impl Loading {
                 self.under_way.insert(frame, (now, Stage::Fetching));
             }
             "Page.frameStoppedLoading" | "Page.frameDetached" => {
-                drop(self.under_way.remove(&frame))
+                self.under_way.remove(&frame);
             }
             "Page.navigatedWithinDocument" => {
                 if frame == self.top_frame {

@@ -17,7 +17,7 @@ pub use self::console::{ConsoleMessage, Level};
 use self::loading::Loading;
 pub use self::network::Request;
 use crate::client::{Call, EventOptions, Events, RawEvent, Value, json, serde_json};
-use crate::route::Router;
+use crate::route::{RequestFilter, Router};
 use crate::secrets::Secrets;
 use crate::{Dialog, Download, Result, Session, lock, text_of};
 
@@ -26,7 +26,6 @@ const START_TIMEOUT: Duration = Duration::from_secs(10);
 const DOWNLOADS_KEPT: usize = 32;
 const MAX_POST_BYTES: usize = 64 << 10;
 
-pub(crate) type RequestFilter = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 /// A count of events, which orders them against an action's start.
 pub(crate) type Tick = u64;
 
@@ -176,9 +175,8 @@ impl State {
             send("Page.enable", json!({}));
             send("Log.enable", json!({}));
             self.settings.iter().for_each(|(method, params)| send(method, params.clone()));
-            if self.router.is_needed() {
-                send("Fetch.enable", json!({}));
-            }
+            let (method, params) = self.router.command();
+            send(method, params);
         }
         // New frames wait for us, or their first requests would pass unseen and unrouted.
         send(

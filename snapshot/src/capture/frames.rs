@@ -22,11 +22,14 @@ const ATTEMPTS: usize = 3;
 /// Frames that are out of sight for now, as behind a modal dialog, keep their refs.
 const HIDDEN_FRAMES_KEPT: usize = 8;
 
+/// The tree of each frame, or `None` where it was unreadable.
+type Parts = Vec<Option<Arc<Tree>>>;
+
 #[derive(Default)]
 pub(super) struct Frames {
     by_owner: FxHashMap<Id, (Arc<Document>, Instant)>,
     /// The last trees that were joined, and the result.
-    joined: Option<(Vec<Option<Arc<Tree>>>, Arc<Tree>)>,
+    joined: Option<(Parts, Arc<Tree>)>,
 }
 
 impl Document {
@@ -151,12 +154,7 @@ impl Document {
         }
     }
 
-    fn join(
-        &self,
-        own: &Arc<Tree>,
-        owners: &[usize],
-        mut parts: Vec<Option<Arc<Tree>>>,
-    ) -> Arc<Tree> {
+    fn join(&self, own: &Arc<Tree>, owners: &[usize], mut parts: Parts) -> Arc<Tree> {
         parts.push(Some(own.clone()));
         let address = |part: &Option<Arc<Tree>>| part.as_ref().map(Arc::as_ptr);
         let frames = &mut *lock(&self.frames);

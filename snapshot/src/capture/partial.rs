@@ -160,7 +160,7 @@ impl Document {
                 let parent =
                     mirror.parent(node.id).and_then(|parent| extents.get(&parent).copied());
                 let extent = measured.region.extent(node.dom, parent.unwrap_or(Extent::Whole));
-                extent.inspect(|extent| drop(extents.insert(node.id, *extent))).is_some()
+                extent.map(|extent| extents.insert(node.id, extent)).is_some()
             });
             parents.retain(|id| !asked.contains(id));
             if parents.is_empty() {

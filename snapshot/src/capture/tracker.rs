@@ -41,9 +41,9 @@ impl Tracker {
             if let Some(error) = track(&document).await {
                 tracing::debug!(%error, "stopped setting up tracking");
             }
-            document
-                .upgrade()
-                .inspect(|document| drop(document.tracker.working.send_replace(false)));
+            if let Some(document) = document.upgrade() {
+                document.tracker.working.send_replace(false);
+            }
         }));
     }
 

@@ -1,0 +1,237 @@
+//! Tools that point, press and answer.
+
+use std::collections::BTreeMap;
+
+use axref_page::{Button, Click, Dropped, Modifier};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Capability, Info, Tool};
+use crate::{Reply, Result, Toolbox};
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Default)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum MouseButton {
+    #[default]
+    Left,
+    Right,
+    Middle,
+}
+
+impl From<MouseButton> for Button {
+    fn from(button: MouseButton) -> Self {
+        match button {
+            MouseButton::Left => Self::Left,
+            MouseButton::Right => Self::Right,
+            MouseButton::Middle => Self::Middle,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+pub(super) enum HeldKey {
+    Alt,
+    #[serde(alias = "ctrl")]
+    Control,
+    ControlOrMeta,
+    Meta,
+    Shift,
+}
+
+/// Click an element. The reply shows what changed.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct ClickOn {
+    /// A ref such as e12, or a selector that matches one element
+    #[serde(alias = "ref")]
+    target: String,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+    #[serde(default)]
+    double_click: bool,
+    #[serde(default)]
+    button: MouseButton,
+    /// Keys to hold
+    #[serde(default)]
+    modifiers: Vec<HeldKey>,
+}
+
+impl Tool for ClickOn {
+    const INFO: Info = Info::new("click", "click e12", &["target"]);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let keys = self.modifiers.iter().map(|key| match key {
+            HeldKey::Alt => Modifier::Alt,
+            HeldKey::Control => Modifier::Control,
+            HeldKey::ControlOrMeta => Modifier::ControlOrMeta,
+            HeldKey::Meta => Modifier::Meta,
+            HeldKey::Shift => Modifier::Shift,
+        });
+        let click = keys
+            .fold(Click::new(), Click::modifier)
+            .button(self.button.into())
+            .count(1 + u32::from(self.double_click));
+        let outcome = tools.page().await?.click_with(&self.target, &click).await?;
+        tools.report(outcome).await
+    }
+}
+
+/// Move the mouse onto an element.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Hover {
+    /// A ref such as e12, or a selector that matches one element
+    #[serde(alias = "ref")]
+    target: String,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+}
+
+impl Tool for Hover {
+    const INFO: Info = Info::new("hover", "hover e12", &["target"]);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let outcome = tools.page().await?.hover(&self.target).await?;
+        tools.report(outcome).await
+    }
+}
+
+/// Scroll the page or a box by so many pixels. With only a target, bring that into view.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Scroll {
+    /// A ref or selector; without it, the page
+    #[serde(alias = "ref")]
+    target: Option<String>,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+    /// Pixels; negative is up
+    #[serde(default)]
+    down: f64,
+    /// Pixels; negative is left
+    #[serde(default)]
+    right: f64,
+}
+
+impl Tool for Scroll {
+    const INFO: Info =
+        Info::new("scroll", "scroll --down 600", &["target"]).needs(Capability::Extra);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let page = tools.page().await?;
+        let outcome = match (self.target.as_deref(), self.down == 0.0 && self.right == 0.0) {
+            (Some(target), true) => page.scroll_into_view(target).await?,
+            (None, true) => {
+                return Err(crate::Error::invalid("give a target, or a distance down or right"));
+            }
+            (target, false) => page.scroll(target.unwrap_or("html"), self.right, self.down).await?,
+        };
+        tools.report(outcome).await
+    }
+}
+
+/// Drag one element onto another.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Drag {
+    /// A ref or selector: what to drag
+    #[serde(alias = "startRef")]
+    start_target: String,
+    /// A ref or selector: where to drop it
+    #[serde(alias = "endRef")]
+    end_target: String,
+    #[serde(rename = "startElement")]
+    _start_element: Option<String>,
+    #[serde(rename = "endElement")]
+    _end_element: Option<String>,
+}
+
+impl Tool for Drag {
+    const INFO: Info = Info::new("drag", "drag e4 e9", &["startTarget", "endTarget"]);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let outcome = tools.page().await?.drag(&self.start_target, &self.end_target).await?;
+        tools.report(outcome).await
+    }
+}
+
+/// Drop files or data on an element, as if from outside the browser.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct DropOn {
+    /// A ref such as e12, or a selector that matches one element
+    #[serde(alias = "ref")]
+    target: String,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+    /// Files
+    #[serde(default)]
+    paths: Vec<String>,
+    /// Text by MIME type
+    #[serde(default)]
+    data: BTreeMap<String, String>,
+}
+
+impl Tool for DropOn {
+    const INFO: Info = Info::new("drop", "drop e7 photo.png", &["target", "paths"]);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let mut dropped =
+            self.data.iter().fold(Dropped::new(), |dropped, (kind, text)| dropped.data(kind, text));
+        for path in &self.paths {
+            dropped = dropped.file(tools.files().to_read(path)?);
+        }
+        let outcome = tools.page().await?.drop(&self.target, &dropped).await?;
+        tools.report(outcome).await
+    }
+}
+
+/// Press a key or a chord where the focus is.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct PressKey {
+    /// Such as a, Enter, ArrowDown or Control+a
+    key: String,
+}
+
+impl Tool for PressKey {
+    const INFO: Info = Info::new("press_key", "press Control+a", &["key"]);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let outcome = tools.page().await?.press(&self.key).await?;
+        tools.report(outcome).await
+    }
+}
+
+/// Answer the open dialog.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct HandleDialog {
+    /// true for OK, false for Cancel
+    accept: bool,
+    /// The answer to a prompt
+    prompt_text: Option<String>,
+}
+
+impl Tool for HandleDialog {
+    const INFO: Info =
+        Info::new("handle_dialog", "dialog true 'plan B'", &["accept", "promptText"]);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let page = tools.page().await?;
+        let outcome = match self.accept {
+            true => {
+                page.accept_dialog(
+                    self.prompt_text.as_deref().map(|text| tools.secrets.reveal(text)),
+                )
+                .await?
+            }
+            false => page.dismiss_dialog().await?,
+        };
+        tools.report(outcome).await
+    }
+}

@@ -1,0 +1,213 @@
+//! Tools for cookies and for saved storage states.
+
+use axref_page::Cookie;
+use axref_page::snapshot::quote;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::logs::lines_or;
+use super::{Capability, Info, Tool};
+use crate::reply::inline;
+use crate::toolbox::read_state;
+use crate::{Error, ErrorKind, Reply, Result, Toolbox};
+
+async fn matching(
+    tools: &mut Toolbox,
+    name: Option<&str>,
+    domain: Option<&str>,
+    path: Option<&str>,
+) -> Result<Vec<Cookie>> {
+    let bare = |domain: &str| domain.trim().trim_start_matches('.').to_ascii_lowercase();
+    let mut cookies = tools.page().await?.cookies().await?;
+    cookies.retain(|cookie| {
+        name.is_none_or(|name| cookie.name == name.trim())
+            && domain.is_none_or(|domain| {
+                format!(".{}", bare(&cookie.domain)).ends_with(&format!(".{}", bare(domain)))
+            })
+            && path.is_none_or(|path| cookie.path == path.trim())
+    });
+    match name {
+        Some(name) if cookies.is_empty() => {
+            Err(Error::new(ErrorKind::Target, format!("there is no cookie {}", quote(name))))
+        }
+        _ => Ok(cookies),
+    }
+}
+
+fn listed(cookies: &[Cookie]) -> Reply {
+    let line = |cookie: &Cookie| {
+        inline(&format!(
+            "{}={} (domain: {}, path: {})",
+            cookie.name, cookie.value, cookie.domain, cookie.path
+        ))
+    };
+    Reply::listing(json!(cookies), lines_or(cookies.iter().map(line), "No cookies"))
+}
+
+async fn deleted(tools: &mut Toolbox, cookies: &[Cookie]) -> Result<Reply> {
+    let page = tools.page().await?;
+    for cookie in cookies {
+        page.delete_cookie(cookie).await?;
+    }
+    Ok(Reply::said(format!("Cookies deleted: {}", cookies.len())))
+}
+
+/// List cookies.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct List {
+    /// Only on this domain
+    domain: Option<String>,
+    /// Only on this path
+    path: Option<String>,
+}
+
+impl Tool for List {
+    const INFO: Info = Info::new("cookie_list", "cookie-list --domain example.com", &[])
+        .needs(Capability::Storage)
+        .read_only();
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        Ok(listed(&matching(tools, None, self.domain.as_deref(), self.path.as_deref()).await?))
+    }
+}
+
+/// Show the cookies with a name.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Get {
+    name: String,
+}
+
+impl Tool for Get {
+    const INFO: Info = Info::new("cookie_get", "cookie-get theme", &["name"])
+        .needs(Capability::Storage)
+        .read_only();
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        Ok(listed(&matching(tools, Some(&self.name), None, None).await?))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Debug)]
+pub(super) enum SameSite {
+    Strict,
+    Lax,
+    None,
+}
+
+/// Set a cookie.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Set {
+    name: String,
+    value: String,
+    /// The current page's host by default
+    domain: Option<String>,
+    path: Option<String>,
+    /// Seconds since 1970
+    expires: Option<f64>,
+    #[serde(default)]
+    http_only: bool,
+    #[serde(default)]
+    secure: bool,
+    same_site: Option<SameSite>,
+}
+
+impl Tool for Set {
+    const INFO: Info = Info::new("cookie_set", "cookie-set theme dark", &["name", "value"])
+        .needs(Capability::Storage);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let page = tools.page().await?;
+        let host = url::Url::parse(&page.location().await?.url)
+            .ok()
+            .and_then(|url| url.host_str().map(str::to_owned));
+        let domain = self
+            .domain
+            .or(host)
+            .ok_or_else(|| Error::invalid("give a domain, or open a page first"))?;
+        let mut cookie = Cookie::new(self.name.trim(), tools.secrets.reveal(&self.value), &domain);
+        (cookie.path, cookie.expires) =
+            (self.path.unwrap_or(cookie.path), self.expires.unwrap_or(cookie.expires));
+        (cookie.http_only, cookie.secure) = (self.http_only, self.secure);
+        cookie.same_site = format!("{:?}", self.same_site.unwrap_or(SameSite::Lax));
+        page.set_cookie(&cookie).await?;
+        Ok(Reply::said("The cookie is set"))
+    }
+}
+
+/// Delete the cookies with a name.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Delete {
+    name: String,
+    /// Only on this domain
+    domain: Option<String>,
+    /// Only on this path
+    path: Option<String>,
+}
+
+impl Tool for Delete {
+    const INFO: Info =
+        Info::new("cookie_delete", "cookie-delete theme", &["name"]).needs(Capability::Storage);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let cookies =
+            matching(tools, Some(&self.name), self.domain.as_deref(), self.path.as_deref()).await?;
+        deleted(tools, &cookies).await
+    }
+}
+
+/// Delete every cookie of every site.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Clear {}
+
+impl Tool for Clear {
+    const INFO: Info = Info::new("cookie_clear", "cookie-clear", &[]).needs(Capability::Storage);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let cookies = matching(tools, None, None, None).await?;
+        deleted(tools, &cookies).await
+    }
+}
+
+/// Save cookies and local storage to a file, in Playwright's format.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct SaveState {
+    /// Where to save it
+    filename: Option<String>,
+}
+
+impl Tool for SaveState {
+    const INFO: Info = Info::new("storage_state", "storage-state state.json", &["filename"])
+        .needs(Capability::Storage)
+        .read_only();
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let state = tools.page().await?.storage_state().await?;
+        tools.save(self.filename.as_deref(), "json", format!("{:#}\n", json!(state)).as_bytes())
+    }
+}
+
+/// Load cookies and local storage from a file. Others are kept.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct LoadState {
+    filename: String,
+}
+
+impl Tool for LoadState {
+    const INFO: Info =
+        Info::new("set_storage_state", "set-storage-state state.json", &["filename"])
+            .needs(Capability::Storage);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let state = read_state(&tools.files().to_read(&self.filename)?)?;
+        tools.page().await?.load_storage_state(&state).await?;
+        Ok(Reply::said("The state is loaded; reload the page to use it"))
+    }
+}

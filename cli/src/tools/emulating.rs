@@ -1,0 +1,102 @@
+//! Tools that change how the page is shown.
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer};
+
+use super::{Count, Info, Tool};
+use crate::{Error, Reply, Result, Toolbox};
+
+const CHOICES: [[&str; 2]; 5] = [
+    ["light", "dark"],
+    ["reduce", "no-preference"],
+    ["active", "none"],
+    ["more", "no-preference"],
+    ["screen", "print"],
+];
+
+/// One of `CHOICES[KIND]`, a reset, or not given at all.
+#[derive(Default)]
+struct Choice<const KIND: usize>(Option<Option<String>>);
+
+impl<'de, const KIND: usize> Deserialize<'de> for Choice<KIND> {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        match Option::<String>::deserialize(source)?.filter(|name| name != "null") {
+            Some(name) if !CHOICES[KIND].contains(&&*name) => {
+                Err(serde::de::Error::unknown_variant(&name, &CHOICES[KIND]))
+            }
+            name => Ok(Self(Some(name))),
+        }
+    }
+}
+
+impl<const KIND: usize> JsonSchema for Choice<KIND> {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        format!("Choice{KIND}").into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "anyOf": [{ "type": "string", "enum": CHOICES[KIND] }, { "type": "null" }] })
+    }
+}
+
+/// Set the size of the page's viewport.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Resize {
+    /// CSS pixels
+    width: Count,
+    /// CSS pixels
+    height: Count,
+}
+
+impl Tool for Resize {
+    const INFO: Info = Info::new("resize", "resize 390 844", &["width", "height"]);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let page = tools.page().await?;
+        page.set_viewport(self.width.narrow()?, self.height.narrow()?).await?;
+        tools.report(page.changes().await?).await
+    }
+}
+
+/// Set CSS media features, or the media type. null resets one.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct EmulateMedia {
+    #[serde(default)]
+    color_scheme: Choice<0>,
+    #[serde(default)]
+    reduced_motion: Choice<1>,
+    #[serde(default)]
+    forced_colors: Choice<2>,
+    #[serde(default)]
+    contrast: Choice<3>,
+    #[serde(default)]
+    media: Choice<4>,
+}
+
+impl Tool for EmulateMedia {
+    const INFO: Info = Info::new("emulate_media", "emulate-media --color-scheme dark", &[]);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let features = [
+            ("prefers-color-scheme", self.color_scheme.0),
+            ("prefers-reduced-motion", self.reduced_motion.0),
+            ("forced-colors", self.forced_colors.0),
+            ("prefers-contrast", self.contrast.0),
+        ];
+        if self.media.0.is_none() && features.iter().all(|(_, choice)| choice.is_none()) {
+            return Err(Error::invalid("give at least one feature to set"));
+        }
+        let page = tools.page().await?;
+        for (name, choice) in features {
+            if let Some(value) = choice {
+                page.emulate_media_feature(name, value.as_deref()).await?;
+            }
+        }
+        if let Some(media) = self.media.0 {
+            page.emulate_media_type(media.as_deref()).await?;
+        }
+        tools.report(page.changes().await?).await
+    }
+}

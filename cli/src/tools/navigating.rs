@@ -1,0 +1,210 @@
+//! Tools that move between pages and tabs, and wait.
+
+use std::time::Duration;
+
+use axref_page::Condition;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Capability, Count, Info, Tool};
+use crate::reply::inline;
+use crate::toolbox::settings::millis;
+use crate::{Error, Reply, Result, Toolbox};
+
+const MAX_WAIT_SECONDS: f64 = 30.0;
+
+/// Open an address in the current tab. The reply shows the start of the page.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Navigate {
+    /// The address
+    url: String,
+}
+
+impl Tool for Navigate {
+    const INFO: Info = Info::new("navigate", "navigate example.com", &["url"]);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let (url, page) = (tools.address(&self.url)?, tools.page().await?);
+        let was_blocked = page.dialog().is_some();
+        tools.report_arrival(page.goto(&url).await, was_blocked).await
+    }
+}
+
+/// Go back to the previous page.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Back {}
+
+impl Tool for Back {
+    const INFO: Info = Info::new("navigate_back", "back", &[]);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let page = tools.page().await?;
+        let was_blocked = page.dialog().is_some();
+        tools.report_arrival(page.back().await, was_blocked).await
+    }
+}
+
+/// Go forward to the next page.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Forward {}
+
+impl Tool for Forward {
+    const INFO: Info = Info::new("navigate_forward", "forward", &[]).needs(Capability::Extra);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let page = tools.page().await?;
+        let was_blocked = page.dialog().is_some();
+        tools.report_arrival(page.forward().await, was_blocked).await
+    }
+}
+
+/// Load the page again.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Reload {}
+
+impl Tool for Reload {
+    const INFO: Info = Info::new("reload", "reload", &[]).needs(Capability::Extra);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let page = tools.page().await?;
+        let was_blocked = page.dialog().is_some();
+        tools.report_arrival(page.reload().await, was_blocked).await
+    }
+}
+
+/// Wait for text to appear or to go, or for some seconds.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct WaitFor {
+    /// Text to wait for
+    text: Option<String>,
+    /// Text to wait for the end of
+    text_gone: Option<String>,
+    /// Seconds, at most 30: how long to wait, or with a text, the deadline
+    time: Option<f64>,
+}
+
+impl Tool for WaitFor {
+    const INFO: Info = Info::new("wait_for", "wait --text 'Order placed'", &[]).read_only();
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let seconds = |time: f64| match (0.0..=MAX_WAIT_SECONDS).contains(&time) {
+            true => Ok(Duration::from_secs_f64(time)),
+            false => {
+                Err(Error::invalid(format!("time is in seconds, from 0 to {MAX_WAIT_SECONDS}")))
+            }
+        };
+        let time = self.time.map(seconds).transpose()?;
+        let conditions: Vec<_> = self
+            .text_gone
+            .map(Condition::TextGone)
+            .into_iter()
+            .chain(self.text.map(Condition::Text))
+            .collect();
+        let page = tools.page().await?;
+        if conditions.is_empty() {
+            tokio::time::sleep(time.ok_or_else(|| Error::invalid("give text, textGone or time"))?)
+                .await;
+        }
+        let patience = time
+            .filter(|time| !time.is_zero())
+            .unwrap_or(millis(tools.settings.timeout_action, 5000));
+        for condition in conditions {
+            page.wait_for(condition, patience).await?;
+        }
+        tools.report(page.changes().await?).await
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Default)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum TabAction {
+    #[default]
+    List,
+    New,
+    Close,
+    Select,
+}
+
+/// List, open, close or select tabs. Other tools work on the current one.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct ManageTabs {
+    #[serde(default)]
+    action: TabAction,
+    /// Which tab to select or close, from the list
+    index: Option<Count>,
+    /// An address for the new tab
+    url: Option<String>,
+    /// New tabs with the same name here share cookies with each other and with no others
+    isolated_context: Option<String>,
+}
+
+impl Tool for ManageTabs {
+    const INFO: Info = Info::new("tabs", "tabs select 1", &["action", "index"]);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let url = self.url.map(|url| tools.address(&url)).transpose()?;
+        let (tabs, index) = (tools.tabs().await?, self.index.map(|index| index.0));
+        match self.action {
+            TabAction::List => tabs.choose_current().await?,
+            TabAction::New => tabs.open(self.isolated_context.as_deref()).await?,
+            TabAction::Close => tabs.close(index).await?,
+            TabAction::Select => {
+                tabs.select(
+                    index.ok_or_else(|| Error::invalid("give the index of the tab to select"))?,
+                )
+                .await?
+            }
+        }
+        let mut reply = Reply::default();
+        if matches!(self.action, TabAction::New | TabAction::Select) {
+            let page = tools.page().await?;
+            reply = match url.filter(|_| self.action == TabAction::New) {
+                Some(url) => tools.report_arrival(page.goto(&url).await, false).await?,
+                None => tools.report_page().await?,
+            };
+        }
+        Ok(Reply { result: list_tabs(tools).await?.result, ..reply })
+    }
+}
+
+async fn list_tabs(tools: &mut Toolbox) -> Result<Reply> {
+    let tabs = tools.tabs().await?;
+    let targets: Vec<_> = tabs.list().await?.iter().map(|tab| tab.target.clone()).collect();
+    let (mut data, mut lines) = (Vec::new(), Vec::new());
+    for (index, target) in targets.iter().enumerate() {
+        let (title, url, current) =
+            (target.title(), target.url(), tabs.current_index() == Some(index));
+        data.push(json!({ "index": index, "title": title, "url": url, "current": current }));
+        let mark = if current { " (current)" } else { "" };
+        lines.push(format!("- {index}:{mark} [{}]({})", inline(title), inline(url)));
+    }
+    Ok(Reply::listing(
+        data.into(),
+        if lines.is_empty() { "No tab is open".to_owned() } else { lines.join("\n") },
+    ))
+}
+
+/// Close the browser. In one that was attached to, close only the tabs opened here.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Close {}
+
+impl Tool for Close {
+    const INFO: Info = Info::new("close", "close", &[]);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        tools.close_with_our_tabs().await;
+        Ok(Reply::said(if tools.is_attached() {
+            "Let go of the browser, and left the user's own tabs open"
+        } else {
+            "Closed the browser"
+        }))
+    }
+}

@@ -1,0 +1,123 @@
+//! Tools that mock the network of the current tab.
+
+use axref_page::Route;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::logs::lines_or;
+use super::{Capability, Count, Info, Tool};
+use crate::toolbox::settings::header;
+use crate::{Reply, Result, Toolbox};
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Connection {
+    Online,
+    Offline,
+}
+
+/// Take the current tab offline, or online again.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct SetNetworkState {
+    state: Connection,
+}
+
+impl Tool for SetNetworkState {
+    const INFO: Info = Info::new("network_state_set", "network-state-set offline", &["state"])
+        .needs(Capability::Network);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let offline = self.state == Connection::Offline;
+        tools.page().await?.set_offline(offline).await?;
+        Ok(Reply::said(if offline { "The tab is offline" } else { "The tab is online" }))
+    }
+}
+
+/// Answer or block the current tab's matching requests, or change their headers.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct AddRoute {
+    /// Such as **/api/users or **/*.{png,jpg}
+    pattern: String,
+    /// Answer with this status; 200 if only a body is given
+    status: Option<Count>,
+    /// Answer with this body
+    body: Option<String>,
+    content_type: Option<String>,
+    /// "Name: value" lines, for the answer or else for the request
+    #[serde(default)]
+    headers: Vec<String>,
+    /// Request headers to remove, separated by commas
+    remove_headers: Option<String>,
+    /// Fail the requests
+    #[serde(default)]
+    block: bool,
+}
+
+impl Tool for AddRoute {
+    const INFO: Info = Info::new("route", "route '**/api/user' --body '{}'", &["pattern"])
+        .needs(Capability::Network);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let mut route = Route::new(self.pattern);
+        if self.block {
+            route = route.block();
+        } else if self.status.is_some() || self.body.is_some() {
+            route = route
+                .fulfil(self.status.map_or(Ok(200), Count::narrow)?, self.body.unwrap_or_default());
+            route = route.header(
+                "Content-Type",
+                self.content_type.as_deref().unwrap_or("text/plain; charset=utf-8"),
+            );
+        }
+        for line in &self.headers {
+            let (name, value) = header(line)?;
+            route = route.header(name, value);
+        }
+        let removed = self
+            .remove_headers
+            .iter()
+            .flat_map(|names| names.split(','))
+            .filter(|name| !name.trim().is_empty());
+        let route = removed.fold(route, Route::without_header);
+        tools.page().await?.route(route.clone()).await?;
+        Ok(Reply::said(route.to_string()))
+    }
+}
+
+/// List the current tab's routes.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct ListRoutes {}
+
+impl Tool for ListRoutes {
+    const INFO: Info =
+        Info::new("route_list", "route-list", &[]).needs(Capability::Network).read_only();
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        Ok(Reply::said(lines_or(
+            tools.page().await?.routes().iter().map(Route::to_string),
+            "No routes",
+        )))
+    }
+}
+
+/// Remove routes.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Unroute {
+    /// Only those with this pattern
+    pattern: Option<String>,
+}
+
+impl Tool for Unroute {
+    const INFO: Info = Info::new("unroute", "unroute", &["pattern"]).needs(Capability::Network);
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        Ok(Reply::said(format!(
+            "Routes removed: {}",
+            tools.page().await?.unroute(self.pattern.as_deref()).await?
+        )))
+    }
+}

@@ -1,0 +1,188 @@
+//! Tools that check the page, and fail when it is not as stated.
+
+use axref_page::snapshot::quote;
+use axref_page::{Condition, Locator, View};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::forms::{FieldKind, is_on};
+use super::{Capability, Info, Tool};
+use crate::toolbox::settings::millis;
+use crate::{Error, Reply, Result, Toolbox};
+
+/// A selector from the nearest id, test id or root, by position.
+const CSS_PATH: &str = r#"(element) => {
+  const steps = [];
+  for (let part = element; part; part = part.parentElement) {
+    const id = part.getAttribute("id"), test = part.getAttribute("data-testid");
+    if (id || test) return [test ? `[data-testid="${CSS.escape(test)}"]` : `#${CSS.escape(id)}`, ...steps].join(" > ");
+    steps.unshift(`${part.localName}:nth-child(${[...part.parentNode.children].indexOf(part) + 1})`);
+  }
+  return steps.join(" > ");
+}"#;
+
+async fn verified(tools: &mut Toolbox, condition: Condition) -> Result<Reply> {
+    tools.page().await?.wait_for(condition, millis(tools.settings.timeout_action, 5000)).await?;
+    Ok(Reply::said("Verified"))
+}
+
+/// Get a selector for an element that, unlike a ref, works on a later visit too.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct GenerateLocator {
+    /// A ref such as e12, or a selector that matches one element
+    #[serde(alias = "ref")]
+    target: String,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+}
+
+impl Tool for GenerateLocator {
+    const INFO: Info = Info::new("generate_locator", "generate-locator e12", &["target"])
+        .needs(Capability::Testing)
+        .read_only();
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let page = tools.page().await?;
+        let element = page.locate(&self.target).await?;
+        let own = page.snapshot_view(&View::new().within(&element)).await?;
+        let by_name = own
+            .roots()
+            .next()
+            .filter(|node| !node.name().is_empty())
+            .map(|node| Locator::role(node.role()).name(node.name()).exact());
+        let by_path = Locator::css(page.evaluate_on::<String>(&element, CSS_PATH, &[]).await?);
+        let in_frame = Locator::role(axref_page::Role::Iframe).then(&by_path);
+        for locator in by_name.into_iter().chain([by_path, in_frame]) {
+            let matches = page.locate_all(&locator).await.unwrap_or_default();
+            if let Some(index) = matches.iter().position(|found| *found == element) {
+                return Ok(Reply::said(
+                    if matches.len() == 1 { locator } else { locator.nth(index) }.to_string(),
+                ));
+            }
+        }
+        Err(Error::failed("no selector reaches that element; use its ref"))
+    }
+}
+
+/// Check that an element with this role and name is visible.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct VerifyElement {
+    role: String,
+    accessible_name: String,
+}
+
+impl Tool for VerifyElement {
+    const INFO: Info = Info::new(
+        "verify_element_visible",
+        "verify-element-visible button Save",
+        &["role", "accessibleName"],
+    )
+    .needs(Capability::Testing)
+    .read_only();
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        verified(
+            tools,
+            Condition::Element(Locator::role(self.role.parse()?).name(self.accessible_name)),
+        )
+        .await
+    }
+}
+
+/// Check that this text is visible.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct VerifyText {
+    text: String,
+}
+
+impl Tool for VerifyText {
+    const INFO: Info = Info::new("verify_text_visible", "verify-text-visible Saved", &["text"])
+        .needs(Capability::Testing)
+        .read_only();
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        verified(tools, Condition::Text(self.text)).await
+    }
+}
+
+/// Check that a list shows each of these items.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct VerifyList {
+    /// A ref such as e12, or a selector that matches one element
+    #[serde(alias = "ref")]
+    target: String,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+    items: Vec<String>,
+}
+
+impl Tool for VerifyList {
+    const INFO: Info = Info::new(
+        "verify_list_visible",
+        "verify-list-visible e9 Apples Pears",
+        &["target", "items"],
+    )
+    .needs(Capability::Testing)
+    .read_only();
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let page = tools.page().await?;
+        let list =
+            page.snapshot_view(&View::new().within(&page.locate(&self.target).await?)).await?;
+        for item in &self.items {
+            if list.view(&View::new().find(item))?.nodes().next().is_none() {
+                return Err(Error::failed(format!("the list does not show {}", quote(item))));
+            }
+        }
+        Ok(Reply::said("Verified"))
+    }
+}
+
+/// Check the value of a field.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct VerifyValue {
+    /// A ref such as e12, or a selector that matches one element
+    #[serde(alias = "ref")]
+    target: String,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+    r#type: FieldKind,
+    /// For a checkbox true or false
+    value: String,
+}
+
+impl Tool for VerifyValue {
+    const INFO: Info =
+        Info::new("verify_value", "verify-value e3 textbox Mai", &["target", "type", "value"])
+            .needs(Capability::Testing)
+            .read_only();
+
+    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+        let page = tools.page().await?;
+        let holds = match self.r#type {
+            FieldKind::Checkbox | FieldKind::Radio => {
+                page.is_checked(&self.target).await? == is_on(&self.value)?
+            }
+            _ => {
+                let raw: Option<String> =
+                    page.evaluate_on(&self.target, "field => field.value?.toString()", &[]).await?;
+                [Some(page.value(&self.target).await?), raw]
+                    .iter()
+                    .flatten()
+                    .any(|held| held == tools.secrets.reveal(&self.value))
+            }
+        };
+        // What it holds is not quoted, because it may be a password.
+        holds
+            .then(|| Reply::said("Verified"))
+            .ok_or_else(|| Error::failed("the field holds another value; a snapshot shows it"))
+    }
+}
