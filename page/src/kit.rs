@@ -7,8 +7,8 @@ use crate::client::Value;
 use crate::{Element, Error, Result};
 
 const CALL: &str = concat!(
-    "function (method, ...values) {\n\"use strict\";\n",
-    "const kit = (globalThis[Symbol.for(\"axref\")] ??= (() => {\n",
+    "function (method, ...values) {\n",
+    "const kit = (globalThis[Symbol.for(\"axref\")] ??= (() => {\n\"use strict\";\n",
     include_str!("js/dom.js"),
     include_str!("js/aim.js"),
     include_str!("js/guard.js"),
