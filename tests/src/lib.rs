@@ -1,1 +1,45 @@
-//! x
+//! What the tests of every package share: a real browser, pages to serve it, and stand-ins for
+//! the faults that a real one does not produce on demand.
+
+mod chrome;
+pub mod churn;
+mod fake;
+mod relay;
+mod site;
+
+use std::time::Duration;
+
+pub use chrome::{Chrome, evaluate, open};
+pub use fake::{Fake, Peer};
+pub use relay::Relay;
+pub use site::{Received, Response, Site};
+
+/// Far more than anything should take, so that only a hang reaches it.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Waits until `check` gives something, and panics if it never does.
+pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {
+    let poll = async {
+        loop {
+            match check().await {
+                Some(found) => return found,
+                None => tokio::time::sleep(Duration::from_millis(20)).await,
+            }
+        }
+    };
+    tokio::time::timeout(PATIENCE, poll).await.unwrap_or_else(|_| panic!("never saw {what}"))
+}
+
+/// Asserts that a value's text holds a part, and shows all of it when not.
+#[track_caller]
+pub fn assert_has(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(text.contains(part), "expected {part:?} in:\n{text}");
+}
+
+/// Asserts that a value's text lacks a part.
+#[track_caller]
+pub fn assert_lacks(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(!text.contains(part), "did not expect {part:?} in:\n{text}");
+}

@@ -40,7 +40,16 @@ pub(super) struct Tracking {
 struct Observed {
     everything: bool,
     added: usize,
-    extents: Vec<Extent>,
+    notes: Vec<Note>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Note {
+    extent: Extent,
+    may_appear: bool,
+    /// The index of its parent's note.
+    parent: Option<usize>,
 }
 
 #[derive(Deserialize, Clone, Copy, PartialEq)]
@@ -154,7 +163,13 @@ impl Doubts {
     }
 
     fn add_observed(&mut self, mirror: &mut Mirror, observed: Packed<Observed>) {
-        for (id, extent) in observed.nodes.into_iter().zip(observed.data.extents) {
+        let (ids, notes) = (&observed.nodes, &observed.data.notes);
+        for (&id, &Note { extent, may_appear, parent }) in ids.iter().zip(notes) {
+            if may_appear && !mirror.is_attached(id) {
+                let above = std::iter::successors(parent, |at| notes.get(*at)?.parent).take(notes.len());
+                let holder = above.filter_map(|at| ids.get(at)).find(|id| mirror.is_attached(**id));
+                holder.into_iter().for_each(|holder| mirror.distrust_children(*holder));
+            }
             match extent {
                 Extent::Ancestor => self.add_if_named(mirror, id),
                 Extent::Node | Extent::Subtree => self.add(mirror, id),

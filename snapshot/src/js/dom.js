@@ -31,6 +31,8 @@ const INLINE_TAGS = new Set(
   "a abbr b bdi br cite code dfn em font i kbd mark q s samp small span strong sub sup time tt u var wbr".split(" "),
 );
 
+const MAY_HOST_A_SHADOW = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
 /** @type {WeakMap<Element, CSSStyleDeclaration>} */
@@ -47,7 +49,8 @@ function shadowOf(element) {
  */
 function learnRoots(node) {
   for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
-    if (root.mode === "closed") closedRoots.set(root.host, root);
+    // Reading `mode` would crash the tab if the root is one of Chrome's own, as in an <input>.
+    if (!root.host.shadowRoot && MAY_HOST_A_SHADOW.test(root.host.localName)) closedRoots.set(root.host, root);
   }
 }
 

@@ -33,6 +33,8 @@ const OUT_OF_REACH = 4;
 let listeners = new Map();
 /** Elements whose contents Chrome skips while they are off screen. @type {Element[]} */
 let lazyElements = [];
+/** Those of them that are shown for the moment, and what shows them. @type {Map<Element, Animation>} */
+const reveals = new Map();
 
 /** @param {Element} element */
 function labelOf(element) {
@@ -138,7 +140,7 @@ function findMarks() {
     const flows = INLINE_TAGS.has(tag);
     if (!flows && !isRendered(element)) continue;
     const style = flows && context & IN_CONTROL ? null : styleOf(element);
-    if (!flows && style?.contentVisibility === "auto") lazyElements.push(element);
+    if (!flows && (style?.contentVisibility === "auto" || reveals.has(element))) lazyElements.push(element);
     if (tag === "dialog" && element.matches(":modal")) modal = element;
     const special = element.matches("[role], [inert], [aria-hidden], [tabindex], [draggable], [id], [title], a[href]");
     if (special && element.hasAttribute("inert")) context |= OUT_OF_REACH;

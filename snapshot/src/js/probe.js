@@ -11,8 +11,6 @@ function createProbe() {
   let lastMarks = "";
   /** @type {Map<number, Element>} */
   let handed = new Map();
-  /** @type {Animation[]} */
-  let reveals = [];
 
   const methods = {
     size: () => pack(document.getElementsByTagName("*").length, [document]),
@@ -38,7 +36,7 @@ function createProbe() {
       });
       const json = JSON.stringify(listed);
       const unseen = [...used].filter(([node]) => !keys.has(node));
-      const closed = roots.filter((root) => root.mode === "closed").length;
+      const closed = roots.filter((root) => !root.host.shadowRoot).length;
       const summary = { count, closed, lazy: lazyElements.length > 0, newKeys: unseen.map(([, key]) => key) };
       const result = json === lastMarks ? summary : { ...summary, marks: listed };
       [keys, lastMarks] = [used, json];
@@ -70,21 +68,28 @@ function createProbe() {
 
     /** Has Chrome lay out skipped content, within the box that it has now so that nothing moves. */
     reveal() {
-      for (const element of lazyElements) {
+      const skipped = (/** @type {Element} */ element) => {
         const box = element.getBoundingClientRect();
         const inside = element.querySelector("*:not(script, style, template)");
         const onScreen = box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
-        if (onScreen && inside?.checkVisibility({ contentVisibilityAuto: true }) !== false) continue;
-        const { width, height } = styleOf(element);
+        return !reveals.has(element) && (!onScreen || inside?.checkVisibility({ contentVisibilityAuto: true }) === false);
+      };
+      // All are measured before any is changed, or each would cost a layout.
+      const sizes = lazyElements.filter(skipped).map((element) => {
+        const isNested = !element.checkVisibility({ contentVisibilityAuto: true });
+        const { width, height } = isNested ? { width: "auto", height: "auto" } : styleOf(element);
+        return { element, width, height };
+      });
+      for (const { element, width, height } of sizes) {
         const frame = { contentVisibility: "visible", width, height, overflow: "hidden", clipPath: "inset(0)", flexShrink: 0 };
-        reveals.push(element.animate([frame, frame], REVEAL_MS));
+        reveals.set(element, element.animate([frame, frame], REVEAL_MS));
       }
       return null;
     },
 
     conceal() {
-      for (const animation of reveals) animation.cancel();
-      reveals = [];
+      for (const animation of reveals.values()) animation.cancel();
+      reveals.clear();
       return null;
     },
 

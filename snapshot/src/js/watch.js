@@ -2,6 +2,8 @@
 
 /** Attributes that affect no descendant in a way that Chrome fails to announce. */
 const LOCAL_ATTRIBUTE = /^(class|style|data-.*|href|title|alt|src|id|value|placeholder|tabindex|aria-(label|checked|pressed|current|value.*))$/;
+const STYLING_ATTRIBUTE = /^(class|style|data-.*)$/;
+const STATEFUL = "input, select, textarea, label, dialog, [popover], [aria-labelledby]";
 const MAX_RECORDS = 5000;
 
 /** @type {MutationRecord[]} */
@@ -13,8 +15,10 @@ let watchedRoots = new WeakSet();
 let currentRoots = [document];
 /** Hosts whose shadow roots were found late, and may have changed unseen. @type {Element[]} */
 let lateHosts = [];
-/** @type {Map<Element, string>} */
-let fieldStates = new Map();
+/** What is true of an element though no attribute says so. @type {Map<Element, string>} */
+let states = new Map();
+/** Whom each label names. @type {Map<Element, Element | null>} */
+let labelled = new Map();
 /** @type {Element | null} */
 let focused = null;
 let baseUrl = "";
@@ -44,12 +48,33 @@ function watchRoots(shadowRoots) {
   }
 }
 
+/** @param {Element} label */
+function readingOf(label) {
+  return `${label.checkVisibility({ visibilityProperty: true })} ${label instanceof HTMLElement ? label.innerText : label.textContent}`;
+}
+
 /** @param {Element} element */
 function stateOf(element) {
+  const names = element.hasAttribute("aria-labelledby") ? element.ariaLabelledByElements?.map(readingOf) : "";
+  if (element instanceof HTMLLabelElement) return `${names} ${readingOf(element)}`;
+  if (!element.matches("input, select, textarea")) return `${names} ${element.matches(":popover-open")} ${element.matches(":modal")}`;
   const field = /** @type {HTMLInputElement} */ (element);
   const chosen = element instanceof HTMLSelectElement ? Array.from(element.selectedOptions, (option) => option.index) : "";
   const value = field.type === "password" ? field.value.length : field.value;
-  return `${field.checked} ${field.indeterminate} ${field.validity?.valid} ${chosen} ${value}`;
+  return `${names} ${field.checked} ${field.indeterminate} ${field.validity.valid} ${chosen} ${value}`;
+}
+
+/**
+ * Reads the states of these elements, and returns those that differ from the last reading.
+ * @param {Element[]} elements
+ */
+function takeStates(elements) {
+  const [earlier, named] = [states, labelled];
+  states = new Map(elements.map((element) => [element, stateOf(element)]));
+  labelled = new Map(elements.flatMap((element) => (element instanceof HTMLLabelElement ? [[element, element.control]] : [])));
+  const changed = elements.filter((element) => states.get(element) !== earlier.get(element));
+  const relabelled = [...new Set([...named.keys(), ...labelled.keys()])].filter((label) => named.get(label) !== labelled.get(label));
+  return [...changed, ...relabelled.flatMap((label) => [named.get(label) ?? null, labelled.get(label) ?? null])];
 }
 
 /** @param {string} selector */
@@ -69,7 +94,7 @@ function restartWatching() {
   watching = true;
   watchRoots(currentRoots.filter((root) => root instanceof ShadowRoot));
   lateHosts = [];
-  fieldStates = new Map(queryRoots("input, select, textarea").map((field) => [field, stateOf(field)]));
+  takeStates(queryRoots(STATEFUL));
   focused = findFocused();
   baseUrl = document.baseURI.split("#")[0] ?? "";
 }
@@ -96,10 +121,13 @@ function takeChanges() {
   };
 
   let added = 0;
+  /** An attribute can bring an element into the tree. @type {Set<Node>} */
+  const mayAppear = new Set();
   const removed = new Set(batch.flatMap((record) => [...record.removedNodes]));
   for (const { type, target, attributeName, addedNodes } of batch) {
     const inherited = type === "attributes" && !LOCAL_ATTRIBUTE.test(attributeName ?? "");
     note(target instanceof ShadowRoot ? target.host : target, inherited ? "subtree" : type === "childList" ? "ancestor" : "node");
+    if (type === "attributes" && !STYLING_ATTRIBUTE.test(attributeName ?? "")) mayAppear.add(target);
     for (const node of addedNodes) {
       if (!node.isConnected) continue;
       if (node instanceof Element && node.checkVisibility()) added += 1 + node.getElementsByTagName("*").length;
@@ -109,10 +137,8 @@ function takeChanges() {
   }
   lateHosts.splice(0).forEach(noteBlockAround);
 
-  const fields = batch.length || changed.size ? queryRoots("input, select, textarea") : [...fieldStates.keys()];
-  const states = new Map(fields.map((field) => [field, stateOf(field)]));
-  for (const [field, state] of states) if (fieldStates.get(field) !== state) note(field, "subtree");
-  fieldStates = states;
+  const stateful = batch.length || changed.size ? queryRoots(STATEFUL) : [...states.keys()];
+  for (const element of takeStates(stateful)) note(element, "subtree");
 
   const nowFocused = findFocused();
   if (nowFocused !== focused) for (const element of [focused, nowFocused]) note(element, "node");
@@ -126,5 +152,8 @@ function takeChanges() {
   for (const element of queryRoots("[aria-labelledby]")) {
     if (element.ariaLabelledByElements?.some((label) => changed.has(label))) note(element, "node");
   }
-  return changed.size > MAX_RECORDS ? pack({ everything: true }, []) : pack({ added, extents: [...changed.values()] }, changed.keys());
+  if (changed.size > MAX_RECORDS) return pack({ everything: true }, []);
+  const places = new Map(Array.from(changed.keys(), (node, index) => [/** @type {Node | null} */ (node), index]));
+  const notes = Array.from(changed, ([node, extent]) => ({ extent, mayAppear: mayAppear.has(node), parent: places.get(drawnParent(node)) }));
+  return pack({ added, notes }, changed.keys());
 }

@@ -1,0 +1,61 @@
+use axref_page::client::{LaunchOptions, Value, json};
+use axref_page::{Browser, Page, PageOptions, Session};
+use tempfile::TempDir;
+
+use crate::Site;
+
+/// A real headless browser that reaches only loopback, with a debugging port.
+pub struct Chrome {
+    /// Connected over the CBOR pipe.
+    pub launched: Browser,
+    /// Its debugging port.
+    pub port: u16,
+    /// Its profile folder, which serves as an endpoint too.
+    pub profile: TempDir,
+}
+
+impl Chrome {
+    /// Options for a browser that cannot leave the machine.
+    pub fn options() -> LaunchOptions {
+        LaunchOptions::new()
+            .arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost")
+            .arg("--no-proxy-server")
+            .arg("--site-per-process")
+    }
+
+    /// Starts one. A machine without a browser fails the test.
+    pub async fn start() -> Self {
+        let profile = TempDir::new().unwrap();
+        let launched = Self::options().user_data_dir(profile.path()).port(0).launch().await.unwrap();
+        let active = std::fs::read_to_string(profile.path().join("DevToolsActivePort")).unwrap();
+        Self { launched, port: active.lines().next().unwrap().parse().unwrap(), profile }
+    }
+
+    /// Its HTTP endpoint.
+    pub fn endpoint(&self) -> String {
+        format!("http://127.0.0.1:{}", self.port)
+    }
+
+    /// A new connection, over the WebSocket.
+    pub async fn connect(&self) -> Browser {
+        Browser::connect(&self.endpoint()).await.unwrap()
+    }
+}
+
+/// A page with this HTML in a browser of its own. An action waits two seconds for its element.
+pub async fn open(html: &str) -> (Page, Site) {
+    let (browser, site) = (Chrome::options().launch().await.unwrap(), Site::start().await);
+    let tab = browser.attach(browser.current_tab().await.unwrap().id()).await.unwrap();
+    let options = PageOptions::new().action_timeout(std::time::Duration::from_secs(2));
+    let page = Page::with_options(tab, options).await.unwrap();
+    page.goto(&site.page("/", html)).await.unwrap();
+    (page, site)
+}
+
+/// The value of a script, which must not throw.
+pub async fn evaluate(session: &Session, script: &str) -> Value {
+    let params = json!({ "expression": script, "returnByValue": true, "awaitPromise": true });
+    let mut reply = session.send_raw("Runtime.evaluate", &params).await.unwrap();
+    assert!(reply["exceptionDetails"].is_null(), "{script} threw {}", reply["exceptionDetails"]);
+    reply["result"]["value"].take()
+}
