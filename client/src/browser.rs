@@ -97,7 +97,14 @@ impl Browser {
 
     /// Opens a session of your own to a tab or any other target.
     pub async fn attach(&self, target: &TargetId) -> Result<Session> {
-        self.session.attach(target).await.map_err(|error| explain_missing(error, target))
+        let session =
+            self.session.attach(target).await.map_err(|error| explain_missing(error, target))?;
+        if let Some(owner) = &session.channel().worker_of {
+            // A dedicated worker answers nothing until some session of its page has asked for workers.
+            let params = json!({ "autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true, "filter": [{ "type": "worker" }] });
+            self.session.attach(owner).await?.send_raw("Target.setAutoAttach", &params).await?;
+        }
+        Ok(session)
     }
 
     /// Opens a blank tab and attaches to it. The tab outlives the session.

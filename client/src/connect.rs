@@ -125,11 +125,13 @@ impl ConnectOptions {
         if endpoint.is_socket {
             let may_prompt =
                 endpoint.is_loopback() && endpoint.url.path().contains("/devtools/browser");
-            match self.step(endpoint, may_prompt, http.upgrade(&endpoint.url)).await? {
-                Some(socket) => return Ok(socket),
-                // `ws://host:port` is a pool's socket, but only the root of Chrome's server.
-                None if endpoint.url.path() == "/" => {}
-                None => return Err(http.failure(missing)),
+            // `ws://host:port` is a pool's socket, but only the root of Chrome's server.
+            let is_root = endpoint.url.path() == "/";
+            match self.step(endpoint, may_prompt, http.upgrade(&endpoint.url)).await {
+                Ok(Some(socket)) => return Ok(socket),
+                Ok(None) if !is_root => return Err(http.failure(missing)),
+                Err(error) if !is_root || error.kind() != ErrorKind::Connect => return Err(error),
+                _ => {}
             }
         }
         let advertised = self.step(endpoint, false, http.discover()).await?;

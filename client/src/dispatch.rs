@@ -19,6 +19,8 @@ const MAX_PENDING_CALLS: usize = 100_000;
 pub(crate) struct Channel {
     pub(crate) id: Arc<str>,
     pub(crate) target: Option<TargetId>,
+    /// For a dedicated worker, the target that started it.
+    pub(crate) worker_of: Option<TargetId>,
     parent: Arc<str>,
     pub(crate) ended: watch::Sender<Option<Error>>,
     pub(crate) crashed: AtomicBool,
@@ -77,9 +79,11 @@ impl Dispatcher {
     }
 
     /// The channel of a session that was just attached, which Chrome announces beforehand.
-    pub(crate) fn open(&self, id: &str, parent: &Arc<str>, target: Option<TargetId>) {
-        let channel =
-            Channel { id: id.into(), target, parent: parent.clone(), ..Channel::default() };
+    fn open(&self, id: &str, parent: &Arc<str>, target: Option<crate::Target>) {
+        let (target, worker_of) =
+            target.map(|target| (target.id().clone(), target.worker_of())).unzip();
+        let (worker_of, parent) = (worker_of.flatten(), parent.clone());
+        let channel = Channel { id: id.into(), target, worker_of, parent, ..Channel::default() };
         lock(&self.channels).entry(channel.id.clone()).or_insert_with(|| Arc::new(channel));
     }
 
@@ -141,8 +145,7 @@ impl Dispatcher {
         match method {
             "Target.attachedToTarget" => {
                 let Some(change) = change() else { return };
-                let target = change.target_info.map(|target| target.id().clone());
-                self.open(&change.session_id, &channel.id, target);
+                self.open(&change.session_id, &channel.id, change.target_info);
             }
             "Target.detachedFromTarget" => {
                 let Some(gone) = change().and_then(|c| self.channel(&c.session_id)) else { return };

@@ -29,6 +29,8 @@ impl<'a> Http<'a> {
         let loopback = [Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
         let mut builder = Client::builder()
             .http1_only()
+            // Chrome drops a connection after a refusal, without saying that it will.
+            .pool_max_idle_per_host(0)
             // A redirect would hand the headers to a host that the caller did not name.
             .redirect(reqwest::redirect::Policy::none())
             .resolve_to_addrs("localhost", &loopback.map(|ip| SocketAddr::new(ip, 0)));

@@ -51,6 +51,8 @@ pub struct Target {
     opener_id: Option<TargetId>,
     browser_context_id: Option<ContextId>,
     #[serde(skip_serializing)]
+    parent_id: Option<TargetId>,
+    #[serde(skip_serializing)]
     subtype: Option<String>,
     #[serde(skip_serializing)]
     embedder_data: Option<StripPlace>,
@@ -93,6 +95,10 @@ impl Target {
     /// The browser context that it lives in.
     pub fn context(&self) -> Option<&ContextId> {
         self.browser_context_id.as_ref()
+    }
+
+    pub(crate) fn worker_of(&self) -> Option<TargetId> {
+        self.parent_id.clone().filter(|_| self.r#type == "worker")
     }
 
     /// Prerendered pages and DevTools windows are pages too, but not tabs to a user.

@@ -6,9 +6,9 @@ use serde::de::DeserializeOwned;
 use crate::client::Value;
 use crate::{Element, Error, Result};
 
-const CALL: &str = concat!(
-    "function (method, ...values) {\n",
-    "const kit = (globalThis[Symbol.for(\"axref\")] ??= (() => {\n\"use strict\";\n",
+const CALL: &str = "function (method, ...values) { return globalThis[Symbol.for('axref')][method](this, ...values); }";
+const INSTALL: &str = concat!(
+    "function () {\n'use strict';\n",
     include_str!("js/dom.js"),
     include_str!("js/aim.js"),
     include_str!("js/guard.js"),
@@ -17,7 +17,7 @@ const CALL: &str = concat!(
     include_str!("js/stir.js"),
     include_str!("js/picture.js"),
     include_str!("js/kit.js"),
-    "return createKit();\n})());\nreturn kit[method](this, ...values);\n}"
+    "globalThis[Symbol.for('axref')] = createKit();\n}"
 );
 
 fn arguments(method: &str, values: &[Value]) -> Vec<Value> {
@@ -30,9 +30,11 @@ pub(crate) fn call<T: DeserializeOwned>(
     method: &str,
     values: &[Value],
 ) -> impl Future<Output = Result<T>> + Send + use<T> {
+    element.install(INSTALL);
     element.call(CALL, &arguments(method, values)).map_err(Error::from)
 }
 
 pub(crate) async fn query(scope: &Element, method: &str, values: &[Value]) -> Result<Vec<Element>> {
+    scope.install(INSTALL);
     Ok(scope.query(CALL, &arguments(method, values)).await?)
 }

@@ -105,13 +105,12 @@ impl Page {
         let patience = self.0.options.navigation_timeout;
         let deadline = Instant::now() + patience;
         let late = || {
-            // Until it is stopped, Chrome answers no question about the page that is still shown.
-            self.0.session.send_raw("Page.stopLoading", &json!({})).forget();
             Error::new(
                 ErrorKind::Timeout,
                 format!("the page did not arrive within {patience:.1?}, and loading was stopped"),
             )
         };
+        let _stopper = Stopper(self, since);
         let call = self.0.session.send_raw(method, params).timeout(patience.saturating_mul(2));
         let reply = timeout_at(deadline, call).await.map_err(|_| late())??;
         *lock(&self.0.seen) = None;
@@ -134,6 +133,18 @@ impl Page {
         match reply["errorText"].as_str() {
             None | Some("" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE") => Ok(()),
             Some(cause) => Err(failed(cause)),
+        }
+    }
+}
+
+/// Stops a navigation that was given up on. Until then, Chrome answers no question about the page.
+struct Stopper<'a>(&'a Page, Tick);
+
+impl Drop for Stopper<'_> {
+    fn drop(&mut self) {
+        let state = self.0.0.monitor.state();
+        if state.dialog.is_none() && state.loading.awaits_document(self.1) {
+            self.0.session().send_raw("Page.stopLoading", &json!({})).forget();
         }
     }
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::action::{Action, Needs};
 use crate::client::{self, Value, json};
-use crate::{Element, Error, ErrorKind, Locator, Page, Result, Role, View, kit, text_of};
+use crate::{Element, Error, ErrorKind, Locator, Page, Result, Role, Session, View, kit, text_of};
 
 const MAX_PIXELS: f64 = 100e6;
 const MAX_WEBP_SIDE: f64 = 16_383.0;
@@ -100,6 +100,24 @@ impl Geometry {
     }
 }
 
+/// A hidden tab draws nothing, and so gives no screenshot, unless it is being cast.
+struct Drawing<'a>(&'a Session);
+
+impl<'a> Drawing<'a> {
+    fn start(session: &'a Session) -> Self {
+        session
+            .send_raw("Page.startScreencast", &json!({ "maxWidth": 1, "maxHeight": 1 }))
+            .forget();
+        Self(session)
+    }
+}
+
+impl Drop for Drawing<'_> {
+    fn drop(&mut self) {
+        self.0.send_raw("Page.stopScreencast", &json!({})).forget();
+    }
+}
+
 async fn area_of(element: &Element) -> Result<Area> {
     let (mut area, mut inner) = (kit::call::<Area>(element, "areaOf", &[]).await?, element.clone());
     while let Some(owner) = inner.frame_owner().await? {
@@ -126,7 +144,6 @@ impl Page {
         }
         let action = Action::take_turn(self).await;
         self.unless_dialog(async {
-            self.wake().await?;
             let element = match &options.element {
                 Some(target) => Some(area_of(&action.ready(target, Needs::SIGHT).await?.element).await?),
                 None => None,
@@ -148,7 +165,9 @@ impl Page {
                 "clip": { "x": x + scroll.0, "y": y + scroll.1, "width": width, "height": height, "scale": density / ratio },
                 "captureBeyondViewport": x < 0.0 || y < 0.0 || x + width > viewport.0 || y + height > viewport.1,
             });
-            let mut image = self.0.session.send_raw("Page.captureScreenshot", &params).await?["data"].take();
+            let drawing = Drawing::start(&self.0.session);
+let mut image = self.0.session.send_raw("Page.captureScreenshot", &params).await?["data"].take();
+drop(drawing);
             if options.refs {
                 let marks = self.marks([x, y, width, height], options).await?;
                 let values = [image, options.format.mime_type().into(), width.into(), marks];

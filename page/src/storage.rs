@@ -128,7 +128,9 @@ impl fmt::Debug for StorageState {
 impl Page {
     /// Every cookie of the tab's browser context.
     pub async fn cookies(&self) -> Result<Vec<Cookie>> {
-        let mut reply = self.0.session.send_raw("Storage.getCookies", &json!({})).await?;
+        let params = self.in_context(json!({})).await?;
+        let mut reply =
+            self.0.session.browser().session().send_raw("Storage.getCookies", &params).await?;
         let all = reply["cookies"].as_array_mut().into_iter().flatten();
         Ok(all.filter_map(|cookie| Cookie::from_browser(cookie.take())).collect())
     }
@@ -185,6 +187,21 @@ impl Page {
         Ok(())
     }
 
+    /// Adds the tab's context to a command's parameters. Chrome refuses the default context's id.
+    async fn in_context(&self, mut params: Value) -> Result<Value> {
+        let own = self.0.session.send_raw("Target.getTargetInfo", &json!({}));
+        let contexts =
+            self.0.session.browser().session().send_raw("Target.getBrowserContexts", &json!({}));
+        let context = own.await?["targetInfo"]["browserContextId"].take();
+        if contexts.await.unwrap_or_default()["browserContextIds"]
+            .as_array()
+            .is_some_and(|ids| ids.contains(&context))
+        {
+            params["browserContextId"] = context;
+        }
+        Ok(params)
+    }
+
     /// Runs a function on a blank page of that origin, in a hidden tab. Its server is not asked.
     async fn in_origin(&self, origin: &str, function: &str, argument: Value) -> Result<Value> {
         let is_web = url::Url::parse(origin).is_ok_and(|url| url.scheme().starts_with("http"));
@@ -192,13 +209,9 @@ impl Page {
             return Err(Error::invalid(format!("{} is not an HTTP origin", quote(origin))));
         }
         let browser = self.0.session.browser();
-        let own = self.0.session.send_raw("Target.getTargetInfo", &json!({})).await?;
-        let contexts = browser.session().send_raw("Target.getBrowserContexts", &json!({})).await?;
-        let context = &own["targetInfo"]["browserContextId"];
-        let mut params = json!({ "url": "about:blank", "background": true, "hidden": true });
-        if contexts["browserContextIds"].as_array().is_some_and(|ids| ids.contains(context)) {
-            params["browserContextId"] = context.clone();
-        }
+        let params = self
+            .in_context(json!({ "url": "about:blank", "background": true, "hidden": true }))
+            .await?;
         let created = browser.session().send_raw("Target.createTarget", &params).await?;
         let helper =
             Helper(browser.attach(&TargetId::from(&*text_of(&created["targetId"]))).await?);

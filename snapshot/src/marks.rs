@@ -16,6 +16,8 @@ pub(crate) struct Mark {
     pub(crate) droppable: bool,
     pub(crate) scrollable: bool,
     pub(crate) canvas: bool,
+    /// It is the top of a `contenteditable` region, which Chrome does not always include.
+    pub(crate) editable: bool,
     /// It has an id or title, which makes it a node to Chrome, but it flows with its text.
     pub(crate) inline: bool,
     /// It is a label whose input is hidden.
@@ -46,6 +48,7 @@ impl Mark {
             || self.droppable
             || self.scrollable
             || self.canvas
+            || self.editable
             || self.control.is_some()
     }
 

@@ -188,13 +188,24 @@ impl Snapshotter {
                 lens = lens.without_budget();
                 continue;
             }
-            let mut recent = lock(&self.0.recent);
-            if recent.front().is_none_or(|latest| !Arc::ptr_eq(latest, &whole.tree)) {
-                recent.push_front(whole.tree);
-                recent.truncate(TREES_REMEMBERED);
-            }
+            self.remember(whole.tree);
             return Ok(shown);
         }
+    }
+
+    fn remember(&self, tree: Arc<Tree>) {
+        let mut recent = lock(&self.0.recent);
+        // A tree is worth keeping only for the refs that its successor lacks.
+        let is_superseded = |latest: &Arc<Tree>| {
+            let mut later = tree.lines.iter();
+            Arc::ptr_eq(latest, &tree)
+                || latest.lines.iter().all(|old| later.any(|new| new.reference == old.reference))
+        };
+        if recent.front().is_some_and(is_superseded) {
+            recent.pop_front();
+        }
+        recent.push_front(tree);
+        recent.truncate(TREES_REMEMBERED);
     }
 
     /// Runs `work` on the top document, and again on its successor if it is replaced meanwhile.

@@ -32,27 +32,42 @@ impl Worker {
         let (chars, render, timing) = (snapshot.text().len(), start.elapsed(), snapshot.timing());
         let source = snapshot.source().as_str();
         self.last = Some(snapshot);
-        Ok(json!({ "source": source, "chars": chars, "decode": ms(timing.decode), "build": ms(timing.build), "render": ms(render) }))
+        Ok(
+            json!({ "source": source, "chars": chars, "decode": ms(timing.decode), "build": ms(timing.build), "render": ms(render) }),
+        )
     }
 
     async fn run(&mut self, request: &Value) -> Result<Value> {
-        let (count, text) = (request["count"].as_u64().unwrap_or(0) as usize, request["text"].as_str().unwrap_or_default());
+        let (count, text) = (
+            request["count"].as_u64().unwrap_or(0) as usize,
+            request["text"].as_str().unwrap_or_default(),
+        );
         let trivial = || self.tab.send(runtime::Evaluate::new("1"));
         match request["task"].as_str().unwrap_or_default() {
             "snapshot" => return self.capture(&View::new()).await,
             "viewport" => return self.capture(&View::new().viewport(true)).await,
             "scoped" => return self.capture(&View::new().selector(text)).await,
             "text" => return Ok(json!({ "text": self.last.as_ref().map(Snapshot::text) })),
-            "floor" => drop(self.tab.send_raw("Accessibility.getFullAXTree", &json!({})).undecoded().await?),
+            "floor" => drop(
+                self.tab.send_raw("Accessibility.getFullAXTree", &json!({})).undecoded().await?,
+            ),
             "warm" => drop(self.snapshots.warm_up().await),
-            "forget" => (self.snapshots, self.page, self.last) = (Snapshotter::new(self.tab.clone()), None, None),
+            "forget" => {
+                (self.snapshots, self.page, self.last) =
+                    (Snapshotter::new(self.tab.clone()), None, None)
+            }
             "load" => drop(Page::new(self.tab.clone()).await?.goto(text).await?),
             "follow" => {
-                let page = Page::with_options(self.tab.clone(), PageOptions::new().diffs(false)).await?;
+                let page =
+                    Page::with_options(self.tab.clone(), PageOptions::new().diffs(false)).await?;
                 (self.snapshots, self.page) = (page.snapshotter().clone(), Some(page));
             }
             "click" => {
-                let (page, last) = self.page.as_ref().zip(self.last.as_ref()).ok_or("follow and snapshot first")?;
+                let (page, last) = self
+                    .page
+                    .as_ref()
+                    .zip(self.last.as_ref())
+                    .ok_or("follow and snapshot first")?;
                 page.click(last.find(Role::Button, text)?).await?;
             }
             "sequential" => {
@@ -64,7 +79,9 @@ impl Worker {
             "events" => {
                 let events = self.tab.events::<runtime::BindingCalled>();
                 self.tab.send(runtime::AddBinding::new("benchEvent")).await?;
-                let flood = runtime::Evaluate::new(format!("for (let i = 0; i < {count}; i++) benchEvent('x')"));
+                let flood = runtime::Evaluate::new(format!(
+                    "for (let i = 0; i < {count}; i++) benchEvent('x')"
+                ));
                 tokio::join!(self.tab.send(flood), events.take(count).count()).0?;
             }
             other => return Err(format!("no task {other}").into()),
@@ -81,11 +98,16 @@ async fn main() -> Result<()> {
         _ => Chrome::options().launch().await?.new_tab().await?,
     };
     let tab = tab.with_timeout(Duration::from_secs(300));
-    let mut worker = Worker { snapshots: Snapshotter::new(tab.clone()), tab, page: None, last: None };
-    let mut lines = tokio::io::AsyncBufReadExt::lines(tokio::io::BufReader::new(tokio::io::stdin()));
+    let mut worker =
+        Worker { snapshots: Snapshotter::new(tab.clone()), tab, page: None, last: None };
+    let mut lines =
+        tokio::io::AsyncBufReadExt::lines(tokio::io::BufReader::new(tokio::io::stdin()));
     while let Some(line) = lines.next_line().await? {
         let (request, start) = (serde_json::from_str(&line)?, Instant::now());
-        let mut reply = worker.run(&request).await.unwrap_or_else(|error| json!({ "error": error.to_string() }));
+        let mut reply = worker
+            .run(&request)
+            .await
+            .unwrap_or_else(|error| json!({ "error": error.to_string() }));
         reply["ms"] = ms(start.elapsed()).into();
         println!("{reply}");
     }

@@ -8,11 +8,10 @@ const STEPS_PER_RUN: usize = 125;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    if std::env::var_os("CHURN_VERBOSE").is_some_and(|level| level == "2") {
-        tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).init();
-    }
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [steps, seed, pages @ ..] = &arguments[..] else { panic!("usage: differential STEPS SEED PAGE.html...") };
+    let [steps, seed, pages @ ..] = &arguments[..] else {
+        panic!("usage: differential STEPS SEED PAGE.html...")
+    };
     let (chrome, site) = (Chrome::start().await, Site::start().await.folder("/"));
     let browser = chrome.connect().await;
     let mut tally = Tally::default();
@@ -20,11 +19,19 @@ async fn main() {
         let path = std::fs::canonicalize(&pages[run % pages.len()]).unwrap();
         let urls = [site.url(path.to_str().unwrap()), site.other(path.to_str().unwrap())];
         let (seed, mut part) = (seed.parse::<u64>().unwrap() + run as u64, Tally::default());
+        eprintln!("seed {seed}");
         churn::run(&browser, &urls, seed, STEPS_PER_RUN, seed % 3 == 2, &mut part).await;
         part.wrong.iter().for_each(|mismatch| println!("{}: {mismatch}\n", path.display()));
-        (tally.steps, tally.live, tally.unsettled) = (tally.steps + part.steps, tally.live + part.live, tally.unsettled + part.unsettled);
+        (tally.steps, tally.live, tally.unsettled) =
+            (tally.steps + part.steps, tally.live + part.live, tally.unsettled + part.unsettled);
         tally.wrong.append(&mut part.wrong);
     }
-    println!("{} steps, {} by the live path, {} unsettled, {} wrong", tally.steps, tally.live, tally.unsettled, tally.wrong.len());
+    println!(
+        "{} steps, {} by the live path, {} unsettled, {} wrong",
+        tally.steps,
+        tally.live,
+        tally.unsettled,
+        tally.wrong.len()
+    );
     assert!(tally.wrong.is_empty());
 }

@@ -26,7 +26,8 @@ impl Chrome {
     /// Starts one. A machine without a browser fails the test.
     pub async fn start() -> Self {
         let profile = TempDir::new().unwrap();
-        let launched = Self::options().user_data_dir(profile.path()).port(0).launch().await.unwrap();
+        let launched =
+            Self::options().user_data_dir(profile.path()).port(0).launch().await.unwrap();
         let active = std::fs::read_to_string(profile.path().join("DevToolsActivePort")).unwrap();
         Self { launched, port: active.lines().next().unwrap().parse().unwrap(), profile }
     }

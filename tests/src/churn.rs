@@ -29,8 +29,14 @@ pub struct Tally {
 /// Everything that a snapshot says, but for refs, which two snapshotters number differently.
 pub fn essence(snapshot: &Snapshot) -> Vec<String> {
     let text = snapshot.view(&View::new().urls(true)).unwrap().to_string();
-    let without_ref = |line: &str| line.split("[ref=").map(|part| part.trim_start_matches(char::is_alphanumeric)).collect();
-    [snapshot.url(), snapshot.title()].map(str::to_owned).into_iter().chain(text.lines().map(without_ref)).collect()
+    let without_ref = |line: &str| {
+        line.split("[ref=").map(|part| part.trim_start_matches(char::is_alphanumeric)).collect()
+    };
+    [snapshot.url(), snapshot.title()]
+        .map(str::to_owned)
+        .into_iter()
+        .chain(text.lines().map(without_ref))
+        .collect()
 }
 
 fn first_difference(live: &[String], fresh: &[String]) -> String {
@@ -40,44 +46,68 @@ fn first_difference(live: &[String], fresh: &[String]) -> String {
 }
 
 /// Makes `steps` changes to the pages at `urls`, moving between them now and then.
-pub async fn run(browser: &Browser, urls: &[String], seed: u64, steps: usize, in_background: bool, tally: &mut Tally) {
+pub async fn run(
+    browser: &Browser,
+    urls: &[String],
+    seed: u64,
+    steps: usize,
+    in_background: bool,
+    tally: &mut Tally,
+) {
     let tab = browser.new_tab().await.unwrap();
     let page = Page::new(tab.clone()).await.unwrap();
     page.goto(&urls[0]).await.unwrap();
     let cover = if in_background { Some(browser.new_tab().await.unwrap()) } else { None };
     let (live, mut random) = (Snapshotter::new(tab.clone()), fastrand::Rng::with_seed(seed));
-    let fresh = async || Snapshotter::with_options(tab.clone(), SnapshotOptions::new().live(false)).capture().await.unwrap();
+    let fresh = async || {
+        Snapshotter::with_options(tab.clone(), SnapshotOptions::new().live(false))
+            .capture()
+            .await
+            .unwrap()
+    };
     for step in 0..steps {
         let kind = match random.u32(..200) {
             _ if step == 0 => "start".to_owned(),
-            0 => page.goto(&urls[random.usize(..urls.len())]).await.map(|_| "navigate").unwrap().to_owned(),
+            0 => page
+                .goto(&urls[random.usize(..urls.len())])
+                .await
+                .map(|_| "navigate")
+                .unwrap()
+                .to_owned(),
             1 => {
                 page.goto("about:blank").await.unwrap();
                 live.capture().await.unwrap();
                 page.back().await.map(|_| "back").unwrap().to_owned()
             }
             2..10 if !in_background => {
-                let at = json!({ "type": "mouseMoved", "x": random.u32(..400), "y": random.u32(..600) });
-                tab.send_raw("Input.dispatchMouseEvent", &at).await.map(|_| "hover").unwrap().to_owned()
+                let at =
+                    json!({ "type": "mouseMoved", "x": random.u32(..400), "y": random.u32(..600) });
+                tab.send_raw("Input.dispatchMouseEvent", &at)
+                    .await
+                    .map(|_| "hover")
+                    .unwrap()
+                    .to_owned()
             }
             _ => {
-                let script = format!("(() => {{ {SCRIPT}\n return churn({}); }})()", random.u32(..));
+                let script =
+                    format!("(() => {{ {SCRIPT}\n return churn({}); }})()", random.u32(..));
                 evaluate(&tab, &script).await.as_str().unwrap().to_owned()
             }
         };
-        tracing::debug!(seed, step, kind, "changed the page");
         let snapshot = live.capture().await.unwrap();
         let (ours, theirs) = (essence(&snapshot), essence(&fresh().await));
         if ours != theirs {
             // Chrome applies some things a frame later, such as the loss of focus by a hidden
             // element. A live tree that was really wrong stays wrong, because nothing tells it.
             let (again, settled) = (live.capture().await.unwrap(), essence(&fresh().await));
-            match essence(&again) == settled && again.source() == Source::Live || snapshot.source() == Source::Full {
+            match essence(&again) == settled && again.source() == Source::Live
+                || snapshot.source() == Source::Full
+            {
                 true => tally.unsettled += 1,
-                false => tally.wrong.push(format!("seed {seed}, step {step}, {kind}\n{}", first_difference(&ours, &theirs))),
-            }
-            if std::env::var_os("CHURN_VERBOSE").is_some() {
-                eprintln!("seed {seed}, step {step}, {kind}, {:?}\n{}", snapshot.source(), first_difference(&ours, &theirs));
+                false => tally.wrong.push(format!(
+                    "seed {seed}, step {step}, {kind}\n{}",
+                    first_difference(&ours, &theirs)
+                )),
             }
             if !tally.wrong.is_empty() {
                 break;

@@ -32,27 +32,41 @@ struct Log {
 impl Relay {
     /// Adds `delay` to each round trip, and cuts the line at command number `cut_at`.
     pub async fn start(chrome: &Chrome, delay: Duration, cut_at: Option<usize>) -> Self {
-        let active = std::fs::read_to_string(chrome.profile.path().join("DevToolsActivePort")).unwrap();
+        let active =
+            std::fs::read_to_string(chrome.profile.path().join("DevToolsActivePort")).unwrap();
         let (port, path) = (chrome.port, active.lines().nth(1).unwrap().to_owned());
-        let (fake, log, mut serving) = (Fake::start().await, Arc::<Mutex<Log>>::default(), JoinSet::new());
+        let (fake, log, mut serving) =
+            (Fake::start().await, Arc::<Mutex<Log>>::default(), JoinSet::new());
         let (endpoint, shared) = (fake.endpoint(), log.clone());
         serving.spawn(async move {
             let client = fake.accept().await.0;
             let stream = TcpStream::connect(("127.0.0.1", port)).await.unwrap();
             stream.set_nodelay(true).and(client.get_ref().set_nodelay(true)).unwrap();
             let roomy = WebSocketConfig::default().max_frame_size(None).max_message_size(None);
-            let browser = tokio_tungstenite::client_async_with_config(format!("ws://127.0.0.1:{port}{path}"), stream, Some(roomy)).await.unwrap().0;
-            let ((to_client, from_client), (to_browser, from_browser)) = (client.split(), browser.split());
+            let browser = tokio_tungstenite::client_async_with_config(
+                format!("ws://127.0.0.1:{port}{path}"),
+                stream,
+                Some(roomy),
+            )
+            .await
+            .unwrap()
+            .0;
+            let ((to_client, from_client), (to_browser, from_browser)) =
+                (client.split(), browser.split());
             let up = pass(from_client, to_browser, Duration::ZERO, |text| {
-                let (command, log) = (serde_json::from_str::<Value>(text).unwrap(), &mut *shared.lock().unwrap());
+                let (command, log) =
+                    (serde_json::from_str::<Value>(text).unwrap(), &mut *shared.lock().unwrap());
                 log.depths.insert(command["id"].as_i64().unwrap(), log.answered_depth + 1);
                 log.commands.push(command);
                 Some(log.commands.len()) != cut_at
             });
             let down = pass(from_browser, to_client, delay, |text| {
-                let id = text.strip_prefix("{\"id\":").and_then(|rest| rest.split(',').next()?.parse().ok());
+                let id = text
+                    .strip_prefix("{\"id\":")
+                    .and_then(|rest| rest.split(',').next()?.parse().ok());
                 let log = &mut *shared.lock().unwrap();
-                log.answered_depth = log.answered_depth.max(id.and_then(|id| log.depths.remove(&id)).unwrap_or(0));
+                log.answered_depth =
+                    log.answered_depth.max(id.and_then(|id| log.depths.remove(&id)).unwrap_or(0));
                 true
             });
             tokio::select! { () = up => {}, () = down => {} }
@@ -68,7 +82,10 @@ impl Relay {
 
     /// Their names.
     pub fn methods(&self) -> Vec<String> {
-        self.commands().iter().map(|command| command["method"].as_str().unwrap().to_owned()).collect()
+        self.commands()
+            .iter()
+            .map(|command| command["method"].as_str().unwrap().to_owned())
+            .collect()
     }
 
     /// How many round trips have followed one another so far.

@@ -57,7 +57,8 @@ impl Site {
     /// Starts an empty site.
     pub async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (port, shared) = (listener.local_addr().unwrap().port(), Arc::<Mutex<Shared>>::default());
+        let (port, shared) =
+            (listener.local_addr().unwrap().port(), Arc::<Mutex<Shared>>::default());
         let (mut serving, state) = (JoinSet::new(), shared.clone());
         serving.spawn(async move {
             let mut connections = JoinSet::new();
@@ -92,7 +93,11 @@ impl Site {
     }
 
     /// Answers a path with a function, and gives its address.
-    pub fn handle(&self, path: &str, handler: impl Fn(&Received) -> Response + Send + Sync + 'static) -> String {
+    pub fn handle(
+        &self,
+        path: &str,
+        handler: impl Fn(&Received) -> Response + Send + Sync + 'static,
+    ) -> String {
         self.shared.lock().unwrap().handlers.insert(path.to_owned(), Arc::new(handler));
         self.url(path)
     }
@@ -109,8 +114,10 @@ async fn answer(stream: TcpStream, shared: Arc<Mutex<Shared>>) -> Option<()> {
     while stream.read_line(&mut head).await.ok()? > 2 {}
     let target = head.split(' ').nth(1)?.to_owned();
     let fields = head.lines().filter_map(|line| line.split_once(": "));
-    let headers: HashMap<_, _> = fields.map(|(name, value)| (name.to_lowercase(), value.to_owned())).collect();
-    let mut body = vec![0; headers.get("content-length").map_or(Some(0), |length| length.parse().ok())?];
+    let headers: HashMap<_, _> =
+        fields.map(|(name, value)| (name.to_lowercase(), value.to_owned())).collect();
+    let mut body =
+        vec![0; headers.get("content-length").map_or(Some(0), |length| length.parse().ok())?];
     stream.read_exact(&mut body).await.ok()?;
     let request = Received { target, headers, body: String::from_utf8_lossy(&body).into_owned() };
     let (path, query) = request.target.split_once('?').unwrap_or((&request.target, ""));
@@ -119,13 +126,27 @@ async fn answer(stream: TcpStream, shared: Arc<Mutex<Shared>>) -> Option<()> {
         shared.log.push(request.clone());
         (shared.handlers.get(path).cloned(), shared.folder.clone())
     };
-    if let Some(seconds) = query.split('&').find_map(|pair| pair.strip_prefix("delay=")?.parse().ok()) {
+    if let Some(seconds) =
+        query.split('&').find_map(|pair| pair.strip_prefix("delay=")?.parse().ok())
+    {
         tokio::time::sleep(Duration::from_secs_f64(seconds)).await;
     }
     let file = || Some(Response(200, Vec::new(), std::fs::read(folder?.join(&path[1..])).ok()?));
-    let Response(status, lines, body) = handler.map(|handler| handler(&request)).or_else(file).unwrap_or(Response::new(404, "Not found"));
-    let kind = if path.ends_with(".js") { "text/javascript" } else if path.ends_with(".css") { "text/css" } else { "text/html; charset=utf-8" };
+    let Response(status, lines, body) = handler
+        .map(|handler| handler(&request))
+        .or_else(file)
+        .unwrap_or(Response::new(404, "Not found"));
+    let kind = if path.ends_with(".js") {
+        "text/javascript"
+    } else if path.ends_with(".css") {
+        "text/css"
+    } else {
+        "text/html; charset=utf-8"
+    };
     let lines: String = lines.iter().map(|line| format!("{line}\r\n")).collect();
-    let head = format!("HTTP/1.1 {status} X\r\nContent-Type: {kind}\r\nContent-Length: {}\r\nConnection: close\r\n{lines}\r\n", body.len());
+    let head = format!(
+        "HTTP/1.1 {status} X\r\nContent-Type: {kind}\r\nContent-Length: {}\r\nConnection: close\r\n{lines}\r\n",
+        body.len()
+    );
     stream.write_all(&[head.as_bytes(), &body].concat()).await.ok()
 }

@@ -103,7 +103,7 @@ async fn send_drop(session: &Session, (x, y): Point, data: &Value) -> Result<()>
 
 impl Action<'_> {
     async fn drag(&self, source: &Locator, destination: &Locator) -> Result<()> {
-        self.ready(destination, Needs::HOVER).await?;
+        self.ready(destination, Needs::DROP).await?;
         self.page.0.monitor.state().dragged = None;
         let (from, mut grip) = self
             .retry(|attempt| async move {
@@ -125,7 +125,7 @@ impl Action<'_> {
             self.guarded(&from.element, ("guardDragStart", &[]), nudge).await? == Verdict::Hit;
         // What is being dragged may now cover the destination.
         let to =
-            self.ready(destination, if is_native { Needs::HOVER } else { Needs::SIGHT }).await?;
+            self.ready(destination, if is_native { Needs::DROP } else { Needs::SIGHT }).await?;
         lock(&self.page.0.pointer).at = to.top;
         if is_native {
             return self.drop_on(destination, &to, &self.dragged().await?).await;

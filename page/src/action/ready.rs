@@ -5,7 +5,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use super::Action;
+use super::mouse::mouse;
+use super::{Action, Guard, Verdict};
 use crate::client::json;
 use crate::snapshot::quote;
 use crate::{Element, Error, ErrorKind, Locator, Result, kit};
@@ -23,15 +24,18 @@ pub(crate) struct Needs {
     still: bool,
     reach: &'static str,
     scroll: Option<&'static str>,
+    /// Whether to move the pointer there first, where it might go astray.
+    arrival: bool,
 }
 
 impl Needs {
     pub(super) const CLICK: Self =
-        Self { enabled: true, still: true, reach: "pointer", scroll: None };
+        Self { enabled: true, still: true, reach: "pointer", scroll: None, arrival: true };
     pub(super) const HOVER: Self = Self { enabled: false, ..Self::CLICK };
-    pub(super) const KEYS: Self = Self { still: false, reach: "keys", ..Self::CLICK };
-    pub(crate) const SIGHT: Self =
-        Self { enabled: false, still: false, reach: "sight", scroll: None };
+    pub(super) const KEYS: Self =
+        Self { still: false, reach: "keys", arrival: false, ..Self::CLICK };
+    pub(crate) const SIGHT: Self = Self { enabled: false, reach: "sight", ..Self::KEYS };
+    pub(super) const DROP: Self = Self { arrival: false, ..Self::HOVER };
 }
 
 /// A point in a viewport of the given size.
@@ -99,6 +103,33 @@ impl Action<'_> {
     }
 
     pub(super) async fn aim(&self, target: &Locator, needs: Needs, attempt: usize) -> Result<Aim> {
+        let aim = self.find_point(target, needs, attempt).await?;
+        let may_stray = needs.arrival && self.page.0.monitor.state().has_cross_site_frames();
+        if may_stray && !self.pointer_arrives(&aim).await? {
+            return Err(explain(target, "astray", None));
+        }
+        Ok(aim)
+    }
+
+    /// Chrome routes input by where cross-site frames were last drawn, so just after a scroll it
+    /// can go to the wrong one. A move does no harm there, and a press would.
+    async fn pointer_arrives(&self, Aim { element, local, .. }: &Aim) -> Result<bool> {
+        let (is_frame, listening) = (
+            kit::call::<bool>(element, "isFrame", &[]),
+            kit::call::<()>(element, "guardArrival", &[]),
+        );
+        let (verdict, _guard) =
+            (kit::call::<Verdict>(element, "verdict", &[]), Guard(element.clone()));
+        if listening.await.and(is_frame.await)? {
+            return Ok(true);
+        }
+        let (method, params) = mouse("mouseMoved", *local, None);
+        element.session().send_raw(method, &params).forget();
+        Ok(tokio::time::timeout(FRAME_PATIENCE * 3, verdict).await.ok().transpose()?
+            == Some(Verdict::Hit))
+    }
+
+    async fn find_point(&self, target: &Locator, needs: Needs, attempt: usize) -> Result<Aim> {
         let element = self.page.only(target).await?;
         if needs.still {
             self.await_frame(&element).await?;
@@ -150,6 +181,10 @@ fn explain(target: &Locator, problem: &str, detail: Option<String>) -> Error {
             (ErrorKind::Refused, "is an option of a drop-down; select it through the drop-down")
         }
         "disabled" => (ErrorKind::NotActionable, "is disabled"),
+        "astray" => (
+            ErrorKind::NotActionable,
+            "gets no pointer input, which goes to another frame; bring the tab to the front",
+        ),
         "moving" => (ErrorKind::NotActionable, "keeps moving"),
         "inert" => (ErrorKind::NotActionable, "takes no pointer input"),
         "outside" => (ErrorKind::NotActionable, "cannot be scrolled into view"),

@@ -107,7 +107,7 @@ function obstacle(target, hit) {
   const around = lineage(target);
   const cover = lineage(hit).findLast((part) => !around.includes(part));
   if (cover) return { problem: "covered", detail: describe(cover) };
-  const refuses = getComputedStyle(target).pointerEvents === "none" || around.some((part) => part.hasAttribute("inert"));
+  const refuses = getComputedStyle(target).pointerEvents === "none" || around.some((part) => is(part, "[inert]"));
   return { problem: refuses ? "inert" : "outside" };
 }
 
@@ -137,7 +137,7 @@ function findPoint(surface, reach) {
         }
         // The middle of a card may be its delete button.
         const chain = lineage(hit);
-        const isAnother = (/** @type {Element} */ part) => part.matches(OPERABLE) && controlOf(part) !== controlOf(target);
+        const isAnother = (/** @type {Element} */ part) => is(part, OPERABLE) && controlOf(part) !== controlOf(target);
         if (!chain.slice(0, Math.max(chain.indexOf(target), 0)).some(isAnother)) return point;
         if (!fallback || "problem" in fallback) fallback = point;
       }

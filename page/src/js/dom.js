@@ -1,11 +1,28 @@
 // Relations between nodes as the page is drawn.
+//
+// A form's fields shadow its properties, even in an isolated world, so these go to the prototype.
+
+/**
+ * @param {Element | null} element
+ * @param {string} selector
+ */
+function is(element, selector) {
+  return element !== null && Element.prototype.matches.call(element, selector);
+}
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ */
+function attribute(element, name) {
+  return Element.prototype.getAttribute.call(element, name);
+}
 
 /**
  * @param {Node} node
  * @returns {Element | null}
  */
 function parentOf(node) {
-  // A form's fields shadow its properties, even in an isolated world.
   const parent = (node instanceof Element && node.assignedSlot) || Reflect.get(Node.prototype, "parentNode", node);
   if (parent instanceof ShadowRoot) return parent.host;
   return parent instanceof Element ? parent : null;
@@ -55,14 +72,14 @@ function tidy(text) {
  */
 function controlOf(node) {
   const element = elementOf(node);
-  return element.matches("input, select, textarea, button, a[href]") ? element : (element.closest("label")?.control ?? element);
+  return is(element, "input, select, textarea, button, a[href]") ? element : (element.closest("label")?.control ?? element);
 }
 
 /** @param {Element} element */
 function isDisabled(element) {
   const control = controlOf(element);
   const disables = (/** @type {Element} */ part) =>
-    part.matches('button:disabled, input:disabled, select:disabled, textarea:disabled, option:disabled, [aria-disabled="true"]');
+    is(part, 'button:disabled, input:disabled, select:disabled, textarea:disabled, option:disabled, [aria-disabled="true"]');
   return lineage(control).some(disables);
 }
 
@@ -72,7 +89,7 @@ function isDisabled(element) {
  */
 function describe(element) {
   const attributes = ["id", "role", "aria-label", "class"].flatMap((name) => {
-    const value = tidy(element.getAttribute(name)).slice(0, 40);
+    const value = tidy(attribute(element, name)).slice(0, 40);
     return value ? [` ${name}='${value}'`] : [];
   });
   const text = element instanceof HTMLElement && element !== document.documentElement ? tidy(element.innerText) : "";

@@ -21,8 +21,8 @@ const PICKED_INPUTS = new Map([
  */
 function fieldOf(node) {
   const control = controlOf(node);
-  if (control.matches("input, textarea, select") || (control instanceof HTMLElement && control.isContentEditable)) return control;
-  const isWidget = control.matches("[role=combobox], [role=searchbox], [role=textbox], [role=spinbutton]") || control.shadowRoot;
+  if (is(control, "input, textarea, select") || (control instanceof HTMLElement && control.isContentEditable)) return control;
+  const isWidget = is(control, "[role=combobox], [role=searchbox], [role=textbox], [role=spinbutton]") || control.shadowRoot;
   const inside = isWidget ? (control.shadowRoot ?? control).querySelectorAll("input:not([type=hidden]), textarea, select") : [];
   return inside.length === 1 && inside[0] ? inside[0] : control;
 }
@@ -53,7 +53,7 @@ function announce(field) {
  * @returns {Refusal | undefined}
  */
 function refuseEditing(field) {
-  if (field.matches('input[readonly], textarea[readonly], [aria-readonly="true"]')) return { refusal: "is read-only" };
+  if (is(field, 'input[readonly], textarea[readonly], [aria-readonly="true"]')) return { refusal: "is read-only" };
   if (field instanceof HTMLSelectElement) return { refusal: "is a drop-down; select an option instead" };
   const isInput = field instanceof HTMLInputElement && (TYPED_INPUTS.has(field.type) || PICKED_INPUTS.has(field.type));
   const editable = isInput || field instanceof HTMLTextAreaElement || (field instanceof HTMLElement && field.isContentEditable);
@@ -123,7 +123,7 @@ function prepareTyping(node) {
   const field = fieldOf(node);
   const refusal = refuseEditing(field);
   // A canvas or a game takes keys too, so only what is a field must be an editable one.
-  if (refusal && field.matches("input, textarea, [aria-readonly]")) return refusal;
+  if (refusal && is(field, "input, textarea, [aria-readonly]")) return refusal;
   const wasFocused = hasFocus(field);
   if (!takeFocus(field)) return { refusal: "does not take the focus" };
   if (!wasFocused && !refusal) getSelection()?.modify("move", "forward", "documentboundary");
@@ -151,8 +151,8 @@ function checkedState(node) {
   if (control instanceof HTMLInputElement && /^(checkbox|radio)$/.test(control.type)) {
     return { checked: control.indeterminate ? null : control.checked, isRadio: control.type === "radio" };
   }
-  const state = control.getAttribute("aria-checked") ?? control.getAttribute("aria-pressed");
-  const role = control.getAttribute("role") ?? "";
+  const state = attribute(control, "aria-checked") ?? attribute(control, "aria-pressed");
+  const role = attribute(control, "role") ?? "";
   if (state === null && !/checkbox|radio|switch/.test(role)) return { refusal: "is not a checkbox, radio button or switch" };
   return { checked: state === "mixed" ? null : state === "true", isRadio: role.endsWith("radio") };
 }
@@ -181,7 +181,7 @@ function selectOptions(node, wanted) {
     if (!option) return { refusal: "has no such option; it offers", detail: labels.join(", "), mayChange: true };
     const rivals = twins.filter((twin) => twin.value !== option.value);
     if (rivals.length) return { refusal: "has several options with that label; give a value:", detail: [option, ...rivals].map((twin) => twin.value).join(", ") };
-    if (option.matches(":disabled")) return { refusal: "has that option disabled:", detail: tidy(option.label), mayChange: true };
+    if (is(option, ":disabled")) return { refusal: "has that option disabled:", detail: tidy(option.label), mayChange: true };
     chosen.push(option);
   }
   takeFocus(select);

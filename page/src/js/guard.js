@@ -37,7 +37,7 @@ function guardEvents(types, judge) {
 
 /** @param {Element} element */
 function wordingOf(element) {
-  return `${element.getAttribute("aria-label")} ${element.textContent}`;
+  return `${attribute(element, "aria-label")} ${element.textContent}`;
 }
 
 /**
@@ -47,7 +47,7 @@ function wordingOf(element) {
 function guardPointer(node, untilRelease) {
   const target = elementOf(node);
   const wording = wordingOf(target);
-  let [hovered, place] = [target.matches(":hover"), ""];
+  let [hovered, place] = [is(target, ":hover"), ""];
   guardEvents(["pointerover", ...POINTER_EVENTS], (event) => {
     if (!(event instanceof MouseEvent)) return undefined;
     const lands = reaches(target, hitAt(target, event.clientX, event.clientY));
@@ -72,6 +72,11 @@ function guardPointer(node, untilRelease) {
 function guardKeys(node) {
   const field = fieldOf(node);
   guardEvents(["keydown", "beforeinput"], () => (hasFocus(field) ? "hit" : "missed"));
+}
+
+/** Reports whether the pointer comes to this document. */
+function guardArrival() {
+  guardEvents(["pointermove"], () => "hit");
 }
 
 /** Reports whether a native drag begins. */

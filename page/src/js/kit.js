@@ -22,6 +22,7 @@ function createKit() {
     drawRefs,
     guardPointer,
     guardKeys,
+    guardArrival,
     guardDragStart,
     guardDrop,
     verdict: () => guard?.verdict,

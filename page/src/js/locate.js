@@ -20,7 +20,7 @@ function labelsOf(element) {
   const labels = "labels" in element && element.labels instanceof NodeList ? [...element.labels] : [];
   const ownText = (/** @type {Node} */ label) =>
     Array.from(label.childNodes, (child) => (child.contains(element) ? "" : child.textContent)).join("");
-  return [element.getAttribute("aria-label"), ...[...labels, ...(element.ariaLabelledByElements ?? [])].map(ownText)];
+  return [attribute(element, "aria-label"), ...[...labels, ...(element.ariaLabelledByElements ?? [])].map(ownText)];
 }
 
 /**
@@ -33,12 +33,12 @@ function locate(scope, by, wanted, exact) {
   const [whole, part] = [tidy(wanted), tidy(wanted).toLowerCase()];
   const matches = (/** @type {string | null} */ text) => (exact ? tidy(text) === whole : tidy(text).toLowerCase().includes(part));
   if (by === "css") return queryDeep(scope, wanted);
-  if (by === "testId") return queryDeep(scope, "[data-testid]").filter((element) => element.getAttribute("data-testid") === wanted);
+  if (by === "testId") return queryDeep(scope, "[data-testid]").filter((element) => attribute(element, "data-testid") === wanted);
   const candidates = { text: "body *, :host *", label: "input, textarea, select, [aria-label], [aria-labelledby]", placeholder: "[placeholder]" };
   const textsOf = {
-    text: (/** @type {Element} */ element) => [element.matches("input[type=submit], input[type=button]") ? element.getAttribute("value") : element.textContent],
+    text: (/** @type {Element} */ element) => [is(element, "input[type=submit], input[type=button]") ? attribute(element, "value") : element.textContent],
     label: labelsOf,
-    placeholder: (/** @type {Element} */ element) => [element.getAttribute("placeholder")],
+    placeholder: (/** @type {Element} */ element) => [attribute(element, "placeholder")],
   };
   // The innermost element with the text is the one meant, and only if a reader can see it.
   const found = queryDeep(scope, candidates[by]).filter((element) => textsOf[by](element).some(matches));

@@ -143,6 +143,10 @@ impl State {
         self.feeds.first().is_none_or(|top| top.session.failure().is_some())
     }
 
+    pub(crate) fn has_cross_site_frames(&self) -> bool {
+        self.feeds.iter().skip(1).any(|feed| !feed.is_worker)
+    }
+
     /// Sends a command to the tab and to each cross-site frame. The tab's call comes first.
     pub(crate) fn broadcast(&self, method: &str, params: &Value) -> Vec<Call<Value>> {
         let frames = self.feeds.iter().filter(|feed| !feed.is_worker);

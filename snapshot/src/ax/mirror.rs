@@ -14,6 +14,7 @@ pub(crate) struct Mirror {
     /// Nodes whose present children were fetched in the way that makes Chrome report changes.
     watched: FxHashSet<Id>,
     size_when_compact: usize,
+    changed: bool,
 }
 
 /// What a batch of newer nodes did to the mirror.
@@ -41,6 +42,7 @@ impl Mirror {
             parents,
             root,
             watched: FxHashSet::default(),
+            changed: false,
         }
     }
 
@@ -50,6 +52,11 @@ impl Mirror {
         let unchanged =
             |id: &Id| self.get(*id).is_some() && old.children(*id) == self.children(*id);
         self.watched = old.watched.iter().copied().filter(unchanged).collect();
+    }
+
+    /// Whether any update has made a difference since this was last asked.
+    pub(crate) fn take_changed(&mut self) -> bool {
+        std::mem::take(&mut self.changed)
     }
 
     pub(crate) fn root(&self) -> Id {
@@ -124,6 +131,7 @@ impl Mirror {
             let at = self.arena.copy(newer, node);
             self.index.insert(node.id, at);
             effects.changed.push(node.id);
+            self.changed = true;
         }
     }
 

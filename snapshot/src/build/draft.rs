@@ -115,6 +115,8 @@ impl Draft {
         draft.rect = rect;
         match mirror.text(node.value) {
             value if is_password(value) => draft.states.add(State::Filled),
+            // Its children say the same, and are there even where Chrome ignores the region.
+            _ if node.states.has(States::RICH_TEXT) && node.kind == Kind::Block => {}
             value if node.states.has(States::RICH_TEXT) => draft.text = shared(value.trim()),
             value => draft.text = shared(value),
         }

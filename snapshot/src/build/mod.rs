@@ -99,9 +99,11 @@ impl Builder<'_> {
         };
         let mark = self.marks.get(&node.dom).copied();
         let name = self.mirror.text(node.name);
-        let is_editor = node.states.has(States::RICH_TEXT) || node.states.has(States::PLAIN_TEXT);
+        let is_host = mark.is_some_and(|mark| mark.editable);
+        let is_editor =
+            is_host || node.states.has(States::RICH_TEXT) || node.states.has(States::PLAIN_TEXT);
         let starts_editor =
-            is_editor && !self.current.in_editor && node.states.has(States::FOCUSABLE);
+            is_host || (is_editor && !self.current.in_editor && node.states.has(States::FOCUSABLE));
         let wanted = mark.is_some_and(Mark::needs_node) || starts_editor;
         match node.kind {
             _ if extent == Extent::Outside => {}

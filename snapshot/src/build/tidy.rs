@@ -55,7 +55,12 @@ pub(super) fn drop_label_text(drafts: &[Draft], children: &mut Vec<usize>) {
     let all = children.clone();
     let names = |text: &Draft, at: Option<usize>| {
         let field = at.and_then(|at| all.get(at)).map(|field| &drafts[*field]);
-        field.is_some_and(|field| field.role.is_field() && field.name == text.text)
+        let Some((field, text)) = field.zip(text.text.as_deref()) else { return false };
+        let name = field.name.as_deref().unwrap_or_default();
+        // Chrome drops the text of a box's label itself, but with generated content only at times.
+        let is_box = matches!(field.role, Role::Checkbox | Role::Radio) && text.len() > 2;
+        field.role.is_field()
+            && (name == text || (is_box && (name.starts_with(text) || name.ends_with(text))))
     };
     let is_label = |at: usize, text: &Draft| {
         text.role == Role::Text && (names(text, at.checked_sub(1)) || names(text, Some(at + 1)))

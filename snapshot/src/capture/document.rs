@@ -9,7 +9,7 @@ use super::Reading;
 use super::frames::Frames;
 use super::live::Tracking;
 use super::partial::{Lens, Measured};
-use super::survey::Survey;
+use super::survey::{self, Listeners, Survey};
 use super::tracker::Tracker;
 use super::world::World;
 use crate::ax::{Id, Mirror};
@@ -33,6 +33,8 @@ pub(crate) struct Document {
 pub(super) struct State {
     pub(super) mirror: Mirror,
     pub(super) survey: Survey,
+    /// As they were when the document was opened.
+    pub(super) early_listeners: Option<Listeners>,
     pub(super) tracking: Option<Tracking>,
     /// The tree of the present mirror and marks, once built.
     pub(super) tree: Option<Arc<Tree>>,
@@ -68,8 +70,10 @@ impl Document {
         frame_number: u64,
         options: &SnapshotOptions,
     ) -> Result<Arc<Self>> {
-        let size = world.require::<usize>("size", &[], &[]).await?;
-        let mut state = State::default();
+        let (size, listeners) =
+            (world.require::<usize>("size", &[], &[]), survey::ask_listeners(&world));
+        let size = size.await?;
+        let mut state = State { early_listeners: Some(listeners.await?), ..State::default() };
         state.survey.elements = size.data;
         Ok(Arc::new(Self {
             world: Arc::new(world),
@@ -97,33 +101,29 @@ impl Document {
         let state = &mut *self.state.lock().await;
         state.decode_time = Duration::ZERO;
         let mut source = if self.read_live(state).await? { Source::Live } else { Source::Full };
-        let (mut part, surveys) = (None, state.survey.is_untouched());
-        let measured = match lens.is_plain() {
-            true => None,
-            false => Some(self.measure(state, lens).await?),
-        };
+        let (mut part, mut measured) = (None, None);
+        if !lens.is_plain() {
+            if source == Source::Full {
+                self.introduce_roots(state, lens.root.as_ref()).await?;
+            }
+            measured = Some(self.measure(lens).await?);
+        }
         if source == Source::Full {
             match &measured {
                 Some(measured) if measured.is_worth_fetching_alone(self.options.max_elements) => {
                     (part, source) =
-                        (Some(self.read_part(state, measured, surveys).await?), Source::Partial);
+                        (Some(self.read_part(state, measured).await?), Source::Partial);
                 }
                 _ => self.read_full(state).await?,
             }
         }
         let start = Instant::now();
-        if std::mem::take(&mut state.survey.changed) {
-            state.tree = None;
-        }
         let tree = match &measured {
             Some(measured) => {
                 self.build(state, part.as_ref().unwrap_or(&state.mirror), Some(measured))
             }
-            None => state.tree.clone().unwrap_or_else(|| self.build(state, &state.mirror, None)),
+            None => self.whole_tree(state),
         };
-        if measured.is_none() {
-            state.tree = Some(tree.clone());
-        }
         self.world.touch();
         if source == Source::Full && self.options.live && !state.survey.lazy {
             self.tracker.start(self);
@@ -132,6 +132,16 @@ impl Document {
             Timing { decode: state.decode_time, build: start.elapsed(), ..Timing::default() };
         let unread_chars = measured.as_ref().map_or(0, |measured| measured.unread_chars);
         Ok((Reading { tree, source, timing, unread_chars }, measured))
+    }
+
+    fn whole_tree(&self, state: &mut State) -> Arc<Tree> {
+        let is_outdated = std::mem::take(&mut state.survey.changed);
+        let tree = state
+            .tree
+            .take()
+            .filter(|_| !is_outdated)
+            .unwrap_or_else(|| self.build(state, &state.mirror, None));
+        state.tree.insert(tree).clone()
     }
 
     fn build(&self, state: &State, mirror: &Mirror, measured: Option<&Measured>) -> Arc<Tree> {

@@ -45,6 +45,10 @@ impl Document {
     async fn fetch_all(&self, state: &mut State) -> Result<()> {
         let (world, start) = (&self.world, Instant::now());
         self.refuse_if_too_large(state).await?;
+        // Listeners that the probe has before its scan save another scan afterwards.
+        if let Some(listeners) = state.early_listeners.take().filter(Listeners::are_few) {
+            state.survey.hand_over(world, &listeners, &state.mirror, Vec::new()).await?;
+        }
         let _revealed = state.survey.lazy.then(|| Revealed::new(world));
         if let Some(tracking) = &mut state.tracking {
             tracking.before_full_read(world, &mut state.mirror);
@@ -55,7 +59,7 @@ impl Document {
             .session
             .call::<Nodes>("Accessibility.getFullAXTree", &json!({ "frameId": world.frame }));
         let patience = world.session.timeout().saturating_add(TIME_PER_ELEMENT * elements as u32);
-        let scan = state.survey.ask_scan(world);
+        let scan = state.survey.ask_scan(world, false);
         let listeners = survey::ask_listeners(world).timeout(patience);
         let markup = survey::ask_markup(world, self.node).timeout(patience);
 
@@ -76,8 +80,10 @@ impl Document {
             return Err(navigated());
         }
         state.survey.take_scan(scan.await?);
-        self.finish_survey(&mut state.survey, &state.mirror, listeners.await?, markup.await?)
-            .await?;
+        if self.hand_over(&mut state.survey, &state.mirror, listeners.await?, markup.await?).await?
+        {
+            state.survey.scan(world).await?;
+        }
 
         state.first_full_read.get_or_insert_with(Instant::now);
         (state.full_reads, state.full_read_time) =
@@ -86,20 +92,17 @@ impl Document {
         Ok(())
     }
 
-    /// Scans again if the debugger knows of listeners or closed shadow roots that the probe lacks.
-    pub(super) async fn finish_survey(
+    /// Tells the probe of listeners and closed shadow roots, and says whether a scan is due.
+    async fn hand_over(
         &self,
         survey: &mut survey::Survey,
         mirror: &Mirror,
         listeners: Listeners,
         markup: Markup,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let tops = Vec::from_iter(survey.lacks_roots_of(&markup).then_some(self.node));
         let roots = survey::find_closed_roots(&self.world, tops).await?;
-        if survey.hand_over(&self.world, &listeners, mirror, roots).await? {
-            survey.scan(&self.world).await?;
-        }
-        Ok(())
+        survey.hand_over(&self.world, &listeners, mirror, roots).await
     }
 
     async fn refuse_if_too_large(&self, state: &mut State) -> Result<()> {

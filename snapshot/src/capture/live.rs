@@ -166,7 +166,8 @@ impl Doubts {
         let (ids, notes) = (&observed.nodes, &observed.data.notes);
         for (&id, &Note { extent, may_appear, parent }) in ids.iter().zip(notes) {
             if may_appear && !mirror.is_attached(id) {
-                let above = std::iter::successors(parent, |at| notes.get(*at)?.parent).take(notes.len());
+                let above =
+                    std::iter::successors(parent, |at| notes.get(*at)?.parent).take(notes.len());
                 let holder = above.filter_map(|at| ids.get(at)).find(|id| mirror.is_attached(**id));
                 holder.into_iter().for_each(|holder| mirror.distrust_children(*holder));
             }
@@ -209,7 +210,7 @@ impl Document {
         let (style_changes, listeners) = (count_style_changes(&metrics.await?), listeners.await?);
         let changed = news.any || !self.tracker.is_caught_up();
 
-        let (mut calls, mut interruptions) = (news.added_elements / 2, 0);
+        let (mut calls, mut interruptions, mut scanned) = (news.added_elements / 2, 0, false);
         for round in 0.. {
             let parents = if changed { mirror.unwatched(|_| true) } else { Vec::new() };
             doubts.add_named_ancestors(
@@ -229,11 +230,10 @@ impl Document {
             {
                 return Ok(false);
             }
-            state.tree = None;
             let nodes: Vec<_> = doubts.0.drain().map(|dom| ask_node(world, dom)).collect();
             let children: Vec<_> =
                 parents.into_iter().map(|id| (id, ask_children(world, id))).collect();
-            let flush = self.flush();
+            let (scan, flush) = ((!scanned).then(|| survey.ask_scan(world, false)), self.flush());
             // These were fetched together with their ancestors, so they cast no new doubt on them.
             let mut fetched = Effects::default();
             for node in nodes {
@@ -250,16 +250,22 @@ impl Document {
             tracking.effects.arrived.append(&mut fetched.arrived);
             news = take_news(flush, tracking, mirror, &mut doubts).await?;
             interruptions += usize::from(news.any);
+            if let Some(scan) = scan {
+                survey.take_scan(scan.await?);
+            }
+            scanned = !news.any;
         }
 
-        if changed {
+        if mirror.take_changed() {
             state.tree = None;
             mirror.compact();
         }
         let strangers =
             self.find_strangers(mirror, std::mem::take(&mut tracking.effects.arrived)).await?;
         let handed = survey.hand_over(world, &listeners, mirror, strangers).await?;
-        if changed || handed || style_changes.is_none() || style_changes != tracking.style_changes {
+        let restyled =
+            changed || style_changes.is_none() || style_changes != tracking.style_changes;
+        if handed || (restyled && !scanned) {
             survey.scan(world).await?;
         }
         (tracking.style_changes, tracking.in_step) = (style_changes, true);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::document::{Document, State};
 use super::full::Revealed;
 use super::live::{ask_children, ask_root};
-use super::survey::{self, unless_gone};
+use super::survey::{self, Listeners, unless_gone};
 use super::world::navigated;
 use crate::ax::{Id, Mirror};
 use crate::marks::{Extent, Placed, Region};
@@ -98,12 +98,8 @@ impl Measured {
 }
 
 impl Document {
-    pub(super) async fn measure(&self, state: &mut State, lens: &Lens) -> Result<Measured> {
+    pub(super) async fn measure(&self, lens: &Lens) -> Result<Measured> {
         let world = &self.world;
-        if state.survey.is_untouched() {
-            // The walk needs the closed shadow roots, which a first survey finds.
-            self.survey(state, &Mirror::default()).await?;
-        }
         let root: Vec<&str> = lens.root.iter().map(Element::object_id).collect();
         let packed = world.require::<Measurement>("measure", &[json!(lens)], &root).await?;
         let Measurement { placed, is_large, total, unread, above, below, screen } = packed.data;
@@ -121,26 +117,33 @@ impl Document {
         })
     }
 
-    async fn survey(&self, state: &mut State, mirror: &Mirror) -> Result<()> {
-        let scan = state.survey.ask_scan(&self.world);
-        let listeners = survey::ask_listeners(&self.world);
-        let markup = survey::ask_markup(&self.world, self.node);
-        state.survey.take_scan(scan.await?);
-        self.finish_survey(&mut state.survey, mirror, listeners.await?, markup.await?).await
+    /// Tells the probe of the closed shadow roots in a part, which its walks then enter.
+    pub(super) async fn introduce_roots(
+        &self,
+        state: &mut State,
+        within: Option<&Element>,
+    ) -> Result<()> {
+        let top = within.map_or(self.node, Element::node);
+        if survey::ask_markup(&self.world, top).await?.closed_roots() > 0 {
+            let roots = survey::find_closed_roots(&self.world, vec![top]).await?;
+            state
+                .survey
+                .hand_over(&self.world, &Listeners::default(), &Mirror::default(), roots)
+                .await?;
+        }
+        Ok(())
     }
 
     /// Fetches the region into a mirror of its own. Its blocks are asked for all at once, so the
     /// round trips that follow go only by the nesting of links and the like.
-    pub(super) async fn read_part(
-        &self,
-        state: &mut State,
-        measured: &Measured,
-        surveyed: bool,
-    ) -> Result<Mirror> {
+    pub(super) async fn read_part(&self, state: &mut State, measured: &Measured) -> Result<Mirror> {
         let world = &self.world;
-        if !surveyed {
-            self.survey(state, &Mirror::default()).await?;
-        }
+        let listeners = survey::ask_listeners(world)
+            .await?
+            .among(|id| measured.is_large || measured.region.nodes.contains_key(&id));
+        state.survey.hand_over(world, &listeners, &Mirror::default(), Vec::new()).await?;
+        let scan = state.survey.ask_scan(world, true).await?;
+        state.survey.take_scan(scan);
         let _revealed = state.survey.lazy.then(|| Revealed::new(world));
         world.session.send_raw("Accessibility.enable", &json!({})).forget();
         let root = ask_root(world);
@@ -183,7 +186,8 @@ impl Document {
                 (Some(1), Some(id)) => return Element::of(&self.world, *id).await,
                 // It may be in a shadow root that the probe has yet to meet.
                 (Some(0), _) if !std::mem::replace(&mut surveyed, true) => {
-                    self.survey(state, &Mirror::default()).await?;
+                    self.introduce_roots(state, None).await?;
+                    state.survey.scan(&self.world).await?;
                     continue;
                 }
                 (None, _) => (

@@ -16,6 +16,7 @@ const CLICK_LISTENER: u8 = 1;
 const DROP_LISTENER: u8 = 2;
 /// A framework's root listens for every kind of event, on behalf of its descendants.
 const MAX_LISTENERS_OF_ITS_OWN: usize = 30;
+const FEW_LISTENERS: usize = 200;
 const MAX_LISTENING_ELEMENTS: usize = 10_000;
 /// Chrome cannot send much more than this in one reply.
 const DESCRIBE_DEPTH: u32 = 48;
@@ -34,7 +35,7 @@ pub(super) struct Survey {
     listening: BTreeMap<Id, u8>,
     /// A scan's reply was not taken in, so the probe must not leave anything out of the next.
     behind: bool,
-    scanned: bool,
+    is_whole: bool,
 }
 
 #[derive(Deserialize)]
@@ -47,7 +48,7 @@ pub(super) struct Scan {
     marks: Option<Vec<Mark>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Default)]
 pub(super) struct Listeners {
     listeners: Vec<Listener>,
 }
@@ -102,17 +103,30 @@ impl Markup {
     }
 }
 
+fn is_control(mirror: &Mirror, id: Id) -> bool {
+    mirror.get(id).is_some_and(|node| node.kind.role().is_control())
+}
+
 impl Listeners {
+    /// Whether handing them all over costs less than a second scan would.
+    pub(super) fn are_few(&self) -> bool {
+        self.listeners.len() <= FEW_LISTENERS
+    }
+
+    pub(super) fn among(mut self, wanted: impl Fn(Id) -> bool) -> Self {
+        self.listeners.retain(|listener| wanted(listener.backend_node_id));
+        self
+    }
+
     fn by_element(&self, mirror: &Mirror) -> BTreeMap<Id, u8> {
         let mut heard: FxHashMap<Id, (u8, usize)> = FxHashMap::default();
         for Listener { r#type, backend_node_id: id } in &self.listeners {
-            let is_control = mirror.get(*id).is_some_and(|node| node.kind.role().is_control());
             let (kinds, count) = heard.entry(*id).or_default();
             *count += 1;
             *kinds |= match &**r#type {
                 "click" | "dblclick" | "mousedown" | "mouseup" | "pointerdown" | "pointerup"
                 | "contextmenu"
-                    if !is_control =>
+                    if !is_control(mirror, *id) =>
                 {
                     CLICK_LISTENER
                 }
@@ -129,16 +143,25 @@ impl Listeners {
 }
 
 impl Survey {
+    /// With `in_region`, only what was last measured is scanned.
     pub(super) fn ask_scan(
         &mut self,
         world: &World,
+        in_region: bool,
     ) -> impl Future<Output = Result<Packed<Scan>>> + use<> {
-        world.require("scan", &[std::mem::replace(&mut self.behind, true).into()], &[])
+        self.is_whole = !in_region;
+        world.require(
+            "scan",
+            &[std::mem::replace(&mut self.behind, true).into(), in_region.into()],
+            &[],
+        )
     }
 
     pub(super) fn take_scan(&mut self, Packed { data: scan, nodes }: Packed<Scan>) {
-        (self.elements, self.closed_roots, self.lazy) = (scan.count, scan.closed, scan.lazy);
-        (self.behind, self.scanned) = (false, true);
+        (self.lazy, self.behind) = (scan.lazy, false);
+        if self.is_whole {
+            (self.elements, self.closed_roots) = (scan.count, scan.closed);
+        }
         let Some(mut marks) = scan.marks else { return };
         let mut known = std::mem::take(&mut self.keys);
         known.extend(scan.new_keys.into_iter().zip(nodes));
@@ -150,13 +173,9 @@ impl Survey {
     }
 
     pub(super) async fn scan(&mut self, world: &World) -> Result<()> {
-        let scan = self.ask_scan(world).await?;
+        let scan = self.ask_scan(world, false).await?;
         self.take_scan(scan);
         Ok(())
-    }
-
-    pub(super) fn is_untouched(&self) -> bool {
-        !self.scanned
     }
 
     pub(super) fn lacks_roots_of(&self, markup: &Markup) -> bool {
@@ -164,7 +183,7 @@ impl Survey {
     }
 
     /// Gives the probe the elements that listen, and `others` to learn shadow roots from. Returns
-    /// whether there was anything to give, after which a scan is due.
+    /// whether that was news to it, after which a scan is due.
     pub(super) async fn hand_over(
         &mut self,
         world: &World,
@@ -173,7 +192,12 @@ impl Survey {
         others: Vec<Id>,
     ) -> Result<bool> {
         let listening = listeners.by_element(mirror);
-        if listening == self.listening && others.is_empty() {
+        let relevant = self
+            .listening
+            .iter()
+            .filter(|(id, kinds)| **kinds != CLICK_LISTENER || !is_control(mirror, **id));
+        let same_listeners = relevant.eq(&listening);
+        if same_listeners && others.is_empty() {
             return Ok(false);
         }
         // Until the probe has confirmed, we cannot say which elements it holds.
@@ -190,7 +214,7 @@ impl Survey {
             }
         }
         let values: [Value; 2] = [json!(listening.iter().collect::<Vec<_>>()), ids.into()];
-        let received = world.ask::<()>(
+        let received = world.require::<bool>(
             "receive",
             &values,
             &objects.iter().map(String::as_str).collect::<Vec<_>>(),
@@ -199,9 +223,9 @@ impl Survey {
             .session
             .send_raw("Runtime.releaseObjectGroup", &json!({ "objectGroup": HANDOVER_GROUP }))
             .forget();
-        received.await?;
+        let new_roots = received.await?.data;
         self.listening = listening;
-        Ok(true)
+        Ok(new_roots || !same_listeners)
     }
 }
 

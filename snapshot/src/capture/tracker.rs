@@ -98,8 +98,12 @@ async fn track(weak: &Weak<Document>) -> Option<Error> {
             (parents, passes) = (state.mirror.unwatched(|_| true).into_iter(), passes + 1);
         }
         let batch: Vec<Id> = parents.by_ref().take(BATCH).collect();
-        if batch.is_empty() || passes > MAX_PASSES {
+        if passes > MAX_PASSES {
             return None;
+        }
+        if batch.is_empty() {
+            // What the first live read has to catch up on is done here, where nobody waits for it.
+            return document.read_live(state).await.err();
         }
         if let Err(error) = document.watch(state, &batch).await {
             return Some(error);

@@ -17,6 +17,7 @@ use crate::{Error, ErrorKind, Result, lock, quote};
 const INSTALL: &str = concat!(
     "(() => {\n\"use strict\";\n",
     include_str!("../js/dom.js"),
+    include_str!("../js/outline.js"),
     include_str!("../js/marks.js"),
     include_str!("../js/watch.js"),
     include_str!("../js/region.js"),
@@ -37,6 +38,7 @@ pub(crate) struct World {
     context: i64,
     probe: String,
     last_used: Mutex<Instant>,
+    installed: Mutex<Vec<&'static str>>,
 }
 
 #[derive(Deserialize, Default)]
@@ -136,7 +138,17 @@ impl World {
         let probe = session.call::<Evaluated>("Runtime.evaluate", &install).await?.into_object()?;
         let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
         let last_used = Mutex::new(Instant::now());
-        Ok(Self { serial, session, frame, owner, page_document, context, probe, last_used })
+        Ok(Self {
+            serial,
+            session,
+            frame,
+            owner,
+            page_document,
+            context,
+            probe,
+            last_used,
+            installed: Mutex::default(),
+        })
     }
 
     /// Calls a method of the probe. The command is sent at once; the result is `None` for null.
@@ -207,6 +219,16 @@ impl World {
                     .forget();
             }
             Ok(remote)
+        }
+    }
+
+    /// Calls `function` unless this document has had it already. Later commands queue behind it.
+    pub(crate) fn install(&self, function: &'static str) {
+        let mut installed = lock(&self.installed);
+        if !installed.contains(&function) {
+            installed.push(function);
+            let params = json!({ "objectId": self.probe, "functionDeclaration": function, "returnByValue": true });
+            self.session.send_raw("Runtime.callFunctionOn", &params).forget();
         }
     }
 

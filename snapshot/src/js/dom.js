@@ -21,17 +21,33 @@ const lastChild = getter(Node.prototype, "lastChild");
 const nextSibling = getter(Node.prototype, "nextSibling");
 /** @type {(node: Node) => Node | null} */
 const previousSibling = getter(Node.prototype, "previousSibling");
+/** @type {(node: Element) => string} */
+const localName = getter(Element.prototype, "localName");
 /** @type {(node: Element) => Element | null} */
 const lastElement = getter(Element.prototype, "lastElementChild");
 /** @type {(node: Element) => Element | null} */
 const previousElement = getter(Element.prototype, "previousElementSibling");
 
+/**
+ * @param {Element | null} element
+ * @param {string} selector
+ */
+function is(element, selector) {
+  return element !== null && Element.prototype.matches.call(element, selector);
+}
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ */
+function attribute(element, name) {
+  return Element.prototype.getAttribute.call(element, name);
+}
+
 /** Tags that nearly always flow with text, and so are spared the costlier checks. */
 const INLINE_TAGS = new Set(
   "a abbr b bdi br cite code dfn em font i kbd mark q s samp small span strong sub sup time tt u var wbr".split(" "),
 );
-
-const MAY_HOST_A_SHADOW = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
@@ -41,17 +57,6 @@ const styles = new WeakMap();
 /** @param {Element} element */
 function shadowOf(element) {
   return element.shadowRoot ?? closedRoots.get(element);
-}
-
-/**
- * Learns the shadow roots around a node that came from outside, where closed ones are visible.
- * @param {Node} node
- */
-function learnRoots(node) {
-  for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
-    // Reading `mode` would crash the tab if the root is one of Chrome's own, as in an <input>.
-    if (!root.host.shadowRoot && MAY_HOST_A_SHADOW.test(root.host.localName)) closedRoots.set(root.host, root);
-  }
 }
 
 /**

@@ -7,19 +7,19 @@
  * @property {boolean} [droppable]
  * @property {boolean} [scrollable]
  * @property {boolean} [canvas]
+ * @property {boolean} [editable]
  * @property {boolean} [inline]
  * @property {{type: string, checked: boolean, mixed: boolean, disabled: boolean}} [control]
  * @property {string} [label]
  * @property {string} [hint]
  */
 
-const CONTROL_TAGS = new Set(["button", "input", "select", "summary", "textarea"]);
-const CONTROL_ROLE = /^(button|link|checkbox|radio|switch|tab|option|menuitem\w*)$/;
 const CONTROLS = "a[href], button, input, select, textarea";
 const ITEM_TAGS = new Set(["li", "tr", "td", "dd"]);
 const ICON_NOISE = /^(fa[srlbd]?|fa-(solid|regular|fw|lg)|icons?|btn|button|svg|img|glyphicon|material-\S+|(css|sc|jsx)-\S+)$/i;
 /** With more elements than this inside, a listener is taken to serve its descendants. */
 const MAX_CLICKABLE_SIZE = 150;
+const FEW_CHILDREN = 3;
 const MAX_LABEL_LENGTH = 200;
 const MAX_INNER_NODES = 64;
 const MAX_NODES_BEFORE = 8;
@@ -50,12 +50,12 @@ function hintOf(element) {
   const clues = [element, icon].flatMap((part) => {
     if (!part) return [];
     const { backgroundImage, content } = styleOf(part);
-    const classes = (part.getAttribute("class") ?? "").split(/\s+/).filter((name) => !ICON_NOISE.test(name));
+    const classes = (attribute(part, "class") ?? "").split(/\s+/).filter((name) => !ICON_NOISE.test(name));
     return [
-      part.getAttribute("title") ?? part.getAttribute("aria-label"),
-      part.getAttribute("id"),
+      attribute(part, "title") ?? attribute(part, "aria-label"),
+      attribute(part, "id"),
       (classes.filter((name) => /^(fa|bi|mdi|icon|glyphicon)-|-icon$/.test(name))[0] ?? classes.slice(0, 2).join(" ")),
-      fileName(part.getAttribute("src") ?? part.querySelector("use")?.getAttribute("href")),
+      fileName(attribute(part, "src") ?? part.querySelector("use")?.getAttribute("href")),
       fileName([backgroundImage, content].find((value) => value.startsWith("url("))),
     ];
   });
@@ -69,12 +69,12 @@ function hintOf(element) {
  */
 function itemsOf(container, looksClickable) {
   const items = [];
-  const queue = ITEM_TAGS.has(container.localName) || container.hasAttribute("role") ? [] : [container];
+  const queue = ITEM_TAGS.has(container.localName) || is(container, "[role]") ? [] : [container];
   for (const parent of queue) {
     const children = drawnChildren(parent).filter((child) => child instanceof Element);
     const first = children[0];
     if (!first) continue;
-    const className = (/** @type {Element} */ child) => child.getAttribute("class")?.split(" ")[0] ?? "";
+    const className = (/** @type {Element} */ child) => attribute(child, "class")?.split(" ")[0] ?? "";
     const carriesData = (/** @type {Element} */ child) => child.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
     const alike = children.length > 1 && children.every((child) => child.localName === first.localName);
     const sameClass = alike && children.every((child) => className(child) === className(first));
@@ -84,7 +84,7 @@ function itemsOf(container, looksClickable) {
         children.every(carriesData) ||
         (sameClass && (!looksClickable || (children.length > 2 && className(first) !== ""))));
     if (isList && first.localName !== "tr") {
-      items.push(...children.filter((child) => !child.matches(CONTROLS) && !child.querySelector(CONTROLS)));
+      items.push(...children.filter((child) => !is(child, CONTROLS) && !child.querySelector(CONTROLS)));
     } else if (isList && looksClickable) {
       items.push(...children);
     } else if (children.length === 1 || /^t(able|head|body)$/.test(parent.localName)) {
@@ -103,7 +103,7 @@ function hiddenControlOf(element) {
   if (!(control instanceof HTMLInputElement) || !/^(checkbox|radio|file)$/.test(control.type)) return undefined;
   if (control.checkVisibility({ visibilityProperty: true }) && control.ariaHidden !== "true") return undefined;
   const { type, checked, indeterminate } = control;
-  return { type, checked, mixed: indeterminate && type === "checkbox", disabled: control.matches(":disabled") };
+  return { type, checked, mixed: indeterminate && type === "checkbox", disabled: is(control, ":disabled") };
 }
 
 /**
@@ -119,8 +119,11 @@ function scrolls(element, style) {
   );
 }
 
-/** Walks everything that is drawn, and returns the marks in document order. */
-function findMarks() {
+/**
+ * Walks what is drawn, and returns the marks in document order.
+ * @param {Set<Node> | null} only
+ */
+function findMarks(only) {
   /** @type {Map<Element, Mark>} */
   const marks = new Map();
   /** @type {Set<Element>} */
@@ -129,53 +132,41 @@ function findMarks() {
   const roots = [];
   /** @type {Element | null} */
   let modal = null;
-  const elements = /** @type {Element[]} */ (document.documentElement ? [document.documentElement] : []);
+  const stack = document.documentElement ? [entryOf(document.documentElement, null)] : [];
   const contexts = [0];
   let count = 0;
   lazyElements = [];
 
-  for (let element; (element = elements.pop()); count++) {
+  for (let entry; (entry = stack.pop()); count++) {
     let context = contexts.pop() ?? 0;
-    const tag = element.localName;
-    const flows = INLINE_TAGS.has(tag);
-    if (!flows && !isRendered(element)) continue;
-    const style = flows && context & IN_CONTROL ? null : styleOf(element);
-    if (!flows && (style?.contentVisibility === "auto" || reveals.has(element))) lazyElements.push(element);
-    if (tag === "dialog" && element.matches(":modal")) modal = element;
-    const special = element.matches("[role], [inert], [aria-hidden], [tabindex], [draggable], [id], [title], a[href]");
-    if (special && element.hasAttribute("inert")) context |= OUT_OF_REACH;
+    const { element, tag, flows, special, isControl } = entry;
+    if (only && !only.has(element)) continue;
+    // Walking on into a small part that has been hidden costs less than asking each time.
+    const mayBeHidden = !flows && (!entry.rendered || !entry.children || entry.children.length > FEW_CHILDREN);
+    if (mayBeHidden && !(entry.rendered = isRendered(element))) continue;
+    const style = flows && (isControl || context & IN_CONTROL) ? null : (entry.style ??= styleOf(element));
+    if (!flows && (style?.contentVisibility === "auto" || (reveals.size && reveals.has(element)))) lazyElements.push(element);
+    if (tag === "dialog" && is(element, ":modal")) modal = element;
+    if (entry.inert) context |= OUT_OF_REACH;
 
-    const isControl =
-      CONTROL_TAGS.has(tag) ||
-      (special && ((tag === "a" && element.hasAttribute("href")) || CONTROL_ROLE.test(element.getAttribute("role") ?? "")));
     const pointer = !isControl && !(context & IN_CONTROL) && tag !== "html" && style?.cursor === "pointer";
     if (!(context & OUT_OF_REACH) && tag !== "html") {
       const listens = (listeners.size && listeners.get(element)) || 0;
-      const looksClickable = pointer && (!(context & IN_POINTER) || /cursor:\s*pointer/.test(element.getAttribute("style") ?? ""));
+      const looksClickable = pointer && (!(context & IN_POINTER) || /cursor:\s*pointer/.test(attribute(element, "style") ?? ""));
       const scrollable = !flows && !isControl && !!style && scrolls(element, style);
-      if (special || isControl || listens || looksClickable || scrollable || tag === "label" || tag === "canvas" || items.has(element)) {
-        const mark = examine(element, { isControl, listens, looksClickable, scrollable }, items);
+      const stands = looksClickable || scrollable || tag === "label" || tag === "canvas" || (items.size && items.has(element));
+      if (listens || (isControl ? !entry.speaks : special || stands)) {
+        const mark = isControl ? examineControl(entry, listens) : examine(element, { listens, looksClickable, scrollable }, items);
         if (mark) marks.set(element, mark);
       }
     }
 
-    const labelsControl = element instanceof HTMLLabelElement && element.control;
-    if (isControl || labelsControl) context |= IN_CONTROL;
+    if (isControl || (tag === "label" && element instanceof HTMLLabelElement && element.control)) context |= IN_CONTROL;
     context = pointer ? context | IN_POINTER : context & ~IN_POINTER;
     // An icon is often hidden from screen readers; a whole hidden region is out of use.
-    if (special && element.getAttribute("aria-hidden") === "true") context |= OUT_OF_REACH;
-    if (tag === "select") continue;
-    const root = shadowOf(element);
-    if (root) roots.push(root);
-    if (root || tag === "slot") {
-      for (const child of drawnChildren(element).reverse()) {
-        if (child instanceof Element) contexts[elements.push(child) - 1] = context;
-      }
-    } else {
-      for (let child = lastElement(element); child; child = previousElement(child)) {
-        contexts[elements.push(child) - 1] = context;
-      }
-    }
+    if (entry.ariaHidden) context |= OUT_OF_REACH;
+    for (const child of tag === "select" ? [] : childEntries(entry)) contexts[stack.push(child) - 1] = context;
+    if (entry.root) roots.push(entry.root);
   }
 
   for (const element of modal ? marks.keys() : []) {
@@ -189,30 +180,46 @@ function findMarks() {
 
 /**
  * @param {Element} element
- * @param {{isControl: boolean, listens: number, looksClickable: boolean, scrollable: boolean}} facts
+ * @param {number} listens
+ */
+function dragMarks(element, listens) {
+  const droppable = (listens & DROP_LISTENER) > 0 && element !== document.body;
+  return { draggable: attribute(element, "draggable") === "true" || undefined, droppable: droppable || undefined };
+}
+
+/**
+ * @param {Entry} entry
+ * @param {number} listens
+ * @returns {Mark | undefined}
+ */
+function examineControl(entry, listens) {
+  const { element, tag } = entry;
+  const { draggable, droppable } = dragMarks(element, listens);
+  const speaks = tag === "input" || tag === "select" || tag === "textarea" || /\S/.test(element.textContent ?? "");
+  entry.speaks = speaks && !draggable;
+  const hint = speaks ? undefined : hintOf(element);
+  return hint || draggable || droppable ? { hint, draggable, droppable } : undefined;
+}
+
+/**
+ * @param {Element} element
+ * @param {{listens: number, looksClickable: boolean, scrollable: boolean}} facts
  * @param {Set<Element>} items
  * @returns {Mark | undefined}
  */
-function examine(element, { isControl, listens, looksClickable, scrollable }, items) {
-  const tag = element.localName;
-  const draggable = element.getAttribute("draggable") === "true" || undefined;
-  const droppable = (listens & DROP_LISTENER && tag !== "body") ? true : undefined;
-  if (isControl) {
-    const first = firstChild(element);
-    const speaks = tag === "input" || tag === "select" || tag === "textarea" || (first instanceof Text && first.data.trim()) || labelOf(element);
-    const hint = speaks ? undefined : hintOf(element);
-    return hint || draggable || droppable ? { hint, draggable, droppable } : undefined;
-  }
-
+function examine(element, { listens, looksClickable, scrollable }, items) {
+  const tag = localName(element);
+  const { draggable, droppable } = dragMarks(element, listens);
   const control = hiddenControlOf(element);
   const labelsControl = element instanceof HTMLLabelElement && element.control;
   const reacts = (looksClickable || listens & CLICK_LISTENER) && !labelsControl && tag !== "body";
   if (reacts) for (const item of itemsOf(element, looksClickable)) items.add(item);
   const isSmall = () => element.getElementsByTagName("*").length <= MAX_CLICKABLE_SIZE;
-  const focusable = parseInt(element.getAttribute("tabindex") ?? "") >= 0 && !scrollable;
+  const focusable = parseInt(attribute(element, "tabindex") ?? "") >= 0 && !scrollable;
   const clickable = ((reacts || focusable || items.has(element)) && isSmall()) || undefined;
   const canvas = tag === "canvas" || undefined;
-  if (!(clickable || draggable || droppable || scrollable || canvas || control)) {
+  const editable = (element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable) || undefined;
+  if (!(clickable || draggable || droppable || scrollable || canvas || editable || control)) {
     const flows = INLINE_TAGS.has(tag) && firstChild(element) && styleOf(element).display === "inline";
     return flows ? { inline: true } : undefined;
   }
@@ -221,9 +228,9 @@ function examine(element, { isControl, listens, looksClickable, scrollable }, it
   const occupies = (width > 0 && height > 0) || labelOf(element) !== "";
   const shown = element.checkVisibility({ visibilityProperty: true }) || styleOf(element).display === "contents";
   if (!occupies || !shown) return undefined;
-  const label = clickable || draggable || control ? labelOf(element) : undefined;
+  const label = (clickable || draggable || control) && !editable ? labelOf(element) : undefined;
   const hint = /[\p{L}\p{N}]/u.test(element.textContent ?? "") ? undefined : hintOf(element);
-  return { clickable, draggable, droppable, scrollable, canvas, control, label, hint };
+  return { clickable, draggable, droppable, scrollable, canvas, editable, control, label, hint };
 }
 
 /**
@@ -235,7 +242,7 @@ function surroundingsOf(element, keyOf) {
   const isSureToBeThere =
     element instanceof HTMLElement &&
     !/^(inline|contents)$/.test(styleOf(element).display) &&
-    !element.matches("canvas, img, [role], [aria-hidden]") &&
+    !is(element, "canvas, img, [role], [aria-hidden]") &&
     firstChild(element);
   if (isSureToBeThere) return {};
   const isContent = (/** @type {Node} */ node) => node instanceof Element || node instanceof Text;

@@ -18,11 +18,16 @@ function createProbe() {
     restartWatching: () => (restartWatching(), null),
     takeChanges,
 
-    /** @param {boolean} afresh */
-    scan(afresh) {
+    /**
+     * @param {boolean} afresh
+     * @param {boolean} inRegion
+     */
+    scan(afresh, inRegion) {
       if (afresh) [keys, lastMarks] = [new Map(), ""];
-      const { marks, roots, count } = findMarks();
-      watchRoots(roots);
+      refreshEntries();
+      const { marks, roots, count } = findMarks(inRegion ? lastRegion : null);
+      lastRegion = null;
+      if (!inRegion) watchRoots(roots);
       /** @type {Map<Node, number>} */
       const used = new Map();
       const keyOf = (/** @type {Node} */ node) => {
@@ -44,15 +49,16 @@ function createProbe() {
     },
 
     /**
-     * Takes nodes that only the debugger can find.
+     * Takes nodes that only the debugger can find, and says whether they led to a new shadow root.
      * @param {[number, number][]} kinds the backend id of every listening element, and what it hears
      * @param {number[]} ids those of `nodes`
      * @param {Node[]} nodes
      */
     receive(kinds, ids, ...nodes) {
+      let learnt = false;
       nodes.forEach((node, index) => {
         if (node.ownerDocument !== document) return;
-        learnRoots(node);
+        learnt = learnRoots(node) || learnt;
         if (node instanceof Element) handed.set(ids[index] ?? 0, node);
       });
       const known = handed;
@@ -63,7 +69,7 @@ function createProbe() {
         handed.set(id, element);
         listeners.set(element, kind);
       }
-      return null;
+      return pack(learnt, []);
     },
 
     /** Has Chrome lay out skipped content, within the box that it has now so that nothing moves. */

@@ -17,6 +17,9 @@
  * @property {boolean} cut whether something inside it is not shown
  */
 
+/** The nodes of the latest measurement, with their ancestors. @type {Set<Node> | null} */
+let lastRegion = null;
+
 /**
  * @param {DOMRect} a
  * @param {DOMRect} b
@@ -56,7 +59,7 @@ function visitShown(root, { clip, origin: [x, y, scale], chars }) {
       inSight = overlap(box, screen) !== null;
       if (element && inSight && innerClip !== screen && /fixed|absolute/.test(styleOf(element).position)) innerClip = screen;
       inSight &&= overlap(box, innerClip ?? screen) !== null;
-      const clips = element && inSight && !flows && !element.matches("html, body") && styleOf(element).overflowY !== "visible";
+      const clips = element && inSight && !flows && !is(element, "html, body") && styleOf(element).overflowY !== "visible";
       if (clips) innerClip = overlap(box, innerClip ?? screen);
     }
     if (inSight && chars !== null) {
@@ -73,7 +76,9 @@ function visitShown(root, { clip, origin: [x, y, scale], chars }) {
     // An element that is off screen may still hold a fixed one, but its own text is off screen too.
     const needsText = inSight || !takesRoom || !screen;
     for (const child of drawnChildren(node).reverse()) {
-      if (child instanceof Element || (child instanceof Text && needsText)) {
+      if (child instanceof Element && !needsText && INLINE_TAGS.has(localName(child)) && !lastElement(child) && styleOf(child).position === "static") {
+        visit.cut = true;
+      } else if (child instanceof Element || (child instanceof Text && needsText)) {
         stack.push({ node: child, parent: visit, clip: innerClip, shown: false, cut: false });
       } else if (child instanceof Text) {
         visit.cut = true;
@@ -100,7 +105,7 @@ function measure(root, lens) {
   for (let up = drawnParent(root); up; up = drawnParent(up)) placed.set(up, { extent: "outside", block: isBlock(up) });
   for (const { node, parent, cut } of shown) {
     const element = node instanceof Element ? node : null;
-    const isFrame = element?.matches("iframe, frame, object, embed");
+    const isFrame = is(element, "iframe, frame, object, embed");
     const followsParent = parent && !parent.cut && isBlock(parent.node);
     if (followsParent && !isFrame && (!element || (isLarge && !lens.boxes))) continue;
     const box = element && (lens.boxes || isFrame) ? element.getBoundingClientRect() : null;
@@ -108,6 +113,7 @@ function measure(root, lens) {
     const origin = box && isFrame && element instanceof HTMLElement ? contentOrigin(element, box, lens.origin) : null;
     placed.set(node, { extent: cut ? "part" : "whole", rect, origin, block: isBlock(node) });
   }
+  lastRegion = new Set([...placed.keys(), ...shown.map(({ node }) => node)]);
   if (!placed.has(document)) placed.set(document, { extent: "part" });
   const page = document.scrollingElement ?? document.documentElement;
   const [above, below] = [scrollY, (page?.scrollHeight ?? 0) - scrollY - innerHeight].map((px) => Math.max(0, Math.round(px)));

@@ -4,10 +4,12 @@
 const LOCAL_ATTRIBUTE = /^(class|style|data-.*|href|title|alt|src|id|value|placeholder|tabindex|aria-(label|checked|pressed|current|value.*))$/;
 const STYLING_ATTRIBUTE = /^(class|style|data-.*)$/;
 const STATEFUL = "input, select, textarea, label, dialog, [popover], [aria-labelledby]";
+const SMALL_SUBTREE = 40;
 const MAX_RECORDS = 5000;
 
 /** @type {MutationRecord[]} */
 let records = [];
+let recordsApplied = 0;
 let watching = false;
 /** @type {WeakSet<Node>} */
 let watchedRoots = new WeakSet();
@@ -23,17 +25,28 @@ let labelled = new Map();
 let focused = null;
 let baseUrl = "";
 
-const observer = new MutationObserver((batch) => {
+const observer = new MutationObserver(takeIn);
+
+/** @param {MutationRecord[]} batch */
+function takeIn(batch) {
   // Nobody may be reading any more, so the page must not pay for ever.
-  if (records.length + batch.length > MAX_RECORDS) stopWatching();
-  else records.push(...batch);
-});
+  if (records.length + batch.length > MAX_RECORDS) return stopWatching();
+  records.push(...batch);
+}
+
+/** Brings the walk's entries up to date, or forgets them where nothing has been watching. */
+function refreshEntries() {
+  takeIn(observer.takeRecords());
+  if (!watching) entries = new WeakMap();
+  outdateEntries(records.slice(recordsApplied));
+  recordsApplied = records.length;
+}
 
 function stopWatching() {
   observer.disconnect();
   watching = false;
   watchedRoots = new WeakSet();
-  records = [];
+  [records, recordsApplied, entries] = [[], 0, new WeakMap()];
   lateHosts = [];
 }
 
@@ -50,18 +63,20 @@ function watchRoots(shadowRoots) {
 
 /** @param {Element} label */
 function readingOf(label) {
-  return `${label.checkVisibility({ visibilityProperty: true })} ${label instanceof HTMLElement ? label.innerText : label.textContent}`;
+  const parts = [label, ...label.querySelectorAll("*")].slice(0, SMALL_SUBTREE);
+  const generated = parts.map((part) => getComputedStyle(part, "::before").content + getComputedStyle(part, "::after").content);
+  return `${label.checkVisibility({ visibilityProperty: true })} ${generated} ${label instanceof HTMLElement ? label.innerText : label.textContent}`;
 }
 
 /** @param {Element} element */
 function stateOf(element) {
-  const names = element.hasAttribute("aria-labelledby") ? element.ariaLabelledByElements?.map(readingOf) : "";
+  const names = is(element, "[aria-labelledby]") ? element.ariaLabelledByElements?.map(readingOf) : "";
   if (element instanceof HTMLLabelElement) return `${names} ${readingOf(element)}`;
-  if (!element.matches("input, select, textarea")) return `${names} ${element.matches(":popover-open")} ${element.matches(":modal")}`;
+  if (!is(element, "input, select, textarea")) return `${names} ${is(element, ":popover-open")} ${is(element, ":modal")}`;
   const field = /** @type {HTMLInputElement} */ (element);
   const chosen = element instanceof HTMLSelectElement ? Array.from(element.selectedOptions, (option) => option.index) : "";
   const value = field.type === "password" ? field.value.length : field.value;
-  return `${names} ${field.checked} ${field.indeterminate} ${field.validity.valid} ${chosen} ${value}`;
+  return `${names} ${field.checked} ${field.indeterminate} ${field.validity.valid} ${field.validity.customError} ${chosen} ${value}`;
 }
 
 /**
@@ -88,6 +103,20 @@ function findFocused() {
   return element;
 }
 
+/** @type {WeakMap<Node, string>} */
+const displays = new WeakMap();
+
+/**
+ * Chrome rebuilds what is inside a box of another kind, and does not say what that changed.
+ * @param {Node} node
+ */
+function changesDisplay(node) {
+  if (!(node instanceof Element)) return false;
+  const [before, now] = [displays.get(node), styleOf(node).display];
+  displays.set(node, now);
+  return before ? before !== now : node.getElementsByTagName("*").length <= SMALL_SUBTREE;
+}
+
 /** Starts afresh. Rust reads the whole tree after this. */
 function restartWatching() {
   stopWatching();
@@ -101,10 +130,11 @@ function restartWatching() {
 
 /** What changed since the last call: nothing (null), some nodes, or too much to list. */
 function takeChanges() {
+  refreshEntries();
   // Every relative link's address follows the base.
   if (!watching || baseUrl !== document.baseURI.split("#")[0]) return pack({ everything: true }, []);
-  const batch = records.concat(observer.takeRecords());
-  records = [];
+  const batch = records.splice(0);
+  recordsApplied = 0;
   /** @type {Map<Node, "ancestor" | "node" | "subtree">} */
   const changed = new Map();
   const note = (/** @type {Node | null} */ node, /** @type {"ancestor" | "node" | "subtree"} */ extent) => {
@@ -125,7 +155,7 @@ function takeChanges() {
   const mayAppear = new Set();
   const removed = new Set(batch.flatMap((record) => [...record.removedNodes]));
   for (const { type, target, attributeName, addedNodes } of batch) {
-    const inherited = type === "attributes" && !LOCAL_ATTRIBUTE.test(attributeName ?? "");
+    const inherited = type === "attributes" && (!LOCAL_ATTRIBUTE.test(attributeName ?? "") || changesDisplay(target));
     note(target instanceof ShadowRoot ? target.host : target, inherited ? "subtree" : type === "childList" ? "ancestor" : "node");
     if (type === "attributes" && !STYLING_ATTRIBUTE.test(attributeName ?? "")) mayAppear.add(target);
     for (const node of addedNodes) {

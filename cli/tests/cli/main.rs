@@ -1,0 +1,106 @@
+//! The `axref` program, run as its users run it.
+
+mod agent;
+mod mcp;
+mod mcp_client;
+mod scenarios;
+mod shell;
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use axref_tests::PATIENCE;
+use tempfile::TempDir;
+use tokio::process::Command;
+
+fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned()
+}
+
+/// A working folder, with the program's own folders beside it.
+struct Home(TempDir);
+
+#[derive(Debug)]
+struct Ran {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Home {
+    fn new() -> Self {
+        let home = Self(TempDir::new().unwrap());
+        std::fs::create_dir(home.work()).unwrap();
+        std::fs::create_dir(home.0.path().join("tmp")).unwrap();
+        std::fs::copy(repository().join("samples/chess.html"), home.work().join("chess.html"))
+            .unwrap();
+        home
+    }
+
+    fn work(&self) -> PathBuf {
+        self.0.path().canonicalize().unwrap().join("work")
+    }
+
+    fn command(&self, words: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_axref"));
+        command.args(words).current_dir(self.work()).stdin(Stdio::null()).kill_on_drop(true);
+        command
+            .env("XDG_RUNTIME_DIR", self.0.path())
+            .env("XDG_CACHE_HOME", self.0.path())
+            .env("TMPDIR", self.0.path().join("tmp"));
+        for name in
+            ["DISPLAY", "WAYLAND_DISPLAY", "AXREF_SESSION", "OPENAI_API_KEY", "OPENAI_MODEL"]
+        {
+            command.env_remove(name);
+        }
+        // A proxy that nobody runs: loopback must not go through it.
+        command
+            .env("http_proxy", "http://proxy.invalid")
+            .env("ALL_PROXY", "http://proxy.invalid")
+            .env_remove("no_proxy")
+            .env_remove("NO_PROXY");
+        command
+    }
+
+    async fn run(&self, words: &[&str]) -> Ran {
+        finish(self.command(words)).await
+    }
+
+    /// The stdout of a command that must succeed.
+    async fn ok(&self, words: &[&str]) -> String {
+        let ran = self.run(words).await;
+        assert_eq!(ran.code, 0, "{words:?}: {ran:?}");
+        ran.stdout
+    }
+
+    fn has_temporary_profile(&self) -> bool {
+        std::fs::read_dir(self.0.path().join("tmp")).unwrap().next().is_some()
+    }
+}
+
+async fn finish(mut command: Command) -> Ran {
+    let output =
+        tokio::time::timeout(PATIENCE, command.output()).await.expect("the command hung").unwrap();
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran { code: output.status.code().unwrap(), stdout, stderr }
+}
+
+/// The ref on the first line that matches, or on its nearest ancestor that has one.
+fn find_ref(snapshot: &str, pattern: &str) -> String {
+    let node = regex::Regex::new(
+        r#"^( *)- '?[\w/-]*(?: "(?:[^"\\]|\\.)*")?(?:(?: \[[^]]*])*? \[ref=(\w+)])?"#,
+    )
+    .unwrap();
+    let (wanted, mut ancestors) =
+        (regex::Regex::new(pattern).unwrap(), Vec::<(usize, String)>::new());
+    for (line, found) in snapshot.lines().filter_map(|line| Some((line, node.captures(line)?))) {
+        ancestors.retain(|(depth, _)| *depth < found[1].len());
+        ancestors
+            .extend(found.get(2).map(|reference| (found[1].len(), reference.as_str().to_owned())));
+        if let Some((_, reference)) = ancestors.last().filter(|_| wanted.is_match(line)) {
+            return reference.clone();
+        }
+    }
+    panic!("no line with a ref matches {pattern} in:\n{snapshot}");
+}

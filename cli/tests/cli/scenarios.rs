@@ -1,0 +1,145 @@
+//! The acceptance cases of `tests/scenarios`, whose README describes their form.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use axref_tests::{Chrome, Site, assert_lacks};
+use regex::Regex;
+use serde_json::{Value, json};
+
+use crate::mcp_client::Client;
+use crate::{Home, find_ref, repository};
+
+const RETRY_FOR: Duration = Duration::from_secs(20);
+
+#[derive(Default)]
+struct Memory {
+    variables: Vec<(&'static str, String)>,
+    snapshot: String,
+    saved: HashMap<String, String>,
+}
+
+impl Memory {
+    fn expand(&self, value: &Value) -> Value {
+        match value {
+            Value::Object(_) if value["line"].is_string() => {
+                find_ref(&self.snapshot, value["line"].as_str().unwrap()).into()
+            }
+            Value::Object(_) if value["saved"].is_string() => {
+                self.saved[value["saved"].as_str().unwrap()].clone().into()
+            }
+            Value::Object(members) => {
+                members.iter().map(|(name, member)| (name.clone(), self.expand(member))).collect()
+            }
+            Value::Array(items) => items.iter().map(|item| self.expand(item)).collect(),
+            Value::String(text) => self
+                .variables
+                .iter()
+                .fold(text.clone(), |text, (name, value)| text.replace(name, value))
+                .into(),
+            other => other.clone(),
+        }
+    }
+}
+
+fn texts(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
+}
+
+fn holds(step: &Value, failed: bool, text: &str) -> bool {
+    let count =
+        |pattern: &str| Regex::new(&format!("(?m){pattern}")).unwrap().find_iter(text).count();
+    let result = text.split("### Result\n").nth(1).and_then(|rest| rest.split("\n### ").next());
+    step.get("error").map_or(!failed, |expected| expected.is_null() || *expected == failed)
+        && texts(&step["match"]).all(|pattern| count(pattern) > 0)
+        && texts(&step["absent"]).all(|pattern| count(pattern) == 0)
+        && entries(&step["count"]).all(|(pattern, wanted)| *wanted == count(pattern))
+        && step.get("equals").is_none_or(|wanted| {
+            result.and_then(|json| serde_json::from_str::<Value>(json).ok()).as_ref()
+                == Some(wanted)
+        })
+}
+
+async fn play(name: &str) {
+    let (folder, name) = (repository().join("tests/scenarios"), name.replace('_', "-"));
+    let case: Value =
+        serde_json::from_slice(&std::fs::read(folder.join(format!("{name}.json"))).unwrap())
+            .unwrap();
+    let (chrome, site, home) =
+        (Chrome::start().await, Site::start().await.folder(folder), Home::new());
+    for (file, contents) in entries(&case["files"]) {
+        std::fs::write(home.work().join(file), contents.as_str().unwrap()).unwrap();
+    }
+    let page = format!("/{name}.html");
+    let variables = vec![
+        ("$PAGE", site.url(&page)),
+        ("$OTHER_SITE_PAGE", site.other(&page)),
+        ("$CWD", home.work().display().to_string()),
+    ];
+    let mut memory = Memory { variables, ..Memory::default() };
+    let mut client = Client::start(&home, &["--cdp-endpoint", &chrome.endpoint()]).await;
+    let opening = json!({ "tool": "browser_navigate", "args": { "url": "$PAGE" } });
+    for step in std::iter::once(&opening).chain(case["steps"].as_array().unwrap()) {
+        let start = Instant::now();
+        loop {
+            let reply = client
+                .call(
+                    step["tool"].as_str().unwrap(),
+                    memory.expand(step.get("args").unwrap_or(&json!({}))),
+                )
+                .await;
+            let (failed, Ok(text) | Err(text)) = (reply.is_err(), reply);
+            texts(&case["secrets"])
+                .filter(|secret| step["equals"] != *secret)
+                .for_each(|secret| assert_lacks(&text, secret));
+            if step["tool"] == "browser_snapshot" && !failed {
+                memory.snapshot = text.clone();
+            }
+            if holds(step, failed, &text) {
+                break;
+            }
+            assert!(
+                step["retry"] == true && start.elapsed() < RETRY_FOR,
+                "{}\n{step}\n{text}",
+                case["why"]
+            );
+        }
+        for (name, pattern) in entries(&step["save"]) {
+            memory
+                .saved
+                .insert(name.clone(), find_ref(&memory.snapshot, pattern.as_str().unwrap()));
+        }
+    }
+    let stderr = client.finish().await;
+    texts(&case["secrets"]).for_each(|secret| assert_lacks(&stderr, secret));
+}
+
+macro_rules! cases {
+    ($($name:ident)*) => {
+        $(#[tokio::test]
+        async fn $name() {
+            play(stringify!($name)).await;
+        })*
+
+        #[test]
+        fn every_case_is_listed() {
+            let files = std::fs::read_dir(repository().join("tests/scenarios")).unwrap().flatten();
+            let cases = files.filter(|file| file.file_name().to_string_lossy().ends_with(".json"));
+            assert_eq!(cases.count(), [$(stringify!($name)),*].len());
+        }
+    };
+}
+
+cases! {
+    ambiguous_selector chess clickable_divs console_and_network content_visibility
+    contenteditable controlled_input covered_button deep_nesting dialogs disabled_then_enabled
+    drag_and_drop endless_polling file_upload forged_lines hidden_radio hover_menu
+    iframe_cross_site iframe_detaches iframe_nested iframe_same_origin key_chords login_form
+    modal_dialog moving_element off_screen overridden_builtins popup_tab readonly select_options
+    shadow_closed shadow_open stable_refs stale_after_navigation stale_after_redraw
+    sticky_header strict_csp typed_inputs unicode_text wrapped_link
+}

@@ -1,0 +1,164 @@
+use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
+
+use axref_tests::{Chrome, Site, assert_has, assert_lacks, evaluate, eventually};
+use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, BufReader};
+
+use crate::{Home, find_ref};
+
+#[tokio::test]
+async fn a_one_shot_snapshot_prints_only_the_tree_and_leaves_nothing() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let ran = home.run(&["snapshot", "chess.html"]).await;
+    assert!(
+        ran.stdout.starts_with(
+            "- heading \"Chess\" [level=1] [ref=e1]\n- button \"New game\" [ref=e2]\n"
+        ),
+        "{ran:?}"
+    );
+    assert_has(ran.stderr, "Page Title: Chess");
+    assert!(!home.has_temporary_profile());
+
+    site.page("/", "<script>alert('Hi')</script><nav><a href=/a>A</a></nav><p>Prose");
+    let address = format!(" 127.0.0.1:{} ", site.port);
+    let json: Value = serde_json::from_str(
+        &home.ok(&["snapshot", &address, "--json", "-i", "--scope", "@E1"]).await,
+    )
+    .unwrap();
+    assert_eq!(
+        (&json["nodes"][0]["name"], json["nodes"].as_array().unwrap().len()),
+        (&"A".into(), 1)
+    );
+
+    for (words, code, cause) in [
+        (&["snapshot", "missing.html"][..], 2, "no such file"),
+        (&["snapshot", "chess.html", "--max-chars", "9"], 2, "at least 200"),
+        (&["snapshot", "chess.html", "--depth", "deep"], 2, "deep"),
+        (&["snapshot", "chess.html", "--executable-path", "/no/chrome"], 3, "/no/chrome"),
+        (&["snapshot", "chess.html", "-s", "button"], 4, "matches 65"),
+        (&["click", "e1"], 3, "axref open"),
+    ] {
+        let ran = home.run(words).await;
+        assert_eq!((ran.code, &*ran.stdout), (code, ""), "{ran:?}");
+        assert_has(ran.stderr, cause);
+    }
+}
+
+#[tokio::test]
+async fn without_arguments_it_reads_the_current_tab_on_port_9222() {
+    // The launch fails if the port is taken, so this never reaches anyone else's browser.
+    let browser = Chrome::options().port(9222).launch().await.expect("this test needs port 9222");
+    for title in ["Inbox", "Invoice"] {
+        let tab = browser.new_tab().await.unwrap();
+        evaluate(
+            &tab,
+            &format!("document.title = '{title}'; document.body.innerHTML = '<h1>{title}</h1>'"),
+        )
+        .await;
+        eventually("the title", async || {
+            browser.tabs().await.unwrap().iter().any(|tab| tab.title() == title).then_some(())
+        })
+        .await;
+    }
+    let home = Home::new();
+    assert_has(home.ok(&["snapshot"]).await, "Invoice");
+    for choice in ["1", " INBOX "] {
+        assert_has(home.ok(&["snapshot", "--tab", choice]).await, "Inbox");
+    }
+    assert_has(home.run(&["snapshot", "--tab", "in"]).await.stderr, "several tabs match");
+    assert_has(home.ok(&["snapshot", "chess.html", "--cdp", "9222"]).await, "New game");
+    assert_eq!(browser.tabs().await.unwrap().len(), 3);
+    assert_has(home.ok(&["doctor"]).await, "ok attach");
+}
+
+#[tokio::test]
+async fn a_session_keeps_refs_dialogs_and_its_own_page() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let form = site.page("/", "<input aria-label=Name><select aria-label=City><option>A<option>B</select><button onclick='answer = prompt()'>Ask</button>");
+    let page = home.ok(&["open", &form, "--idle-exit=60"]).await;
+    home.ok(&["open", "chess.html", "--session", "Other", "--idle-exit=60"]).await;
+    let folder = std::fs::read_dir(home.0.path())
+        .unwrap()
+        .flatten()
+        .find(|entry| entry.file_name().to_string_lossy().starts_with("axref-"))
+        .unwrap();
+    assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+
+    assert_has(
+        home.ok(&["fill", &format!("@{}", find_ref(&page, "Name")), "-12"]).await,
+        "\"-12\"",
+    );
+    assert_has(
+        home.ok(&["select", &find_ref(&page, "City"), "b"]).await,
+        "option \"B\" [selected]",
+    );
+    assert_has(home.run(&["click", &find_ref(&page, "Ask")]).await.stderr, "axref dialog true");
+    assert_eq!(home.run(&["snapshot"]).await.code, 1);
+    home.ok(&["dialog", "true", "yes"]).await;
+    assert_eq!(home.ok(&["eval", "answer"]).await, "\"yes\"\n");
+    assert_has(home.ok(&["snapshot", "-i"]).await, &format!("[ref={}]", find_ref(&page, "Ask")));
+    assert_eq!(home.ok(&["snapshot", "-i", "--diff"]).await, "# no change\n");
+    home.ok(&["screenshot", "shot.jpg"]).await;
+    assert!(std::fs::read(home.work().join("shot.jpg")).unwrap().starts_with(b"\xff\xd8"));
+    assert_has(home.ok(&["tabs", "--session=other"]).await, "0: (current) [Chess]");
+
+    let stale = home.run(&["click", "e999", "--json"]).await;
+    assert_eq!(
+        (stale.code, &serde_json::from_str::<Value>(&stale.stdout).unwrap()["error"]["kind"]),
+        (4, &"target".into())
+    );
+    assert_eq!(home.run(&["wait", "--text", "Never", "--time", "0.1"]).await.code, 5);
+    assert_has(home.run(&["open", "chess.html", "--user-agent", "x"]).await.stderr, "other flags");
+    home.ok(&["close"]).await;
+    home.ok(&["close", "--session", "other"]).await;
+    assert!(!home.has_temporary_profile());
+    assert_eq!(home.run(&["tabs"]).await.code, 3);
+}
+
+#[tokio::test]
+async fn an_idle_session_ends_by_itself_and_a_failed_one_at_once() {
+    let home = Home::new();
+    assert_eq!(home.run(&["open", "chess.html", "--executable-path=/no/chrome"]).await.code, 3);
+    home.ok(&["open", "chess.html", "--idle-exit=1"]).await;
+    eventually("the session end", async || (!home.has_temporary_profile()).then_some(())).await;
+    assert_eq!(home.run(&["tabs"]).await.code, 3);
+}
+
+#[tokio::test]
+async fn raw_commands_events_and_the_doctor() {
+    let (chrome, home) = (Chrome::start().await, Home::new());
+    let endpoint = format!("--cdp={}", chrome.port);
+    let mut watcher = home
+        .command(&["events", "Runtime.consoleAPICalled", "--count=1", &endpoint])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    BufReader::new(watcher.stderr.as_mut().unwrap()).read_line(&mut String::new()).await.unwrap();
+    let sent = home
+        .run(&[
+            "send",
+            "Runtime.evaluate",
+            r#"{"expression": "console.log('hunter2'), 6 * 7"}"#,
+            &endpoint,
+            "--verbose",
+        ])
+        .await;
+    assert_has(sent.stdout, "\"value\":42");
+    assert_has(&sent.stderr, "method=\"Runtime.evaluate\"");
+    assert_lacks(&sent.stderr, "hunter2");
+    assert_has(
+        String::from_utf8(watcher.wait_with_output().await.unwrap().stdout).unwrap(),
+        "hunter2",
+    );
+    assert_has(home.run(&["send", "page.Navigate", &endpoint]).await.stderr, "case-sensitive");
+
+    let site = Site::start().await;
+    let ill = home.run(&["doctor", "--executable-path=/no/chrome", "--cdp", &site.url("")]).await;
+    assert!(
+        ill.code == 3 && ill.stdout.starts_with("no find:") && ill.stdout.contains("no attach:"),
+        "{ill:?}"
+    );
+    assert_has(home.ok(&["completions", "Bash"]).await, "--max-chars");
+}

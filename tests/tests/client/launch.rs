@@ -1,0 +1,75 @@
+use axref_client::{Browser, ErrorKind, LaunchOptions, json};
+use axref_tests::{Chrome, assert_has, evaluate};
+
+/// The temporary profile of a launched browser, and the ids of its processes.
+async fn traces(browser: &Browser) -> Vec<std::path::PathBuf> {
+    let send = |method| browser.session().send_raw(method, &json!({}));
+    let line = send("SystemInfo.getInfo").await.unwrap()["commandLine"].take();
+    let profile = line
+        .as_str()
+        .unwrap()
+        .split(' ')
+        .find_map(|flag| flag.strip_prefix("--user-data-dir="))
+        .unwrap();
+    let processes = send("SystemInfo.getProcessInfo").await.unwrap()["processInfo"].take();
+    // A process that has ended and awaits its parent has no program any more.
+    let programs = processes
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|process| format!("/proc/{}/exe", process["id"]).into());
+    programs.chain([profile.into()]).collect()
+}
+
+#[tokio::test]
+async fn closing_or_dropping_leaves_no_process_and_no_profile() {
+    for close in [true, false] {
+        let browser = Chrome::options().launch().await.unwrap();
+        let traces = traces(&browser).await;
+        assert!(traces.last().unwrap().is_dir());
+        if close {
+            browser.close().await;
+        }
+        drop(browser);
+        assert!(traces.iter().all(|trace| !trace.exists()), "{traces:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_given_profile_is_kept_and_not_shared() {
+    let (profile, site) = (tempfile::tempdir().unwrap(), axref_tests::Site::start().await);
+    let options = Chrome::options().user_data_dir(profile.path());
+    for visits in ["", "x"] {
+        let browser = options.launch().await.unwrap();
+        let tab = browser.new_tab().await.unwrap();
+        axref_page::Page::new(tab.clone()).await.unwrap().goto(&site.page("/", "")).await.unwrap();
+        assert_eq!(
+            evaluate(&tab, "[localStorage.visits ?? '', localStorage.visits = 'x'][0]").await,
+            visits
+        );
+        assert_has(options.launch().await.unwrap_err(), "another browser may be using the profile");
+        browser.close().await;
+    }
+}
+
+#[tokio::test]
+async fn a_chosen_port_is_listened_on_unless_taken() {
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port();
+    assert_has(Chrome::options().port(port).launch().await.unwrap_err(), "is not free");
+    drop(taken);
+    let _launched = Chrome::options().port(port).launch().await.unwrap();
+    assert_eq!(
+        Browser::connect(&format!("127.0.0.1:{port}")).await.unwrap().tabs().await.unwrap().len(),
+        1
+    );
+}
+
+#[tokio::test]
+async fn a_missing_or_broken_program_is_named() {
+    for program in ["/no/such/chrome", "/bin/false"] {
+        let error = LaunchOptions::new().executable(program).launch().await.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Launch);
+        assert_has(error, program);
+    }
+}

@@ -1,0 +1,58 @@
+//! Actions on real pages. The acceptance scenarios, in the `axref` package, cover the common cases.
+
+mod around;
+mod forms;
+mod locators;
+mod outcomes;
+mod pointer;
+
+use axref_page::{Error, ErrorKind, Page};
+use axref_tests::assert_has;
+use serde_json::Value;
+
+/// Records the id of whatever is really clicked, in any frame, as `clicks` in the top one.
+const RECORD: &str = "<script>var clicks = []; addEventListener('message', (event) => clicks.push(event.data));
+    addEventListener('click', (event) => top === window ? clicks.push(event.target.id) : top.postMessage(event.target.id, '*'))</script>";
+
+async fn js(page: &Page, script: &str) -> Value {
+    page.evaluate(script, &[]).await.unwrap()
+}
+
+#[track_caller]
+fn assert_fails<T: std::fmt::Debug>(result: Result<T, Error>, kind: ErrorKind, part: &str) {
+    let error = result.unwrap_err();
+    assert_eq!(error.kind(), kind, "{error}");
+    assert_has(error, part);
+}
+
+#[test]
+fn handles_can_be_shared_and_futures_spawned() {
+    fn handle<T: Clone + Send + Sync + 'static>() {}
+    fn spawnable(_: impl Future + Send) {}
+    handle::<(
+        axref_page::Browser,
+        axref_page::Session,
+        axref_snapshot::Snapshotter,
+        axref_page::Snapshot,
+        axref_page::Element,
+        Page,
+        Error,
+    )>();
+    let _ = |page: Page| {
+        spawnable(async move {
+            let _ = (
+                page.goto("").await,
+                page.click("").await,
+                page.fill("", "").await,
+                page.select("", &[""]).await,
+                page.drag("", "").await,
+            );
+            let _ = (
+                page.upload("", &[""]).await,
+                page.type_text("", "").await,
+                page.check("", true).await,
+                page.storage_state().await,
+            );
+        })
+    };
+}

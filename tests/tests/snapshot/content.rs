@@ -1,0 +1,180 @@
+use axref_client::json;
+use axref_snapshot::{Role, State};
+use axref_tests::{Response, assert_has, assert_lacks, evaluate, open};
+
+use crate::read;
+
+#[tokio::test]
+async fn every_named_control_of_chromes_tree_and_all_visible_text_are_there() {
+    let pages = [
+        include_str!("../../pages/workbench.html"),
+        include_str!("../../pages/form.html"),
+        include_str!("../../pages/article.html"),
+    ];
+    let (page, _site) = open(&pages.concat()).await;
+    let snapshot = page.snapshot().await.unwrap();
+    let tree = page.session().send_raw("Accessibility.getFullAXTree", &json!({})).await.unwrap();
+    let mut controls = 0;
+    for node in tree["nodes"].as_array().unwrap() {
+        let (role, name) = (
+            node["role"]["value"].as_str().unwrap(),
+            node["name"]["value"].as_str().unwrap_or_default().trim(),
+        );
+        if ["button", "link", "textbox", "checkbox", "radio", "combobox", "option", "slider"]
+            .contains(&role)
+            && !name.is_empty()
+        {
+            assert!(
+                snapshot.nodes().any(|ours| ours.role().as_str() == role && ours.name() == name),
+                "{role} {name} is missing"
+            );
+            controls += 1;
+        }
+    }
+    assert!(controls > 20);
+    for word in
+        evaluate(page.session(), "document.body.innerText.replace(/([a-z])([A-Z])/g, '$1 $2')")
+            .await
+            .as_str()
+            .unwrap()
+            .split(|c: char| !c.is_alphanumeric())
+    {
+        assert_has(&snapshot, word);
+    }
+}
+
+#[tokio::test]
+async fn a_password_shows_only_whether_it_is_filled() {
+    let (page, _site) = open(
+        "<input type=password aria-label=One value=x><input type=password aria-label=Empty>
+        <table><tr><th>Key<tr><td>Pin <input type=password value=hunter2></table>
+        <input type=password id=p value=hunter2 aria-label=Two><button aria-labelledby=p></button>",
+    )
+    .await;
+    let snapshot = page.snapshot().await.unwrap();
+    assert_has(crate::bare(&snapshot), "- textbox \"One\" [filled]\n- textbox \"Empty\"\n");
+    for text in [snapshot.to_string(), json!(snapshot).to_string()] {
+        assert_lacks(&text, "hunter2");
+        assert_lacks(&text, "•");
+    }
+}
+
+#[tokio::test]
+async fn clickables_without_a_role_each_get_one_ref() {
+    let (page, _site) = open(
+        "<style>.hand { cursor: pointer } i { display: inline-block; width: 16px; height: 16px }</style>
+        <div id=a>Listener</div>
+        <p>Pick <span class=hand>one</span><span class=hand>two</span> now</p>
+        <div class=hand><b>Card</b> <span>title</span></div>
+        <label><input type=checkbox hidden checked>Styled</label>
+        <div tabindex=0>Row</div>
+        <div draggable=true>Handle</div>
+        <div contenteditable>Notes</div>
+        <div style='height: 20px; overflow: auto'><p style='height: 99px'>Long</div>
+        <i class='fa fa-trash hand'></i><i class=hand id=close></i>
+        <button><svg width=9 height=9 class=icon-gear></svg></button>
+        <img src=/img/star.png width=9 height=9 onclick=''>
+        <canvas width=30 height=30></canvas>
+        <ul id=list><li>Alpha<li>Beta</ul>
+        <div class=hand hidden>Hidden</div>
+        <script>a.addEventListener('click', () => {}); list.onclick = () => {}</script>",
+    )
+    .await;
+    let expected = "\
+- generic [clickable]: Listener
+- paragraph:
+  - text: Pick
+  - generic [clickable]: one
+  - generic [clickable]: two
+  - text: now
+- generic [clickable]: Card title
+- checkbox \"Styled\" [checked]
+- generic [clickable]: Row
+- group [draggable]: Handle
+- textbox: Notes
+- generic [scrollable]: Long
+- generic [clickable] [hint=fa-trash]
+- generic [clickable] [hint=close]
+- button [hint=icon-gear]
+- img [clickable] [hint=star]
+- canvas
+- list [clickable]:
+  - listitem [clickable]: Alpha
+  - listitem [clickable]: Beta
+";
+    assert_eq!(read(&page).await, expected);
+    let snapshot = page.snapshot().await.unwrap();
+    assert!(
+        snapshot
+            .nodes()
+            .filter(|node| node.is_actionable())
+            .all(|node| node.to_string().contains("[ref="))
+    );
+}
+
+#[tokio::test]
+async fn shadow_roots_hide_no_clickable() {
+    let (page, _site) = open(
+        "<div><template shadowrootmode=closed><button>Inner</button><div><template shadowrootmode=open>
+        <span style='cursor: pointer'>Deep</span></template></div><slot></slot></template><a href=#x>Slotted</a></div>",
+    )
+    .await;
+    assert_eq!(
+        read(&page).await,
+        "- button \"Inner\"\n- generic [clickable]: Deep\n- link \"Slotted\"\n"
+    );
+}
+
+#[tokio::test]
+async fn skipped_content_is_read_without_a_trace() {
+    let (page, _site) = open(
+        "<style>section { content-visibility: auto; contain-intrinsic-size: auto 300px }</style><div style='height: 9000px'></div>
+        <section><h2>Far</h2><section><button>Nested</button><p style='height: 700px'>Tall</section></section>",
+    )
+    .await;
+    let state = "new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))
+        .then(() => [scrollY, document.body.scrollHeight, document.documentElement.outerHTML, document.getAnimations().length])";
+    let before = evaluate(page.session(), state).await;
+    for _ in 0..2 {
+        assert_eq!(
+            read(&page).await,
+            "- heading \"Far\" [level=2]\n- button \"Nested\"\n- paragraph: Tall\n"
+        );
+    }
+    assert_eq!(evaluate(page.session(), state).await, before);
+}
+
+#[tokio::test]
+async fn reading_leaves_a_strict_and_hostile_page_as_it_was() {
+    let (page, site) = open("").await;
+    let script = "window.seen = []; const own = Object.getOwnPropertyNames, globals = () => own(window).join();
+        new MutationObserver(() => seen[seen.length] = 'mutation').observe(document, { subtree: true, childList: true, attributes: true });
+        addEventListener('securitypolicyviolation', () => seen[seen.length] = 'violation');
+        window.check = () => seen + (globals() === before ? '' : 'global'); const before = globals();
+        JSON.stringify = Array.from = Element.prototype.matches = Document.prototype.querySelectorAll = Map = getComputedStyle = () => { throw 1; };";
+    site.handle("/hostile.js", move |_| Response::new(200, script));
+    let html = "<form id=f><input name=parentNode aria-label=A><input name=matches><input name=localName><input name=getAttribute></form><div tabindex=0>Row</div><script src=/hostile.js></script>";
+    page.goto(&site.handle("/strict", move |_| {
+        Response::new(200, html)
+            .with("Content-Security-Policy: default-src 'none'; script-src 'self'")
+    }))
+    .await
+    .unwrap();
+    assert_has(read(&page).await, "generic [clickable]: Row");
+    assert!(page.snapshotter().warm_up().await);
+    assert_has(read(&page).await, "textbox \"A\"");
+    assert_eq!(evaluate(page.session(), "check()").await, "");
+}
+
+#[tokio::test]
+async fn a_page_two_thousand_levels_deep_and_half_a_surrogate_pair() {
+    let (page, _site) = open(
+        "<body><script>let at = document.body;
+        for (let i = 0; i < 2000; i++) at = at.appendChild(Object.assign(document.createElement('span'), { role: 'group', ariaLabel: 'L' + i }));
+        at.appendChild(document.createElement('button')).textContent = 'cut \\ud83c here';</script>",
+    )
+    .await;
+    let snapshot = page.snapshot().await.unwrap();
+    let button = snapshot.find(Role::Button, "cut \u{fffd} here").unwrap();
+    assert_eq!((button.depth(), button.is(State::Disabled)), (2000, false));
+}

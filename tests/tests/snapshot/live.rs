@@ -1,0 +1,109 @@
+use axref_client::json;
+use axref_snapshot::{SnapshotOptions, Snapshotter, Source};
+use axref_tests::churn::{self, Tally};
+use axref_tests::{Chrome, Site, assert_has, evaluate, open};
+
+use crate::bare;
+
+#[tokio::test]
+async fn a_live_snapshot_equals_a_fresh_one_after_random_changes() {
+    let (chrome, site) = (Chrome::start().await, Site::start().await);
+    let urls = [site.page("/", include_str!("../../pages/workbench.html")), site.other("/")];
+    let mut tally = Tally::default();
+    churn::run(&chrome.connect().await, &urls, 4, 120, false, &mut tally).await;
+    churn::run(&chrome.launched, &urls, 3, 120, true, &mut tally).await;
+    assert!(tally.wrong.is_empty(), "{}", tally.wrong.join("\n"));
+    assert!(tally.live * 4 > tally.steps * 3 && tally.kinds.len() > 25, "{tally:?}");
+}
+
+#[tokio::test]
+async fn what_chrome_does_not_announce_is_seen_all_the_same() {
+    let (page, _site) = open(
+        "<a id=a href=/one></a><label id=l for=s>City</label><select id=s><option>A<option>B</select>
+        <div id=g role=group aria-label=G><button>In</button></div><p id=p>Plain</p><details id=d>Folded</details><style></style>",
+    )
+    .await;
+    page.snapshot().await.unwrap();
+    for (script, expected) in [
+        ("a.href = '/two'", "/two"),
+        ("s.selectedIndex = 1", "option \"B\" [selected]"),
+        ("l.remove()", "- combobox:"),
+        ("g.ariaDisabled = true", "button \"In\" [disabled]"),
+        ("document.styleSheets[0].insertRule('p { cursor: pointer }')", "[clickable]: Plain"),
+        ("document.styleSheets[0].deleteRule(0)", "paragraph: Plain"),
+        ("p.onclick = () => {}; 0", "[clickable]: Plain"),
+        ("d.innerHTML = '<summary>Own</summary>'", "\"Own\""),
+        // This brings back a node of Chrome's own shadow tree, which must be handled with care.
+        ("d.textContent = 'Bare'", "\"Details\""),
+    ] {
+        assert!(page.snapshotter().warm_up().await);
+        evaluate(page.session(), script).await;
+        let snapshot = page.snapshot().await.unwrap();
+        assert_has(bare(&snapshot), expected);
+        assert_eq!(snapshot.source(), Source::Live, "{script}");
+    }
+}
+
+#[tokio::test]
+async fn each_snapshot_names_its_path_and_other_clients_do_not_disturb_it() {
+    let (page, _site) = open(&"<p>Row</p>".repeat(300)).await;
+    let (tab, snapshots) = (page.session(), page.snapshotter());
+    assert_eq!(snapshots.capture().await.unwrap().source(), Source::Full);
+    assert!(snapshots.warm_up().await);
+
+    for method in [
+        "Accessibility.enable",
+        "Accessibility.getRootAXNode",
+        "Accessibility.disable",
+        "Performance.disable",
+        "DOM.getDocument",
+    ] {
+        tab.send_raw(method, &json!({})).await.unwrap();
+        evaluate(tab, &format!("document.body.children[7].textContent = '{method}'")).await;
+        let snapshot = snapshots.capture().await.unwrap();
+        assert_has(&snapshot, method);
+        assert_eq!(snapshot.source(), Source::Live);
+    }
+    evaluate(tab, "document.body.innerHTML = '<p>New</p>'.repeat(300)").await;
+    assert_eq!(snapshots.capture().await.unwrap().source(), Source::Full);
+
+    let plain = Snapshotter::with_options(tab.clone(), SnapshotOptions::new().live(false));
+    plain.capture().await.unwrap();
+    assert!(!plain.warm_up().await);
+    assert_eq!(plain.capture().await.unwrap().source(), Source::Full);
+    assert_eq!(tab.browser().tabs().await.unwrap().len(), 1, "the check of the flush shows no tab");
+}
+
+#[tokio::test]
+async fn a_cancelled_capture_loses_no_change() {
+    let (page, _site) = open(&"<p>Row</p>".repeat(50)).await;
+    page.snapshot().await.unwrap();
+    for polls in 1..12 {
+        page.snapshotter().warm_up().await;
+        evaluate(
+            page.session(),
+            &format!("document.body.children[{polls}].innerHTML = '<b onclick=0>Edit {polls}</b>'"),
+        )
+        .await;
+        let mut capture = Box::pin(page.snapshotter().capture());
+        for _ in 0..polls {
+            if futures::poll!(&mut capture).is_ready() {
+                break;
+            }
+            evaluate(page.session(), "0").await;
+        }
+        drop(capture);
+        assert_has(bare(&page.snapshot().await.unwrap()), &format!("[clickable]: Edit {polls}"));
+    }
+}
+
+#[tokio::test]
+async fn a_page_that_never_stops_changing_is_read_at_one_moment() {
+    let (page, _site) = open("<p id=a>n0</p><div><p id=b>n0</div><script>let n = 0; setInterval(() => a.textContent = b.textContent = 'n' + ++n, 1)</script>").await;
+    for _ in 0..30 {
+        let snapshot = page.snapshot().await.unwrap();
+        let texts: Vec<_> = snapshot.nodes().map(|node| node.text()).collect();
+        assert!(texts.len() == 2 && texts[0] == texts[1], "{snapshot}");
+        page.snapshotter().warm_up().await;
+    }
+}

@@ -1,0 +1,49 @@
+use axref_snapshot::{ErrorKind, Role};
+use axref_tests::{assert_has, evaluate, open};
+
+#[tokio::test]
+async fn a_ref_lasts_as_long_as_its_element_role_and_name() {
+    let (page, _site) = open("<button id=a>Keep</button><button id=b>Rename</button><button id=c>Swap</button><button id=d>Role</button><p><span id=e style='cursor: pointer'>17</span>").await;
+    let (snapshots, before) = (page.snapshotter(), page.snapshot().await.unwrap());
+    let named = |name| before.find(Role::Button, name).unwrap().reference();
+    let day = before.nodes().find(|node| node.text() == Some("17")).unwrap().reference();
+    let script = "a.before(document.createElement('input')); b.textContent = 'Renamed'; c.replaceWith(c.cloneNode(true)); d.role = 'link'; e.textContent = '21'";
+    evaluate(page.session(), script).await;
+
+    for (stale, now) in [
+        (named("Rename"), "button \"Renamed\""),
+        (named("Swap"), "button \"Swap\""),
+        (named("Role"), "link \"Role\""),
+        (day, "21"),
+    ] {
+        let error = snapshots.resolve(stale).await.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::StaleRef);
+        assert_has(error.to_string().split("now stands").nth(1).unwrap_or_default(), now);
+        assert!(page.snapshot().await.unwrap().get(stale).is_none());
+    }
+    assert_eq!(
+        page.snapshot().await.unwrap().find(Role::Button, "Keep").unwrap().reference(),
+        named("Keep")
+    );
+    let kept = snapshots.resolve(named("Keep")).await.unwrap();
+    assert_eq!(kept.call::<String>("function () { return this.id; }", &[]).await.unwrap(), "a");
+}
+
+#[tokio::test]
+async fn no_ref_survives_its_document_or_is_given_again() {
+    let (page, site) = open(&"<button>Pay</button>".repeat(20)).await;
+    let mut given = Vec::new();
+    for url in [site.other("/"), site.url("/"), site.url("/")] {
+        let refs: Vec<_> =
+            page.snapshot().await.unwrap().nodes().map(|node| node.reference()).collect();
+        assert!(refs.iter().all(|one| !given.contains(one)));
+        page.goto(&url).await.unwrap();
+        for reference in &refs {
+            assert_eq!(
+                page.snapshotter().resolve(*reference).await.unwrap_err().kind(),
+                ErrorKind::StaleRef
+            );
+        }
+        given.extend(refs);
+    }
+}
