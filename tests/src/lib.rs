@@ -43,3 +43,8 @@ pub fn assert_lacks(text: impl ToString, part: &str) {
     let text = text.to_string();
     assert!(!text.contains(part), "did not expect {part:?} in:\n{text}");
 }
+
+/// Compiles the README's example.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

@@ -148,7 +148,7 @@ impl Page {
         };
         action.perform(work).await?;
         action
-            .confirm(filled, "valueOf", |held| check_value(&target, &wanted, held, is_secret))
+            .confirm(filled, "heldValue", |held| check_value(&target, &wanted, held, is_secret))
             .await
     }
 
@@ -215,14 +215,14 @@ impl Page {
             Ok(())
         };
         action.perform(work).await?;
-        action.confirm(field, "valueOf", |held| check_value(&target, &wanted, held, false)).await
+        action.confirm(field, "heldValue", |held| check_value(&target, &wanted, held, false)).await
     }
 
     /// What a field holds: its text, or the labels of a `<select>`'s chosen options.
     pub async fn value(&self, target: impl Into<Locator>) -> Result<String> {
         let field = self.locate(target).await?;
         Ok(self
-            .unless_dialog(kit::call::<Option<String>>(&field, "valueOf", &[]))
+            .unless_dialog(kit::call::<Option<String>>(&field, "heldValue", &[]))
             .await?
             .unwrap_or_default())
     }

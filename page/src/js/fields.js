@@ -134,7 +134,7 @@ function prepareTyping(node) {
  * @param {Node} node
  * @returns {string | null} null once the page has removed the field
  */
-function valueOf(node) {
+function heldValue(node) {
   const field = fieldOf(node);
   if (!field.isConnected) return null;
   if (field instanceof HTMLSelectElement) return Array.from(field.selectedOptions, (option) => tidy(option.label)).join(", ");
@@ -186,7 +186,7 @@ function selectOptions(node, wanted) {
   }
   takeFocus(select);
   for (const option of options) if (select.multiple || chosen.includes(option)) option.selected = chosen.includes(option);
-  const value = valueOf(select) ?? "";
+  const value = heldValue(select) ?? "";
   announce(select);
   return { value };
 }

@@ -8,7 +8,7 @@ function createKit() {
     scrollNear,
     prepareFill,
     prepareTyping,
-    valueOf,
+    heldValue,
     checkedState,
     connectedCheckedState: (/** @type {Node} */ node) => (node.isConnected ? checkedState(node) : null),
     selectOptions,

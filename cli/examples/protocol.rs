@@ -1,0 +1,22 @@
+//! Typed commands and events, with the client's `page` and `runtime` features, and a raw command.
+
+use axref_client::cdp::{page, runtime};
+use axref_client::{Browser, json};
+
+#[tokio::main]
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let browser = Browser::launch().await?;
+    let tab = browser.new_tab().await?;
+
+    tab.send(page::Enable::new()).await?;
+    let mut loads = tab.events::<page::LoadEventFired>();
+    tab.send(page::Navigate::new("data:text/html,<title>Hello</title>")).await?;
+    println!("{:?}", loads.recv().await.transpose()?);
+
+    // Both are on their way before either is awaited.
+    let title = tab.send(runtime::Evaluate::new("document.title").return_by_value(true));
+    let metrics = tab.send_raw("Page.getLayoutMetrics", &json!({}));
+    println!("{:?}", title.await?.result.value);
+    println!("{}", metrics.await?["cssLayoutViewport"]);
+    Ok(())
+}
