@@ -39,7 +39,7 @@ export async function actions({ pages, rounds }) {
   ];
   const samples = new Samples();
   for (const page of pages) {
-    for (const { name, tab, click, read } of interleave(contenders, Math.min(rounds, 2))) {
+    for (const { name, tab, click, read } of interleave(contenders, Math.ceil(rounds / 5))) {
       for (const pause of [THINKING_MS, 0]) {
         await tab.load(page.url);
         await tab.evaluate(ADD_BUTTON);

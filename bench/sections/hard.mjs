@@ -33,7 +33,7 @@ export async function hard({ pages, rounds }) {
   const [floor, ours, launched] = [await stage.withAxref(), await stage.withAxref(), startWorker(axrefWorker, ["launch"])];
   const samples = new Samples();
   for (const { name: page, url } of pages) {
-    for (const worker of interleave([floor, ours], rounds)) {
+    for (const worker of interleave([floor, ours], Math.ceil(rounds / 2))) {
       const [name, task] = worker === floor ? ["floor", "floor"] : ["axref", "snapshot"];
       const measure = async (/** @type {string} */ kind, what = task) => samples.add([page, name, kind], (await worker.ask(what, { text: "[data-scope]" })).ms);
       const afresh = async () => (await worker.ask("forget"), await worker.tab.load(url));

@@ -17,7 +17,7 @@ import { Samples, interleave, printTable } from "../tables.mjs";
 /** @typedef {[tool: string, values: Record<string, unknown>, line?: RegExp]} Step */
 
 /** Long enough for a session to have set up tracking on the largest page. */
-const IDLE_MS = 10_000;
+const IDLE_MS = 6000;
 const PLAYWRIGHT_MCP = [process.execPath, join(root, "node_modules/@playwright/mcp/cli.js")];
 
 /**

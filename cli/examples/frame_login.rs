@@ -9,11 +9,18 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let browser = Browser::launch().await?;
     let page = Page::new(browser.new_tab().await?).await?;
     for (pattern, html) in [
-        ("https://shop.test/", "<h1>Shop</h1><iframe title='Sign in' src='https://id.test/'></iframe>"),
-        ("https://id.test/", "<form method=post action=/home><label>Email <input></label><label>Password <input type=password></label><button>Go</button></form>"),
+        (
+            "https://shop.test/",
+            "<h1>Shop</h1><iframe title='Sign in' src='https://id.test/'></iframe>",
+        ),
+        (
+            "https://id.test/",
+            "<form method=post action=/home><label>Email <input></label><label>Password <input type=password></label><button>Go</button></form>",
+        ),
         ("https://id.test/home", "<p>Welcome back</p>"),
     ] {
-        page.route(Route::new(pattern).fulfil(200, html).header("Content-Type", "text/html")).await?;
+        page.route(Route::new(pattern).fulfil(200, html).header("Content-Type", "text/html"))
+            .await?;
     }
     page.goto("shop.test").await?;
 

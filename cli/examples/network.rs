@@ -15,7 +15,10 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     for request in page.requests() {
         let size = page.response_body(&request).await.map_or(0, |body| body.len());
-        println!("{:?} {} {} {:?} ({size} bytes)", request.status, request.kind, request.method, request.url);
+        println!(
+            "{:?} {} {} {:?} ({size} bytes)",
+            request.status, request.kind, request.method, request.url
+        );
     }
     Ok(())
 }

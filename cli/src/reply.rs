@@ -10,7 +10,7 @@ use crate::Error;
 use crate::toolbox::Secrets;
 
 /// A tool's answer. It displays as MCP clients see it, in `###` sections.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Reply {
     pub(crate) error: Option<Error>,
     pub(crate) result: Option<Answer>,
@@ -210,6 +210,12 @@ impl From<Error> for Reply {
 impl fmt::Display for Reply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.sections(true))
+    }
+}
+
+impl fmt::Debug for Reply {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Reply").field(&self.to_string()).finish()
     }
 }
 

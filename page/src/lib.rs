@@ -43,7 +43,7 @@ pub use action::{Button, Click, Dropped};
 pub use address::to_url;
 pub use axref_snapshot as snapshot;
 pub use axref_snapshot::client;
-pub use axref_snapshot::{Browser, Element, Ref, Role, Session, Snapshot, View};
+pub use axref_snapshot::{Browser, Element, Node, Ref, Role, Session, Snapshot, State, View};
 pub use dialog::Dialog;
 pub use error::{Error, ErrorKind, Result};
 pub use keys::Modifier;

@@ -68,6 +68,9 @@ impl Page {
                     vec![Match::Element(self.0.snapshots.resolve(*reference).await?)]
                 }
                 Step::Element(element) => vec![Match::Element(element.clone())],
+                Step::StrayName => {
+                    return Err(Error::invalid(format!("in {target}, the name follows no role")));
+                }
                 Step::Nth(index) => found.into_iter().flatten().skip(*index).take(1).collect(),
                 Step::Role { role, name, exact } => {
                     let views = match found {

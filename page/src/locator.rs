@@ -33,6 +33,7 @@ pub(crate) enum Step {
     Role { role: Role, name: Option<String>, exact: bool },
     Query { by: By, wanted: String, exact: bool },
     Nth(usize),
+    StrayName,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
@@ -88,10 +89,12 @@ impl Locator {
         Self::query(By::TestId, id)
     }
 
-    /// Narrows a [`role`](Self::role) to those with this name.
+    /// Narrows a [`role`](Self::role) to those with this name. After any other step, the locator
+    /// fails when it is used.
     pub fn name(mut self, wanted: impl Into<String>) -> Self {
-        if let Some(Step::Role { name, .. }) = self.0.last_mut() {
-            *name = Some(wanted.into());
+        match self.0.last_mut() {
+            Some(Step::Role { name, .. }) => *name = Some(wanted.into()),
+            _ => self.0.push(Step::StrayName),
         }
         self
     }
@@ -205,6 +208,7 @@ impl fmt::Display for Locator {
         let show = |step: &Step| match step {
             Step::Ref(reference) => reference.to_string(),
             Step::Element(_) => "the element".to_owned(),
+            Step::StrayName => "(a name)".to_owned(),
             Step::Nth(index) => format!("nth={index}"),
             Step::Role { role, name: None, .. } => format!("role={role}"),
             Step::Role { role, name: Some(name), exact: true } => format!("{role} {}", quote(name)),

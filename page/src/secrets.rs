@@ -19,7 +19,13 @@ impl Secrets {
     pub(crate) fn remember(&mut self, secret: &str) {
         let form: String = form_urlencoded::byte_serialize(secret.as_bytes()).collect();
         let json = Value::from(secret).to_string();
-        for spelling in [secret, &form, &form.replace('+', "%20"), &json[1..json.len() - 1]] {
+        for spelling in [
+            secret,
+            &form,
+            &form.replace('+', "%20"),
+            &as_uri_component(&form),
+            &json[1..json.len() - 1],
+        ] {
             if secret.chars().count() >= MIN_CHARS && !self.0.iter().any(|known| known == spelling)
             {
                 self.0.push_front(spelling.to_owned());
@@ -40,10 +46,7 @@ impl Secrets {
         {
             url = parsed.into();
         }
-        match url.split_once(['?', '#']) {
-            Some((start, rest)) => format!("{}{}", &url[..=start.len()], mask_pairs(rest)),
-            None => url,
-        }
+        mask_pairs(&url)
     }
 
     pub(crate) fn mask_header(&self, name: &str, value: &str) -> String {
@@ -60,24 +63,34 @@ impl Secrets {
                     body
                 }
             }
-            Err(_) if body.contains(char::is_whitespace) => body,
             Err(_) => mask_pairs(&body),
         }
     }
 }
 
 fn names_a_secret(name: &str) -> bool {
-    let name = name.to_ascii_lowercase().replace(['-', '_'], "");
+    let name = name.to_ascii_lowercase().replace("%5d", "").replace(['-', '_', ']'], "");
     let endings = ["password", "passwd", "secret", "token", "apikey", "authorization", "cookie"];
     endings.iter().any(|ending| name.ends_with(ending)) || ["key", "pwd", "pass"].contains(&&*name)
 }
 
-fn mask_pairs(pairs: &str) -> String {
-    let mask = |pair: &str| match pair.split_once('=') {
-        Some((name, _)) if names_a_secret(name) => format!("{name}={MASK}"),
-        _ => pair.to_owned(),
+/// `encodeURIComponent` spares a few characters that a form does not.
+fn as_uri_component(form: &str) -> String {
+    let spared =
+        [("+", "%20"), ("%21", "!"), ("%27", "'"), ("%28", "("), ("%29", ")"), ("%7E", "~")];
+    spared.iter().fold(form.to_owned(), |text, (from, to)| text.replace(from, to))
+}
+
+/// Masks the value of each `name=value`, in a query, a form or a sentence that quotes one.
+fn mask_pairs(text: &str) -> String {
+    let ends_a_pair = |c: char| c.is_whitespace() || "?&#'\"".contains(c);
+    let mask = |piece: &str| match piece.split_once('=') {
+        Some((name, value)) if names_a_secret(name) && !value.starts_with(ends_a_pair) => {
+            format!("{name}={MASK}{}", &value[value.trim_end_matches(ends_a_pair).len()..])
+        }
+        _ => piece.to_owned(),
     };
-    pairs.split('&').map(mask).collect::<Vec<_>>().join("&")
+    text.split_inclusive(ends_a_pair).map(mask).collect()
 }
 
 /// Returns whether anything was masked. The parser has bounded the depth.
@@ -119,6 +132,10 @@ mod tests {
         assert_eq!(
             secrets.mask_url("http://u:p@x/?api_key=1&a=2"),
             "http://u@x/?api_key=[redacted]&a=2"
+        );
+        assert_eq!(
+            secrets.mask_body("at '/?u%5Bpassword%5D=1#token=2' ok"),
+            "at '/?u%5Bpassword%5D=[redacted]#token=[redacted]' ok"
         );
         assert_eq!(secrets.mask_header("Authorization", "Bearer x"), MASK);
         assert_eq!(

@@ -145,10 +145,20 @@ impl Snapshot {
     }
 
     /// The one node with this role and exactly this name, stray spaces aside. None is an error, and
-    /// so are several. For anything looser, filter [`nodes`](Self::nodes).
+    /// so are several. A nameless node, such as a clickable `generic`, goes by its text. For anything looser, filter [`nodes`](Self::nodes).
     pub fn find(&self, role: Role, name: &str) -> Result<Node<'_>> {
         let name = text::normalize(name);
-        let found: Vec<_> = self.nodes().filter(|n| n.role() == role && n.name() == name).collect();
+        let found: Vec<_> = self
+            .nodes()
+            .filter(|n| {
+                n.role() == role
+                    && Some(n.name())
+                        .filter(|own| !own.is_empty())
+                        .or(n.text().filter(|_| !role.is_field()))
+                        .unwrap_or_default()
+                        == name
+            })
+            .collect();
         let wanted = || format!("{role} {}", quote(&name));
         match found[..] {
             [only] => Ok(only),

@@ -10,8 +10,13 @@ const ALLOWED_GROWTH_KB: usize = 3000;
 
 fn usage() -> (usize, usize, usize) {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let memory = status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
-    (memory, std::fs::read_dir("/proc/self/fd").unwrap().count(), tokio::runtime::Handle::current().metrics().num_alive_tasks())
+    let memory =
+        status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
+    (
+        memory,
+        std::fs::read_dir("/proc/self/fd").unwrap().count(),
+        tokio::runtime::Handle::current().metrics().num_alive_tasks(),
+    )
 }
 
 /// Compares the state after the second tenth of the work with that after the last.
@@ -34,7 +39,11 @@ async fn main() {
 
     soak("1,000,000 commands", async |_| {
         for _ in 0..100 {
-            try_join_all((0..1000).map(|_| browser.session().send_raw("Browser.getVersion", &json!({})))).await.unwrap();
+            try_join_all(
+                (0..1000).map(|_| browser.session().send_raw("Browser.getVersion", &json!({}))),
+            )
+            .await
+            .unwrap();
         }
     })
     .await;
@@ -48,7 +57,10 @@ async fn main() {
 
     let _unread = tab.raw_events(EventOptions::new());
     tab.send_raw("Runtime.addBinding", &json!({ "name": "chat" })).await.unwrap();
-    soak("200 MB of unread events", async |_| drop(evaluate(&tab, "for (let i = 0; i < 10000; i++) chat('x'.repeat(2000))").await)).await;
+    soak("200 MB of unread events", async |_| {
+        drop(evaluate(&tab, "for (let i = 0; i < 10000; i++) chat('x'.repeat(2000))").await)
+    })
+    .await;
 
     evaluate(&tab, "document.body.innerHTML = '<p><button>Start</button></p>'.repeat(50)").await;
     let snapshots = Snapshotter::new(tab.clone());
@@ -56,8 +68,17 @@ async fn main() {
     assert!(snapshots.warm_up().await);
     soak("10,000 live changes", async |part| {
         for step in part * 1000..(part + 1) * 1000 {
-            evaluate(&tab, &format!("document.body.children[{}].innerHTML = '<button>Step {step}</button>'", step % 50)).await;
-            assert!(snapshots.capture().await.unwrap().text().contains(&format!("\"Step {step}\"")));
+            evaluate(
+                &tab,
+                &format!(
+                    "document.body.children[{}].innerHTML = '<button>Step {step}</button>'",
+                    step % 50
+                ),
+            )
+            .await;
+            assert!(
+                snapshots.capture().await.unwrap().text().contains(&format!("\"Step {step}\""))
+            );
         }
     })
     .await;

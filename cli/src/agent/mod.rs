@@ -125,9 +125,7 @@ impl<M: Model> Agent<M> {
         if task.trim().is_empty() || self.max_chars < 200 {
             return Err(Error::invalid("give a task, and a budget of at least 200 characters"));
         }
-        tools.settings.caps.extend(
-            [Capability::Extra].into_iter().chain(self.vision.then_some(Capability::Vision)),
-        );
+
         let deadline = self.deadline;
         let late = |_| {
             Error::new(ErrorKind::Timeout, format!("the task was not done within {deadline:.0?}"))
@@ -142,7 +140,11 @@ impl<M: Model> Agent<M> {
         mut on_step: impl FnMut(&Step) + Send,
     ) -> Result<String> {
         let (start, secrets) = (Instant::now(), tools.secrets.clone());
-        let mut offered = tools.tools();
+        let lent = [Some(Capability::Extra), self.vision.then_some(Capability::Vision)];
+        let offered = crate::tools::ALL
+            .iter()
+            .filter(|tool| tools.offers(tool) || lent.contains(&tool.info.capability));
+        let mut offered: Vec<_> = offered.map(crate::tools::Entry::spec).collect();
         offered.retain(|tool| {
             tool.name != "browser_close" && (self.vision || tool.name != "browser_take_screenshot")
         });
@@ -276,7 +278,7 @@ async fn perform(tools: &mut Toolbox, call: &ToolCall) -> Reply {
     } else {
         &call.arguments
     }) {
-        Ok(arguments) => tools.call(&call.name, arguments).await,
+        Ok(arguments) => tools.call_any(&call.name, arguments).await,
         Err(error) => Error::invalid(format!("the arguments are not valid JSON: {error}")).into(),
     }
 }

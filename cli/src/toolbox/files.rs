@@ -1,6 +1,8 @@
 //! Which files tools may read and write.
 
+use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use axref_page::snapshot::quote;
@@ -14,6 +16,8 @@ pub(crate) struct Files {
     pub(crate) roots: Vec<PathBuf>,
     pub(crate) output: Option<PathBuf>,
     pub(crate) unrestricted: bool,
+    /// What tools have written, and so may write again.
+    pub(crate) written: Arc<Mutex<HashSet<PathBuf>>>,
 }
 
 /// The path with every link followed, though its end may not exist yet.
@@ -73,6 +77,16 @@ impl Files {
             (Some(name), None) => self.output_folder().join(name.trim()),
             (None, _) => self.output_folder().join(format!("page-{}.{extension}", now.as_micros())),
         })?;
+        // Clients let read-only tools run unasked, so these must not replace a project's files.
+        let is_ours = real(&self.output_folder()).is_some_and(|output| path.starts_with(output));
+        if path.exists()
+            && !is_ours
+            && !self.unrestricted
+            && !self.written.lock().is_ok_and(|written| written.contains(&path))
+        {
+            return Err(Error::of_file("write", &path, "it exists already; choose another name"));
+        }
+        self.written.lock().iter_mut().for_each(|written| written.extend([path.clone()]));
         let written = path
             .parent()
             .map_or(Ok(()), std::fs::create_dir_all)

@@ -74,6 +74,7 @@ impl Toolbox {
             roots: Vec::new(),
             output,
             unrestricted: settings.allow_unrestricted_file_access,
+            written: Arc::default(),
         };
         Ok(Self {
             secrets: settings
@@ -106,6 +107,19 @@ impl Toolbox {
 
     /// Runs a tool. A failure is a reply too, which tells a model what to do next.
     pub async fn call(&mut self, name: &str, arguments: Value) -> Reply {
+        let off = tools::named(name).ok().filter(|tool| !self.offers(tool));
+        match off.and_then(|tool| {
+            Some((tool.name(), format!("{:?}", tool.info.capability?).to_lowercase()))
+        }) {
+            Some((name, group)) => {
+                Error::invalid(format!("{name} is off; it needs --caps {group}")).into()
+            }
+            None => self.call_any(name, arguments).await,
+        }
+    }
+
+    /// Like `call`, whichever groups are on.
+    pub(crate) async fn call_any(&mut self, name: &str, arguments: Value) -> Reply {
         let mut reply = self.run(name, arguments).await.unwrap_or_else(Reply::from);
         if let Some(loss) = self.recover().await {
             match reply.error {
@@ -128,19 +142,12 @@ impl Toolbox {
         }
     }
 
-    fn offers(&self, tool: &tools::Entry) -> bool {
+    pub(crate) fn offers(&self, tool: &tools::Entry) -> bool {
         tool.info.capability.is_none_or(|needed| self.settings.caps.contains(&needed))
     }
 
     async fn run(&mut self, name: &str, arguments: Value) -> Result<Reply> {
         let tool = tools::named(name)?;
-        if let Some(needed) = tool.info.capability.filter(|_| !self.offers(tool)) {
-            return Err(Error::invalid(format!(
-                "{} is off; it needs --caps {}",
-                tool.name(),
-                format!("{needed:?}").to_lowercase()
-            )));
-        }
         match self.recover().await {
             Some(loss) if tool.info.name != "close" => Err(Error::new(ErrorKind::Browser, loss)),
             _ => tool.run(self, arguments).await,
@@ -188,7 +195,25 @@ impl Toolbox {
     }
 
     pub(crate) async fn page(&mut self) -> Result<Page> {
-        self.tabs().await?.page().await
+        let is_new = self.followed().is_none();
+        let page = self.tabs().await?.page().await?;
+        // A tab that a page opened has loaded its first document unchecked.
+        if is_new
+            && let Some(tab) =
+                self.tabs().await?.current().filter(|tab| tab.target.opener().is_some())
+        {
+            let url = tab.target.url().to_owned();
+            if !url.is_empty()
+                && let Err(refusal) = check_address(&url, &self.files(), &self.origins)
+            {
+                page.goto("about:blank").await?;
+                return Err(refusal);
+            }
+            if url.starts_with("file:") && !self.files().unrestricted {
+                page.reload().await?;
+            }
+        }
+        Ok(page)
     }
 
     pub(crate) async fn tabs(&mut self) -> Result<&mut Tabs> {

@@ -65,7 +65,13 @@ impl Origins {
             let each = lists.iter().flat_map(|list| list.split([';', ','])).map(str::trim);
             each.filter(|origin| !origin.is_empty()).map(Pattern::parse).collect()
         };
-        Ok(Self { allowed: parse(allowed)?, blocked: parse(blocked)? })
+        let origins = Self { allowed: parse(allowed)?, blocked: parse(blocked)? };
+        match origins.allowed.is_empty() && !allowed.is_empty() {
+            true => Err(Error::invalid(
+                "--allowed-origins names no origin; give one, or leave the flag out",
+            )),
+            false => Ok(origins),
+        }
     }
 
     pub(crate) fn is_limited(&self) -> bool {

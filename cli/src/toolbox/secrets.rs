@@ -9,6 +9,9 @@ use serde_json::Value;
 
 use crate::{Error, Result};
 
+/// This much of a secret's start is hidden as if it were the whole.
+const TELLING_BYTES: usize = 16;
+
 #[derive(Clone, Default)]
 pub(crate) struct Secrets(Arc<[(String, String)]>);
 
@@ -43,25 +46,17 @@ impl Secrets {
 
     pub(crate) fn hide(&self, mut text: String) -> String {
         for (name, value) in self.0.iter() {
-            let (quoted, form) = (
-                quote(value),
-                url::form_urlencoded::byte_serialize(value.as_bytes()).collect::<String>(),
-            );
-            let spellings = [
-                value,
-                &quoted[1..quoted.len() - 1],
-                &form,
-                &form.replace('+', "%20"),
-                &value.replace('\'', "''"),
-            ];
+            let quoted = quote(value);
+            let written = [value, &quoted[1..quoted.len() - 1], &value.replace('\'', "''")];
             let (mut hidden, mut rest) = (String::new(), &*text);
-            while let Some((at, length)) =
-                spellings.iter().filter_map(|one| Some((rest.find(one)?, one.len()))).min()
-            {
-                hidden.extend([&rest[..at], "<secret>", name, "</secret>"]);
-                rest = &rest[at + length..];
+            while let Some(first) = rest.chars().next() {
+                let length =
+                    written.iter().filter_map(|spelling| matched_length(rest, spelling)).max();
+                hidden += &length
+                    .map_or_else(|| first.to_string(), |_| format!("<secret>{name}</secret>"));
+                rest = &rest[length.unwrap_or(first.len_utf8())..];
             }
-            text = hidden + rest;
+            text = hidden;
         }
         text
     }
@@ -75,9 +70,30 @@ impl Secrets {
                 .into_iter()
                 .map(|(name, value)| (self.hide(name), self.hide_in_json(value)))
                 .collect(),
+            Value::Number(number) if self.hide(number.to_string()) != number.to_string() => {
+                self.hide(number.to_string()).into()
+            }
             other => other,
         }
     }
+}
+
+/// How much of the start of `text` spells the secret, with any of it percent-encoded. A long start
+/// of it counts too, because messages cut what they quote.
+fn matched_length(text: &str, secret: &str) -> Option<usize> {
+    let (mut length, mut matched) = (0, 0);
+    for byte in secret.bytes() {
+        let is_escape = |hex: &str| u8::from_str_radix(hex, 16) == Ok(byte);
+        length += match text.as_bytes().get(length) {
+            Some(b'%') if text.get(length + 1..length + 3).is_some_and(is_escape) => 3,
+            Some(found) if *found == byte || (*found, byte) == (b'+', b' ') => 1,
+            _ => break,
+        };
+        matched += 1;
+    }
+    (matched >= secret.len().min(TELLING_BYTES))
+        .then(|| (0..=length).rfind(|end| text.is_char_boundary(*end)))?
+        .filter(|end| *end > 0)
 }
 
 impl fmt::Debug for Secrets {

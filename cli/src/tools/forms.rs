@@ -1,6 +1,6 @@
 //! Tools that fill in forms.
 
-use axref_page::{Outcome, Page};
+use axref_page::{Locator, Outcome, Page};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -33,6 +33,7 @@ impl Tool for Type {
 
     async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
         let (page, text) = (tools.page().await?, tools.secrets.reveal(&self.text));
+        let typed_into = if self.submit { page.locate(&self.target).await.ok() } else { None };
         let mut outcome = match self.slowly {
             true => page.type_text(&self.target, text).await?,
             false => page.fill(&self.target, text).await?,
@@ -43,7 +44,13 @@ impl Tool for Type {
             return Ok(Reply { notes, ..tools.report(outcome).await? });
         }
         if self.submit {
-            outcome = outcome.then(page.press("Enter").await?);
+            // Typing may have changed the field's name, as a floating label does, and so retired its ref.
+            let field = typed_into
+                .map_or_else(|| Locator::from(&self.target), |element| Locator::from(&element));
+            let unsent = |error| {
+                Error::failed(format!("the text was entered, but Enter was not pressed: {error}"))
+            };
+            outcome = outcome.then(page.type_text(field, "\n").await.map_err(unsent)?);
         }
         tools.report(outcome).await
     }
@@ -120,7 +127,11 @@ impl Tool for FillForm {
     async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
         let (page, mut outcome) = (tools.page().await?, Outcome::default());
         for (done, field) in self.fields.iter().enumerate() {
-            match field.set(&page, tools.secrets.reveal(&field.value)).await {
+            let next = match outcome.new_document {
+                true => Err(Error::failed("the field before it led to another page")),
+                false => field.set(&page, tools.secrets.reveal(&field.value)).await,
+            };
+            match next {
                 Ok(next) => outcome = outcome.then(next),
                 Err(error) if error.kind() == ErrorKind::Browser => return Err(error),
                 Err(error) => {

@@ -91,7 +91,7 @@ async fn files_stay_within_the_working_folder_and_the_roots() {
     std::fs::write(&secret, "private words").and(std::fs::write(&shared, "shared words")).unwrap();
     std::os::unix::fs::symlink(outside.path(), home.work().join("link")).unwrap();
     let framing = format!(
-        "<input type=file><iframe src='file://{0}'></iframe><a href='file://{0}'>Out</a>",
+        "<input type=file><iframe src='file://{0}'></iframe><a href='file://{0}'>Out</a><a id=tab target=_blank href='file://{0}'>Tab</a>",
         secret.display()
     );
     std::fs::write(home.work().join("page.html"), framing).unwrap();
@@ -118,7 +118,21 @@ async fn files_stay_within_the_working_folder_and_the_roots() {
     client.call("file_upload", json!({ "target": "input", "paths": [shared] })).await.unwrap();
     client.call("snapshot", json!({ "filename": "out/page.yml" })).await.unwrap();
     assert_has(std::fs::read_to_string(home.work().join("out/page.yml")).unwrap(), "note.txt");
-    assert_lacks(client.call("click", json!({ "target": "a" })).await.unwrap(), "private words");
+    assert_has(
+        client.call("snapshot", json!({ "filename": "chess.html" })).await.unwrap_err(),
+        "exists already",
+    );
+    client.call("click", json!({ "target": "#tab" })).await.unwrap();
+    assert_has(
+        client.call("tabs", json!({ "action": "select", "index": 1 })).await.unwrap_err(),
+        "outside the working folder",
+    );
+    assert_lacks(client.call("snapshot", json!({})).await.unwrap(), "private words");
+    client.call("tabs", json!({ "action": "close" })).await.unwrap();
+    assert_lacks(
+        client.call("click", json!({ "target": "text=Out" })).await.unwrap(),
+        "private words",
+    );
 
     let mut free = Client::start(&home, &["--isolated", "--allow-unrestricted-file-access"]).await;
     assert_has(free.call("navigate", json!({ "url": secret })).await.unwrap(), "private words");

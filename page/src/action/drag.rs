@@ -11,6 +11,7 @@ use crate::{Error, ErrorKind, Locator, Outcome, Page, Result, Session, lock};
 /// Libraries begin a drag only after some pixels, and follow it move by move.
 const STEPS: u32 = 6;
 const NUDGE_PX: f64 = 8.0;
+const OVERSHOOT_PX: f64 = 2.0;
 const LEFT: Option<Button> = Some(Button::Left);
 /// Copy, link and move.
 const ALL_OPERATIONS: u8 = 1 | 2 | 16;
@@ -114,7 +115,7 @@ impl Action<'_> {
                 );
                 judge(
                     source,
-                    self.guarded(&from.element, ("guardPointer", &[false.into()]), grip.press())
+                    self.guarded(&from.element, ("guardPointer", &[0.into()]), grip.press())
                         .await?,
                 )?;
                 Ok((from, grip))
@@ -124,8 +125,16 @@ impl Action<'_> {
         let is_native =
             self.guarded(&from.element, ("guardDragStart", &[]), nudge).await? == Verdict::Hit;
         // What is being dragged may now cover the destination.
-        let to =
-            self.ready(destination, if is_native { Needs::DROP } else { Needs::SIGHT }).await?;
+        let given_up = |error| {
+            Error::new(
+                ErrorKind::NoEffect,
+                format!("{source} was picked up and let go again, because {error}"),
+            )
+        };
+        let to = self
+            .ready(destination, if is_native { Needs::DROP } else { Needs::SIGHT })
+            .await
+            .map_err(given_up)?;
         lock(&self.page.0.pointer).at = to.top;
         if is_native {
             return self.drop_on(destination, &to, &self.dragged().await?).await;
@@ -133,8 +142,14 @@ impl Action<'_> {
         let offset = (from.local.0 - from.top.0, from.local.1 - from.top.1);
         let same_session = from.element.session().target_id() == to.element.session().target_id();
         let end = if same_session { to.local } else { (to.top.0 + offset.0, to.top.1 + offset.1) };
+        // Sortable lists give way only once the pointer is past the middle of an item.
+        let past = |end: f64, start: f64| {
+            end + OVERSHOOT_PX
+                * f64::from(i8::from(end > start + NUDGE_PX) - i8::from(end < start - NUDGE_PX))
+        };
+        let beyond = (past(end.0, from.local.0), past(end.1, from.local.1));
         grip.glide(end, STEPS).await?;
-        grip.glide(end, 1).await?;
+        grip.glide(beyond, 2).await?;
         grip.release().await
     }
 
@@ -164,7 +179,8 @@ impl Action<'_> {
 }
 
 impl Page {
-    /// Drags one element onto another.
+    /// Drags one element onto the middle of another. A native drop that the page refuses is an
+    /// error. A drag that the page builds from pointer events has no such answer, so check the diff.
     pub async fn drag(
         &self,
         source: impl Into<Locator>,

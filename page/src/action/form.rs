@@ -69,6 +69,16 @@ fn is_rendering_of(wanted: &str, held: &str) -> bool {
             .replace(|c: char| c.is_whitespace() || c == '\u{200b}' || c == '\u{feff}', "")
     };
     let (wanted, held) = (essence(wanted), essence(held));
+    // Punctuation is no decoration where it makes another number, as a sign or a cents mask does.
+    let number = |text: &str| {
+        text.replace(|c: char| !c.is_ascii_digit() && !".-".contains(c), "").parse::<f64>().ok()
+    };
+    if let (Ok(wanted), Some(held)) = (wanted.parse::<f64>(), number(&held))
+        && wanted.is_finite()
+        && wanted != held
+    {
+        return false;
+    }
     let mut rest = wanted.chars().peekable();
     let only_decorated =
         held.chars().all(|c| rest.next_if_eq(&c).is_some() || !c.is_alphanumeric());
@@ -93,18 +103,14 @@ impl Action<'_> {
     }
 }
 
-fn check_value(target: &Locator, wanted: &str, held: Option<String>, secret: bool) -> Result<()> {
-    let held = match held {
-        Some(held) if secret && held != wanted => "something else".to_owned(),
-        Some(held) if !is_rendering_of(wanted, &held) => {
-            quote(&held.chars().take(MAX_QUOTED_CHARS).collect::<String>())
-        }
-        _ => return Ok(()),
-    };
-    Err(Error::new(
+fn altered(target: &Locator, held: Option<&String>) -> Error {
+    let held = held.map_or("something else".to_owned(), |held| {
+        quote(&held.chars().take(MAX_QUOTED_CHARS).collect::<String>())
+    });
+    Error::new(
         ErrorKind::NoEffect,
         format!("{target} was given the value, but the page has made it {held}"),
-    ))
+    )
 }
 
 impl Page {
@@ -119,7 +125,8 @@ impl Page {
             ));
         }
         let (target, action) = (target.into(), Action::take_turn(self).await);
-        let (mut filled, mut wanted, mut is_secret) = (None, String::new(), false);
+        let (mut filled, mut wanted, mut is_secret, mut verdict) =
+            (None, String::new(), false, Verdict::Hit);
         let work = async {
             let field = action.ready(&target, Needs::KEYS).await?.element;
             action.mark_in(&field).await?;
@@ -139,17 +146,24 @@ impl Page {
                     }
                 }
             };
-            match prepared.typed
-                && action.guarded(&field, ("guardKeys", &[]), input).await? == Verdict::Missed
-            {
-                true => judge(&target, Verdict::Missed),
-                false => Ok(()),
+            if prepared.typed {
+                verdict = action.guarded(&field, ("guardKeys", &[]), input).await?;
             }
+            if verdict == Verdict::Missed { judge(&target, verdict) } else { Ok(()) }
         };
         action.perform(work).await?;
-        action
-            .confirm(filled, "heldValue", |held| check_value(&target, &wanted, held, is_secret))
-            .await
+        if filled.is_none() {
+            // A dialog opened as the field took the focus.
+            self.unless_dialog(async { judge(&target, Verdict::Unseen) }).await?;
+        }
+        let check = |held: Option<String>| match held {
+            None => judge(&target, verdict),
+            Some(held) if held == wanted || (!is_secret && is_rendering_of(&wanted, &held)) => {
+                Ok(())
+            }
+            Some(held) => Err(altered(&target, Some(&held).filter(|_| !is_secret))),
+        };
+        action.confirm(filled, "heldValue", check).await
     }
 
     /// Turns a checkbox, radio button or switch on or off, with a click if it needs one.
@@ -215,7 +229,11 @@ impl Page {
             Ok(())
         };
         action.perform(work).await?;
-        action.confirm(field, "heldValue", |held| check_value(&target, &wanted, held, false)).await
+        let check = |held: Option<String>| {
+            held.filter(|held| *held != wanted)
+                .map_or(Ok(()), |held| Err(altered(&target, Some(&held))))
+        };
+        action.confirm(field, "heldValue", check).await
     }
 
     /// What a field holds: its text, or the labels of a `<select>`'s chosen options.
@@ -249,5 +267,7 @@ mod tests {
         assert!(!is_rendering_of("-5", "5"));
         assert!(!is_rendering_of("12", "120"));
         assert!(!is_rendering_of("", "0"));
+        assert!(!is_rendering_of("1000", "$10.00") && !is_rendering_of("5", "-5"));
+        assert!(is_rendering_of("1000", "$1,000"));
     }
 }

@@ -44,6 +44,8 @@ enum Verdict {
     Hit,
     /// It was about to reach something else, and was stopped.
     Missed,
+    /// The first click arrived, and the next was stopped.
+    Interrupted,
     /// The element moved away between press and release.
     Slipped,
     Unseen,

@@ -133,6 +133,10 @@ pub(super) fn judge(target: &Locator, verdict: Verdict) -> Result<()> {
             ErrorKind::NotActionable,
             "was replaced, covered or lost the focus just as the input came, so the input was stopped",
         ),
+        Verdict::Interrupted => (
+            ErrorKind::NoEffect,
+            "got the first click and then gave way to something else, so the next click was stopped",
+        ),
         Verdict::Slipped => (
             ErrorKind::NoEffect,
             "moved away between the press and the release, so it got no click; look at the page and try again",
@@ -151,8 +155,8 @@ impl Action<'_> {
             let aim = self.aim(target, Needs::CLICK, attempt).await?;
             let input = send_click(aim.element.session(), aim.local, click);
             lock(&self.page.0.pointer).at = aim.top;
-            let until_release = [click.hold.is_zero().into()];
-            match self.guarded(&aim.element, ("guardPointer", &until_release), input).await? {
+            let releases = [json!(if click.hold.is_zero() { click.count.unwrap_or(1) } else { 0 })];
+            match self.guarded(&aim.element, ("guardPointer", &releases), input).await? {
                 // A frame's input goes to the document inside it.
                 Verdict::Unseen if kit::call(&aim.element, "isFrame", &[]).await? => Ok(()),
                 verdict => judge(target, verdict),

@@ -180,6 +180,7 @@ fn explain(target: &Locator, problem: &str, detail: Option<String>) -> Error {
         "option" => {
             (ErrorKind::Refused, "is an option of a drop-down; select it through the drop-down")
         }
+        "crowded" => (ErrorKind::Refused, "is filled by other controls; act on one of those"),
         "disabled" => (ErrorKind::NotActionable, "is disabled"),
         "astray" => (
             ErrorKind::NotActionable,

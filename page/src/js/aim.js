@@ -10,7 +10,7 @@
  * @property {ScrollLogicalPosition | null} scroll
  */
 
-const OPERABLE = "a[href], button, input, select, textarea, summary, label, iframe, [onclick], [role=button], [role=link], [role=checkbox]";
+const OPERABLE = "a[href], button, input, select, textarea, summary, label, iframe, [onclick], [role=button], [role=link], [role=checkbox], [role=radio], [role=switch], [role=tab], [role=option], [role^=menuitem]";
 const MOVES = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|offset[A-Z]|(max|min)?([wW]idth|[hH]eight))/;
 const FRACTIONS = [0.5, 0.25, 0.75, 0.04, 0.96];
 
@@ -118,11 +118,14 @@ function obstacle(target, hit) {
  */
 function findPoint(surface, reach) {
   const target = elementOf(surface);
-  /** @type {Point | Problem | undefined} */
-  let fallback;
+  /** @type {Problem | undefined} */
+  let problem;
+  /** The controls inside it that the points have fallen on. @type {Map<Element, Point>} */
+  const inner = new Map();
+  const view = reach === "sight" ? clipAround(target) : new DOMRect(0, 0, innerWidth, innerHeight);
   for (const box of boxesOf(surface).slice(0, 8)) {
-    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+    const [left, top] = [Math.max(box.left, view.left), Math.max(box.top, view.top)];
+    const [width, height] = [Math.min(box.right, view.right) - left, Math.min(box.bottom, view.bottom) - top];
     if (width < 1 || height < 1) continue;
     for (const down of FRACTIONS) {
       for (const across of FRACTIONS) {
@@ -132,18 +135,38 @@ function findPoint(surface, reach) {
         const hit = hitAt(target, x, y);
         if (reach === "sight" || (reach === "keys" && hit && merelyDecorates(box, hit))) return point;
         if (!reaches(target, hit)) {
-          fallback ??= obstacle(target, hit);
+          problem ??= obstacle(target, hit);
           continue;
         }
-        // The middle of a card may be its delete button.
+        // The middle of a card may be its delete button, but a tab's only link is the tab.
         const chain = lineage(hit);
-        const isAnother = (/** @type {Element} */ part) => is(part, OPERABLE) && controlOf(part) !== controlOf(target);
-        if (!chain.slice(0, Math.max(chain.indexOf(target), 0)).some(isAnother)) return point;
-        if (!fallback || "problem" in fallback) fallback = point;
+        const isAnother = (/** @type {Element} */ part) =>
+          is(part, OPERABLE) && controlOf(part) !== controlOf(target) && !(tidy(part.textContent) && tidy(part.textContent) === tidy(target.textContent) && is(target, "[role], li"));
+        const other = chain.slice(0, Math.max(chain.indexOf(target), 0)).findLast(isAnother);
+        if (!other) return point;
+        if (!inner.has(other)) inner.set(other, point);
       }
     }
   }
-  return fallback ?? { problem: "outside" };
+  const [only, ...more] = inner.values();
+  return more.length && reach === "pointer" ? { problem: "crowded" } : (only ?? problem ?? { problem: "outside" });
+}
+
+/**
+ * What the scrolling boxes around an element leave of the viewport.
+ * @param {Element} element
+ */
+function clipAround(element) {
+  let [left, top, right, bottom] = [0, 0, innerWidth, innerHeight];
+  for (const part of lineage(element)) {
+    const style = getComputedStyle(part);
+    if (part !== element && /auto|scroll/.test(style.overflow) && !is(part, "html, body")) {
+      const box = part.getBoundingClientRect();
+      [left, top, right, bottom] = [Math.max(left, box.left), Math.max(top, box.top), Math.min(right, box.right), Math.min(bottom, box.bottom)];
+    }
+    if (style.position === "fixed") break;
+  }
+  return new DOMRect(left, top, Math.max(right - left, 0), Math.max(bottom - top, 0));
 }
 
 /**

@@ -1,8 +1,9 @@
 // Watches our input arrive, and stops it if the page has put something else in its way.
 
-/** @typedef {"hit" | "missed" | "slipped" | "unseen"} Verdict */
+/** @typedef {"hit" | "missed" | "interrupted" | "slipped" | "unseen"} Verdict */
 
 const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const STOPS = ["missed", "interrupted"];
 /** Should we never come back, the user's own input must get through again. */
 const GUARD_MS = 3000;
 
@@ -25,9 +26,9 @@ function guardEvents(types, judge) {
   const listener = (/** @type {Event} */ event) => {
     if (!event.isTrusted) return;
     if (event.timeStamp > expiry) return end();
-    found ??= judge(event);
+    found = found && STOPS.includes(found) ? found : (judge(event) ?? found);
     if (found) report(found);
-    if (found !== "missed") return;
+    if (!found || !STOPS.includes(found)) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };
@@ -42,29 +43,33 @@ function wordingOf(element) {
 
 /**
  * @param {Node} node
- * @param {boolean} untilRelease
+ * @param {number} releases how many complete the input, or 0 for a press alone
  */
-function guardPointer(node, untilRelease) {
+function guardPointer(node, releases) {
   const target = elementOf(node);
   const wording = wordingOf(target);
-  let [hovered, place] = [is(target, ":hover"), ""];
+  let [hovered, place, presses, landed] = [is(target, ":hover"), "", 0, false];
   guardEvents(["pointerover", ...POINTER_EVENTS], (event) => {
     if (!(event instanceof MouseEvent)) return undefined;
-    const lands = reaches(target, hitAt(target, event.clientX, event.clientY));
-    if (event.type === "pointerover") {
+    const lands = () => reaches(target, hitAt(target, event.clientX, event.clientY));
+    if (event.type === "pointerover" && !presses) {
       // A label may change because the pointer came, but not before it did.
       if (!hovered && wording !== wordingOf(target)) return "missed";
       hovered = false;
-      return undefined;
+    } else if (event.type === "pointerdown") {
+      // The event's own target counts too: Chrome chose it before any hover style took effect.
+      const isSentThere = event.target instanceof Element && (reaches(target, event.target) || (rootOf(target) !== document && holds(event.target, target)) || event.target.shadowRoot !== null);
+      landed = isSentThere && lands();
+      if (presses++) return landed ? undefined : "interrupted";
+      if (!landed || isDisabled(target) || (hovered && wording !== wordingOf(target))) return "missed";
+      place = placeOf(target);
+      return releases ? undefined : "hit";
+    } else if (event.type === "pointerup" && landed) {
+      // A menu that opens on the press covers its button, which is no miss. A button that has moved is.
+      if (!lands() && placeOf(target) && placeOf(target) !== place) return "slipped";
+      return presses < releases ? undefined : "hit";
     }
-    if (!place) {
-      if (!lands || isDisabled(target) || (hovered && wording !== wordingOf(target))) return "missed";
-      place = placeOf(target) || "unknown";
-      return untilRelease ? undefined : "hit";
-    }
-    if (event.type !== "pointerup") return undefined;
-    // A menu that opens on the press covers its button, which is no miss. A button that has moved is.
-    return !lands && placeOf(target) && placeOf(target) !== place ? "slipped" : "hit";
+    return undefined;
   });
 }
 

@@ -43,5 +43,7 @@ function locate(scope, by, wanted, exact) {
   // The innermost element with the text is the one meant, and only if a reader can see it.
   const found = queryDeep(scope, candidates[by]).filter((element) => textsOf[by](element).some(matches));
   if (by !== "text") return found;
-  return found.filter((element, index) => !element.contains(found[index + 1] ?? null) && boxesOf(element).length);
+  const isRead = (/** @type {Element} */ element) => !(element instanceof HTMLElement) || is(element, "input") || !element.children.length || matches(element.innerText);
+  const seen = found.filter((element) => boxesOf(element).length && isRead(element));
+  return seen.filter((element, index) => !element.contains(seen[index + 1] ?? null));
 }

@@ -49,7 +49,7 @@ impl Page {
     pub fn console(&self) -> Vec<ConsoleMessage> {
         let state = self.0.monitor.state();
         let masked = |message: &ConsoleMessage| ConsoleMessage {
-            text: state.secrets.mask(&message.text),
+            text: state.secrets.mask_body(&message.text),
             url: state.secrets.mask_url(&message.url),
             ..*message
         };

@@ -121,7 +121,13 @@ impl<'de> Fold<'de> for Arena {
         let (Some(kind), Ok(id)) = (Kind::of(&wire.role.value.0), wire.node_id.0.parse()) else {
             return;
         };
-        let kind = if wire.ignored { Kind::Ignored } else { kind };
+        // Chrome wavers over whether a draggable or a popover is a group, and nameless it says nothing.
+        let is_bare_group = wire.role.value.0 == "group" && wire.name.value.0.is_empty();
+        let kind = match kind {
+            _ if wire.ignored => Kind::Ignored,
+            _ if is_bare_group => Kind::Block,
+            kind => kind,
+        };
         let Properties { states, level, url, value_text } = wire.properties;
         let is_leaf = matches!(kind, Kind::Text | Kind::LineBreak | Kind::ListMarker);
         let has_address = matches!(kind, Kind::Root | Kind::Aria(crate::Role::Link));

@@ -125,7 +125,8 @@ impl Draft {
     }
 
     fn apply(&mut self, mark: &Mark) {
-        self.hint = safe_hint(&mark.hint).filter(|_| self.name.is_none());
+        self.hint =
+            safe_hint(&mark.hint).filter(|_| self.name.is_none() || self.kind == Kind::Picker);
         self.states.add_if(mark.draggable, State::Draggable);
         self.states.add_if(mark.droppable, State::Droppable);
         if self.role.is_control() {

@@ -38,6 +38,9 @@ pub(super) struct State {
     pub(super) tracking: Option<Tracking>,
     /// The tree of the present mirror and marks, once built.
     pub(super) tree: Option<Arc<Tree>>,
+    /// Whether the `Accessibility` domain is on, once that is settled. It can be turned on only before
+    /// the session's first read: later, it crashes the tab if the document has gone meanwhile.
+    pub(super) domain_is_on: Option<bool>,
     pub(super) first_full_read: Option<Instant>,
     pub(super) full_reads: u32,
     pub(super) full_read_time: Duration,
@@ -110,7 +113,10 @@ impl Document {
         }
         if source == Source::Full {
             match &measured {
-                Some(measured) if measured.is_worth_fetching_alone(self.options.max_elements) => {
+                Some(measured)
+                    if measured.is_worth_fetching_alone(self.options.max_elements)
+                        && self.settle_domain(state, true) =>
+                {
                     (part, source) =
                         (Some(self.read_part(state, measured).await?), Source::Partial);
                 }
@@ -132,6 +138,19 @@ impl Document {
             Timing { decode: state.decode_time, build: start.elapsed(), ..Timing::default() };
         let unread_chars = measured.as_ref().map_or(0, |measured| measured.unread_chars);
         Ok((Reading { tree, source, timing, unread_chars }, measured))
+    }
+
+    /// Turns the `Accessibility` domain on if that is wanted and still safe, and says whether it is on.
+    pub(super) fn settle_domain(&self, state: &mut State, wanted: bool) -> bool {
+        *state.domain_is_on.get_or_insert_with(|| {
+            if wanted {
+                self.world
+                    .session
+                    .send_raw("Accessibility.enable", &axref_client::json!({}))
+                    .forget();
+            }
+            wanted
+        })
     }
 
     fn whole_tree(&self, state: &mut State) -> Arc<Tree> {

@@ -45,6 +45,7 @@ impl Document {
     async fn fetch_all(&self, state: &mut State) -> Result<()> {
         let (world, start) = (&self.world, Instant::now());
         self.refuse_if_too_large(state).await?;
+        self.settle_domain(state, self.options.live);
         // Listeners that the probe has before its scan save another scan afterwards.
         if let Some(listeners) = state.early_listeners.take().filter(Listeners::are_few) {
             state.survey.hand_over(world, &listeners, &state.mirror, Vec::new()).await?;

@@ -87,7 +87,6 @@ impl Tracking {
     pub(super) async fn start(world: &World, mirror: &mut Mirror) -> Result<Self> {
         let options = EventOptions::new().only(["Accessibility"]).budget(EVENT_BUDGET_BYTES);
         let events = world.session.raw_events(options);
-        world.session.send_raw("Accessibility.enable", &json!({})).forget();
         let counters = world.session.send_raw("Performance.enable", &json!({}));
         let (root, watching) = (ask_root(world), world.tell("restartWatching"));
         counters.await?;
@@ -204,9 +203,10 @@ impl Document {
         let allowed_time = (state.full_read_time / 8).max(MIN_TIME_ALLOWED);
         let mut doubts = Doubts::default();
         let flush = self.flush();
-        let metrics = world.session.send_raw("Performance.getMetrics", &json!({}));
         let listeners = survey::ask_listeners(world);
         let mut news = take_news(flush, tracking, mirror, &mut doubts).await?;
+        // Chrome answers this one out of turn, so sent any sooner it could miss what the flush brings.
+        let metrics = world.session.send_raw("Performance.getMetrics", &json!({}));
         let (style_changes, listeners) = (count_style_changes(&metrics.await?), listeners.await?);
         let changed = news.any || !self.tracker.is_caught_up();
 

@@ -145,7 +145,6 @@ impl Document {
         let scan = state.survey.ask_scan(world, true).await?;
         state.survey.take_scan(scan);
         let _revealed = state.survey.lazy.then(|| Revealed::new(world));
-        world.session.send_raw("Accessibility.enable", &json!({})).forget();
         let root = ask_root(world);
         let mut parents: Vec<Id> =
             std::iter::once(self.node).chain(measured.blocks.iter().copied()).collect();

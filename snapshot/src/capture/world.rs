@@ -128,9 +128,10 @@ impl World {
             }
             None => session.call("Runtime.evaluate", &json!({ "expression": "document" })),
         };
+        // Worlds of one name share their node wrappers, and `instanceof` fails on another frame's.
         let world = session.send_raw(
             "Page.createIsolatedWorld",
-            &json!({ "frameId": frame, "worldName": "axref" }),
+            &json!({ "frameId": frame, "worldName": format!("axref {frame}") }),
         );
         let page_document = page_document.await?.into_object()?;
         let context = world.await?["executionContextId"].as_i64().ok_or_else(navigated)?;

@@ -196,8 +196,9 @@ function examineControl(entry, listens) {
   const { element, tag } = entry;
   const { draggable, droppable } = dragMarks(element, listens);
   const speaks = tag === "input" || tag === "select" || tag === "textarea" || /\S/.test(element.textContent ?? "");
-  entry.speaks = speaks && !draggable;
-  const hint = speaks ? undefined : hintOf(element);
+  const format = element instanceof HTMLInputElement ? element.type.match(/^(date|time|datetime-local|month|week|color|password)$/)?.[0] : undefined;
+  entry.speaks = speaks && !draggable && !format;
+  const hint = speaks ? format : hintOf(element);
   return hint || draggable || droppable ? { hint, draggable, droppable } : undefined;
 }
 

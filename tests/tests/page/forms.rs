@@ -68,6 +68,8 @@ async fn a_page_that_undoes_the_input_is_no_success() {
     assert_fails(page.select("select", &["b"]).await, ErrorKind::NoEffect, "\"A\"");
     assert_fails(page.select("select", &["C"]).await, ErrorKind::NotFound, "disabled");
     assert_eq!(js(&page, "digits.value").await, "1");
+    js(&page, "() => { digits.blur(); digits.onfocus = () => alert('Hold on') }").await;
+    assert_fails(page.fill("#digits", "2").await, ErrorKind::Dialog, "Hold on");
 }
 
 #[tokio::test]

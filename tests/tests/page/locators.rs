@@ -38,6 +38,11 @@ async fn each_kind_of_locator_finds_its_element() {
         "button \"Save all\" [ref=",
     );
     assert_fails(page.click("section button").await, ErrorKind::Ambiguous, "Save all");
+    assert_fails(
+        page.click(Locator::css("#save").name("Cancel")).await,
+        ErrorKind::InvalidInput,
+        "no role",
+    );
     assert_fails(page.click("<<").await, ErrorKind::InvalidInput, "selector");
 }
 

@@ -129,3 +129,49 @@ async fn the_mouse_draws_on_a_canvas_and_boxes_scroll() {
     page.mouse_wheel(0.0, 300.0).await.unwrap();
     page.wait_for(Condition::Predicate("scrollY == 300".into()), PATIENCE).await.unwrap();
 }
+
+#[tokio::test]
+async fn the_second_click_of_a_double_one_spares_the_next_row() {
+    let (page, _site) =
+        open(&"<p><button onclick='this.parentNode.remove()'>Delete</button></p>".repeat(3)).await;
+    assert_fails(
+        page.click_with("button >> nth=0", &Click::new().count(2)).await,
+        ErrorKind::NoEffect,
+        "first click",
+    );
+    assert_eq!(js(&page, "document.querySelectorAll('button').length").await, 2);
+}
+
+#[tokio::test]
+async fn inner_controls_are_pressed_only_when_they_are_the_element() {
+    let (page, _site) = open(&format!(
+        "<div id=row style='display: flex'><button style='flex: 1'>Archive</button><button style='flex: 1'>Delete</button></div>
+        <div role=tab style='display: inline-block; padding: 6px'><a id=link href=# style='display: block'>Two</a></div>{RECORD}"
+    ))
+    .await;
+    assert_fails(page.click("#row").await, ErrorKind::Refused, "other controls");
+    page.click("[role=tab]").await.unwrap();
+    assert_eq!(js(&page, "clicks").await, json!(["link"]));
+}
+
+#[tokio::test]
+async fn an_icon_that_reloads_its_image_on_hover_is_still_hit() {
+    let (page, site) = open("").await;
+    site.handle("/icon", |_| {
+        axref_tests::Response::new(
+            200,
+            "GIF89a\x0e\0\x0e\0\0\0\0,\0\0\0\0\x0e\0\x0e\0\0\x02\x01\x44\0;",
+        )
+    });
+    let html = "<style>span { content: url(/icon); height: 14px } span:hover { content: url(/icon?delay=0.05) }</style><div><span id=icon></span></div>";
+    page.goto(&site.page("/top", &format!("{html}{RECORD}"))).await.unwrap();
+    page.click("#icon").await.unwrap();
+    assert_eq!(js(&page, "clicks").await, json!(["icon"]));
+}
+
+#[tokio::test]
+async fn what_a_scrolling_box_hides_is_brought_into_view() {
+    let (page, _site) = open("<div id=box style='height: 100px; overflow: auto'><p id=far style='margin-top: 300px'>Far</div>").await;
+    page.scroll_into_view("#far").await.unwrap();
+    assert_eq!(js(&page, "box.scrollTop > 200").await, true);
+}

@@ -90,7 +90,7 @@ async fn clickables_without_a_role_each_get_one_ref() {
 - generic [clickable]: Card title
 - checkbox \"Styled\" [checked]
 - generic [clickable]: Row
-- group [draggable]: Handle
+- generic [draggable]: Handle
 - textbox: Notes
 - generic [scrollable]: Long
 - generic [clickable] [hint=fa-trash]

@@ -107,3 +107,12 @@ async fn a_page_that_never_stops_changing_is_read_at_one_moment() {
         page.snapshotter().warm_up().await;
     }
 }
+
+#[tokio::test]
+async fn a_document_that_goes_before_it_is_tracked_does_not_crash_the_tab() {
+    let (page, _site) = open("<p>Top</p><iframe srcdoc='<p>Advert'></iframe>").await;
+    page.snapshot().await.unwrap();
+    evaluate(page.session(), "document.querySelector('iframe').remove()").await;
+    assert!(page.snapshotter().warm_up().await);
+    assert_eq!(bare(&page.snapshot().await.unwrap()), "- paragraph: Top\n");
+}
