@@ -43,6 +43,8 @@ pub(super) struct State {
     pub(super) domain_is_on: Option<bool>,
     pub(super) first_full_read: Option<Instant>,
     pub(super) full_reads: u32,
+    /// Captures in a row that found the tracker far behind.
+    pub(super) reads_without_pause: u32,
     pub(super) full_read_time: Duration,
     pub(super) decode_time: Duration,
 }

@@ -184,20 +184,18 @@ impl Doubts {
 impl Document {
     /// Returns false where only a full read can be trusted, or would be quicker.
     pub(super) async fn read_live(&self, state: &mut State) -> Result<bool> {
+        let allowed_calls = (state.mirror.len() / NODES_PER_CALL_ALLOWED).max(MIN_CALLS_ALLOWED);
+        let was_in_step =
+            state.tracking.as_mut().is_some_and(|tracking| std::mem::take(&mut tracking.in_step));
+        if state.survey.lazy
+            || !was_in_step
+            || !self.make_up_for_tracker(state, allowed_calls).await?
+        {
+            return Ok(false);
+        }
         let State { mirror, survey, tracking: Some(tracking), .. } = state else {
             return Ok(false);
         };
-        let allowed_calls = (mirror.len() / NODES_PER_CALL_ALLOWED).max(MIN_CALLS_ALLOWED);
-        if survey.lazy || !std::mem::take(&mut tracking.in_step) {
-            return Ok(false);
-        }
-        if !self.tracker.is_caught_up() && mirror.unwatched(|_| true).len() > allowed_calls {
-            // With no pause between captures the tracker never runs, so each one lends it a hand.
-            if state.full_reads > 1 {
-                self.watch_some(state, allowed_calls / 2).await?;
-            }
-            return Ok(false);
-        }
 
         let (world, start) = (&self.world, Instant::now());
         let allowed_time = (state.full_read_time / 8).max(MIN_TIME_ALLOWED);
@@ -270,6 +268,7 @@ impl Document {
         }
         (tracking.style_changes, tracking.in_step) = (style_changes, true);
         self.tracker.set_caught_up(true);
+        state.reads_without_pause = 0;
         Ok(!survey.lazy)
     }
 

@@ -120,9 +120,28 @@ impl Document {
         Ok(())
     }
 
-    pub(super) async fn watch_some(&self, state: &mut State, calls: usize) -> Result<()> {
-        let parents = state.mirror.unwatched(|_| true);
-        self.watch(state, &parents[..calls.min(parents.len())]).await
+    /// With no pause between captures the tracker never runs, so they do its work. Returns whether
+    /// it is now far enough for a live read.
+    pub(super) async fn make_up_for_tracker(
+        &self,
+        state: &mut State,
+        allowed_calls: usize,
+    ) -> Result<bool> {
+        let parents =
+            if self.tracker.is_caught_up() { Vec::new() } else { state.mirror.unwatched(|_| true) };
+        if parents.len() <= allowed_calls {
+            return Ok(true);
+        }
+        state.reads_without_pause = state.reads_without_pause.saturating_add(1);
+        // The whole crawl costs about a full read, and replaces one. Where that has not led to a
+        // live read, the page changes too much, and each capture gives only a little.
+        let (share, in_one_go) = match state.reads_without_pause {
+            1 => (0, false),
+            2 => (parents.len(), true),
+            _ => (allowed_calls / 2, false),
+        };
+        self.watch(state, &parents[..share]).await?;
+        Ok(in_one_go)
     }
 
     async fn watch(&self, state: &mut State, parents: &[Id]) -> Result<()> {

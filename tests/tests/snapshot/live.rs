@@ -116,3 +116,23 @@ async fn a_document_that_goes_before_it_is_tracked_does_not_crash_the_tab() {
     assert!(page.snapshotter().warm_up().await);
     assert_eq!(bare(&page.snapshot().await.unwrap()), "- paragraph: Top\n");
 }
+
+#[tokio::test]
+async fn captures_without_a_pause_come_to_the_live_path() {
+    let (page, _site) = open(&"<p><a href=#>Row</a></p>".repeat(1000)).await;
+    let until_live = async {
+        for step in 0.. {
+            evaluate(
+                page.session(),
+                &format!("document.links[{step} % 1000].textContent = 'Edit {step}'"),
+            )
+            .await;
+            let snapshot = page.snapshot().await.unwrap();
+            assert_eq!(snapshot.text().matches("Edit").count(), step + 1);
+            if snapshot.source() == Source::Live {
+                return;
+            }
+        }
+    };
+    tokio::time::timeout(axref_tests::PATIENCE, until_live).await.unwrap();
+}
