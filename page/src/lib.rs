@@ -22,6 +22,7 @@
 mod action;
 mod address;
 mod dialog;
+mod drawing;
 mod emulate;
 mod error;
 mod evaluate;

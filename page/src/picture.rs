@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 use crate::action::{Action, Needs};
 use crate::client::{self, Value, json};
-use crate::{Element, Error, ErrorKind, Locator, Page, Result, Role, Session, View, kit, text_of};
+use crate::drawing::Drawing;
+use crate::{Element, Error, ErrorKind, Locator, Page, Result, Role, View, kit, text_of};
 
 const MAX_PIXELS: f64 = 100e6;
 const MAX_WEBP_SIDE: f64 = 16_383.0;
@@ -97,24 +98,6 @@ type Area = [f64; 4];
 impl Geometry {
     pub(crate) async fn of(document: &Element) -> Result<Self> {
         kit::call(document, "pageGeometry", &[]).await
-    }
-}
-
-/// A hidden tab draws nothing, and so gives no screenshot, unless it is being cast.
-struct Drawing<'a>(&'a Session);
-
-impl<'a> Drawing<'a> {
-    fn start(session: &'a Session) -> Self {
-        session
-            .send_raw("Page.startScreencast", &json!({ "maxWidth": 1, "maxHeight": 1 }))
-            .forget();
-        Self(session)
-    }
-}
-
-impl Drop for Drawing<'_> {
-    fn drop(&mut self) {
-        self.0.send_raw("Page.stopScreencast", &json!({})).forget();
     }
 }
 

@@ -1,5 +1,5 @@
 use axref_page::client::{LaunchOptions, Value, json};
-use axref_page::{Browser, Page, PageOptions, Session};
+use axref_page::{Browser, Page, Session};
 use tempfile::TempDir;
 
 use crate::Site;
@@ -43,12 +43,11 @@ impl Chrome {
     }
 }
 
-/// A page with this HTML in a browser of its own. An action waits two seconds for its element.
+/// A page with this HTML in a browser of its own.
 pub async fn open(html: &str) -> (Page, Site) {
     let (browser, site) = (Chrome::options().launch().await.unwrap(), Site::start().await);
     let tab = browser.attach(browser.current_tab().await.unwrap().id()).await.unwrap();
-    let options = PageOptions::new().action_timeout(std::time::Duration::from_secs(2));
-    let page = Page::with_options(tab, options).await.unwrap();
+    let page = Page::new(tab).await.unwrap();
     page.goto(&site.page("/", html)).await.unwrap();
     (page, site)
 }

@@ -8,7 +8,7 @@ mod mouse;
 mod ready;
 mod settle;
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use futures::future::{try_join, try_join_all};
 use serde::Deserialize;
@@ -19,6 +19,7 @@ pub(crate) use self::mouse::Pointer;
 pub use self::mouse::{Button, Click};
 pub(crate) use self::ready::Needs;
 use crate::client::{Call, Value, json};
+use crate::drawing::Drawing;
 use crate::monitor::Tick;
 use crate::{Element, ErrorKind, Outcome, Page, Result, Session, kit, lock};
 
@@ -28,6 +29,7 @@ pub(crate) struct Action<'a> {
     deadline: Instant,
     /// Set once input may have reached the page.
     start: Mutex<Option<Start>>,
+    drawing: OnceLock<Drawing>,
 }
 
 struct Start {
@@ -73,6 +75,7 @@ impl<'a> Action<'a> {
             _turn,
             deadline: Instant::now() + page.0.options.action_timeout,
             start: Mutex::default(),
+            drawing: OnceLock::new(),
         }
     }
 

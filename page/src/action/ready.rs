@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use super::mouse::mouse;
 use super::{Action, Guard, Verdict};
 use crate::client::json;
+use crate::drawing::Drawing;
 use crate::snapshot::quote;
 use crate::{Element, Error, ErrorKind, Locator, Result, kit};
 
@@ -106,6 +107,7 @@ impl Action<'_> {
         let aim = self.find_point(target, needs, attempt).await?;
         let may_stray = needs.arrival && self.page.0.monitor.state().has_cross_site_frames();
         if may_stray && !self.pointer_arrives(&aim).await? {
+            self.drawing.get_or_init(|| Drawing::start(self.page.session()));
             return Err(explain(target, "astray", None));
         }
         Ok(aim)
