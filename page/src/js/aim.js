@@ -12,6 +12,8 @@
 
 const OPERABLE = "a[href], button, input, select, textarea, summary, label, iframe, [onclick], [role=button], [role=link], [role=checkbox], [role=radio], [role=switch], [role=tab], [role=option], [role^=menuitem]";
 const MOVES = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|offset[A-Z]|(max|min)?([wW]idth|[hH]eight))/;
+/** An animation with less than this left is waited out, since a busy machine may draw no frame to compare. */
+const WORTH_WAITING_MS = 4000;
 const FRACTIONS = [0.5, 0.25, 0.75, 0.04, 0.96];
 
 /** @type {WeakMap<Node, string>} */
@@ -57,7 +59,7 @@ function isCarried(element) {
     if (!(effect instanceof KeyframeEffect) || effect.pseudoElement || !effect.target || !chain.includes(effect.target)) return false;
     const [end, now] = [Number(effect.getComputedTiming().endTime), Number(animation.currentTime)];
     const moves = effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => MOVES.test(name)));
-    return moves && Number.isFinite(end) && (now < 100 || end - now < 1000);
+    return moves && Number.isFinite(end) && (now < 100 || end - now < WORTH_WAITING_MS);
   });
 }
 
