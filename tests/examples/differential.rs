@@ -19,9 +19,13 @@ async fn main() {
         let path = std::fs::canonicalize(&pages[run % pages.len()]).unwrap();
         let urls = [site.url(path.to_str().unwrap()), site.other(path.to_str().unwrap())];
         let (seed, mut part) = (seed.parse::<u64>().unwrap() + run as u64, Tally::default());
-        eprintln!("seed {seed}");
         churn::run(&browser, &urls, seed, STEPS_PER_RUN, seed % 3 == 2, &mut part).await;
-        part.wrong.iter().for_each(|mismatch| println!("{}: {mismatch}\n", path.display()));
+        let Tally { steps, live, unsettled, .. } = part;
+        println!(
+            "{}, seed {seed}: {steps} steps, {live} live, {unsettled} unsettled",
+            path.display()
+        );
+        part.wrong.iter().for_each(|mismatch| println!("{mismatch}\n"));
         (tally.steps, tally.live, tally.unsettled) =
             (tally.steps + part.steps, tally.live + part.live, tally.unsettled + part.unsettled);
         tally.wrong.append(&mut part.wrong);

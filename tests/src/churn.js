@@ -15,7 +15,7 @@ function churn(seed) {
   /** @type {ShadowRoot[]} */
   const shadows = (/** @type {any} */ (window).churnRoots ??= []);
   const frames = [...document.querySelectorAll("iframe")].flatMap((frame) => (frame.contentDocument?.body ? [frame.contentDocument.body] : []));
-  const roots = [document.body, ...shadows.filter((root) => root.isConnected), ...frames];
+  const roots = [document.body, ...shadows.filter((root) => root.isConnected && root.ownerDocument.defaultView), ...frames];
   /** @type {(selector?: string) => any} */
   const any = (selector = "*") => {
     const found = (/** @type {ParentNode} */ root) => [...root.querySelectorAll(selector)].filter((one) => !one.matches("script, style"));

@@ -10,6 +10,9 @@ use axref_page::{Browser, Page, Snapshot, View};
 use crate::evaluate;
 
 const SCRIPT: &str = include_str!("churn.js");
+/// The start of the page's body with its shadow roots, for the report of a mismatch.
+const MARKUP: &str =
+    "document.body.getHTML({ shadowRoots: window.churnRoots }).slice(0, 12000).toWellFormed()";
 
 /// What a run saw.
 #[derive(Debug, Default)]
@@ -105,8 +108,9 @@ pub async fn run(
             {
                 true => tally.unsettled += 1,
                 false => tally.wrong.push(format!(
-                    "seed {seed}, step {step}, {kind}\n{}",
-                    first_difference(&ours, &theirs)
+                    "seed {seed}, step {step}, {kind}\n{}\n{}",
+                    first_difference(&ours, &theirs),
+                    evaluate(&tab, MARKUP).await
                 )),
             }
             if !tally.wrong.is_empty() {

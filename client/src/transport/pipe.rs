@@ -16,6 +16,9 @@ pub(crate) async fn serve(
     dispatcher: Arc<Dispatcher>,
     outbox: Outbox,
 ) -> String {
+    // The browser stalls each time that the pipe is full. A refusal costs only that speed.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(&from_browser, 1 << 20);
     let describe = |ended: io::Result<()>| match ended {
         Err(error) if error.kind() == io::ErrorKind::InvalidData => error.to_string(),
         _ => "the browser exited".to_owned(),

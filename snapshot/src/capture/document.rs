@@ -7,12 +7,13 @@ use axref_client::{Session, Value};
 
 use super::Reading;
 use super::frames::Frames;
+use super::listeners::Listeners;
 use super::live::Tracking;
 use super::partial::{Lens, Measured};
-use super::survey::{self, Listeners, Survey};
+use super::survey::Survey;
 use super::tracker::Tracker;
-use super::world::World;
-use crate::ax::{Id, Mirror};
+use super::world::{Opened, World};
+use crate::ax::Mirror;
 use crate::refs::RefTable;
 use crate::snapshot::Tree;
 use crate::{Element, Result, SnapshotOptions, Source, Timing, build, lock};
@@ -26,7 +27,6 @@ pub(crate) struct Document {
     pub(super) refs: Mutex<RefTable>,
     pub(super) frames: Mutex<Frames>,
     pub(super) tracker: Tracker,
-    pub(super) node: Id,
 }
 
 #[derive(Default)]
@@ -43,8 +43,9 @@ pub(super) struct State {
     pub(super) domain_is_on: Option<bool>,
     pub(super) first_full_read: Option<Instant>,
     pub(super) full_reads: u32,
-    /// Captures in a row that found the tracker far behind.
-    pub(super) reads_without_pause: u32,
+    pub(super) full_reads_in_a_row: u32,
+    /// Whether a capture has done the tracker's work since the last live read.
+    pub(super) has_crawled: bool,
     pub(super) full_read_time: Duration,
     pub(super) decode_time: Duration,
 }
@@ -58,7 +59,7 @@ impl Document {
         };
         let session = browser.attach(&target).await?.with_timeout(tab.timeout());
         // A tab and its top frame share an id, except after a prerendered page has taken over.
-        let world = match World::open(session.clone(), target.to_string(), None, None).await {
+        let opened = match World::open(session.clone(), target.to_string(), None, None).await {
             Err(error) if error.is_document_gone() => {
                 let frames: Value =
                     session.send_raw("Page.getFrameTree", &axref_client::json!({})).await?;
@@ -67,20 +68,14 @@ impl Document {
             }
             opened => opened?,
         };
-        Self::new(world, 0, options).await
+        Ok(Self::new(opened, 0, options))
     }
 
-    pub(super) async fn new(
-        world: World,
-        frame_number: u64,
-        options: &SnapshotOptions,
-    ) -> Result<Arc<Self>> {
-        let (size, listeners) =
-            (world.require::<usize>("size", &[], &[]), survey::ask_listeners(&world));
-        let size = size.await?;
-        let mut state = State { early_listeners: Some(listeners.await?), ..State::default() };
-        state.survey.elements = size.data;
-        Ok(Arc::new(Self {
+    pub(super) fn new(opened: Opened, frame_number: u64, options: &SnapshotOptions) -> Arc<Self> {
+        let Opened { world, elements, listeners } = opened;
+        let mut state = State { early_listeners: Some(listeners), ..State::default() };
+        state.survey.elements = elements;
+        Arc::new(Self {
             world: Arc::new(world),
             frame_number,
             options: options.clone(),
@@ -88,12 +83,11 @@ impl Document {
             refs: RefTable::new(frame_number, &options.refs).into(),
             frames: Mutex::default(),
             tracker: Tracker::default(),
-            node: size.nodes.first().copied().unwrap_or_default(),
-        }))
+        })
     }
 
     pub(crate) async fn as_element(&self) -> Result<Element> {
-        Element::of(&self.world, self.node).await
+        Element::of(&self.world, self.world.document).await
     }
 
     pub(crate) async fn check_alive(&self) -> Result<()> {

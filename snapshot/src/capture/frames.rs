@@ -114,7 +114,7 @@ impl Document {
         let session = attach(session, &target.ok_or_else(navigated)?).await?;
         let world =
             World::open(session, frame, document, Some((self.world.clone(), owner))).await?;
-        let opened = Self::new(world, self.options.refs.next_frame(), &self.options).await?;
+        let opened = Self::new(world, self.options.refs.next_frame(), &self.options);
         Ok(Some(
             lock(&self.frames).by_owner.entry(owner).or_insert((opened, Instant::now())).0.clone(),
         ))

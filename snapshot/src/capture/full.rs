@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use axref_client::{ErrorKind as ClientErrorKind, json};
 
 use super::document::{Document, State};
-use super::survey::{self, Listeners, Markup};
+use super::listeners::Listeners;
+use super::survey::{self, Markup};
 use super::world::{World, navigated};
 use crate::ax::{Mirror, Nodes};
 use crate::{Error, ErrorKind, Result};
@@ -39,6 +40,7 @@ impl Document {
         if state.survey.lazy && !was_lazy {
             self.fetch_all(state).await?;
         }
+        state.full_reads_in_a_row = state.full_reads_in_a_row.saturating_add(1);
         Ok(())
     }
 
@@ -47,9 +49,9 @@ impl Document {
         self.refuse_if_too_large(state).await?;
         self.settle_domain(state, self.options.live);
         // Listeners that the probe has before its scan save another scan afterwards.
-        if let Some(listeners) = state.early_listeners.take().filter(Listeners::are_few) {
-            state.survey.hand_over(world, &listeners, &state.mirror, Vec::new()).await?;
-        }
+        let early = state.early_listeners.take().filter(Listeners::are_few);
+        let handed = &mut state.survey.handed;
+        let offer = early.and_then(|early| handed.offer(world, &early, &state.mirror, Vec::new()));
         let _revealed = state.survey.lazy.then(|| Revealed::new(world));
         if let Some(tracking) = &mut state.tracking {
             tracking.before_full_read(world, &mut state.mirror);
@@ -60,9 +62,13 @@ impl Document {
             .session
             .call::<Nodes>("Accessibility.getFullAXTree", &json!({ "frameId": world.frame }));
         let patience = world.session.timeout().saturating_add(TIME_PER_ELEMENT * elements as u32);
+        let receipt = match offer {
+            Some(offer) => Some(offer.deliver(world).await?),
+            None => None,
+        };
         let scan = state.survey.ask_scan(world, false);
-        let listeners = survey::ask_listeners(world).timeout(patience);
-        let markup = survey::ask_markup(world, self.node).timeout(patience);
+        let listeners = world.ask_listeners().timeout(patience);
+        let markup = survey::ask_markup(world, self.world.document).timeout(patience);
 
         let reply =
             tree.timeout(patience).undecoded().await.map_err(|error| match error.kind() {
@@ -77,8 +83,12 @@ impl Document {
         state.mirror.replace(reply.decode::<Nodes>()?.nodes);
         drop(reply);
         state.decode_time += decoding.elapsed();
-        if state.mirror.get(state.mirror.root()).is_none_or(|root| root.dom != self.node) {
+        if state.mirror.get(state.mirror.root()).is_none_or(|root| root.dom != self.world.document)
+        {
             return Err(navigated());
+        }
+        if let Some(receipt) = receipt {
+            (state.survey.handed, _) = receipt.await?;
         }
         state.survey.take_scan(scan.await?);
         if self.hand_over(&mut state.survey, &state.mirror, listeners.await?, markup.await?).await?
@@ -101,9 +111,9 @@ impl Document {
         listeners: Listeners,
         markup: Markup,
     ) -> Result<bool> {
-        let tops = Vec::from_iter(survey.lacks_roots_of(&markup).then_some(self.node));
+        let tops = Vec::from_iter(survey.lacks_roots_of(&markup).then_some(self.world.document));
         let roots = survey::find_closed_roots(&self.world, tops).await?;
-        survey.hand_over(&self.world, &listeners, mirror, roots).await
+        survey.handed.update(&self.world, &listeners, mirror, roots).await
     }
 
     async fn refuse_if_too_large(&self, state: &mut State) -> Result<()> {

@@ -201,11 +201,10 @@ impl Document {
         let allowed_time = (state.full_read_time / 8).max(MIN_TIME_ALLOWED);
         let mut doubts = Doubts::default();
         let flush = self.flush();
-        let listeners = survey::ask_listeners(world);
+        let listeners = world.ask_listeners();
         let mut news = take_news(flush, tracking, mirror, &mut doubts).await?;
         // Chrome answers this one out of turn, so sent any sooner it could miss what the flush brings.
         let metrics = world.session.send_raw("Performance.getMetrics", &json!({}));
-        let (style_changes, listeners) = (count_style_changes(&metrics.await?), listeners.await?);
         let changed = news.any || !self.tracker.is_caught_up();
 
         let (mut calls, mut interruptions, mut scanned) = (news.added_elements / 2, 0, false);
@@ -258,9 +257,10 @@ impl Document {
             state.tree = None;
             mirror.compact();
         }
+        let (style_changes, listeners) = (count_style_changes(&metrics.await?), listeners.await?);
         let strangers =
             self.find_strangers(mirror, std::mem::take(&mut tracking.effects.arrived)).await?;
-        let handed = survey.hand_over(world, &listeners, mirror, strangers).await?;
+        let handed = survey.handed.update(world, &listeners, mirror, strangers).await?;
         let restyled =
             changed || style_changes.is_none() || style_changes != tracking.style_changes;
         if handed || (restyled && !scanned) {
@@ -268,13 +268,13 @@ impl Document {
         }
         (tracking.style_changes, tracking.in_step) = (style_changes, true);
         self.tracker.set_caught_up(true);
-        state.reads_without_pause = 0;
+        (state.full_reads_in_a_row, state.has_crawled) = (0, false);
         Ok(!survey.lazy)
     }
 
     fn flush(&self) -> impl Future<Output = Result<(Root, Option<Packed<Observed>>)>> + use<> {
         let (root, observed) = (ask_root(&self.world), self.world.ask("takeChanges", &[], &[]));
-        let document = self.node;
+        let document = self.world.document;
         async move {
             let (root, observed) = (root.await?, observed.await?);
             let is_ours = root.node.nodes.first().is_some_and(|root| root.dom == document);

@@ -4,6 +4,7 @@ mod document;
 mod flush;
 mod frames;
 mod full;
+mod listeners;
 mod live;
 mod partial;
 mod resolve;

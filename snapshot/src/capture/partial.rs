@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::document::{Document, State};
 use super::full::Revealed;
+use super::listeners::Listeners;
 use super::live::{ask_children, ask_root};
-use super::survey::{self, Listeners, unless_gone};
+use super::survey::{self, unless_gone};
 use super::world::navigated;
 use crate::ax::{Id, Mirror};
 use crate::marks::{Extent, Placed, Region};
@@ -123,12 +124,13 @@ impl Document {
         state: &mut State,
         within: Option<&Element>,
     ) -> Result<()> {
-        let top = within.map_or(self.node, Element::node);
+        let top = within.map_or(self.world.document, Element::node);
         if survey::ask_markup(&self.world, top).await?.closed_roots() > 0 {
             let roots = survey::find_closed_roots(&self.world, vec![top]).await?;
             state
                 .survey
-                .hand_over(&self.world, &Listeners::default(), &Mirror::default(), roots)
+                .handed
+                .update(&self.world, &Listeners::default(), &Mirror::default(), roots)
                 .await?;
         }
         Ok(())
@@ -138,16 +140,17 @@ impl Document {
     /// round trips that follow go only by the nesting of links and the like.
     pub(super) async fn read_part(&self, state: &mut State, measured: &Measured) -> Result<Mirror> {
         let world = &self.world;
-        let listeners = survey::ask_listeners(world)
+        let listeners = world
+            .ask_listeners()
             .await?
             .among(|id| measured.is_large || measured.region.nodes.contains_key(&id));
-        state.survey.hand_over(world, &listeners, &Mirror::default(), Vec::new()).await?;
+        state.survey.handed.update(world, &listeners, &Mirror::default(), Vec::new()).await?;
         let scan = state.survey.ask_scan(world, true).await?;
         state.survey.take_scan(scan);
         let _revealed = state.survey.lazy.then(|| Revealed::new(world));
         let root = ask_root(world);
         let mut parents: Vec<Id> =
-            std::iter::once(self.node).chain(measured.blocks.iter().copied()).collect();
+            std::iter::once(self.world.document).chain(measured.blocks.iter().copied()).collect();
         let mut calls: Vec<_> = parents.iter().map(|id| ask_children(world, *id)).collect();
         let (mut mirror, mut asked) = (Mirror::new(root.await?.node), FxHashSet::default());
         for _ in 0..MAX_ROUNDS {

@@ -1,26 +1,17 @@
 //! Keeps a document's marks current: the probe's scan, fed with what only the debugger can see.
 
-use std::collections::BTreeMap;
-
-use axref_client::{Call, Value, json};
+use axref_client::{Call, json};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
+use super::listeners::Handed;
 use super::world::{Packed, World};
 use crate::Result;
-use crate::ax::{Id, Mirror};
+use crate::ax::Id;
 use crate::marks::Mark;
 
-/// The same bits as in `js/marks.js`.
-const CLICK_LISTENER: u8 = 1;
-const DROP_LISTENER: u8 = 2;
-/// A framework's root listens for every kind of event, on behalf of its descendants.
-const MAX_LISTENERS_OF_ITS_OWN: usize = 30;
-const FEW_LISTENERS: usize = 200;
-const MAX_LISTENING_ELEMENTS: usize = 10_000;
 /// Chrome cannot send much more than this in one reply.
 const DESCRIBE_DEPTH: u32 = 48;
-const HANDOVER_GROUP: &str = "axref-handover";
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -32,7 +23,7 @@ pub(super) struct Survey {
     pub(super) changed: bool,
     closed_roots: usize,
     keys: FxHashMap<Id, Id>,
-    listening: BTreeMap<Id, u8>,
+    pub(super) handed: Handed,
     /// A scan's reply was not taken in, so the probe must not leave anything out of the next.
     behind: bool,
     is_whole: bool,
@@ -46,18 +37,6 @@ pub(super) struct Scan {
     lazy: bool,
     new_keys: Vec<Id>,
     marks: Option<Vec<Mark>>,
-}
-
-#[derive(Deserialize, Default)]
-pub(super) struct Listeners {
-    listeners: Vec<Listener>,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(default, rename_all = "camelCase")]
-struct Listener {
-    r#type: String,
-    backend_node_id: Id,
 }
 
 #[derive(Deserialize)]
@@ -83,13 +62,6 @@ pub(super) struct DomNode {
     shadow_root_type: String,
 }
 
-/// Asked on the page's own handle to the document: with an isolated world's, Chrome compiles
-/// inline handlers in the wrong world and the tab crashes soon after.
-pub(super) fn ask_listeners(world: &World) -> Call<Listeners> {
-    let params = json!({ "objectId": world.page_document, "depth": -1, "pierce": true });
-    world.session.call("DOMDebugger.getEventListeners", &params)
-}
-
 /// Markup is the cheapest place where closed shadow roots show.
 pub(super) fn ask_markup(world: &World, node: Id) -> Call<Markup> {
     world
@@ -100,45 +72,6 @@ pub(super) fn ask_markup(world: &World, node: Id) -> Call<Markup> {
 impl Markup {
     pub(super) fn closed_roots(&self) -> usize {
         self.html.matches(r#"<template shadowrootmode="closed""#).count()
-    }
-}
-
-fn is_control(mirror: &Mirror, id: Id) -> bool {
-    mirror.get(id).is_some_and(|node| node.kind.role().is_control())
-}
-
-impl Listeners {
-    /// Whether handing them all over costs less than a second scan would.
-    pub(super) fn are_few(&self) -> bool {
-        self.listeners.len() <= FEW_LISTENERS
-    }
-
-    pub(super) fn among(mut self, wanted: impl Fn(Id) -> bool) -> Self {
-        self.listeners.retain(|listener| wanted(listener.backend_node_id));
-        self
-    }
-
-    fn by_element(&self, mirror: &Mirror) -> BTreeMap<Id, u8> {
-        let mut heard: FxHashMap<Id, (u8, usize)> = FxHashMap::default();
-        for Listener { r#type, backend_node_id: id } in &self.listeners {
-            let (kinds, count) = heard.entry(*id).or_default();
-            *count += 1;
-            *kinds |= match &**r#type {
-                "click" | "dblclick" | "mousedown" | "mouseup" | "pointerdown" | "pointerup"
-                | "contextmenu"
-                    if !is_control(mirror, *id) =>
-                {
-                    CLICK_LISTENER
-                }
-                "drop" => DROP_LISTENER,
-                _ => 0,
-            };
-        }
-        let own = heard
-            .into_iter()
-            .filter(|(_, (kinds, count))| *kinds != 0 && *count <= MAX_LISTENERS_OF_ITS_OWN);
-        let all: BTreeMap<Id, u8> = own.map(|(id, (kinds, _))| (id, kinds)).collect();
-        all.into_iter().take(MAX_LISTENING_ELEMENTS).collect()
     }
 }
 
@@ -180,52 +113,6 @@ impl Survey {
 
     pub(super) fn lacks_roots_of(&self, markup: &Markup) -> bool {
         markup.closed_roots() > self.closed_roots
-    }
-
-    /// Gives the probe the elements that listen, and `others` to learn shadow roots from. Returns
-    /// whether that was news to it, after which a scan is due.
-    pub(super) async fn hand_over(
-        &mut self,
-        world: &World,
-        listeners: &Listeners,
-        mirror: &Mirror,
-        others: Vec<Id>,
-    ) -> Result<bool> {
-        let listening = listeners.by_element(mirror);
-        let relevant = self
-            .listening
-            .iter()
-            .filter(|(id, kinds)| **kinds != CLICK_LISTENER || !is_control(mirror, **id));
-        let same_listeners = relevant.eq(&listening);
-        if same_listeners && others.is_empty() {
-            return Ok(false);
-        }
-        // Until the probe has confirmed, we cannot say which elements it holds.
-        let held = std::mem::take(&mut self.listening);
-        let unseen = listening.keys().copied().filter(|id| !held.contains_key(id));
-        let calls: Vec<_> =
-            unseen.chain(others).map(|id| (id, world.resolve(id, Some(HANDOVER_GROUP)))).collect();
-        let (mut ids, mut objects) = (Vec::new(), Vec::new());
-        for (id, call) in calls {
-            if let Some(object) = unless_gone(call.await)?.and_then(|found| found.result.object_id)
-            {
-                ids.push(id);
-                objects.push(object);
-            }
-        }
-        let values: [Value; 2] = [json!(listening.iter().collect::<Vec<_>>()), ids.into()];
-        let received = world.require::<bool>(
-            "receive",
-            &values,
-            &objects.iter().map(String::as_str).collect::<Vec<_>>(),
-        );
-        world
-            .session
-            .send_raw("Runtime.releaseObjectGroup", &json!({ "objectGroup": HANDOVER_GROUP }))
-            .forget();
-        let new_roots = received.await?.data;
-        self.listening = listening;
-        Ok(new_roots || !same_listeners)
     }
 }
 

@@ -132,13 +132,12 @@ impl Document {
         if parents.len() <= allowed_calls {
             return Ok(true);
         }
-        state.reads_without_pause = state.reads_without_pause.saturating_add(1);
-        // The whole crawl costs about a full read, and replaces one. Where that has not led to a
-        // live read, the page changes too much, and each capture gives only a little.
-        let (share, in_one_go) = match state.reads_without_pause {
-            1 => (0, false),
-            2 => (parents.len(), true),
-            _ => (allowed_calls / 2, false),
+        // The whole crawl costs about two full reads, so one hasty capture does not justify it. Where
+        // it has not led to a live read, the page changes too much, and each capture gives only a little.
+        let (share, in_one_go) = match state.full_reads_in_a_row {
+            0 | 1 => (0, false),
+            _ if std::mem::replace(&mut state.has_crawled, true) => (allowed_calls / 2, false),
+            _ => (parents.len(), true),
         };
         self.watch(state, &parents[..share]).await?;
         Ok(in_one_go)

@@ -11,18 +11,22 @@ use axref_client::{Call, Payload, Session, Value, json};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::listeners::{self, Listeners};
 use crate::ax::Id;
 use crate::{Error, ErrorKind, Result, lock, quote};
 
+/// The first thing run in a world: a packed element count, whose array then holds the probe.
+const GREET: &str =
+    r#"[JSON.stringify({ result: document.getElementsByTagName("*").length }), document]"#;
 const INSTALL: &str = concat!(
-    "(() => {\n\"use strict\";\n",
+    "function () {\n\"use strict\";\n",
     include_str!("../js/dom.js"),
     include_str!("../js/outline.js"),
     include_str!("../js/marks.js"),
     include_str!("../js/watch.js"),
     include_str!("../js/region.js"),
     include_str!("../js/probe.js"),
-    "return createProbe();\n})()"
+    "this.probe = createProbe(this[1]);\n}"
 );
 const SCRATCH_GROUP: &str = "axref-scratch";
 const MAX_EXCEPTION_CHARS: usize = 2000;
@@ -33,6 +37,8 @@ pub(crate) struct World {
     pub(crate) frame: String,
     /// The element that holds this document, in its parent's world.
     pub(crate) owner: Option<(Arc<World>, Id)>,
+    /// The document's backend id.
+    pub(crate) document: Id,
     /// The document as the page's own scripts see it.
     pub(crate) page_document: String,
     context: i64,
@@ -75,6 +81,13 @@ pub(crate) struct Packed<T> {
     pub(crate) nodes: Vec<Id>,
 }
 
+/// A new world, and what its document held at that moment.
+pub(super) struct Opened {
+    pub(super) world: World,
+    pub(super) elements: usize,
+    pub(super) listeners: Listeners,
+}
+
 impl Evaluated {
     pub(crate) fn into_result(self) -> Result<Remote> {
         let Some(details) = self.exception_details else { return Ok(self.result) };
@@ -100,6 +113,14 @@ impl Remote {
         self.deep_serialized_value.unwrap_or_default().value.into_iter().map(|item| item.value)
     }
 
+    /// `None` for null.
+    fn unpack<T: DeserializeOwned + Send>(self) -> Result<Option<Packed<T>>> {
+        let mut items = self.items();
+        let Some(Value::String(json)) = items.next() else { return Ok(None) };
+        let nodes = items.map(|node| backend_id(&node)).collect();
+        Ok(Some(Packed { data: Payload::from_json(json).decode()?, nodes }))
+    }
+
     pub(crate) fn node_ids(self) -> Vec<Id> {
         self.items().map(|node| backend_id(&node)).collect()
     }
@@ -109,18 +130,24 @@ fn backend_id(node: &Value) -> Id {
     node["backendNodeId"].as_i64().unwrap_or_default() as Id
 }
 
+/// Has the nodes in a result sent with their backend ids, and nothing of their contents.
+fn with_node_ids() -> Value {
+    let shallow = json!({ "maxNodeDepth": 0, "includeShadowTree": "none" });
+    json!({ "serialization": "deep", "maxDepth": 2, "additionalParameters": shallow })
+}
+
 pub(crate) fn navigated() -> Error {
     Error::new(ErrorKind::Navigated, "the page navigated while it was being read; try again")
 }
 
 impl World {
     /// `document` is the frame's document node, unless the frame is its session's top one.
-    pub(crate) async fn open(
+    pub(super) async fn open(
         session: Session,
         frame: String,
         document: Option<Id>,
         owner: Option<(Arc<Self>, Id)>,
-    ) -> Result<Self> {
+    ) -> Result<Opened> {
         static SERIAL: AtomicU64 = AtomicU64::new(1);
         let page_document = match document {
             Some(id) => {
@@ -135,21 +162,29 @@ impl World {
         );
         let page_document = page_document.await?.into_object()?;
         let context = world.await?["executionContextId"].as_i64().ok_or_else(navigated)?;
-        let install = json!({ "expression": INSTALL, "contextId": context, "silent": true });
-        let probe = session.call::<Evaluated>("Runtime.evaluate", &install).await?.into_object()?;
-        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
-        let last_used = Mutex::new(Instant::now());
-        Ok(Self {
-            serial,
+        let greet = json!({ "expression": GREET, "contextId": context, "silent": true, "serializationOptions": with_node_ids() });
+        let greeting = session.call::<Evaluated>("Runtime.evaluate", &greet);
+        let listeners = listeners::ask(&session, &page_document);
+        let mut greeting = greeting.await?.into_result()?;
+        let probe = greeting.object_id.take().ok_or_else(navigated)?;
+        let size = greeting.unpack::<usize>()?.ok_or_else(navigated)?;
+        let world = Self {
+            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
             session,
             frame,
             owner,
+            document: size.nodes.first().copied().unwrap_or_default(),
             page_document,
             context,
             probe,
-            last_used,
+            last_used: Mutex::new(Instant::now()),
             installed: Mutex::default(),
-        })
+        };
+        Ok(Opened { world, elements: size.data, listeners: listeners.await? })
+    }
+
+    pub(super) fn ask_listeners(&self) -> Call<Listeners> {
+        listeners::ask(&self.session, &self.page_document)
     }
 
     /// Calls a method of the probe. The command is sent at once; the result is `None` for null.
@@ -162,14 +197,11 @@ impl World {
         let values = values.iter().map(|value| json!({ "value": value }));
         let objects = objects.iter().map(|id| json!({ "objectId": id }));
         let arguments = std::iter::once(json!({ "value": method })).chain(values).chain(objects);
-        let function = "function (...values) { return this(...values); }";
+        // Only now, so that a first read has asked for its tree before the page compiles this.
+        self.install(INSTALL);
+        let function = "function (...values) { return this.probe(...values); }";
         let call = self.call_for_nodes(&self.probe, function, arguments.collect());
-        async {
-            let mut items = call.await?.items();
-            let Some(Value::String(json)) = items.next() else { return Ok(None) };
-            let nodes = items.map(|node| backend_id(&node)).collect();
-            Ok(Some(Packed { data: Payload::from_json(json).decode()?, nodes }))
-        }
+        async { call.await?.unpack() }
     }
 
     /// Calls a method that always has a result.
@@ -196,14 +228,13 @@ impl World {
         function: &str,
         arguments: Vec<Value>,
     ) -> impl Future<Output = Result<Remote>> + use<> {
-        let shallow = json!({ "maxNodeDepth": 0, "includeShadowTree": "none" });
         let params = json!({
             "objectId": this,
             "functionDeclaration": function,
             "arguments": arguments,
             "silent": true,
             "objectGroup": SCRATCH_GROUP,
-            "serializationOptions": { "serialization": "deep", "maxDepth": 2, "additionalParameters": shallow },
+            "serializationOptions": with_node_ids(),
         });
         let (call, session) = (
             self.session.call::<Evaluated>("Runtime.callFunctionOn", &params),

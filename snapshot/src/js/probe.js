@@ -3,8 +3,8 @@
 /** Revealed content hides again by itself, should we never come back. */
 const REVEAL_MS = 120_000;
 
-function createProbe() {
-  const ownDocument = document;
+/** @param {Document} ownDocument */
+function createProbe(ownDocument) {
   /** The nodes that Rust already has backend ids for. @type {Map<Node, number>} */
   let keys = new Map();
   let lastKey = 0;
@@ -13,7 +13,7 @@ function createProbe() {
   let handed = new Map();
 
   const methods = {
-    size: () => pack(document.getElementsByTagName("*").length, [document]),
+    size: () => pack(document.getElementsByTagName("*").length, []),
     alive: () => null,
     restartWatching: () => (restartWatching(), null),
     takeChanges,
@@ -57,8 +57,8 @@ function createProbe() {
     receive(kinds, ids, ...nodes) {
       let learnt = false;
       nodes.forEach((node, index) => {
-        if (node.ownerDocument !== document) return;
-        learnt = learnRoots(node) || learnt;
+        // One from another frame is kept too, because it may be moved here.
+        if (node.ownerDocument === document) learnt = learnRoots(node) || learnt;
         if (node instanceof Element) handed.set(ids[index] ?? 0, node);
       });
       const known = handed;

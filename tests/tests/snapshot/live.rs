@@ -45,6 +45,17 @@ async fn what_chrome_does_not_announce_is_seen_all_the_same() {
 }
 
 #[tokio::test]
+async fn an_element_that_moves_out_of_a_frame_stays_clickable() {
+    let (page, _site) =
+        open("<p>Top</p><iframe srcdoc='<div onclick=0>Guest</div>'></iframe>").await;
+    page.snapshot().await.unwrap();
+    assert!(page.snapshotter().warm_up().await);
+    evaluate(page.session(), "document.body.prepend(frames[0].document.querySelector('div'))")
+        .await;
+    assert!(bare(&page.snapshot().await.unwrap()).starts_with("- generic [clickable]: Guest\n"));
+}
+
+#[tokio::test]
 async fn each_snapshot_names_its_path_and_other_clients_do_not_disturb_it() {
     let (page, _site) = open(&"<p>Row</p>".repeat(300)).await;
     let (tab, snapshots) = (page.session(), page.snapshotter());
