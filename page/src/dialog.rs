@@ -14,14 +14,39 @@ use crate::{Error, ErrorKind, Outcome, Page, Result};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Dialog {
-    /// `alert`, `confirm`, `prompt` or `beforeunload`.
+    /// What opened it.
     #[serde(alias = "type")]
-    pub kind: String,
+    pub kind: DialogKind,
     /// What it says. Treat it as untrusted text.
     pub message: String,
     /// What a prompt's field holds at first.
     #[serde(alias = "defaultPrompt")]
     pub default_text: String,
+}
+
+/// What opened a [`Dialog`]. It displays in lower case.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum DialogKind {
+    /// `alert()`, which has only OK.
+    Alert,
+    /// `confirm()`.
+    Confirm,
+    /// `prompt()`, which takes a text.
+    Prompt,
+    /// A `beforeunload` handler. Accepting leaves the page.
+    BeforeUnload,
+    /// Something that this version does not know.
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+impl fmt::Display for DialogKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 impl fmt::Display for Dialog {

@@ -21,6 +21,7 @@
 
 mod action;
 mod address;
+mod cookie;
 mod dialog;
 mod drawing;
 mod emulate;
@@ -45,7 +46,8 @@ pub use address::to_url;
 pub use axref_snapshot as snapshot;
 pub use axref_snapshot::client;
 pub use axref_snapshot::{Browser, Element, Node, Ref, Role, Session, Snapshot, State, View};
-pub use dialog::Dialog;
+pub use cookie::{Cookie, SameSite};
+pub use dialog::{Dialog, DialogKind};
 pub use error::{Error, ErrorKind, Result};
 pub use keys::Modifier;
 pub use locator::Locator;
@@ -54,7 +56,7 @@ pub use outcome::{Download, FileChooser, Location, Outcome};
 pub use page::{Page, PageOptions};
 pub use picture::{ImageFormat, Screenshot};
 pub use route::Route;
-pub use storage::{Cookie, StorageState};
+pub use storage::StorageState;
 pub use wait::Condition;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -1,4 +1,4 @@
-//! Cookies and local storage, in Playwright's storage-state format.
+//! Saved cookies and local storage, in Playwright's storage-state format.
 
 use std::fmt;
 
@@ -8,94 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::client::{EventOptions, TargetId, Value, json, serde_json};
 use crate::snapshot::quote;
-use crate::{Error, ErrorKind, Page, Result, Session, text_of};
+use crate::{Cookie, Error, ErrorKind, Page, Result, Session, text_of};
 
 const READ: &str = "function () { return Object.keys(localStorage).sort().map((name) => ({ name, value: localStorage.getItem(name) })); }";
 const WRITE: &str = "function (items) { localStorage.clear(); for (const { name, value } of items) localStorage.setItem(name, value); }";
-
-/// A cookie. Its `Debug` form leaves the value out.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Cookie {
-    /// Its name.
-    pub name: String,
-    /// Its value.
-    pub value: String,
-    /// Its host. A leading dot includes the subdomains.
-    pub domain: String,
-    /// The path under which it is sent.
-    #[serde(default = "root_path")]
-    pub path: String,
-    /// When it ends, in seconds since 1970, or -1 for the end of the session.
-    #[serde(default = "with_the_session")]
-    pub expires: f64,
-    /// Whether scripts are kept from it.
-    #[serde(default)]
-    pub http_only: bool,
-    /// Whether it is sent only over HTTPS.
-    #[serde(default)]
-    pub secure: bool,
-    /// `Strict`, `Lax` or `None`.
-    #[serde(default = "lax")]
-    pub same_site: String,
-    /// The top-level site that a partitioned cookie belongs to.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub partition_key: Option<String>,
-    #[serde(rename = "_crHasCrossSiteAncestor", default, skip_serializing_if = "Option::is_none")]
-    has_cross_site_ancestor: Option<bool>,
-}
-
-fn root_path() -> String {
-    "/".to_owned()
-}
-
-fn with_the_session() -> f64 {
-    -1.0
-}
-
-fn lax() -> String {
-    "Lax".to_owned()
-}
-
-impl Cookie {
-    /// A session cookie for every path of a host.
-    pub fn new(name: &str, value: &str, domain: &str) -> Self {
-        Self {
-            name: name.to_owned(),
-            value: value.to_owned(),
-            domain: domain.trim().to_ascii_lowercase(),
-            path: root_path(),
-            expires: with_the_session(),
-            http_only: false,
-            secure: false,
-            same_site: lax(),
-            partition_key: None,
-            has_cross_site_ancestor: None,
-        }
-    }
-
-    fn from_browser(mut cookie: Value) -> Option<Self> {
-        let partition = cookie["partitionKey"].take();
-        cookie["partitionKey"] = partition["topLevelSite"].clone();
-        cookie["_crHasCrossSiteAncestor"] = partition["hasCrossSiteAncestor"].clone();
-        serde_json::from_value(cookie).ok()
-    }
-
-    fn for_browser(&self) -> Value {
-        let mut cookie = json!(self);
-        if let Some(site) = &self.partition_key {
-            cookie["partitionKey"] = json!({ "topLevelSite": site, "hasCrossSiteAncestor": self.has_cross_site_ancestor.unwrap_or(true) });
-        }
-        cookie
-    }
-}
-
-impl fmt::Debug for Cookie {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Cookie({:?} for {}{})", self.name, self.domain, self.path)
-    }
-}
 
 /// Cookies and local storage. As JSON it is Playwright's storage-state file.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -126,41 +42,6 @@ impl fmt::Debug for StorageState {
 }
 
 impl Page {
-    /// Every cookie of the tab's browser context.
-    pub async fn cookies(&self) -> Result<Vec<Cookie>> {
-        let params = self.in_context(json!({})).await?;
-        let mut reply =
-            self.0.session.browser().session().send_raw("Storage.getCookies", &params).await?;
-        let all = reply["cookies"].as_array_mut().into_iter().flatten();
-        Ok(all.filter_map(|cookie| Cookie::from_browser(cookie.take())).collect())
-    }
-
-    /// Sets a cookie, or says that the browser refused it.
-    pub async fn set_cookie(&self, cookie: &Cookie) -> Result<()> {
-        let set = self.0.session.send_raw("Network.setCookie", &cookie.for_browser()).await;
-        self.0.session.failure().map_or(Ok(()), Err)?;
-        match set {
-            Ok(reply) if reply["success"] != false => Ok(()),
-            _ => {
-                let message = format!(
-                    "the browser refused the cookie {}; check its domain, and that SameSite=None goes with secure",
-                    quote(&cookie.name)
-                );
-                Err(Error::new(ErrorKind::Refused, message))
-            }
-        }
-    }
-
-    /// Deletes the cookie with this one's name, domain and path.
-    pub async fn delete_cookie(&self, cookie: &Cookie) -> Result<()> {
-        Ok(self
-            .0
-            .session
-            .send_raw("Network.deleteCookies", &cookie.for_browser())
-            .await
-            .map(drop)?)
-    }
-
     /// The context's cookies, and the local storage of each origin that this page has shown.
     pub async fn storage_state(&self) -> Result<StorageState> {
         let visited = self.0.monitor.state().loading.origins.clone();
@@ -188,7 +69,7 @@ impl Page {
     }
 
     /// Adds the tab's context to a command's parameters. Chrome refuses the default context's id.
-    async fn in_context(&self, mut params: Value) -> Result<Value> {
+    pub(crate) async fn in_context(&self, mut params: Value) -> Result<Value> {
         let own = self.0.session.send_raw("Target.getTargetInfo", &json!({}));
         let contexts =
             self.0.session.browser().session().send_raw("Target.getBrowserContexts", &json!({}));

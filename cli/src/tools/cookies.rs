@@ -90,7 +90,7 @@ impl Tool for Get {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Debug)]
+#[derive(Deserialize, JsonSchema)]
 pub(super) enum SameSite {
     Strict,
     Lax,
@@ -129,10 +129,13 @@ impl Tool for Set {
             .or(host)
             .ok_or_else(|| Error::invalid("give a domain, or open a page first"))?;
         let mut cookie = Cookie::new(self.name.trim(), tools.secrets.reveal(&self.value), &domain);
-        (cookie.path, cookie.expires) =
-            (self.path.unwrap_or(cookie.path), self.expires.unwrap_or(cookie.expires));
+        (cookie.path, cookie.expires) = (self.path.unwrap_or(cookie.path), self.expires);
         (cookie.http_only, cookie.secure) = (self.http_only, self.secure);
-        cookie.same_site = format!("{:?}", self.same_site.unwrap_or(SameSite::Lax));
+        cookie.same_site = match self.same_site {
+            Some(SameSite::Strict) => axref_page::SameSite::Strict,
+            Some(SameSite::Lax) | None => axref_page::SameSite::Lax,
+            Some(SameSite::None) => axref_page::SameSite::None,
+        };
         page.set_cookie(&cookie).await?;
         Ok(Reply::said("The cookie is set"))
     }

@@ -27,8 +27,7 @@ impl Tool for Navigate {
 
     async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
         let (url, page) = (tools.address(&self.url)?, tools.page().await?);
-        let was_blocked = page.dialog().is_some();
-        tools.report_arrival(page.goto(&url).await, was_blocked).await
+        tools.report_arrival(&page, page.goto(&url)).await
     }
 }
 
@@ -42,8 +41,7 @@ impl Tool for Back {
 
     async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
         let page = tools.page().await?;
-        let was_blocked = page.dialog().is_some();
-        tools.report_arrival(page.back().await, was_blocked).await
+        tools.report_arrival(&page, page.back()).await
     }
 }
 
@@ -57,8 +55,7 @@ impl Tool for Forward {
 
     async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
         let page = tools.page().await?;
-        let was_blocked = page.dialog().is_some();
-        tools.report_arrival(page.forward().await, was_blocked).await
+        tools.report_arrival(&page, page.forward()).await
     }
 }
 
@@ -72,8 +69,7 @@ impl Tool for Reload {
 
     async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
         let page = tools.page().await?;
-        let was_blocked = page.dialog().is_some();
-        tools.report_arrival(page.reload().await, was_blocked).await
+        tools.report_arrival(&page, page.reload()).await
     }
 }
 
@@ -166,7 +162,7 @@ impl Tool for ManageTabs {
         if matches!(self.action, TabAction::New | TabAction::Select) {
             let page = tools.page().await?;
             reply = match url.filter(|_| self.action == TabAction::New) {
-                Some(url) => tools.report_arrival(page.goto(&url).await, false).await?,
+                Some(url) => tools.report_arrival(&page, page.goto(&url)).await?,
                 None => tools.report_page().await?,
             };
         }

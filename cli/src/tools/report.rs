@@ -63,10 +63,11 @@ impl Toolbox {
     /// Reports a navigation. One that a dialog holds up is no failure: it goes on once answered.
     pub(super) async fn report_arrival<T>(
         &mut self,
-        arrival: axref_page::Result<T>,
-        was_blocked: bool,
+        page: &Page,
+        navigation: impl Future<Output = axref_page::Result<T>>,
     ) -> Result<Reply> {
-        match arrival {
+        let was_blocked = page.dialog().is_some();
+        match navigation.await.map(drop) {
             Err(error) if was_blocked || error.kind() != axref_page::ErrorKind::Dialog => {
                 Err(error.into())
             }

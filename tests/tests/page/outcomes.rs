@@ -78,7 +78,8 @@ async fn navigations_tabs_downloads_and_choosers_are_reported() {
 #[tokio::test]
 async fn a_dialog_hangs_no_call() {
     let (page, site) = open("<button onmousedown='answer = prompt(\"Name?\", \"x\"); alert(\"Again\")'>Ask</button><input oninput='alert(1)'>").await;
-    assert_eq!(page.click("button").await.unwrap().dialog.unwrap().default_text, "x");
+    let dialog = page.click("button").await.unwrap().dialog.unwrap();
+    assert_eq!((dialog.kind, &*dialog.default_text), (axref_page::DialogKind::Prompt, "x"));
     assert_fails(page.snapshot().await, ErrorKind::Dialog, "Name?");
     assert_fails(page.click("button").await, ErrorKind::Dialog, "Name?");
     assert_fails(page.evaluate::<()>("0", &[]).await, ErrorKind::Dialog, "Name?");
