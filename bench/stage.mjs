@@ -14,6 +14,8 @@ import { atExit, axrefWorker, rivalWorker, root, run, startBrowser, startWorker,
 
 /** After the load event, so that nobody pays for the page's first paint. */
 const SETTLE_MS = 250;
+/** A fast model's time to answer, during which tracking is set up. It is not counted. */
+export const THINKING_MS = 300;
 export const agentBrowser = join(root, `node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
 
 export async function createStage() {

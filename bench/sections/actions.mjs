@@ -3,12 +3,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { timed } from "../processes.mjs";
-import { createStage } from "../stage.mjs";
+import { THINKING_MS, createStage } from "../stage.mjs";
 import { Samples, figure, interleave, printTable } from "../tables.mjs";
 
 const STEPS = 20;
-/** A fast model's time to answer, during which tracking is set up. It is not counted. */
-const THINKING_MS = 300;
 const ADD_BUTTON = `{
   const box = document.createElement("div");
   box.style = "position: fixed; top: 0; right: 0; z-index: 99999; background: white";

@@ -11,7 +11,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 
 import { atExit, axref, peakMemory, root, run, scratch, startBrowser, timed } from "../processes.mjs";
-import { createStage } from "../stage.mjs";
+import { THINKING_MS, createStage } from "../stage.mjs";
 import { Samples, interleave, printTable } from "../tables.mjs";
 
 /** @typedef {[tool: string, values: Record<string, unknown>, line?: RegExp]} Step */
@@ -49,8 +49,9 @@ function task(origin) {
 /**
  * @param {string[]} command
  * @param {Step[]} steps
+ * @param {number} pause
  */
-async function play([command = "", ...words], steps) {
+async function play([command = "", ...words], steps, pause) {
   const [browser, cwd] = [await startBrowser(), mkdtempSync(join(scratch, "work-"))];
   const transport = new StdioClientTransport({ command, args: [...words, "--cdp-endpoint", browser.endpoint], cwd });
   const client = new Client({ name: "axref-bench", version: "1" });
@@ -60,6 +61,7 @@ async function play([command = "", ...words], steps) {
   let [ms, read, snapshot] = [0, "", ""];
   for (const [tool, values, line] of steps) {
     const target = line && snapshot.split("\n").find((one) => line.test(one) && one.includes("[ref="))?.match(/\[ref=(\w+)/)?.[1];
+    if (pause) await sleep(pause);
     const start = performance.now();
     const reply = await client.callTool({ name: `browser_${tool}`, arguments: { ...values, target } });
     ms += performance.now() - start;
@@ -88,13 +90,14 @@ export async function mcp({ pages, rounds }) {
   const servers = Object.entries({ axref: [axref, "mcp"], "Playwright MCP": PLAYWRIGHT_MCP, "Playwright MCP, settle 0": [...PLAYWRIGHT_MCP, "--timeout-settle=0"] });
   const samples = new Samples();
   for (const [name, command] of interleave(servers, Math.min(rounds, 3))) {
-    for (const [measure, value] of Object.entries(await play(command, steps))) samples.add([name, measure], value);
+    for (const [measure, value] of Object.entries(await play(command, steps, 0))) samples.add([name, measure], value);
+    samples.add([name, "paused"], (await play(command, steps, THINKING_MS)).ms);
   }
   const row = (/** @type {string} */ name) =>
-    ["ms", "tokens", "memory"].flatMap((measure) => [samples.median(name, measure), samples.median(name, measure) / samples.median("axref", measure)]);
+    ["ms", "paused", "tokens", "memory"].flatMap((measure) => [samples.median(name, measure), samples.median(name, measure) / samples.median("axref", measure)]);
   printTable(
     `A ${steps.length}-step task over MCP, on the chess board and ${page?.name}, medians`,
-    ["Server", "ms", "x axref", "tokens", "x axref", "peak MB", "x axref", "tokens of the tool list"],
+    ["Server", "ms, no pause", "x axref", `ms, ${THINKING_MS} ms apart`, "x axref", "tokens", "x axref", "peak MB", "x axref", "tokens of the tool list"],
     servers.map(([name]) => [name, ...row(name), samples.median(name, "list")]),
   );
 }
