@@ -19,7 +19,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         ),
         ("https://id.test/home", "<p>Welcome back</p>"),
     ] {
-        page.route(Route::new(pattern).fulfil(200, html).header("Content-Type", "text/html"))
+        page.route(Route::new(pattern).fulfill(200, html).header("Content-Type", "text/html"))
             .await?;
     }
     page.goto("shop.test").await?;

@@ -7,8 +7,7 @@ use serde::Serialize;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure, with a [kind](Error::kind) to branch on and a message that names the cause.
-#[derive(Debug, Clone, Serialize, thiserror::Error)]
-#[error("{message}")]
+#[derive(Debug, Clone, Serialize)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
@@ -25,7 +24,7 @@ pub enum ErrorKind {
     InvalidInput = 2,
     /// There is no browser or session, or it has gone. Exit code 3.
     Browser = 3,
-    /// A ref is stale, or a selector matches none or several. Exit code 4.
+    /// What was named is not there, as with a stale ref, or several things match. Exit code 4.
     Target = 4,
     /// A deadline passed. Exit code 5.
     Timeout = 5,
@@ -100,3 +99,11 @@ impl From<page::Error> for Error {
         Self::new(kind, error)
     }
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -96,6 +96,18 @@ impl RawEvent {
 ///
 /// An error item stands for one event that did not decode or for a gap, and the stream goes on.
 /// It ends when the session does. It keeps the session attached while it lives.
+///
+/// ```no_run
+/// # async fn run(tab: axref_client::Session) -> axref_client::Result<()> {
+/// use axref_client::{EventOptions, json};
+///
+/// let mut events = tab.raw_events(EventOptions::new().only(["Network"]));
+/// tab.send_raw("Network.enable", &json!({})).await?;
+/// while let Some(event) = events.recv().await {
+///     println!("{}", event?.method());
+/// }
+/// # Ok(()) }
+/// ```
 #[must_use = "events are held until they are read"]
 pub struct Events<E> {
     queue: Arc<Queue>,

@@ -44,11 +44,15 @@ id! {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Target {
+    #[serde(rename = "id", alias = "targetId")]
     target_id: TargetId,
+    #[serde(rename = "kind", alias = "type")]
     r#type: String,
     title: String,
     url: String,
+    #[serde(rename = "opener", alias = "openerId")]
     opener_id: Option<TargetId>,
+    #[serde(rename = "context", alias = "browserContextId")]
     browser_context_id: Option<ContextId>,
     #[serde(skip_serializing)]
     parent_id: Option<TargetId>,

@@ -9,6 +9,14 @@ use crate::snapshot::quote;
 use crate::{Error, ErrorKind, Page, Result};
 
 /// A cookie. Its `Debug` form leaves the value out.
+///
+/// ```no_run
+/// # async fn run(page: axref_page::Page) -> axref_page::Result<()> {
+/// let mut cookie = axref_page::Cookie::new("theme", "dark", "example.com");
+/// cookie.same_site = axref_page::SameSite::Strict;
+/// page.set_cookie(&cookie).await?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

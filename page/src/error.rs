@@ -40,7 +40,7 @@ pub enum ErrorKind {
     Navigation,
     /// The document was replaced while it was being used.
     Navigated,
-    /// A wait or a navigation passed its deadline.
+    /// A wait, a navigation or a command passed its deadline.
     Timeout,
     /// A script threw, or its result has another type.
     Script,
@@ -64,14 +64,27 @@ impl Error {
 
     /// Whether this is what a handle gives once its document or frame has gone.
     pub(crate) fn is_document_gone(&self) -> bool {
-        use client::ErrorKind::{Closed, Detached, Protocol};
-        matches!(self.kind, ErrorKind::Navigated | ErrorKind::Client(Protocol | Closed | Detached))
+        use client::ErrorKind::{Closed, Detached, NotFound, Protocol};
+        matches!(
+            self.kind,
+            ErrorKind::Navigated | ErrorKind::Client(Protocol | Closed | Detached | NotFound)
+        )
+    }
+}
+
+/// One kind of failure has one kind here, whichever layer met it.
+fn of_client(kind: client::ErrorKind) -> ErrorKind {
+    match kind {
+        client::ErrorKind::Timeout => ErrorKind::Timeout,
+        client::ErrorKind::InvalidInput => ErrorKind::InvalidInput,
+        client::ErrorKind::TooLarge => ErrorKind::TooLarge,
+        other => ErrorKind::Client(other),
     }
 }
 
 impl From<client::Error> for Error {
     fn from(error: client::Error) -> Self {
-        Self::new(ErrorKind::Client(error.kind()), error.to_string())
+        Self::new(of_client(error.kind()), error.to_string())
     }
 }
 
@@ -79,7 +92,7 @@ impl From<snapshot::Error> for Error {
     fn from(error: snapshot::Error) -> Self {
         use snapshot::ErrorKind as Reading;
         let kind = match error.kind() {
-            Reading::Client(kind) => ErrorKind::Client(kind),
+            Reading::Client(kind) => of_client(kind),
             Reading::NotFound => ErrorKind::NotFound,
             Reading::Ambiguous => ErrorKind::Ambiguous,
             Reading::StaleRef => ErrorKind::StaleRef,

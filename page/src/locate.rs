@@ -132,8 +132,7 @@ impl Page {
     ) -> Result<Vec<Match>> {
         let name = name.map(|name| name.split_whitespace().collect::<Vec<_>>().join(" "));
         let is_named = |node: &Node<'_>, name: &String| {
-            let own =
-                Some(node.name()).filter(|own| !own.is_empty()).or(node.text()).unwrap_or_default();
+            let own = node.label();
             if exact { own == name } else { own.to_lowercase().contains(&name.to_lowercase()) }
         };
         let mut found = Vec::new();

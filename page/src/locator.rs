@@ -179,6 +179,12 @@ impl From<&String> for Locator {
     }
 }
 
+impl From<String> for Locator {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
 impl From<Ref> for Locator {
     fn from(reference: Ref) -> Self {
         Self(vec![Step::Ref(reference)])

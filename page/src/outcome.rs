@@ -5,6 +5,15 @@ use crate::client::Target;
 use crate::snapshot::Diff;
 
 /// What an action set off.
+///
+/// ```no_run
+/// # async fn run(page: axref_page::Page) -> axref_page::Result<()> {
+/// let outcome = page.click("text=Delete").await?;
+/// if outcome.dialog.is_some() {
+///     page.accept_dialog(None).await?;
+/// }
+/// # Ok(()) }
+/// ```
 #[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
@@ -22,6 +31,7 @@ pub struct Outcome {
     pub downloads: Vec<Download>,
     /// What changed since the last [`snapshot`](crate::Page::snapshot) or action. There is none
     /// before the first snapshot of a document, or behind a dialog.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<Diff>,
     /// Whether a navigation or request that it began was still under way when waiting ended.
     pub still_loading: bool,

@@ -89,7 +89,16 @@ impl PageOptions {
 /// One tab, to read and to act on. Clones share it, and actions take turns.
 ///
 /// It works through sessions of its own. Dropping the last clone ends them, which undoes its
-/// routes and emulation and leaves the tab open. The crate's front page has an example.
+/// routes and emulation and leaves the tab open.
+///
+/// ```no_run
+/// # async fn run(browser: axref_page::Browser) -> axref_page::Result<()> {
+/// let page = axref_page::Page::new(browser.new_tab().await?).await?;
+/// page.goto("example.com").await?;
+/// print!("{}", page.snapshot().await?);
+/// page.click("e2").await?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone)]
 pub struct Page(pub(crate) Arc<Shared>);
 

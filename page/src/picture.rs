@@ -38,8 +38,14 @@ impl ImageFormat {
 
 /// What to take a [screenshot](Page::screenshot) of. The default is the viewport, as PNG, with one
 /// pixel for each CSS pixel so that its coordinates are the mouse's.
+///
+/// ```no_run
+/// # async fn run(page: axref_page::Page) -> axref_page::Result<()> {
+/// let png = page.screenshot(&axref_page::ScreenshotOptions::new().full_page(true)).await?;
+/// # Ok(()) }
+/// ```
 #[derive(Debug, Clone, Default)]
-pub struct Screenshot {
+pub struct ScreenshotOptions {
     element: Option<Locator>,
     full_page: bool,
     format: ImageFormat,
@@ -47,7 +53,7 @@ pub struct Screenshot {
     refs: bool,
 }
 
-impl Screenshot {
+impl ScreenshotOptions {
     /// The viewport.
     pub fn new() -> Self {
         Self::default()
@@ -119,7 +125,7 @@ fn bytes(base64: &Value) -> Result<Vec<u8>> {
 
 impl Page {
     /// Takes a screenshot, and returns the encoded image.
-    pub async fn screenshot(&self, options: &Screenshot) -> Result<Vec<u8>> {
+    pub async fn screenshot(&self, options: &ScreenshotOptions) -> Result<Vec<u8>> {
         if options.full_page && options.element.is_some() {
             return Err(Error::invalid(
                 "a screenshot is of an element or of the full page, not both",
@@ -161,7 +167,7 @@ drop(drawing);
         .await
     }
 
-    async fn marks(&self, [left, top, ..]: Area, options: &Screenshot) -> Result<Value> {
+    async fn marks(&self, [left, top, ..]: Area, options: &ScreenshotOptions) -> Result<Value> {
         let view = View::new()
             .interactive(true)
             .boxes(true)

@@ -21,7 +21,7 @@ const MAX_ROUTES: usize = 1000;
 /// use axref_page::Route;
 ///
 /// page.route(Route::new("**/*.{png,jpg}").block()).await?;
-/// page.route(Route::new("**/api/user").fulfil(200, "{}").header("Content-Type", "application/json")).await?;
+/// page.route(Route::new("**/api/user").fulfill(200, "{}").header("Content-Type", "application/json")).await?;
 /// # Ok(()) }
 /// ```
 #[derive(Clone)]
@@ -35,7 +35,7 @@ pub struct Route {
 enum Answer {
     Pass,
     Block,
-    Fulfil(u16, Vec<u8>),
+    Fulfill(u16, Vec<u8>),
 }
 
 impl Route {
@@ -54,19 +54,25 @@ impl Route {
     }
 
     /// Answers the request without the network.
-    pub fn fulfil(self, status: u16, body: impl Into<Vec<u8>>) -> Self {
-        Self { answer: Answer::Fulfil(status, body.into()), ..self }
+    pub fn fulfill(self, status: u16, body: impl Into<Vec<u8>>) -> Self {
+        Self { answer: Answer::Fulfill(status, body.into()), ..self }
     }
 
-    /// Sets a header: the response's when the route fulfils, and else the request's.
-    pub fn header(mut self, name: &str, value: &str) -> Self {
-        self.headers.push((name.trim().to_owned(), Some(value.trim().to_owned())));
-        self
+    /// Sets a header: the response's when the route fulfills, and else the request's. It replaces
+    /// an earlier one of that name, except for `Set-Cookie`.
+    pub fn header(self, name: &str, value: &str) -> Self {
+        self.with_header(name.trim(), Some(value.trim()))
     }
 
     /// Removes a header from the request.
-    pub fn without_header(mut self, name: &str) -> Self {
-        self.headers.push((name.trim().to_owned(), None));
+    pub fn without_header(self, name: &str) -> Self {
+        self.with_header(name.trim(), None)
+    }
+
+    fn with_header(mut self, name: &str, value: Option<&str>) -> Self {
+        let adds = value.is_some() && name.eq_ignore_ascii_case("set-cookie");
+        self.headers.retain(|(earlier, _)| adds || !earlier.eq_ignore_ascii_case(name));
+        self.headers.push((name.to_owned(), value.map(str::to_owned)));
         self
     }
 
@@ -84,7 +90,7 @@ impl Route {
                 && !value.as_ref().is_some_and(|v| v.contains(char::is_control))
         };
         match self.answer {
-            Answer::Fulfil(..200 | 600.., _) => {
+            Answer::Fulfill(..200 | 600.., _) => {
                 Err(Error::invalid("a status must be from 200 to 599"))
             }
             _ if !self.headers.iter().all(sound) => {
@@ -113,7 +119,7 @@ impl fmt::Display for Route {
                 write!(f, "{pattern}: passes, with {} headers changed", self.headers.len())
             }
             Answer::Block => write!(f, "{pattern}: is blocked"),
-            Answer::Fulfil(status, body) => {
+            Answer::Fulfill(status, body) => {
                 write!(f, "{pattern}: gets {status}, with {} bytes", body.len())
             }
         }
@@ -191,7 +197,7 @@ impl Router {
                 blocked
             }
             Some((_, Answer::Block)) => blocked,
-            Some((route, Answer::Fulfil(status, body))) => {
+            Some((route, Answer::Fulfill(status, body))) => {
                 let (headers, body) =
                     (route.headers_over(&Value::Null), BASE64_STANDARD.encode(body));
                 let params = json!({ "requestId": id, "responseCode": status, "responsePhrase": "Routed", "responseHeaders": headers, "body": body });

@@ -54,18 +54,24 @@ impl Secrets {
     }
 
     pub(crate) fn mask_body(&self, body: &str) -> String {
-        let body = self.mask(body);
-        match serde_json::from_str::<Value>(&body) {
-            Ok(mut json) => {
-                if mask_members(&mut json) {
-                    json.to_string()
-                } else {
-                    body
-                }
-            }
-            Err(_) => mask_pairs(&body),
-        }
+        mask_named(&self.mask(body))
     }
+}
+
+/// Masks the JSON members, or else the `name=value` pairs, that are named like credentials.
+pub(crate) fn mask_named(text: &str) -> String {
+    let Ok(mut json) = serde_json::from_str::<Value>(text) else { return mask_pairs(text) };
+    if mask_members(&mut json) { json.to_string() } else { text.to_owned() }
+}
+
+/// What to show for the text of an object's member.
+pub(crate) fn mask_member<'a>(name: &str, text: &'a str) -> &'a str {
+    if is_secret_member(name) { MASK } else { text }
+}
+
+/// A member called `key` is far more often a map's than a credential.
+fn is_secret_member(name: &str) -> bool {
+    name != "key" && names_a_secret(name)
 }
 
 fn names_a_secret(name: &str) -> bool {
@@ -97,8 +103,7 @@ fn mask_pairs(text: &str) -> String {
 fn mask_members(json: &mut Value) -> bool {
     match json {
         Value::Object(members) => members.iter_mut().fold(false, |masked, (name, value)| {
-            // A JSON `key` is far more often a map's than a credential.
-            let secret = value.is_string() && name != "key" && names_a_secret(name);
+            let secret = value.is_string() && is_secret_member(name);
             if secret {
                 *value = MASK.into();
             }

@@ -4,13 +4,21 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use crate::prose::shows_text;
 use crate::snapshot::quote;
-use crate::{Error, ErrorKind, Locator, Page, Result, kit, route};
+use crate::{Error, ErrorKind, Locator, Page, Result, State, kit, route};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const IDLE_AFTER: Duration = Duration::from_millis(500);
 
 /// Something to [wait for](Page::wait_for).
+///
+/// ```no_run
+/// # async fn run(page: axref_page::Page) -> axref_page::Result<()> {
+/// let placed = axref_page::Condition::Text("Order placed".into());
+/// page.wait_for(placed, std::time::Duration::from_secs(10)).await?;
+/// # Ok(()) }
+/// ```
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub enum Condition {
@@ -22,7 +30,7 @@ pub enum Condition {
     NetworkIdle,
     /// A snapshot shows this text, in any letter case and in any frame.
     Text(String),
-    /// A snapshot does not show this text.
+    /// A snapshot does not show this text, and has no unreadable frame that might.
     TextGone(String),
     /// A matching element is visible.
     Element(Locator),
@@ -57,7 +65,7 @@ impl Page {
                 Condition::DomContentLoaded | Condition::Load => "the page was still loading".to_owned(),
                 Condition::NetworkIdle => "the network had not gone quiet; the page may poll for ever, so wait for text instead".to_owned(),
                 Condition::Text(text) => format!("the text {} had not appeared", quote(text)),
-                Condition::TextGone(text) => format!("the text {} was still there", quote(text)),
+                Condition::TextGone(text) => format!("the text {} was still there, or a frame could not be read", quote(text)),
                 Condition::Element(target) => format!("{target} had not appeared"),
                 Condition::ElementGone(target) => format!("{target} was still there"),
                 Condition::Url(pattern) => format!("the address did not match {}", quote(pattern)),
@@ -78,8 +86,12 @@ impl Page {
                 }
                 quiet.1.elapsed() >= IDLE_AFTER
             }
-            Condition::Text(text) => self.shows_text(text).await?,
-            Condition::TextGone(text) => !self.shows_text(text).await?,
+            Condition::Text(text) => shows_text(&self.0.snapshots.capture().await?, text),
+            Condition::TextGone(text) => {
+                let snapshot = self.0.snapshots.capture().await?;
+                !shows_text(&snapshot, text)
+                    && !snapshot.nodes().any(|node| node.is(State::Unreadable))
+            }
             Condition::Element(target) => self.shows(target).await?,
             Condition::ElementGone(target) => match self.shows(target).await {
                 Err(error) if error.kind() == ErrorKind::StaleRef => true,
@@ -99,24 +111,6 @@ impl Page {
             kit::call::<[String; 3]>(&self.0.snapshots.document().await?, "whereabouts", &[])
                 .await?;
         Ok(state)
-    }
-
-    /// A sentence may run through several nodes, as when it holds a link.
-    async fn shows_text(&self, wanted: &str) -> Result<bool> {
-        let squeeze = |text: &str| text.to_lowercase().replace(char::is_whitespace, "");
-        let snapshot = self.0.snapshots.capture().await?;
-        let parts = snapshot.nodes().flat_map(|node| {
-            let name = node.name();
-            // A name that is made of its children's text would break the flow by saying it twice.
-            let repeats = node
-                .children()
-                .next()
-                .is_some_and(|first| name.starts_with(first.text().unwrap_or(first.name())));
-            [if repeats { "" } else { name }, node.text().unwrap_or_default()]
-        });
-        let wanted = squeeze(wanted);
-        Ok(squeeze(&parts.collect::<String>()).contains(&wanted)
-            || snapshot.nodes().any(|node| squeeze(node.name()).contains(&wanted)))
     }
 
     async fn shows(&self, target: &Locator) -> Result<bool> {

@@ -12,6 +12,13 @@ use crate::{Node, Snapshot, text};
 /// Every node that was added, removed, changed or moved between two snapshots of one tab.
 ///
 /// It displays in the line syntax of a snapshot, grouped by kind of change.
+///
+/// ```no_run
+/// # async fn run(snapshots: axref_snapshot::Snapshotter) -> axref_snapshot::Result<()> {
+/// let earlier = snapshots.capture().await?;
+/// print!("{}", snapshots.capture().await?.diff(&earlier));
+/// # Ok(()) }
+/// ```
 #[derive(Debug, Clone)]
 pub struct Diff {
     earlier: Snapshot,

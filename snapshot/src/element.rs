@@ -107,11 +107,10 @@ impl Element {
         });
         let call = self.session().call::<Evaluated>("Runtime.callFunctionOn", &params);
         async {
-            serde_json::from_value(call.await?.into_result()?.value).map_err(|error| {
-                Error::new(
-                    ErrorKind::Script,
-                    format!("the script's result has another type: {error}"),
-                )
+            serde_json::from_value(call.await?.into_result()?.value).map_err(|_| {
+                // serde's own message quotes the value, which may be a secret.
+                let wanted = std::any::type_name::<T>();
+                Error::new(ErrorKind::Script, format!("the script's result is not a {wanted}"))
             })
         }
     }

@@ -220,6 +220,15 @@ impl<'a> Node<'a> {
         self.line().text.as_deref()
     }
 
+    /// What it goes by: its name, or for a nameless node such as a clickable `generic`, its text.
+    /// A field's value is never its label.
+    pub fn label(self) -> &'a str {
+        match self.name() {
+            "" if !self.role().is_field() => self.text().unwrap_or_default(),
+            name => name,
+        }
+    }
+
     /// Its ref. Every node has one, though the text form shows it only where it is of use.
     pub fn reference(self) -> Ref {
         self.line().reference

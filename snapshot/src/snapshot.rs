@@ -114,7 +114,7 @@ impl Snapshot {
         self.timing
     }
 
-    /// Where to [read on from](crate::View::from), when a budget cut this snapshot short.
+    /// Where to [read on from](crate::View::start_at), when a budget cut this snapshot short.
     pub fn next(&self) -> Option<Ref> {
         self.tree.next
     }
@@ -144,21 +144,12 @@ impl Snapshot {
         self.nodes().find(|node| node.reference() == reference)
     }
 
-    /// The one node with this role and exactly this name, stray spaces aside. None is an error, and
-    /// so are several. A nameless node, such as a clickable `generic`, goes by its text. For anything looser, filter [`nodes`](Self::nodes).
+    /// The one node with this role and exactly this [label](Node::label), stray spaces aside. None
+    /// is an error, and so are several. For anything looser, filter [`nodes`](Self::nodes).
     pub fn find(&self, role: Role, name: &str) -> Result<Node<'_>> {
         let name = text::normalize(name);
-        let found: Vec<_> = self
-            .nodes()
-            .filter(|n| {
-                n.role() == role
-                    && Some(n.name())
-                        .filter(|own| !own.is_empty())
-                        .or(n.text().filter(|_| !role.is_field()))
-                        .unwrap_or_default()
-                        == name
-            })
-            .collect();
+        let found: Vec<_> =
+            self.nodes().filter(|node| node.role() == role && node.label() == name).collect();
         let wanted = || format!("{role} {}", quote(&name));
         match found[..] {
             [only] => Ok(only),

@@ -71,8 +71,15 @@ impl SnapshotOptions {
 
 /// Takes snapshots of one tab, and owns their refs. Clones share both.
 ///
-/// It works through sessions of its own, so the one it is given is left as it was. The crate's
-/// front page has an example.
+/// It works through sessions of its own, so the one it is given is left as it was.
+///
+/// ```no_run
+/// # async fn run(tab: axref_snapshot::Session) -> axref_snapshot::Result<()> {
+/// let snapshots = axref_snapshot::Snapshotter::new(tab);
+/// print!("{}", snapshots.capture().await?);
+/// let element = snapshots.resolve("e2".parse()?).await?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone)]
 pub struct Snapshotter(Arc<Shared>);
 

@@ -205,7 +205,7 @@ proptest! {
             let new: Vec<_> = part.nodes().map(Node::reference).filter(|one| !seen.contains(one)).collect();
             prop_assert!(!new.is_empty() || seen.is_empty());
             seen.extend(new);
-            view = part.next().map(|next| current.from(next));
+            view = part.next().map(|next| current.start_at(next));
         }
         prop_assert_eq!(seen, whole.nodes().map(Node::reference).collect::<Vec<_>>());
     }

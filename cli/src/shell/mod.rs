@@ -12,7 +12,7 @@ mod tool_commands;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::output::Output;
 use self::session::Session;
@@ -28,8 +28,8 @@ Examples:
   axref fill e3 'some text'
   axref close
 
-Exit codes: 1 the action failed, 2 bad input, 3 no browser or session, 4 stale ref or no single
-match, 5 timeout, 6 the model's endpoint failed, 7 the agent gave up.";
+Exit codes: 1 the action failed, 2 bad input, 3 no browser or session, 4 no such ref, element or
+other thing, or several, 5 timeout, 6 the model's endpoint failed, 7 the agent gave up.";
 
 /// Reads web pages as trees of roles, names and refs, and acts on them.
 #[derive(Parser)]
@@ -139,26 +139,18 @@ async fn run(line: &Line, matches: &ArgMatches) -> Result<Output> {
     let session = || Session::named(&line.session);
     let tool =
         matches.subcommand().and_then(|(name, given)| Some((tool_commands::tool_of(name)?, given)));
-    if let Some((tool, given)) = tool {
-        let arguments = tool_commands::arguments(tool, given);
-        let once = (tool.info.name == "snapshot")
-            .then(|| once::Flags::from_arg_matches(given))
-            .transpose()
-            .map_err(Error::invalid)?;
-        let answer = match &once {
-            Some(flags) if flags.names_a_page() => None,
-            _ => session()?.call(tool.info.name, &arguments, line.json).await?,
-        };
-        return match (answer, once) {
-            (Some(output), _) => Ok(output),
-            (None, Some(flags)) if line.session == "default" || flags.names_a_page() => {
-                flags.run(tool.fit(arguments), line.json).await
-            }
-            _ => Err(Error::new(
-                ErrorKind::Browser,
-                "no session of that name is open; start one with `axref open URL`",
-            )),
-        };
+    match tool {
+        Some((tool, given)) if tool.info.name == "snapshot" => {
+            return snapshot(line, tool, given).await;
+        }
+        Some((tool, given)) => {
+            let arguments = tool_commands::arguments(tool, given);
+            return session()?
+                .call(tool.info.name, &arguments, line.json)
+                .await?
+                .ok_or_else(no_session);
+        }
+        None => {}
     }
     match Own::from_arg_matches(matches).map_err(Error::invalid)? {
         Own::Open(Open { url, idle_exit, settings }) => {
@@ -180,10 +172,50 @@ async fn run(line: &Line, matches: &ArgMatches) -> Result<Output> {
     }
 }
 
+fn no_session() -> Error {
+    Error::new(
+        ErrorKind::Browser,
+        "no session of that name is open; start one with `axref open URL`",
+    )
+}
+
+/// The one tool that also works without a session. Either way, a file gets what stdout would.
+async fn snapshot(line: &Line, tool: &tools::Entry, given: &ArgMatches) -> Result<Output> {
+    let flags = once::Flags::from_arg_matches(given).map_err(Error::invalid)?;
+    let mut arguments = tool_commands::arguments(tool, given);
+    let file = arguments.as_object_mut().and_then(|arguments| arguments.remove("filename"));
+    let answer = match flags.names_a_page() {
+        true => None,
+        false => Session::named(&line.session)?.call(tool.info.name, &arguments, line.json).await?,
+    };
+    let mut output = match answer {
+        Some(output) => output,
+        None if line.session == "default" || flags.names_a_page() => {
+            flags.run(tool.fit(arguments), line.json).await?
+        }
+        None => return Err(no_session()),
+    };
+    if let Some(path) = file.as_ref().and_then(Value::as_str).filter(|_| output.code == 0) {
+        std::fs::write(path, std::mem::take(&mut output.stdout))
+            .map_err(|error| Error::of_file("write", path.as_ref(), error))?;
+    }
+    Ok(output)
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
     fn the_command_line_is_consistent() {
         super::command().debug_assert();
+    }
+
+    /// A command takes its name from its example, so an edit to one could rename it.
+    #[test]
+    fn no_command_is_renamed() {
+        let command = super::command();
+        let published = include_str!("commands.txt").split_whitespace();
+        let lost: Vec<_> =
+            published.filter(|name| command.find_subcommand(name).is_none()).collect();
+        assert!(lost.is_empty(), "{lost:?}");
     }
 }

@@ -88,12 +88,7 @@ impl Flags {
         };
         let reply = self.read(&browser, url, &request).await;
         browser.close().await;
-        let mut output = Output::of_reply(&reply?, json, true);
-        if let Some(path) = &request.filename {
-            std::fs::write(path, std::mem::take(&mut output.stdout))
-                .map_err(|error| Error::of_file("write", path.as_ref(), error))?;
-        }
-        Ok(output)
+        Ok(Output::of_reply(&reply?, json, true))
     }
 
     async fn read(
@@ -150,7 +145,12 @@ async fn visit(page: &Page, url: &str, request: &TakeSnapshot) -> Result<Reply> 
         notes.push(format!("Dismissed a {dialog}"));
         page.dismiss_dialog().await?;
     }
-    let snapshot = capture(page.snapshotter(), request).await?;
+    let snapshot = match request.target.as_ref().filter(|target| target.parse::<Ref>().is_err()) {
+        Some(selector) => {
+            page.snapshot_view(&request.view()?.within(&page.locate(selector).await?)).await?
+        }
+        None => capture(page.snapshotter(), request).await?,
+    };
     Ok(Reply {
         notes,
         location: page.location().await.ok(),

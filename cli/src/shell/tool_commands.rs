@@ -66,13 +66,15 @@ pub(super) fn of(tool: &Entry) -> Command {
         let arg = Arg::new(name)
             .help(schema["description"].as_str().unwrap_or_default().to_owned())
             .required(is_required);
-        let arg = match (place, SHORTHANDS.iter().find(|(parameter, ..)| parameter == name)) {
-            (Some(place), _) => arg.index(place + 1),
-            (None, Some((_, letter, others))) => {
-                arg.long(kebab(name)).short(*letter).visible_aliases(*others)
-            }
-            (None, None) => arg.long(kebab(name)),
-        };
+        let shorthand = SHORTHANDS.iter().find(|(parameter, ..)| parameter == name);
+        let arg =
+            match (place, shorthand.filter(|_| name != "target" || tool.info.name == "snapshot")) {
+                (Some(place), _) => arg.index(place + 1),
+                (None, Some((_, letter, others))) => {
+                    arg.long(kebab(name)).short(*letter).visible_aliases(*others)
+                }
+                (None, None) => arg.long(kebab(name)),
+            };
         if schema["type"] == "boolean" && place.is_none() {
             return arg.action(ArgAction::SetTrue);
         }

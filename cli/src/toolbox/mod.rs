@@ -55,8 +55,8 @@ pub(crate) fn read_state(path: &Path) -> Result<StorageState> {
 }
 
 impl Toolbox {
-    /// Takes the flags of `axref mcp`, such as `--cdp-endpoint=9222` or `--caps=vision`. Without
-    /// any, the browser is headless and has a temporary profile.
+    /// Takes the flags of `axref mcp`, such as `--cdp-endpoint=9222` or `--caps=vision`. Unless
+    /// they say otherwise, the browser is headless and has a temporary profile.
     pub fn new(flags: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self> {
         let command = Settings::augment_args(clap::Command::new("axref").no_binary_name(true));
         let matches = command
@@ -232,15 +232,15 @@ impl Toolbox {
             None if self.is_attached() => settings.attachment.connect().await?,
             None => settings.startup.options().launch().await?,
         };
-        if !self.is_attached() {
-            let downloads = json!({ "behavior": "allow", "downloadPath": self.files().output_folder().to_string_lossy() });
-            browser.session().send_raw("Browser.setDownloadBehavior", &downloads).await?;
-            if self.origins.is_limited() {
-                self.origins.enforce(&browser).await?;
-            }
-        }
         let isolate = settings.isolated && self.is_attached();
         let mut tabs = Tabs::new(browser, isolate, self.page_options(), settings.clone()).await?;
+        if !self.is_attached() {
+            let downloads = json!({ "behavior": "allow", "downloadPath": self.files().output_folder().to_string_lossy() });
+            tabs.browser.session().send_raw("Browser.setDownloadBehavior", &downloads).await?;
+            if self.origins.is_limited() {
+                self.origins.enforce(&tabs.browser, &mut tabs.tasks).await?;
+            }
+        }
         if let Some(state) = &self.state {
             tabs.page().await?.load_storage_state(state).await?;
         }

@@ -3,6 +3,7 @@
 use axref_page::Browser;
 use axref_page::client::{EventOptions, Value, json};
 use axref_page::snapshot::quote;
+use tokio::task::JoinSet;
 use url::Url;
 
 use crate::{Error, Result};
@@ -85,11 +86,12 @@ impl Origins {
     }
 
     /// Holds a browser of our own to the limits as a whole, new tabs and service workers included.
-    pub(crate) async fn enforce(&self, browser: &Browser) -> Result<()> {
+    /// Its task in `tasks` keeps the browser running.
+    pub(crate) async fn enforce(&self, browser: &Browser, tasks: &mut JoinSet<()>) -> Result<()> {
         let (origins, session) = (self.clone(), browser.session().clone());
         let mut paused = session.raw_events(EventOptions::new().only(["Fetch"]).lossless(true));
         session.send_raw("Fetch.enable", &json!({})).await?;
-        tokio::spawn(async move {
+        tasks.spawn(async move {
             while let Some(Ok(event)) = paused.recv().await {
                 let event: Value = event.params().unwrap_or_default();
                 let url = event["request"]["url"].as_str().and_then(|url| Url::parse(url).ok());

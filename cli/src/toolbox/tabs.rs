@@ -4,12 +4,15 @@ use std::collections::HashMap;
 
 use axref_page::client::{self, ContextId, Target, TargetId, json};
 use axref_page::{Browser, Page, PageOptions, Snapshot};
+use tokio::task::JoinSet;
 
 use super::Settings;
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) struct Tabs {
     pub(crate) browser: Browser,
+    /// What serves the browser in the background, and ends when this is dropped.
+    pub(super) tasks: JoinSet<()>,
     tabs: Vec<Tab>,
     current: Option<TargetId>,
     /// The context of every tab, under `--isolated` in a browser that is not ours.
@@ -37,6 +40,7 @@ impl Tabs {
         let home = if isolate { Some(browser.new_context().await?) } else { None };
         Ok(Self {
             browser,
+            tasks: JoinSet::new(),
             tabs: Vec::new(),
             current: None,
             home,

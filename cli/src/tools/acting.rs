@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use axref_page::{Button, Click, Dropped, Modifier};
+use axref_page::{Button, Click, DropData, Modifier};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -180,12 +180,14 @@ impl Tool for DropOn {
     const INFO: Info = Info::new("drop", "drop e7 photo.png", &["target", "paths"]);
 
     async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let mut dropped =
-            self.data.iter().fold(Dropped::new(), |dropped, (kind, text)| dropped.data(kind, text));
+        let mut dropped = self
+            .data
+            .iter()
+            .fold(DropData::new(), |dropped, (kind, text)| dropped.data(kind, text));
         for path in &self.paths {
             dropped = dropped.file(tools.files().to_read(path)?);
         }
-        let outcome = tools.page().await?.drop(&self.target, &dropped).await?;
+        let outcome = tools.page().await?.drop_on(&self.target, &dropped).await?;
         tools.report(outcome).await
     }
 }

@@ -1,6 +1,6 @@
 //! Tools that read the page.
 
-use axref_page::{ImageFormat, Locator, Ref, Screenshot, View};
+use axref_page::{ImageFormat, Locator, Ref, ScreenshotOptions, View};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use schemars::JsonSchema;
@@ -44,7 +44,7 @@ pub(crate) struct TakeSnapshot {
     #[serde(default)]
     pub(crate) diff: bool,
     /// A file to write this to instead
-    pub(crate) filename: Option<String>,
+    filename: Option<String>,
 }
 
 impl Tool for TakeSnapshot {
@@ -95,7 +95,7 @@ impl TakeSnapshot {
             view = view.max_chars(budget);
         }
         if let Some(start) = &self.from {
-            view = view.from(start.parse::<Ref>()?);
+            view = view.start_at(start.parse::<Ref>()?);
         }
         Ok(match self.find.as_deref().map(|text| (text, slashed(text))) {
             Some((_, Some(regex))) => view.find_regex(regex),
@@ -229,12 +229,13 @@ impl Tool for TakeScreenshot {
             (Some(Encoding::Webp), _) | (None, Some("webp")) => (ImageFormat::Webp, "webp"),
             _ => (ImageFormat::Png, "png"),
         };
-        let options = Screenshot::new()
+        let options = ScreenshotOptions::new()
             .format(format)
             .full_page(self.full_page)
             .refs(self.refs)
             .device_pixels(self.scale == Some(Scale::Device));
-        let options = self.target.iter().map(Locator::from).fold(options, Screenshot::element);
+        let options =
+            self.target.iter().map(Locator::from).fold(options, ScreenshotOptions::element);
         let bytes = tools.page().await?.screenshot(&options).await?;
         let image = self.filename.is_none().then(|| Image {
             mime_type: format.mime_type().to_owned(),

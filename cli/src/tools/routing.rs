@@ -64,8 +64,10 @@ impl Tool for AddRoute {
         if self.block {
             route = route.block();
         } else if self.status.is_some() || self.body.is_some() {
-            route = route
-                .fulfil(self.status.map_or(Ok(200), Count::narrow)?, self.body.unwrap_or_default());
+            route = route.fulfill(
+                self.status.map_or(Ok(200), Count::narrow)?,
+                self.body.unwrap_or_default(),
+            );
             route = route.header(
                 "Content-Type",
                 self.content_type.as_deref().unwrap_or("text/plain; charset=utf-8"),

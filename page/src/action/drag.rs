@@ -18,14 +18,14 @@ const ALL_OPERATIONS: u8 = 1 | 2 | 16;
 
 type Point = (f64, f64);
 
-/// Files and text to [drop](Page::drop) on an element, as if from outside the browser.
+/// Files and text to [drop](Page::drop_on) on an element, as if from outside the browser.
 #[derive(Debug, Clone, Default)]
-pub struct Dropped {
+pub struct DropData {
     files: Vec<PathBuf>,
     items: Vec<Value>,
 }
 
-impl Dropped {
+impl DropData {
     /// Nothing yet.
     pub fn new() -> Self {
         Self::default()
@@ -104,6 +104,7 @@ async fn send_drop(session: &Session, (x, y): Point, data: &Value) -> Result<()>
 
 impl Action<'_> {
     async fn drag(&self, source: &Locator, destination: &Locator) -> Result<()> {
+        self.set_midway(true);
         self.ready(destination, Needs::DROP).await?;
         self.page.0.monitor.state().dragged = None;
         let (from, mut grip) = self
@@ -150,6 +151,7 @@ impl Action<'_> {
         let beyond = (past(end.0, from.local.0), past(end.1, from.local.1));
         grip.glide(end, STEPS).await?;
         grip.glide(beyond, 2).await?;
+        self.set_midway(false);
         grip.release().await
     }
 
@@ -165,6 +167,7 @@ impl Action<'_> {
     }
 
     async fn drop_on(&self, target: &Locator, aim: &Aim, data: &Value) -> Result<()> {
+        self.set_midway(false);
         let input = async {
             send_drop(aim.element.session(), aim.local, data).await?;
             self.await_frame(&aim.element).await
@@ -192,7 +195,7 @@ impl Page {
     }
 
     /// Drops files or text on an element.
-    pub async fn drop(&self, target: impl Into<Locator>, dropped: &Dropped) -> Result<Outcome> {
+    pub async fn drop_on(&self, target: impl Into<Locator>, dropped: &DropData) -> Result<Outcome> {
         if dropped.files.is_empty() && dropped.items.is_empty() {
             return Err(Error::invalid("there is nothing to drop; give files or data"));
         }
@@ -211,11 +214,13 @@ impl Page {
     pub async fn mouse_drag(&self, from: (f64, f64), to: (f64, f64)) -> Result<Outcome> {
         let action = Action::take_turn(self).await;
         let work = async {
+            action.set_midway(true);
             action.begin_at(&[from, to]).await?;
             self.0.monitor.state().dragged = None;
             let mut grip = Grip::new(self.session(), from);
             grip.press().await?;
             grip.glide(to, STEPS).await?;
+            action.set_midway(false);
             let dragged = self.0.monitor.state().dragged.take();
             match dragged {
                 Some(data) => send_drop(self.session(), to, &data).await,

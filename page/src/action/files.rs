@@ -43,6 +43,7 @@ impl Action<'_> {
                 "the page uses the file system picker, which cannot be answered",
             ));
         }
+        self.set_midway(false);
         if !files.is_empty() {
             set_files(
                 &chooser.session,
@@ -82,6 +83,7 @@ impl Page {
                 )
                 .await;
             }
+            action.set_midway(true);
             action.click(&target, &Click::new()).await?;
             let since = action.mark();
             let opened = self
@@ -112,6 +114,11 @@ impl Page {
             .chooser
             .as_ref()
             .map(|chooser| FileChooser { multiple: chooser.multiple })
+    }
+
+    /// Closes the [file chooser](Self::file_chooser) without a choice.
+    pub async fn cancel_file_chooser(&self) -> Result<Outcome> {
+        self.choose_files(&[] as &[&Path]).await
     }
 
     /// Answers the [file chooser](Self::file_chooser). No paths cancel it.

@@ -62,6 +62,18 @@ impl<T> Checked<T> {
     }
 }
 
+/// A last comma before three digits groups thousands. Any other is a decimal point.
+fn number_in(text: &str) -> Option<f64> {
+    let text =
+        text.replace('−', "-").replace(|c: char| !c.is_ascii_digit() && !".,-".contains(c), "");
+    match text.rsplit_once(',') {
+        Some((whole, part)) if part.len() != 3 && !part.contains('.') => {
+            format!("{}.{part}", whole.replace(['.', ','], "")).parse().ok()
+        }
+        _ => text.replace(',', "").parse().ok(),
+    }
+}
+
 /// A mask may add punctuation and change the letter case, and an editor the white space.
 fn is_rendering_of(wanted: &str, held: &str) -> bool {
     let essence = |text: &str| {
@@ -70,10 +82,7 @@ fn is_rendering_of(wanted: &str, held: &str) -> bool {
     };
     let (wanted, held) = (essence(wanted), essence(held));
     // Punctuation is no decoration where it makes another number, as a sign or a cents mask does.
-    let number = |text: &str| {
-        text.replace(|c: char| !c.is_ascii_digit() && !".-".contains(c), "").parse::<f64>().ok()
-    };
-    if let (Ok(wanted), Some(held)) = (wanted.parse::<f64>(), number(&held))
+    if let (Ok(wanted), Some(held)) = (wanted.parse::<f64>(), number_in(&held))
         && wanted.is_finite()
         && wanted != held
     {
@@ -94,7 +103,8 @@ impl Action<'_> {
         check: impl FnOnce(T) -> Result<()>,
     ) -> Result<Outcome> {
         let outcome = self.finish().await?;
-        if let Some(field) = field.filter(|_| !outcome.new_document && !outcome.still_loading)
+        let is_leaving = self.page.0.monitor.state().loading.awaits_document(0);
+        if let Some(field) = field.filter(|_| !outcome.new_document && !is_leaving)
             && let Ok(held) = self.page.unless_dialog(kit::call::<T>(&field, read, &[])).await
         {
             check(held)?;
@@ -218,10 +228,11 @@ impl Page {
             async move {
                 let element = action.aim(target, Needs::KEYS, attempt).await?.element;
                 action.mark_in(&element).await?;
-                let selected = kit::call::<Checked<Selected>>(&element, "selectOptions", options)
-                    .await?
-                    .of(target)?;
-                Ok((Some(element), selected.value))
+                action.set_midway(false);
+                let selected =
+                    kit::call::<Checked<Selected>>(&element, "selectOptions", options).await?;
+                action.set_midway(true);
+                Ok((Some(element), selected.of(target)?.value))
             }
         };
         let work = async {
@@ -268,6 +279,7 @@ mod tests {
         assert!(!is_rendering_of("12", "120"));
         assert!(!is_rendering_of("", "0"));
         assert!(!is_rendering_of("1000", "$10.00") && !is_rendering_of("5", "-5"));
-        assert!(is_rendering_of("1000", "$1,000"));
+        assert!(!is_rendering_of("1000", "10,00 €") && !is_rendering_of("5", "−5"));
+        assert!(is_rendering_of("1000", "$1,000") && is_rendering_of("1000.5", "1,000.5"));
     }
 }

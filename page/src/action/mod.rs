@@ -8,13 +8,14 @@ mod mouse;
 mod ready;
 mod settle;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use futures::future::{try_join, try_join_all};
 use serde::Deserialize;
 use tokio::time::Instant;
 
-pub use self::drag::Dropped;
+pub use self::drag::DropData;
 pub(crate) use self::mouse::Pointer;
 pub use self::mouse::{Button, Click};
 pub(crate) use self::ready::Needs;
@@ -30,6 +31,8 @@ pub(crate) struct Action<'a> {
     /// Set once input may have reached the page.
     start: Mutex<Option<Start>>,
     drawing: OnceLock<Drawing>,
+    /// Set while the input so far has only prepared for what was asked.
+    is_midway: AtomicBool,
 }
 
 struct Start {
@@ -76,10 +79,12 @@ impl<'a> Action<'a> {
             deadline: Instant::now() + page.0.options.action_timeout,
             start: Mutex::default(),
             drawing: OnceLock::new(),
+            is_midway: AtomicBool::new(false),
         }
     }
 
-    /// A dialog that opens before any input is sent fails the action. A later one is its outcome.
+    /// A dialog that opens before the deciding input is sent fails the action. A later one is its
+    /// outcome.
     async fn run(&self, work: impl Future<Output = Result<()>>) -> Result<Outcome> {
         self.perform(work).await?;
         self.finish().await
@@ -97,7 +102,12 @@ impl<'a> Action<'a> {
         );
         let interrupted =
             ends_page && (self.page.dialog().is_some() || self.page.session().failure().is_some());
-        if interrupted && lock(&self.start).is_some() { Ok(()) } else { Err(error) }
+        let is_done = lock(&self.start).is_some() && !self.is_midway.load(Ordering::Relaxed);
+        if interrupted && is_done { Ok(()) } else { Err(error) }
+    }
+
+    fn set_midway(&self, is_midway: bool) {
+        self.is_midway.store(is_midway, Ordering::Relaxed);
     }
 
     /// Notes that whatever happens from here on is the action's doing.

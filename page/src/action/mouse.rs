@@ -208,6 +208,7 @@ impl Page {
     pub async fn scroll_into_view(&self, target: impl Into<Locator>) -> Result<Outcome> {
         let (target, action) = (target.into(), Action::take_turn(self).await);
         let scroll = async {
+            action.set_midway(true);
             action.mark_top().await?;
             action.ready(&target, Needs::SIGHT).await.map(drop)
         };

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use serde::Serialize;
 
 use crate::client::{Value, json};
+use crate::secrets::{mask_member, mask_named};
 use crate::{Page, Session, text_of};
 
 const MESSAGES_KEPT: usize = 1000;
@@ -124,20 +125,20 @@ fn preview(value: &Value) -> String {
     let list =
         |show: fn(&Value) -> String| members.clone().map(show).collect::<Vec<_>>().join(", ");
     match (&value["value"], value["subtype"].as_str(), value["description"].as_str()) {
-        (Value::String(text), ..) => text.clone(),
+        // Here, because JSON that has been cut or joined to other text no longer parses.
+        (Value::String(text), ..) => mask_named(text),
         (_, Some("array"), _) => format!("[{}]", list(|item| text_of(&item["value"]))),
-        (_, None, Some("Object")) => {
-            format!(
-                "{{{}}}",
-                list(|member| format!(
-                    "{}: {}",
-                    text_of(&member["name"]),
-                    text_of(&member["value"])
-                ))
-            )
-        }
+        (_, None, Some("Object")) => format!("{{{}}}", list(preview_member)),
         (_, _, Some(description)) => description.to_owned(),
         _ if value["type"] == "undefined" => "undefined".to_owned(),
         (other, ..) => other.to_string(),
     }
+}
+
+fn preview_member(member: &Value) -> String {
+    let (name, text) = (text_of(&member["name"]), text_of(&member["value"]));
+    format!(
+        "{name}: {}",
+        if member["type"] == "string" { mask_member(&name, &text) } else { &text }
+    )
 }

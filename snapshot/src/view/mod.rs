@@ -110,14 +110,14 @@ impl View {
     }
 
     /// Keeps the text form within this many characters, at least 200. It is cut between nodes,
-    /// and ends by saying what is left and where to [read on from](Self::from).
+    /// and ends by saying what is left and where to [read on from](Self::start_at).
     pub fn max_chars(mut self, budget: usize) -> Self {
         self.max_chars = Some(budget);
         self
     }
 
     /// Starts at this node, under its ancestors, and goes on to the end.
-    pub fn from(mut self, reference: Ref) -> Self {
+    pub fn start_at(mut self, reference: Ref) -> Self {
         self.from = Some(reference);
         self
     }

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use axref_page::{
-    Condition, Cookie, ErrorKind, ImageFormat, Level, Page, PageOptions, Route, Screenshot,
+    Condition, Cookie, ErrorKind, ImageFormat, Level, Page, PageOptions, Route, ScreenshotOptions,
     StorageState,
 };
 use axref_tests::{PATIENCE, Response, assert_has, assert_lacks, open};
@@ -114,14 +114,16 @@ async fn screenshots_have_the_right_size_and_leave_the_page_alone() {
     page.set_viewport(640, 480).await.unwrap();
     let size =
         |png: &[u8]| [16, 20].map(|at| u32::from_be_bytes(png[at..at + 4].try_into().unwrap()));
-    let shoot = async |options: Screenshot| page.screenshot(&options).await.unwrap();
-    assert_eq!(size(&shoot(Screenshot::new()).await), [640, 480]);
-    assert_eq!(size(&shoot(Screenshot::new().full_page(true)).await), [640, 2000]);
-    assert_eq!(size(&shoot(Screenshot::new().element("button")).await), [120, 40]);
-    assert!(shoot(Screenshot::new().format(ImageFormat::Jpeg)).await.starts_with(b"\xff\xd8"));
+    let shoot = async |options: ScreenshotOptions| page.screenshot(&options).await.unwrap();
+    assert_eq!(size(&shoot(ScreenshotOptions::new()).await), [640, 480]);
+    assert_eq!(size(&shoot(ScreenshotOptions::new().full_page(true)).await), [640, 2000]);
+    assert_eq!(size(&shoot(ScreenshotOptions::new().element("button")).await), [120, 40]);
+    assert!(
+        shoot(ScreenshotOptions::new().format(ImageFormat::Jpeg)).await.starts_with(b"\xff\xd8")
+    );
 
     let html = js(&page, "document.documentElement.outerHTML").await;
-    let marked = shoot(Screenshot::new().refs(true)).await;
+    let marked = shoot(ScreenshotOptions::new().refs(true)).await;
     let count_marks = "async (bytes) => { const pen = new OffscreenCanvas(640, 480).getContext('2d');
         pen.drawImage(await createImageBitmap(new Blob([new Uint8Array(bytes)])), 0, 0);
         return new Uint32Array(pen.getImageData(0, 0, 640, 480).data.buffer).filter((pixel) => pixel == 0xff6f00d0).length }";
@@ -143,6 +145,7 @@ async fn logs_cover_frames_are_bounded_and_hold_no_secret() {
         .unwrap();
     page.fill("input", "plum otter").await.unwrap();
     let send = "async () => { const typed = document.querySelector('input').value; console.log(typed);
+        console.log('Signed in', { token: 't0k3n' }, JSON.stringify({ password: 't0k3n', padding: 'x'.repeat(5000) }));
         await (await fetch('/api?api_key=t0k3n', { method: 'POST', headers: { Authorization: 't0k3n' }, body: new URLSearchParams({ p: typed }) })).text() }";
     js(&page, send).await;
     page.wait_for(Condition::NetworkIdle, PATIENCE).await.unwrap();
@@ -182,7 +185,7 @@ async fn routes_and_offline_mode_reach_every_frame() {
         )
     });
     site.page("/inner", "<body><script>fetch('/mock').then((r) => r.text()).then((text) => document.body.append(text))</script>");
-    page.route(Route::new("**/mock").fulfil(418, "Teapot")).await.unwrap();
+    page.route(Route::new("**/mock").fulfill(418, "Teapot")).await.unwrap();
     page.route(Route::new("**/ad*").block()).await.unwrap();
     page.route(Route::new("**/echo").header("X-New", "1").without_header("x-old")).await.unwrap();
     page.goto(&site.page("/top", "<iframe src=$OTHER/inner></iframe>")).await.unwrap();

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use axref_page::{ErrorKind, Page, PageOptions};
-use axref_tests::{Response, assert_has, open};
+use axref_page::{Condition, ErrorKind, Page, PageOptions};
+use axref_tests::{PATIENCE, Response, assert_has, open};
 
 use crate::{assert_fails, js};
 
@@ -109,4 +109,31 @@ async fn a_click_that_closes_its_tab_is_done() {
         Page::new(page.session().browser().attach(opened.id()).await.unwrap()).await.unwrap();
     popup.click("button").await.unwrap();
     assert_eq!(popup.session().ended().await.kind(), axref_client::ErrorKind::Closed);
+}
+
+#[tokio::test]
+async fn an_action_that_a_dialog_cuts_short_is_not_done() {
+    let (page, _site) = open(
+        "<button onclick='confirm(`Replace?`) && picker.click()'>Attach</button><div><input id=picker type=file hidden></div>
+        <p id=card onmousedown='alert(`Locked`)'>Card</p><p id=pile>Pile</p>",
+    )
+    .await;
+    let file = tempfile::NamedTempFile::new().unwrap();
+    assert_fails(page.upload("button", &[file.path()]).await, ErrorKind::Dialog, "Replace?");
+    page.dismiss_dialog().await.unwrap();
+    assert_fails(page.drag("#card", "#pile").await, ErrorKind::Dialog, "Locked");
+}
+
+#[tokio::test]
+async fn text_is_found_across_links_but_not_made_up_from_neighbours() {
+    let (page, _site) = open(
+        "<p>Total: 1</p><p>0 items</p><div>Due: 2</div><div>5 days</div><p>Read <a href=#>the rule</a>s, <a href=#>now</a>.</p><a href=#>x</a>",
+    )
+    .await;
+    for text in ["total: 1  0 items", "Read the rules, now."] {
+        page.wait_for(Condition::Text(text.into()), PATIENCE).await.unwrap();
+    }
+    for text in ["Total: 10", "Due: 25", "now.x", "the rul es"] {
+        page.wait_for(Condition::TextGone(text.into()), PATIENCE).await.unwrap();
+    }
 }

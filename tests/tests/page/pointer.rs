@@ -1,4 +1,4 @@
-use axref_page::{Button, Click, Condition, Dropped, ErrorKind, Locator, Modifier, Role};
+use axref_page::{Button, Click, Condition, DropData, ErrorKind, Locator, Modifier, Role};
 use axref_tests::{PATIENCE, open};
 use serde_json::json;
 
@@ -101,7 +101,9 @@ async fn drags_of_both_kinds_and_drops_from_outside() {
     assert_fails(page.drag("#card", "#wall").await, ErrorKind::NoEffect, "did not accept");
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "12345").unwrap();
-    page.drop("#zone", &Dropped::new().data("text/plain", "note").file(file.path())).await.unwrap();
+    page.drop_on("#zone", &DropData::new().data("text/plain", "note").file(file.path()))
+        .await
+        .unwrap();
     assert_eq!(js(&page, "seen").await, json!(["wall", "card", "note5"]));
 }
 

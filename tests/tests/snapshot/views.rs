@@ -88,7 +88,7 @@ async fn a_first_look_fetches_only_what_it_shows_and_shows_the_same() {
     );
     assert!(
         snapshots
-            .capture_view(&budget.from(start.next().unwrap()))
+            .capture_view(&budget.start_at(start.next().unwrap()))
             .await
             .unwrap()
             .get(start.next().unwrap())
