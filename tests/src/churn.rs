@@ -10,9 +10,9 @@ use axref_page::{Browser, Page, Snapshot, View};
 use crate::evaluate;
 
 const SCRIPT: &str = include_str!("churn.js");
-/// The start of the page's body with its shadow roots, for the report of a mismatch.
-const MARKUP: &str =
-    "document.body.getHTML({ shadowRoots: window.churnRoots }).slice(0, 12000).toWellFormed()";
+/// The page and its frames, with their shadow roots.
+const MARKUP: &str = "[window, ...Array.from(frames)]
+    .map((one) => one.document.body.getHTML({ shadowRoots: window.churnRoots }).toWellFormed()).join('\\n')";
 
 /// What a run saw.
 #[derive(Debug, Default)]
@@ -68,6 +68,7 @@ pub async fn run(
             .await
             .unwrap()
     };
+    let mut history = Vec::new();
     for step in 0..steps {
         let kind = match random.u32(..200) {
             _ if step == 0 => "start".to_owned(),
@@ -97,6 +98,7 @@ pub async fn run(
                 evaluate(&tab, &script).await.as_str().unwrap().to_owned()
             }
         };
+        history.push(kind.clone());
         let snapshot = live.capture().await.unwrap();
         let (ours, theirs) = (essence(&snapshot), essence(&fresh().await));
         if ours != theirs {
@@ -107,11 +109,16 @@ pub async fn run(
                 || snapshot.source() == Source::Full
             {
                 true => tally.unsettled += 1,
-                false => tally.wrong.push(format!(
-                    "seed {seed}, step {step}, {kind}\n{}\n{}",
-                    first_difference(&ours, &theirs),
-                    evaluate(&tab, MARKUP).await
-                )),
+                false => {
+                    let file = std::env::temp_dir().join(format!("axref-mismatch-{seed}.html"));
+                    std::fs::write(&file, evaluate(&tab, MARKUP).await.as_str().unwrap()).unwrap();
+                    let (latest, file) =
+                        (&history[history.len().saturating_sub(5)..], file.display());
+                    let difference = first_difference(&ours, &theirs);
+                    let report =
+                        format!("seed {seed}, step {step}, after {latest:?}, saved as {file}");
+                    tally.wrong.push(format!("{report}\n{difference}"));
+                }
             }
             if !tally.wrong.is_empty() {
                 break;

@@ -183,7 +183,7 @@ impl Builder<'_> {
         self.end_run();
         let closed = std::mem::replace(&mut self.current, self.outer.pop().unwrap_or_default());
         if closed.in_popup && self.drafts[closed.draft].role == Role::Combobox {
-            self.drafts[closed.draft].states.add(States::HIDE_VALUE);
+            tidy::settle_drop_down(&mut self.drafts[closed.draft..]);
         }
         tidy::finish(&mut self.drafts, closed.draft, closed.children, &mut self.current.children);
     }

@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use crate::ax::Kind;
 use crate::node::States;
-use crate::{Role, State};
+use crate::{Role, State, text};
 
 /// A name may be cut short when it is shown, so text longer than this is never left to the name.
 const MAX_REPEATED_NAME_BYTES: usize = 300;
@@ -45,6 +45,23 @@ pub(super) fn finish(
         _ => drafts[index].children = children,
     }
     siblings.push(index);
+}
+
+/// Has a `<select>`'s options say what it holds. Chrome calls no disabled option selected, and
+/// only at times calls those of a disabled select disabled.
+pub(super) fn settle_drop_down(select_and_contents: &mut [Draft]) {
+    let [select, contents @ ..] = select_and_contents else { return };
+    let mut options: Vec<_> = contents.iter_mut().filter(|one| one.role == Role::Option).collect();
+    let is_disabled = select.states.has(State::Disabled);
+    options.iter_mut().for_each(|option| option.states.add_if(is_disabled, State::Disabled));
+    if !options.iter().any(|option| option.states.has(State::Selected)) {
+        let value = select.text.as_deref().map(text::normalize);
+        match options.into_iter().find(|option| option.name.as_deref() == value.as_deref()) {
+            Some(chosen) if value.is_some() => chosen.states.add(State::Selected),
+            _ => return,
+        }
+    }
+    select.states.add(States::HIDE_VALUE);
 }
 
 /// A field's label is its name already.

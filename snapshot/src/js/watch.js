@@ -171,7 +171,13 @@ function takeChanges() {
   for (const element of takeStates(stateful)) note(element, "subtree");
 
   const nowFocused = findFocused();
-  if (nowFocused !== focused) for (const element of [focused, nowFocused]) note(element, "node");
+  for (const element of nowFocused === focused ? [] : [focused, nowFocused]) {
+    note(element, "node");
+    // Chrome stops heeding `aria-hidden` around the focus, and announces only the way to it.
+    for (let /** @type {Node | null} */ up = element; up; up = drawnParent(up)) {
+      if (up instanceof Element && attribute(up, "aria-hidden") !== null) noteBlockAround(drawnParent(up));
+    }
+  }
   focused = nowFocused;
   if (!changed.size) return null;
 

@@ -178,3 +178,22 @@ async fn a_page_two_thousand_levels_deep_and_half_a_surrogate_pair() {
     let button = snapshot.find(Role::Button, "cut \u{fffd} here").unwrap();
     assert_eq!((button.depth(), button.is(State::Disabled)), (2000, false));
 }
+
+#[tokio::test]
+async fn a_drop_down_shows_its_choice_though_that_is_disabled() {
+    let (page, _site) = open(
+        "<select aria-label=Plan disabled><option>Free<option selected>Team</select>
+        <select aria-label=Size><option disabled selected>Choose<option>Large</select>",
+    )
+    .await;
+    assert_eq!(
+        crate::bare(&page.snapshot().await.unwrap()),
+        r#"- combobox "Plan" [disabled]:
+  - option "Free" [disabled]
+  - option "Team" [disabled] [selected]
+- combobox "Size":
+  - option "Choose" [disabled] [selected]
+  - option "Large"
+"#
+    );
+}

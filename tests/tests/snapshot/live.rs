@@ -45,6 +45,21 @@ async fn what_chrome_does_not_announce_is_seen_all_the_same() {
 }
 
 #[tokio::test]
+async fn focus_inside_a_hidden_region_brings_all_of_it() {
+    let (page, _site) = open(
+        "<p>Top</p><div><div aria-hidden=true><h2>Offers</h2><ul><li><a href=#>One</a><li><a href=#>Two</a></ul></div></div>",
+    )
+    .await;
+    page.snapshot().await.unwrap();
+    assert!(page.snapshotter().warm_up().await);
+    evaluate(page.session(), "document.links[1].focus()").await;
+    let live = churn::essence(&page.snapshot().await.unwrap());
+    let fresh = Snapshotter::new(page.session().clone()).capture().await.unwrap();
+    assert_has(&fresh, "Offers");
+    assert_eq!(live, churn::essence(&fresh));
+}
+
+#[tokio::test]
 async fn an_element_that_moves_out_of_a_frame_stays_clickable() {
     let (page, _site) =
         open("<p>Top</p><iframe srcdoc='<div onclick=0>Guest</div>'></iframe>").await;
