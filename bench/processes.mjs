@@ -83,6 +83,7 @@ export async function startBrowser() {
   const flags = [
     ...["--headless", "--remote-debugging-port=0", `--user-data-dir=${profile}`, "--window-size=1280,800", "--no-first-run"],
     ...["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-renderer-backgrounding"],
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
   ];

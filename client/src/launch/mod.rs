@@ -33,6 +33,10 @@ const FLAGS: [&str; 14] = [
     "--window-size=1280,800",
 ];
 
+/// Loading the address bar's pop-ups, which nobody will see, would triple the CPU time of a start.
+const HEADLESS_FLAGS: [&str; 2] =
+    ["--headless", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"];
+
 /// Settings for starting a browser.
 ///
 /// The browser ends when the last handle to it is dropped. On Linux and macOS it also ends when
@@ -143,7 +147,7 @@ impl LaunchOptions {
     fn flags(&self, profile: &Path) -> Vec<OsString> {
         let mut flags: Vec<OsString> = FLAGS.map(OsString::from).into();
         flags.push(OsString::from_iter(["--user-data-dir=".as_ref(), profile.as_os_str()]));
-        flags.extend((!self.headed).then(|| "--headless".into()));
+        flags.extend(HEADLESS_FLAGS.iter().filter(|_| !self.headed).map(OsString::from));
         let port = self.port.or(cfg!(not(unix)).then_some(0));
         flags.extend(port.map(|port| format!("--remote-debugging-port={port}").into()));
         #[cfg(unix)]
