@@ -99,6 +99,8 @@ async fn a_session_keeps_refs_dialogs_and_its_own_page() {
     assert_eq!(home.ok(&["eval", "answer"]).await, "\"yes\"\n");
     assert_has(home.ok(&["snapshot", "-i"]).await, &format!("[ref={}]", find_ref(&page, "Ask")));
     assert_eq!(home.ok(&["snapshot", "-i", "--diff"]).await, "# no change\n");
+    assert_eq!(home.ok(&["snapshot", "--json", "-o", "page.json"]).await, "");
+    assert_has(std::fs::read_to_string(home.work().join("page.json")).unwrap(), r#""name":"Ask""#);
     home.ok(&["screenshot", "shot.jpg"]).await;
     assert!(std::fs::read(home.work().join("shot.jpg")).unwrap().starts_with(b"\xff\xd8"));
     assert_has(home.ok(&["tabs", "--session=other"]).await, "0: (current) [Chess]");

@@ -50,8 +50,9 @@ pub(super) fn ask(session: &Session, page_document: &str) -> Call<Listeners> {
     session.call("DOMDebugger.getEventListeners", &params)
 }
 
-fn is_control(mirror: &Mirror, id: Id) -> bool {
-    mirror.get(id).is_some_and(|node| node.kind.role().is_control())
+/// A click listener tells nothing new of such a node. A nameless one may get a hint by it.
+fn is_named_control(mirror: &Mirror, id: Id) -> bool {
+    mirror.get(id).is_some_and(|node| node.kind.role().is_control() && !node.name.is_empty())
 }
 
 impl Listeners {
@@ -73,7 +74,7 @@ impl Listeners {
             *kinds |= match &**r#type {
                 "click" | "dblclick" | "mousedown" | "mouseup" | "pointerdown" | "pointerup"
                 | "contextmenu"
-                    if !is_control(mirror, *id) =>
+                    if !is_named_control(mirror, *id) =>
                 {
                     CLICK_LISTENER
                 }
@@ -117,7 +118,7 @@ impl Handed {
         let relevant = self
             .0
             .iter()
-            .filter(|(id, kinds)| **kinds != CLICK_LISTENER || !is_control(mirror, **id));
+            .filter(|(id, kinds)| **kinds != CLICK_LISTENER || !is_named_control(mirror, **id));
         let listeners_differ = !relevant.eq(&listening);
         if !listeners_differ && others.is_empty() {
             return None;

@@ -69,7 +69,7 @@ function hintOf(element) {
  */
 function itemsOf(container, looksClickable) {
   const items = [];
-  const queue = ITEM_TAGS.has(container.localName) || is(container, "[role]") ? [] : [container];
+  const queue = ITEM_TAGS.has(container.localName) || is(container, "a, [role]") ? [] : [container];
   for (const parent of queue) {
     const children = drawnChildren(parent).filter((child) => child instanceof Element);
     const first = children[0];

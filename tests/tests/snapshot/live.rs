@@ -60,6 +60,19 @@ async fn focus_inside_a_hidden_region_brings_all_of_it() {
 }
 
 #[tokio::test]
+async fn a_link_made_by_a_listener_reads_the_same_on_both_paths() {
+    let (page, _site) = open("<p>Top</p>").await;
+    page.snapshot().await.unwrap();
+    assert!(page.snapshotter().warm_up().await);
+    let links = "<a onclick=0><div>One</div><div>Two</div></a><a onclick=0 class=fa-trash style='display: block; height: 9px'></a>";
+    evaluate(page.session(), &format!("document.body.insertAdjacentHTML('beforeend', `{links}`)"))
+        .await;
+    let fresh = Snapshotter::new(page.session().clone()).capture().await.unwrap();
+    assert_eq!(bare(&fresh), "- paragraph: Top\n- link \"One Two\"\n- link [hint=fa-trash]\n");
+    assert_eq!(bare(&page.snapshot().await.unwrap()), bare(&fresh));
+}
+
+#[tokio::test]
 async fn an_element_that_moves_out_of_a_frame_stays_clickable() {
     let (page, _site) =
         open("<p>Top</p><iframe srcdoc='<div onclick=0>Guest</div>'></iframe>").await;
