@@ -56,7 +56,8 @@ impl fmt::Display for Dialog {
 }
 
 impl Page {
-    /// The dialog that blocks the page, if one does. Until it is answered, other calls fail at once.
+    /// The dialog that blocks the page, if one does. Until it is answered, calls that need the page
+    /// fail at once.
     pub fn dialog(&self) -> Option<Dialog> {
         self.0.monitor.state().dialog.clone()
     }

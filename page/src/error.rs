@@ -42,8 +42,10 @@ pub enum ErrorKind {
     Navigated,
     /// A wait, a navigation or a command passed its deadline.
     Timeout,
-    /// A script threw, or its result has another type.
+    /// A script threw.
     Script,
+    /// A script ran to its end, but its result is not of the type asked for.
+    ResultType,
     /// The page, image or text is past a limit.
     TooLarge,
 }

@@ -20,22 +20,26 @@ impl Drop for Held<'_> {
 }
 
 fn decode<T: DeserializeOwned>(value: Value) -> Result<T> {
+    // Whoever asks for `()` wants the effect, whatever the script returns.
+    let value = if size_of::<T>() == 0 { Value::Null } else { value };
     serde_json::from_value(value).map_err(|error| {
         // serde quotes the offending value, which may be a secret.
         let cause = error.to_string();
         let cause = cause.rfind("expected ").map_or(&*cause, |at| &cause[at..]);
-        Error::new(ErrorKind::Script, format!("the script's result has another type: {cause}"))
+        Error::new(ErrorKind::ResultType, format!("the script's result has another type: {cause}"))
     })
 }
 
 impl Page {
     /// Calls a JavaScript function with JSON arguments, and awaits its result. A plain expression
-    /// works too. `undefined` becomes null, and an exception an error with its stack.
+    /// works too, but statements need a function around them. `undefined` becomes null, and an
+    /// exception an error with its stack. Ask for `()` to ignore the result.
     ///
     /// ```no_run
     /// # async fn run(page: axref_page::Page) -> axref_page::Result<()> {
     /// let sum: u32 = page.evaluate("(a, b) => a + b", &[1.into(), 2.into()]).await?;
     /// let turn: Option<String> = page.evaluate_on("#board", "board => board.dataset.turn", &[]).await?;
+    /// page.evaluate::<()>("document.title = 'Done'", &[]).await?;
     /// # Ok(()) }
     /// ```
     pub async fn evaluate<T: DeserializeOwned>(

@@ -46,7 +46,7 @@ pub use action::{Button, Click, DropData};
 pub use address::to_url;
 pub use axref_snapshot as snapshot;
 pub use axref_snapshot::client;
-pub use axref_snapshot::{Browser, Element, Node, Ref, Role, Session, Snapshot, State, View};
+pub use axref_snapshot::{Browser, Diff, Element, Node, Ref, Role, Session, Snapshot, State, View};
 pub use cookie::{Cookie, SameSite};
 pub use dialog::{Dialog, DialogKind};
 pub use error::{Error, ErrorKind, Result};

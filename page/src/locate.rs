@@ -67,10 +67,11 @@ impl Page {
                 Step::Ref(reference) => {
                     vec![Match::Element(self.0.snapshots.resolve(*reference).await?)]
                 }
-                Step::Element(element) => vec![Match::Element(element.clone())],
-                Step::StrayName => {
-                    return Err(Error::invalid(format!("in {target}, the name follows no role")));
+                Step::Element(element) => {
+                    self.refuse_stranger(element).await?;
+                    vec![Match::Element(element.clone())]
                 }
+                Step::Invalid(_, why) => return Err(Error::invalid(format!("in {target}, {why}"))),
                 Step::Nth(index) => found.into_iter().flatten().skip(*index).take(1).collect(),
                 Step::Role { role, name, exact } => {
                     let views = match found {
@@ -104,6 +105,18 @@ impl Page {
             });
         }
         Ok(found.unwrap_or_default())
+    }
+
+    /// Input goes to an element's own tab, where this page would see nothing of what follows.
+    async fn refuse_stranger(&self, element: &Element) -> Result<()> {
+        let mut top = element.clone();
+        while let Some(owner) = top.frame_owner().await? {
+            top = owner;
+        }
+        match top.session().target_id() == self.0.session.target_id() {
+            true => Ok(()),
+            false => Err(Error::invalid("that element is in another tab")),
+        }
     }
 
     async fn scopes(&self, outer: Vec<Match>, target: &Locator) -> Result<Vec<Element>> {

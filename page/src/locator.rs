@@ -21,8 +21,8 @@ use crate::{Element, Ref, Role};
 /// ```
 ///
 /// A string is a ref (`e12`), a role with its exact name (`button "Pay"`), `role=button[name="pay"]`,
-/// `text=`, `label=`, `placeholder=`, `data-testid=`, `nth=`, or else a CSS selector. A value in
-/// quotes is exact, and ` >> ` chains steps.
+/// `text=`, `label=`, `placeholder=`, `data-testid=`, `nth=`, or else a CSS selector. A text, label
+/// or placeholder in quotes is exact, and ` >> ` chains steps.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Locator(pub(crate) Vec<Step>);
 
@@ -30,10 +30,19 @@ pub struct Locator(pub(crate) Vec<Step>);
 pub(crate) enum Step {
     Ref(Ref),
     Element(Element),
-    Role { role: Role, name: Option<String>, exact: bool },
-    Query { by: By, wanted: String, exact: bool },
+    Role {
+        role: Role,
+        name: Option<String>,
+        exact: bool,
+    },
+    Query {
+        by: By,
+        wanted: String,
+        exact: bool,
+    },
     Nth(usize),
-    StrayName,
+    /// As it was written, and why it cannot be used.
+    Invalid(String, &'static str),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
@@ -94,15 +103,18 @@ impl Locator {
     pub fn name(mut self, wanted: impl Into<String>) -> Self {
         match self.0.last_mut() {
             Some(Step::Role { name, .. }) => *name = Some(wanted.into()),
-            _ => self.0.push(Step::StrayName),
+            _ => self.0.push(Step::Invalid("(a name)".to_owned(), "the name follows no role")),
         }
         self
     }
 
     /// Makes the last name or text match only as a whole and in its letter case.
     pub fn exact(mut self) -> Self {
-        if let Some(Step::Role { exact, .. } | Step::Query { exact, .. }) = self.0.last_mut() {
-            *exact = true;
+        for step in self.0.iter_mut().rev() {
+            if let Step::Role { exact, .. } | Step::Query { exact, .. } = step {
+                *exact = true;
+                break;
+            }
         }
         self
     }
@@ -143,9 +155,13 @@ fn parse_step(text: &str) -> Step {
     };
     let (prefix, value) = text.split_once('=').unwrap_or_default();
     let (prefix, value) = (prefix.trim().to_ascii_lowercase(), value.trim());
+    let invalid = |why| Some(Step::Invalid(text.to_owned(), why));
     let parsed = match &*prefix {
-        "role" => ROLE.captures(value).and_then(|found| role(found, false)),
-        "nth" => value.parse().ok().map(Step::Nth),
+        "role" => ROLE
+            .captures(value)
+            .and_then(|found| role(found, false))
+            .or_else(|| invalid(r#"role= takes an ARIA role, and at most [name="…"]"#)),
+        "nth" => value.parse().ok().map(Step::Nth).or_else(|| invalid("nth= counts up from 0")),
         _ => PREFIXES.iter().find(|(name, _)| *name == prefix).map(|(_, by)| {
             let quoted = unquote(value);
             Step::Query {
@@ -191,15 +207,27 @@ impl From<Ref> for Locator {
     }
 }
 
+impl From<&Ref> for Locator {
+    fn from(reference: &Ref) -> Self {
+        (*reference).into()
+    }
+}
+
 impl From<Node<'_>> for Locator {
     fn from(node: Node<'_>) -> Self {
         node.reference().into()
     }
 }
 
+impl From<Element> for Locator {
+    fn from(element: Element) -> Self {
+        Self(vec![Step::Element(element)])
+    }
+}
+
 impl From<&Element> for Locator {
     fn from(element: &Element) -> Self {
-        Self(vec![Step::Element(element.clone())])
+        element.clone().into()
     }
 }
 
@@ -214,7 +242,7 @@ impl fmt::Display for Locator {
         let show = |step: &Step| match step {
             Step::Ref(reference) => reference.to_string(),
             Step::Element(_) => "the element".to_owned(),
-            Step::StrayName => "(a name)".to_owned(),
+            Step::Invalid(text, _) => text.escape_debug().to_string(),
             Step::Nth(index) => format!("nth={index}"),
             Step::Role { role, name: None, .. } => format!("role={role}"),
             Step::Role { role, name: Some(name), exact: true } => format!("{role} {}", quote(name)),

@@ -86,7 +86,7 @@ impl PageOptions {
     }
 }
 
-/// One tab, to read and to act on. Clones share it, and actions take turns.
+/// One tab, to read and to act on. Clones share it, and take turns action by action.
 ///
 /// It works through sessions of its own. Dropping the last clone ends them, which undoes its
 /// routes and emulation and leaves the tab open.
@@ -156,7 +156,7 @@ impl Page {
         Ok(snapshot)
     }
 
-    /// A view of the page as it is now.
+    /// A view of the page as it is now. Diffs start only from a whole [`snapshot`](Self::snapshot).
     pub async fn snapshot_view(&self, view: &View) -> Result<Snapshot> {
         self.unless_dialog(async { Ok(self.0.snapshots.capture_view(view).await?) }).await
     }

@@ -14,11 +14,40 @@ const READ: &str = "function () { return Object.keys(localStorage).sort().map((n
 const WRITE: &str = "function (items) { localStorage.clear(); for (const { name, value } of items) localStorage.setItem(name, value); }";
 
 /// Cookies and local storage. As JSON it is Playwright's storage-state file.
+///
+/// ```no_run
+/// # async fn run(page: axref_page::Page) -> Result<(), Box<dyn std::error::Error>> {
+/// use axref_page::client::serde_json;
+///
+/// let saved = serde_json::to_string(&page.storage_state().await?)?;
+/// page.load_storage_state(&serde_json::from_str(&saved)?).await?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(try_from = "Saved")]
 pub struct StorageState {
     cookies: Vec<Cookie>,
     origins: Vec<Origin>,
+}
+
+/// Either list may be absent, but some other JSON file must not pass for an empty state.
+#[derive(Deserialize)]
+struct Saved {
+    cookies: Option<Vec<Cookie>>,
+    origins: Option<Vec<Origin>>,
+    #[serde(flatten)]
+    others: serde_json::Map<String, Value>,
+}
+
+impl TryFrom<Saved> for StorageState {
+    type Error = &'static str;
+
+    fn try_from(Saved { cookies, origins, others }: Saved) -> Result<Self, Self::Error> {
+        if cookies.is_none() && origins.is_none() && !others.is_empty() {
+            return Err("a storage state has `cookies` or `origins`");
+        }
+        Ok(Self { cookies: cookies.unwrap_or_default(), origins: origins.unwrap_or_default() })
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -36,9 +36,9 @@ pub enum Condition {
     Element(Locator),
     /// No matching element is visible.
     ElementGone(Locator),
-    /// The address matches this pattern, written as for a [`Route`](crate::Route).
+    /// The whole address matches this pattern, written as for a [`Route`](crate::Route).
     Url(String),
-    /// This JavaScript function or expression gives something truthy.
+    /// This JavaScript function or expression gives something truthy. If it throws, the wait fails.
     Predicate(String),
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
 use crate::json::Entry;
-use crate::node::{Line, parents, subtree_end};
+use crate::node::{Line, States, parents, subtree_end};
 use crate::{Node, Snapshot, text};
 
 /// Every node that was added, removed, changed or moved between two snapshots of one tab.
@@ -180,7 +180,7 @@ impl Diff {
 }
 
 fn brief(line: &Line) -> String {
-    let mut line = line.clone();
+    let mut line = Line { states: line.states.without(States::HIDE_VALUE), ..line.clone() };
     for text in [&mut line.name, &mut line.text].into_iter().flatten() {
         if let Some((cut, _)) = text.char_indices().nth(60) {
             *text = format!("{}…", &text[..cut]).into();

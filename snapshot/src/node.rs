@@ -210,12 +210,13 @@ impl<'a> Node<'a> {
         self.line().role
     }
 
-    /// Its accessible name, which may be empty.
+    /// Its accessible name, which may be empty. A cell's is its content. The text form leaves out a
+    /// name that the children spell out.
     pub fn name(self) -> &'a str {
         self.line().name.as_deref().unwrap_or_default()
     }
 
-    /// What follows the colon: a field's value, or the text of a node that holds nothing else.
+    /// A field's value, a drop-down's choice, or the text of a node that holds nothing else.
     pub fn text(self) -> Option<&'a str> {
         self.line().text.as_deref()
     }

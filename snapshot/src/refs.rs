@@ -1,6 +1,8 @@
 //! Refs, and the rules by which they are given, kept and retired.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::num::NonZeroU64;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,7 +18,10 @@ const FIRST_LONG_NUMBER: u64 = 1_000_000;
 const ABSENT_REFS_KEPT: usize = 4096;
 
 /// Names one element for as long as its document, role and name stay the same: `e12`, or `f1e2`
-/// inside a frame. No other element ever gets the same ref.
+/// inside a frame. A [`RefSource`] never gives the same one to another element.
+///
+/// One that is taken from a snapshot also remembers its document, and is stale anywhere else. Its
+/// text does not, and refs are equal when their texts are.
 ///
 /// ```
 /// use axref_snapshot::Ref;
@@ -25,10 +30,42 @@ const ABSENT_REFS_KEPT: usize = 4096;
 /// assert_eq!("[ref=f1e2]".parse::<Ref>()?.to_string(), "f1e2");
 /// # Ok::<(), axref_snapshot::Error>(())
 /// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct Ref {
     pub(crate) frame: u64,
-    pub(crate) number: u64,
+    number: u64,
+    /// The table that issued it, unless it was read from text.
+    table: Option<NonZeroU64>,
+}
+
+impl Ref {
+    /// Stands in until a node is given its own.
+    pub(crate) const UNASSIGNED: Self = Self { frame: 0, number: 0, table: None };
+
+    /// Whether this ref from a caller means the node that was issued `issued`.
+    pub(crate) fn means(self, issued: Self) -> bool {
+        self == issued && (self.table.is_none() || self.table == issued.table)
+    }
+}
+
+impl PartialEq for Ref {
+    fn eq(&self, other: &Self) -> bool {
+        (self.frame, self.number) == (other.frame, other.number)
+    }
+}
+
+impl Eq for Ref {}
+
+impl Hash for Ref {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.frame, self.number).hash(state);
+    }
+}
+
+impl fmt::Debug for Ref {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Ref({self})")
+    }
 }
 
 impl FromStr for Ref {
@@ -45,7 +82,7 @@ impl FromStr for Ref {
         let digits = |text: &str| text.parse::<u64>().ok().filter(|_| !text.starts_with('+'));
         let parsed = bare.split_once('e').and_then(|(frame, number)| {
             let frame = if frame.is_empty() { 0 } else { digits(frame.strip_prefix('f')?)? };
-            Some(Self { frame, number: digits(number)? })
+            Some(Self { frame, number: digits(number)?, table: None })
         });
         parsed.ok_or_else(|| {
             let message =
@@ -70,8 +107,8 @@ impl serde::Serialize for Ref {
     }
 }
 
-/// Hands out refs. Give clones of one source to the snapshotters of several tabs, and a ref from
-/// one tab can never be mistaken for an element of another.
+/// Hands out refs. Give clones of one source to the snapshotters of several tabs, and not even the
+/// text of a ref from one tab can be mistaken for an element of another.
 #[derive(Debug, Clone, Default)]
 pub struct RefSource(Arc<Counters>);
 
@@ -121,6 +158,7 @@ pub(crate) struct Issued {
 
 /// The refs of one document.
 pub(crate) struct RefTable {
+    id: Option<NonZeroU64>,
     frame: u64,
     /// Top documents share the tab's numbers; each frame's document counts from 1.
     numbers: RefSource,
@@ -130,8 +168,10 @@ pub(crate) struct RefTable {
 
 impl RefTable {
     pub(crate) fn new(frame: u64, source: &RefSource) -> Self {
+        static TABLES: AtomicU64 = AtomicU64::new(0);
+        let id = NonZeroU64::new(next(&TABLES));
         let numbers = if frame == 0 { source.clone() } else { RefSource::new() };
-        Self { frame, numbers, issued: FxHashMap::default(), build: 0 }
+        Self { id, frame, numbers, issued: FxHashMap::default(), build: 0 }
     }
 
     pub(crate) fn assign(&mut self, id: Id, dom: Id, identity: Identity, shown: bool) -> Ref {
@@ -146,11 +186,15 @@ impl RefTable {
                 number
             }
         };
-        Ref { frame: self.frame, number }
+        self.reference(number)
+    }
+
+    fn reference(&self, number: u64) -> Ref {
+        Ref { frame: self.frame, number, table: self.id }
     }
 
     pub(crate) fn find(&self, reference: Ref) -> Option<Issued> {
-        self.issued.values().find(|issued| issued.number == reference.number).cloned()
+        self.issued.values().find(|issued| reference.means(self.reference(issued.number))).cloned()
     }
 
     /// Ends a build, and forgets the refs that have been absent longest once there are too many.

@@ -141,7 +141,7 @@ impl Snapshot {
 
     /// The node with this ref.
     pub fn get(&self, reference: Ref) -> Option<Node<'_>> {
-        self.nodes().find(|node| node.reference() == reference)
+        self.nodes().find(|node| reference.means(node.reference()))
     }
 
     /// The one node with this role and exactly this [label](Node::label), stray spaces aside. None

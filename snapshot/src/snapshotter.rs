@@ -268,10 +268,10 @@ impl Snapshotter {
 
     async fn what_stands_there(&self, reference: Ref) -> Option<String> {
         let holds = |tree: &Arc<Tree>| {
-            Some((tree.clone(), tree.lines.iter().position(|l| l.reference == reference)?))
+            Some((tree.clone(), tree.lines.iter().position(|l| reference.means(l.reference))?))
         };
         let (then, at) = lock(&self.0.recent).iter().find_map(holds)?;
-        let was = format!(" It was {}.", text::summary(&then.lines[at], false));
+        let was = format!(" It was {}.", text::describe(&then.lines[at], false));
         let Ok(now) = self.read(&View::new(), None).await else { return Some(was) };
         let places: rustc_hash::FxHashMap<_, _> =
             now.lines().iter().zip(0..).map(|(line, at)| (line.key, at)).collect();
@@ -283,7 +283,7 @@ impl Snapshotter {
             .rev()
             .find_map(|earlier| Some(places.get(&then.lines[earlier].key)? + at - earlier));
         Some(match now.lines().get(place.unwrap_or(at)) {
-            Some(line) => format!("{was} In its place now stands {}.", text::summary(line, true)),
+            Some(line) => format!("{was} In its place now stands {}.", text::describe(line, true)),
             None => format!("{was} Nothing stands in its place."),
         })
     }

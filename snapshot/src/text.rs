@@ -117,6 +117,11 @@ pub(crate) fn summary(line: &Line, with_ref: bool) -> String {
     out
 }
 
+/// A summary for where no children follow to say what the name does.
+pub(crate) fn describe(line: &Line, with_ref: bool) -> String {
+    summary(&Line { states: line.states.without(States::HIDE_NAME), ..line.clone() }, with_ref)
+}
+
 fn push_indent(out: &mut String, depth: u32) {
     out.extend(std::iter::repeat_n("  ", depth as usize));
     out.push_str("- ");

@@ -171,14 +171,14 @@ impl Tool for NetworkRequest {
             Some(Part::RequestBody) => Reply::listing(json!(request.body), body),
             Some(Part::ResponseBody) => {
                 let bytes = page.response_body(&request).await?;
-                return match str::from_utf8(&bytes) {
+                return match str::from_utf8(&bytes).map(|text| page.mask_secrets(text)) {
                     Ok(text) if self.filename.is_none() && text.len() <= MAX_INLINE_BODY_BYTES => {
-                        Ok(Reply::listing(text.into(), inline(text)))
+                        Ok(Reply::listing(json!(text), inline(&text)))
                     }
                     Ok(text) => tools.save(
                         self.filename.as_deref(),
                         "txt",
-                        tools.secrets.hide(text.to_owned()).as_bytes(),
+                        tools.secrets.hide(text).as_bytes(),
                     ),
                     Err(_) => tools.save(self.filename.as_deref(), "bin", &bytes),
                 };

@@ -235,13 +235,17 @@ async fn a_cancelled_call_stops_and_frees_the_server() {
 
 #[tokio::test]
 async fn a_launched_browser_ends_with_us_however_we_end() {
-    for signal in ["-INT", "-TERM", "-KILL"] {
+    let succeeds = |script: &str| {
+        std::process::Command::new("sh").args(["-c", script]).status().unwrap().success()
+    };
+    // A background job inherits an ignored SIGINT, which is then no way to end.
+    let interrupt = (!succeeds("kill -INT $$")).then_some("-INT");
+    for signal in interrupt.into_iter().chain(["-TERM", "-KILL"]) {
         let home = Home::new();
         let mut client = Client::start(&home, &["--isolated"]).await;
         client.call("navigate", json!({ "url": "chess.html" })).await.unwrap();
         assert!(home.has_temporary_profile());
-        let kill = format!("kill {signal} {}", client.server.id().unwrap());
-        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(succeeds(&format!("kill {signal} {}", client.server.id().unwrap())));
         // The profile is removed only after the browser has exited.
         eventually("the profile go", async || (!home.has_temporary_profile()).then_some(())).await;
     }
@@ -300,6 +304,23 @@ async fn the_optional_groups_work() {
             .unwrap(),
         "theme=darkv",
     );
+}
+
+#[tokio::test]
+async fn a_response_body_is_masked_inline_and_in_a_file() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let url =
+        site.handle("/", |_| Response::new(200, r#"{"user":"mai","access_token":"t0ps3cret"}"#));
+    let mut client = Client::start(&home, &["--isolated"]).await;
+    client.call("navigate", json!({ "url": url })).await.unwrap();
+    let mut arguments = json!({ "index": 1, "part": "response-body" });
+    let inline = client.call("network_request", arguments.clone()).await.unwrap();
+    arguments["filename"] = json!(home.work().join("body.txt"));
+    client.call("network_request", arguments).await.unwrap();
+    for body in [inline, std::fs::read_to_string(home.work().join("body.txt")).unwrap()] {
+        assert_has(&body, "mai");
+        assert_lacks(&body, "t0ps3cret");
+    }
 }
 
 #[tokio::test]

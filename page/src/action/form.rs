@@ -176,7 +176,8 @@ impl Page {
         action.confirm(filled, "heldValue", check).await
     }
 
-    /// Turns a checkbox, radio button or switch on or off, with a click if it needs one.
+    /// Turns a checkbox, radio button or switch on or off, with a click if it needs one. If that
+    /// opens a [dialog](Outcome::dialog), the answer decides, and nothing is read back.
     pub async fn check(&self, target: impl Into<Locator>, on: bool) -> Result<Outcome> {
         let (target, action) = (target.into(), Action::take_turn(self).await);
         let mut clicked = None;
@@ -247,7 +248,8 @@ impl Page {
         action.confirm(field, "heldValue", check).await
     }
 
-    /// What a field holds: its text, or the labels of a `<select>`'s chosen options.
+    /// What a field holds: its text, or the labels of a `<select>`'s chosen options, joined by
+    /// commas. A password is returned as it is.
     pub async fn value(&self, target: impl Into<Locator>) -> Result<String> {
         let field = self.locate(target).await?;
         Ok(self

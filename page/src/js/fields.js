@@ -178,9 +178,9 @@ function selectOptions(node, wanted) {
     ];
     const [option, ...twins] = tests.map((test) => options.filter(test)).find((found) => found.length) ?? [];
     const labels = options.slice(0, 30).map((other) => tidy(other.label));
-    if (!option) return { refusal: "has no such option; it offers", detail: labels.join(", "), mayChange: true };
+    if (!option) return { refusal: "has no such option; it offers", detail: labels.join(" | "), mayChange: true };
     const rivals = twins.filter((twin) => twin.value !== option.value);
-    if (rivals.length) return { refusal: "has several options with that label; give a value:", detail: [option, ...rivals].map((twin) => twin.value).join(", ") };
+    if (rivals.length) return { refusal: "has several options with that label; give a value:", detail: [option, ...rivals].map((twin) => twin.value).join(" | ") };
     if (is(option, ":disabled")) return { refusal: "has that option disabled:", detail: tidy(option.label), mayChange: true };
     chosen.push(option);
   }

@@ -65,8 +65,8 @@ impl Page {
         state.network.entries.iter().map(|entry| masked(&entry.request, &state.secrets)).collect()
     }
 
-    /// The body of a response, fetched from the browser while it still holds it. In a text body,
-    /// credentials are masked.
+    /// The body of a response, fetched from the browser while it still holds it. Nothing in it is
+    /// masked; see [`mask_secrets`](Self::mask_secrets).
     pub async fn response_body(&self, request: &Request) -> Result<Vec<u8>> {
         let missing = |why: &str| {
             Error::new(
@@ -89,8 +89,13 @@ impl Page {
         let body = text_of(&reply["body"]);
         Ok(match reply["base64Encoded"].as_bool() {
             Some(true) => BASE64_STANDARD.decode(body).map_err(|_| missing("it is not base64"))?,
-            _ => self.0.monitor.state().secrets.mask_body(&body).into_bytes(),
+            _ => body.into_bytes(),
         })
+    }
+
+    /// Masks the credentials in a body as the request log does, before it goes to a log or a model.
+    pub fn mask_secrets(&self, body: &str) -> String {
+        self.0.monitor.state().secrets.mask_body(body)
     }
 }
 

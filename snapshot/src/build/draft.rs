@@ -69,7 +69,7 @@ impl Draft {
         let line = Line {
             depth: 0,
             key: (0, node.id),
-            reference: Ref { frame: 0, number: 0 },
+            reference: Ref::UNASSIGNED,
             role,
             states: States::default(),
             level: 0,

@@ -55,7 +55,7 @@ fn with_ancestors(lines: &[Line], mut chosen: Vec<bool>) -> Vec<bool> {
 }
 
 fn position(tree: &Tree, reference: Ref) -> Result<usize> {
-    tree.lines.iter().position(|line| line.reference == reference).ok_or_else(|| {
+    tree.lines.iter().position(|line| reference.means(line.reference)).ok_or_else(|| {
         let message = format!("{reference} is not in this view of the page; take a new snapshot");
         Error::new(ErrorKind::StaleRef, message)
     })

@@ -96,7 +96,8 @@ async fn evaluate_passes_data_as_data_and_holds_on_to_nothing() {
         ErrorKind::Script,
         "at outer",
     );
-    assert_fails(page.evaluate::<u8>("'text'", &[]).await, ErrorKind::Script, "expected u8");
+    assert_fails(page.evaluate::<u8>("'text'", &[]).await, ErrorKind::ResultType, "expected u8");
+    page.evaluate::<()>("document.title = 'Done'", &[]).await.unwrap();
 
     page.evaluate_on::<()>("p", "p => { window.weak = new WeakRef(p); p.remove(); }", &[])
         .await
@@ -158,6 +159,8 @@ async fn logs_cover_frames_are_bounded_and_hold_no_secret() {
         page.requests().into_iter().filter(|request| request.kind == "fetch").collect();
     assert_eq!(calls.len(), 2);
     let body = String::from_utf8(page.response_body(&calls[1]).await.unwrap()).unwrap();
+    assert_has(&body, "t0k3n");
+    let body = page.mask_secrets(&body);
     assert_has(&body, "Mai");
     let everything = format!("{:?} {:?} {body}", page.console(), page.requests());
     ["t0k3n", "plum"].iter().for_each(|secret| assert_lacks(&everything, secret));
@@ -254,4 +257,12 @@ async fn emulation_lasts_as_long_as_the_page_handle() {
         .wait_for(Condition::Predicate(format!("!{state}.includes(true)")), PATIENCE)
         .await
         .unwrap();
+}
+
+#[test]
+fn another_json_file_is_no_storage_state() {
+    for state in ["{}", r#"{"cookies": [], "later": 1}"#, r#"{"origins": []}"#] {
+        assert_eq!(serde_json::from_str::<StorageState>(state).unwrap(), StorageState::default());
+    }
+    assert_has(serde_json::from_str::<StorageState>(r#"{"cookie": []}"#).unwrap_err(), "`cookies`");
 }

@@ -1,5 +1,5 @@
-use axref_page::{ErrorKind, Locator, Role};
-use axref_tests::open;
+use axref_page::{ErrorKind, Locator, Page, Role, View};
+use axref_tests::{assert_has, open};
 
 use crate::{assert_fails, js};
 
@@ -44,6 +44,10 @@ async fn each_kind_of_locator_finds_its_element() {
         "no role",
     );
     assert_fails(page.click("<<").await, ErrorKind::InvalidInput, "selector");
+    assert_fails(page.click("role=heading[level=1]").await, ErrorKind::InvalidInput, "role= takes");
+    assert_fails(page.click("button >> nth=-1").await, ErrorKind::InvalidInput, "counts up");
+    let part = Locator::role(Role::Button).name("Sav").nth(0);
+    assert_fails(page.locate(part.exact()).await, ErrorKind::NotFound, "no element");
 }
 
 #[tokio::test]
@@ -59,4 +63,42 @@ async fn a_locator_waits_and_is_resolved_afresh_while_a_ref_is_not() {
         ErrorKind::StaleRef,
         "now stands button \"Delete invoice\"",
     );
+}
+
+#[tokio::test]
+async fn what_was_found_in_one_tab_is_refused_in_another() {
+    let (one, site) = open("<button>Save</button><iframe srcdoc='<b>In</b>'></iframe>").await;
+    let other = Page::new(one.session().browser().new_tab().await.unwrap()).await.unwrap();
+    other
+        .goto(&site.page("/other", "<button onclick='hit = 1'>Delete all</button>"))
+        .await
+        .unwrap();
+    let (ours, theirs) = (one.snapshot().await.unwrap(), other.snapshot().await.unwrap());
+    let save = ours.find(Role::Button, "Save").unwrap().reference();
+    assert_eq!(save, theirs.find(Role::Button, "Delete all").unwrap().reference());
+
+    assert!(theirs.get(save).is_none());
+    assert_fails(other.click(save).await, ErrorKind::StaleRef, "another page");
+    let scoped = other.snapshot_view(&View::new().scope(save)).await;
+    assert_fails(scoped, ErrorKind::StaleRef, "another page");
+    for target in ["button", "iframe >> b"] {
+        let element = one.locate(target).await.unwrap();
+        assert_fails(other.click(&element).await, ErrorKind::InvalidInput, "another tab");
+        one.locate(element).await.unwrap();
+    }
+    assert_eq!(js(&other, "window.hit").await, serde_json::Value::Null);
+}
+
+#[tokio::test]
+async fn a_node_shown_without_its_children_keeps_what_they_say() {
+    let (page, _site) = open(
+        "<select><option>Red<option>Blue</select>
+        <table border=1><tr><th>Fruit<th>Price<tr id=first><td><a href=/>Apple</a><td>1<tr><td><a href=/>Pear</a><td>2</table>",
+    )
+    .await;
+    let apple = page.snapshot().await.unwrap().find(Role::Cell, "Apple").unwrap().reference();
+    let diff = page.select("select", &["Blue"]).await.unwrap().diff.unwrap();
+    assert_has(diff, "# was combobox: Red");
+    js(&page, "first.remove()").await;
+    assert_fails(page.locate(apple).await, ErrorKind::StaleRef, "now stands cell \"Pear\"");
 }
