@@ -3,6 +3,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use reqwest::Upgraded;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
@@ -107,7 +108,15 @@ impl ConnectOptions {
         self.connect_to(&Endpoint::parse(endpoint)?).await
     }
 
-    pub(crate) async fn connect_to(&self, endpoint: &Endpoint) -> Result<Browser> {
+    /// Boxed, so that it is compiled here and not again in each crate that awaits it.
+    pub(crate) fn connect_to<'a>(
+        &'a self,
+        endpoint: &'a Endpoint,
+    ) -> BoxFuture<'a, Result<Browser>> {
+        Box::pin(self.start(endpoint))
+    }
+
+    async fn start(&self, endpoint: &Endpoint) -> Result<Browser> {
         let socket = self.open(endpoint).await?;
         let connection = Connection::start(Format::Json, |dispatcher, outbox| {
             transport::websocket::serve(socket, self.keep_alive, dispatcher, outbox)

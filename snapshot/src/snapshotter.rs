@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axref_client::Session;
+use futures::future::BoxFuture;
 
 use crate::capture::{Document, Lens, navigated};
 use crate::snapshot::Tree;
@@ -109,16 +110,7 @@ impl Snapshotter {
 
     /// A view of the page as it is now. Where that is a small part, only that part is fetched.
     pub async fn capture_view(&self, view: &View) -> Result<Snapshot> {
-        view.validate()?;
-        let start = Instant::now();
-        let root = match &view.scope {
-            Some(Scope::Ref(reference)) => Some(self.resolve(*reference).await?),
-            Some(Scope::Element(element)) => Some(element.clone()),
-            Some(Scope::Selector(_)) | None => None,
-        };
-        let mut snapshot = self.read(view, root).await?;
-        snapshot.timing = Timing { total: start.elapsed(), ..snapshot.timing };
-        Ok(snapshot)
+        self.timed_read(view).await
     }
 
     /// The element that a ref was given to. If it is gone, or its role or name has changed, the
@@ -162,6 +154,22 @@ impl Snapshotter {
         tokio::time::timeout(patience, all)
             .await
             .is_ok_and(|tracked| tracked.first() == Some(&true))
+    }
+
+    /// Boxed, so that it is compiled here and not again in each crate that awaits it.
+    fn timed_read<'a>(&'a self, view: &'a View) -> BoxFuture<'a, Result<Snapshot>> {
+        Box::pin(async move {
+            view.validate()?;
+            let start = Instant::now();
+            let root = match &view.scope {
+                Some(Scope::Ref(reference)) => Some(self.resolve(*reference).await?),
+                Some(Scope::Element(element)) => Some(element.clone()),
+                Some(Scope::Selector(_)) | None => None,
+            };
+            let mut snapshot = self.read(view, root).await?;
+            snapshot.timing = Timing { total: start.elapsed(), ..snapshot.timing };
+            Ok(snapshot)
+        })
     }
 
     async fn read(&self, view: &View, root: Option<Element>) -> Result<Snapshot> {

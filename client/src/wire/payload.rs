@@ -48,10 +48,8 @@ impl Payload {
             return Ok(value);
         }
         // The message may only be deep, so the second attempt gets a stack to match.
-        let attempt = std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(DEEP_STACK_BYTES);
-            thread.spawn_scoped(scope, || self.decode_carefully()).ok()?.join().ok()
-        });
+        let mut attempt = None;
+        on_deep_stack(&mut || attempt = Some(self.decode_carefully()));
         let outcome = attempt.unwrap_or_else(|| Err("the decoder could not run".to_owned()));
         outcome.map_err(|cause| Error::new(ErrorKind::Decode, format!("cannot decode {cause}")))
     }
@@ -78,6 +76,15 @@ impl Payload {
             format!("the field `{}`: {cause}", error.path())
         })
     }
+}
+
+/// Takes `dyn`, so that the thread's code is not compiled anew for each decoded type.
+fn on_deep_stack(work: &mut (dyn FnMut() + Send)) {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(DEEP_STACK_BYTES);
+        // The caller learns of a failure from the work not being done.
+        let _ = thread.spawn_scoped(scope, work).map(|thread| thread.join());
+    });
 }
 
 fn read<T: DeserializeOwned>(bytes: &[u8], format: Format, depth: usize) -> Result<T, String> {
