@@ -55,7 +55,7 @@ function churn(seed) {
     }
     return /** @type {CSSStyleSheet} */ (document.adoptedStyleSheets[0]);
   };
-  const declaration = () => pick(["display: none", "visibility: hidden", "display: block", "display: inline", "display: contents", "cursor: pointer", "text-transform: uppercase", "color: red"]);
+  const declaration = () => pick(["display: none", "visibility: hidden", "display: block", "display: inline", "display: contents", "display: flex", "float: left", "cursor: pointer", "text-transform: uppercase", "color: red"]);
 
   /** @type {Record<string, () => unknown>} */
   const changes = {
@@ -82,6 +82,12 @@ function churn(seed) {
     inlineStyle: () => toggle(small(), "style", declaration()),
     className: () => small().classList.toggle(`churn-${below(3)}`),
     addRule: () => sheet().insertRule(below(3) ? `.churn-${below(3)} { ${declaration()} }` : `.churn-${below(3)}::before { content: "${word()}" }`),
+    nestedRule() {
+      const outer = small();
+      const place = (/** @type {Element | null} */ one) => (one?.parentNode ? `${one.localName}:nth-child(${[...one.parentNode.children].indexOf(one) + 1})` : "*");
+      const inner = place(pick(outer.querySelectorAll("*")));
+      sheet().insertRule(`${place(outer.parentElement)} > ${place(outer)} { ${declaration()}; ${inner} { ${declaration()} } }`);
+    },
     removeRule: () => sheet().cssRules.length && sheet().deleteRule(below(sheet().cssRules.length)),
     value: () => (any("input:not([type=file]), textarea").value = pick([word(), "", "7", "2031-03-09"])),
     checked: () => (any("input[type=checkbox], input[type=radio]")[pick(["checked", "indeterminate"])] = !below(2)),

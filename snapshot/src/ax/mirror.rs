@@ -135,6 +135,16 @@ impl Mirror {
         }
     }
 
+    /// Takes in an event. When Chrome rebuilds a child under its old id, as it does for a table row
+    /// that is hidden, it announces only the parent, which looks as it did.
+    pub(crate) fn update_announced(&mut self, newer: &Arena, effects: &mut Effects) {
+        self.update(newer, effects);
+        for parent in newer.nodes.iter().filter(|node| !node.children.is_empty()) {
+            self.distrust_children(parent.id);
+            effects.changed.push(parent.id);
+        }
+    }
+
     fn relink(&mut self, parent: Id, children: &[Id], mut arrived: Option<&mut Vec<Id>>) {
         let mut former: FxHashSet<Id> = self.children(parent).iter().copied().collect();
         for child in children {

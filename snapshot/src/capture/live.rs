@@ -114,7 +114,7 @@ impl Tracking {
         while let Some(event) = self.events.try_recv() {
             // The other event is `loadComplete`, at which Chrome forgets what it was reporting.
             match event.and_then(|event| event.params::<Nodes>()) {
-                Ok(updated) => mirror.update(&updated.nodes, &mut self.effects),
+                Ok(updated) => mirror.update_announced(&updated.nodes, &mut self.effects),
                 Err(_) => lost = true,
             }
         }
@@ -168,7 +168,10 @@ impl Doubts {
                 let above =
                     std::iter::successors(parent, |at| notes.get(*at)?.parent).take(notes.len());
                 let holder = above.filter_map(|at| ids.get(at)).find(|id| mirror.is_attached(**id));
-                holder.into_iter().for_each(|holder| mirror.distrust_children(*holder));
+                if let Some(&holder) = holder {
+                    self.add(mirror, holder);
+                    mirror.distrust_children(holder);
+                }
             }
             match extent {
                 Extent::Ancestor => self.add_if_named(mirror, id),

@@ -141,6 +141,7 @@ function findMarks(only) {
     let context = contexts.pop() ?? 0;
     const { element, tag, flows, special, isControl } = entry;
     if (only && !only.has(element)) continue;
+    if (!flows) watchDisplay(element, (entry.style ??= styleOf(element)).display);
     // Walking on into a small part that has been hidden costs less than asking each time.
     const mayBeHidden = !flows && (!entry.rendered || !entry.children || entry.children.length > FEW_CHILDREN);
     if (mayBeHidden && !(entry.rendered = isRendered(element))) continue;

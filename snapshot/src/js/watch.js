@@ -24,6 +24,8 @@ let labelled = new Map();
 /** @type {Element | null} */
 let focused = null;
 let baseUrl = "";
+/** Elements whose `display` has changed. @type {Map<Element, "toggled" | "rebuilt">} */
+const redisplayed = new Map();
 
 const observer = new MutationObserver(takeIn);
 
@@ -48,6 +50,7 @@ function stopWatching() {
   watchedRoots = new WeakSet();
   [records, recordsApplied, entries] = [[], 0, new WeakMap()];
   lateHosts = [];
+  redisplayed.clear();
 }
 
 /** @param {ShadowRoot[]} shadowRoots */
@@ -117,6 +120,18 @@ function changesDisplay(node) {
   return before ? before !== now : node.getElementsByTagName("*").length <= SMALL_SUBTREE;
 }
 
+/**
+ * Called by the walk, which alone finds what a style rule or an ancestor's class has done.
+ * @param {Element} element
+ * @param {string} now
+ */
+function watchDisplay(element, now) {
+  const before = displays.get(element);
+  if (before === now) return;
+  displays.set(element, now);
+  if (watching && before) redisplayed.set(element, before === "none" || now === "none" ? "toggled" : "rebuilt");
+}
+
 /** Starts afresh. Rust reads the whole tree after this. */
 function restartWatching() {
   stopWatching();
@@ -166,6 +181,12 @@ function takeChanges() {
     }
   }
   lateHosts.splice(0).forEach(noteBlockAround);
+  for (const [element, how] of redisplayed) {
+    if (how === "rebuilt") noteBlockAround(element);
+    note(element, "node");
+    mayAppear.add(element);
+  }
+  redisplayed.clear();
 
   const stateful = batch.length || changed.size ? queryRoots(STATEFUL) : [...states.keys()];
   for (const element of takeStates(stateful)) note(element, "subtree");

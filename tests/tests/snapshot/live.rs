@@ -1,4 +1,5 @@
 use axref_client::json;
+use axref_page::Page;
 use axref_snapshot::{SnapshotOptions, Snapshotter, Source};
 use axref_tests::churn::{self, Tally};
 use axref_tests::{Chrome, Site, assert_has, evaluate, open};
@@ -174,4 +175,80 @@ async fn captures_without_a_pause_come_to_the_live_path() {
         }
     };
     tokio::time::timeout(axref_tests::PATIENCE, until_live).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_style_rule_reads_the_same_on_both_paths_whatever_it_falls_on() {
+    let (page, _site) = open(
+        "<table><caption>Pairs</caption><thead><tr><th>Key<th>Value<tbody><tr class=row><td class=cell><p>One<td><p>Two<tr><td>Three<td>Four</table>
+        <ol><li class=item>First<li>Second <div><template shadowrootmode=open><div>Own<slot part=slot></slot></div></template><ol><li>Given</ol></div></ol>
+        <div class=box>Before <span class=words>some <b>bold</b></span><div class=through style='display: contents'><p>Inner</div></div>
+        <h2>Title <a href=#>link <i>text</i></a></h2><label>Name <input></label><select size=2><option class=option>A<option>B</select>
+        <details open><summary>More</summary><dl><dt>Term<dd>Meaning</dl></details><fieldset><legend>Group</legend><button>Go</button></fieldset><style></style>",
+    )
+    .await;
+    let selectors = "table caption thead tbody th .row .cell .item ol ::part(slot) .box .words .through i a label .option summary dt legend";
+    let declarations = [
+        "display: none",
+        "visibility: hidden",
+        "display: contents",
+        "display: block",
+        "display: inline",
+    ];
+    let rules = selectors
+        .split(' ')
+        .flat_map(|selector| declarations.map(|one| format!("{selector} {{ {one} !important }}")));
+    assert_rules_are_seen(&page, rules).await;
+}
+
+#[tokio::test]
+async fn what_changes_inside_a_box_that_is_rebuilt_is_seen() {
+    let (page, _site) = open(
+        "<main><section aria-label=Item><ul><li>Name <a href=#>with <i>more</i></a><li class=note>Long note</ul></section></main><style></style>",
+    )
+    .await;
+    let boxes = [
+        "display: grid",
+        "position: absolute",
+        "float: left",
+        "columns: 2",
+        "overflow: auto",
+        "container-type: inline-size",
+        "writing-mode: vertical-rl",
+    ];
+    let insides = [
+        ".note { display: none }",
+        "i { display: none }",
+        "a { display: none }",
+        ".note { visibility: hidden }",
+        "i::after { content: \"!\" }",
+        "li { text-transform: uppercase }",
+    ];
+    let rules =
+        boxes.iter().flat_map(|outer| insides.map(|inner| format!("main {{ {outer}; {inner} }}")));
+    assert_rules_are_seen(&page, rules).await;
+}
+
+/// Adds and removes each rule in turn, which no observer of the DOM can notice.
+async fn assert_rules_are_seen(page: &Page, rules: impl Iterator<Item = String>) {
+    page.snapshot().await.unwrap();
+    let fresh =
+        Snapshotter::with_options(page.session().clone(), SnapshotOptions::new().live(false));
+    let (mut wrong, mut sources) = (Vec::new(), Vec::new());
+    for rule in rules {
+        for change in [&format!("insertRule('{rule}')"), "deleteRule(0)"] {
+            assert!(page.snapshotter().warm_up().await);
+            evaluate(page.session(), &format!("document.styleSheets[0].{change}")).await;
+            let live = page.snapshot().await.unwrap();
+            sources.push(live.source());
+            if churn::essence(&live) != churn::essence(&fresh.capture().await.unwrap()) {
+                wrong.push(format!("{rule}: {change}"));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+    assert!(
+        sources.iter().filter(|source| **source == Source::Live).count() * 2 > sources.len(),
+        "{sources:?}"
+    );
 }
