@@ -36,9 +36,10 @@ pub(super) struct Tracking {
 }
 
 #[derive(Deserialize, Default)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Observed {
     everything: bool,
+    only_from_walk: bool,
     added: usize,
     notes: Vec<Note>,
 }
@@ -61,9 +62,10 @@ enum Extent {
 }
 
 /// What one flush brought.
-#[derive(Default)]
 struct News {
     any: bool,
+    /// The page changed since the last flush. What our own walk found may be older.
+    recent: bool,
     too_much: bool,
     added_elements: usize,
 }
@@ -249,11 +251,11 @@ impl Document {
             }
             tracking.effects.arrived.append(&mut fetched.arrived);
             news = take_news(flush, tracking, mirror, &mut doubts).await?;
-            interruptions += usize::from(news.any);
+            interruptions += usize::from(news.recent);
             if let Some(scan) = scan {
                 survey.take_scan(scan.await?);
             }
-            scanned = !news.any;
+            scanned = !news.recent;
         }
 
         if mirror.take_changed() {
@@ -324,14 +326,12 @@ async fn take_news(
     let (root, observed) = flush.await?;
     mirror.update(&root.node, &mut tracking.effects);
     let lost = tracking.take_events(mirror);
-    let mut news = News {
-        any: lost || !tracking.effects.changed.is_empty(),
-        too_much: lost,
-        ..News::default()
-    };
+    let announced = lost || !tracking.effects.changed.is_empty();
+    let mut news = News { any: announced, recent: announced, too_much: lost, added_elements: 0 };
     if let Some(observed) = observed {
         news = News {
             any: true,
+            recent: announced || !observed.data.only_from_walk,
             too_much: lost || observed.data.everything,
             added_elements: observed.data.added,
         };

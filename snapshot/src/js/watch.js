@@ -181,12 +181,6 @@ function takeChanges() {
     }
   }
   lateHosts.splice(0).forEach(noteBlockAround);
-  for (const [element, how] of redisplayed) {
-    if (how === "rebuilt") noteBlockAround(element);
-    note(element, "node");
-    mayAppear.add(element);
-  }
-  redisplayed.clear();
 
   const stateful = batch.length || changed.size ? queryRoots(STATEFUL) : [...states.keys()];
   for (const element of takeStates(stateful)) note(element, "subtree");
@@ -200,6 +194,14 @@ function takeChanges() {
     }
   }
   focused = nowFocused;
+
+  const onlyFromWalk = !changed.size;
+  for (const [element, how] of redisplayed) {
+    if (how === "rebuilt") noteBlockAround(element);
+    note(element, "node");
+    mayAppear.add(element);
+  }
+  redisplayed.clear();
   if (!changed.size) return null;
 
   for (const node of [...changed.keys()]) {
@@ -212,5 +214,5 @@ function takeChanges() {
   if (changed.size > MAX_RECORDS) return pack({ everything: true }, []);
   const places = new Map(Array.from(changed.keys(), (node, index) => [/** @type {Node | null} */ (node), index]));
   const notes = Array.from(changed, ([node, extent]) => ({ extent, mayAppear: mayAppear.has(node), parent: places.get(drawnParent(node)) }));
-  return pack({ added, notes }, changed.keys());
+  return pack({ added, notes, onlyFromWalk }, changed.keys());
 }
