@@ -1,7 +1,7 @@
 // Reports the changes that Chrome's accessibility events leave out.
 
 /** Attributes that affect no descendant in a way that Chrome fails to announce. */
-const LOCAL_ATTRIBUTE = /^(class|style|data-.*|href|title|alt|src|id|value|placeholder|tabindex|aria-(label|checked|pressed|current|value.*))$/;
+const LOCAL_ATTRIBUTE = /^(class|style|data-.*|href|title|alt|src|id|value|placeholder|tabindex|aria-(label|checked|current|value.*))$/;
 const STYLING_ATTRIBUTE = /^(class|style|data-.*)$/;
 const STATEFUL = "input, select, textarea, label, dialog, [popover], [aria-labelledby]";
 const SMALL_SUBTREE = 40;
