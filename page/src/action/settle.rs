@@ -36,6 +36,7 @@ impl Action<'_> {
         let page = self.page;
         let settled = page.unless_dialog(async { Ok(page.settle(since, element).await) }).await;
         let mut outcome = Outcome { still_loading: !settled.unwrap_or(true), ..Outcome::default() };
+        page.wait_for_download(since).await;
         let (moved, popped_up, is_closed) = {
             let state = page.0.monitor.state();
             let chooser = state.chooser.as_ref().filter(|chooser| chooser.at > since);
@@ -175,6 +176,17 @@ impl Page {
             Ok(Either::Left((answer, _))) => Some(answer),
             _ => None,
         }
+    }
+
+    /// Chrome announces a download some time after it has given up the navigation that became it.
+    async fn wait_for_download(&self, since: Tick) {
+        let known = self.0.monitor.until(|state| {
+            let is_due = state.network.dropped_document(since)
+                && state.loading.replaced_at <= since
+                && state.downloads.front().is_none_or(|(at, _)| *at <= since);
+            (!is_due || state.is_closed()).then_some(())
+        });
+        let _ = timeout(self.0.options.settle_timeout * REQUEST_PATIENCE, known).await;
     }
 
     async fn tabs_opened_since(&self, before: &Value) -> Result<Vec<Target>> {

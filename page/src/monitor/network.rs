@@ -134,6 +134,15 @@ impl Log {
         })
     }
 
+    /// Whether a document that was answered with content has been dropped, as a download is.
+    pub(crate) fn dropped_document(&self, after: Tick) -> bool {
+        let mut recent = self.entries.iter().rev().take_while(|entry| entry.started_at > after);
+        recent.any(|Entry { request, .. }| {
+            (&*request.kind, request.status, request.failure.as_deref())
+                == ("document", Some(200), Some("net::ERR_ABORTED"))
+        })
+    }
+
     pub(crate) fn unfinished(&self) -> usize {
         self.entries.iter().filter(|entry| !entry.request.finished).count()
     }

@@ -63,6 +63,9 @@ async fn navigations_tabs_downloads_and_choosers_are_reported() {
     let within = page.click("#hash").await.unwrap();
     assert_eq!((within.navigation.unwrap().url, within.new_document), (site.url("/#part"), false));
     assert_eq!(page.click("#file").await.unwrap().downloads[0].file_name, "report.csv");
+    // These are the signs by which a download that is announced late is waited for.
+    let file = page.requests().into_iter().find(|one| one.url.ends_with("/file")).unwrap();
+    assert_eq!((file.status, file.failure.as_deref()), (Some(200), Some("net::ERR_ABORTED")));
     assert!(page.click("input[type=file]").await.unwrap().file_chooser.unwrap().multiple);
     assert!(page.click("#empty").await.unwrap().navigation.is_none());
     assert_eq!(page.click("#tab").await.unwrap().new_tabs[0].url(), site.url("/next"));
