@@ -4,6 +4,12 @@ use tempfile::TempDir;
 
 use crate::Site;
 
+const FLAGS: [&str; 3] = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    "--no-proxy-server",
+    "--site-per-process",
+];
+
 /// A real headless browser that reaches only loopback, with a debugging port.
 pub struct Chrome {
     /// Connected over the CBOR pipe.
@@ -17,10 +23,18 @@ pub struct Chrome {
 impl Chrome {
     /// Options for a browser that cannot leave the machine.
     pub fn options() -> LaunchOptions {
-        LaunchOptions::new()
-            .arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost")
-            .arg("--no-proxy-server")
-            .arg("--site-per-process")
+        FLAGS.into_iter().fold(LaunchOptions::new(), LaunchOptions::arg)
+    }
+
+    /// Writes a program into `folder` that starts such a browser, for `--executable-path`.
+    #[cfg(unix)]
+    pub fn write_launcher(folder: &std::path::Path) -> std::path::PathBuf {
+        let browser = Self::options().find_executable().unwrap();
+        let script = format!("#!/bin/sh\nexec '{}' '{}' \"$@\"\n", browser.display(), FLAGS.join("' '"));
+        let path = folder.join("browser");
+        std::fs::write(&path, script).unwrap();
+        std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        path
     }
 
     /// Starts one. A machine without a browser fails the test.

@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 type Handler = Arc<dyn Fn(&Received) -> Response + Send + Sync>;
 
 /// An HTTP server on loopback. `127.0.0.1` and `localhost` are two sites to a browser, and
-/// `delay=N` in a query holds the answer for N seconds.
+/// in a query, `delay=N` holds the answer for N seconds and `header=Name:value` adds a header.
 pub struct Site {
     /// Its port.
     pub port: u16,
@@ -145,8 +145,15 @@ async fn answer(stream: TcpStream, shared: Arc<Mutex<Shared>>) -> Option<()> {
     };
     let lines: String = lines.iter().map(|line| format!("{line}\r\n")).collect();
     let head = format!(
-        "HTTP/1.1 {status} X\r\nContent-Type: {kind}\r\nContent-Length: {}\r\nConnection: close\r\n{lines}\r\n",
+        "HTTP/1.1 {status} X\r\nContent-Type: {kind}\r\nContent-Length: {}\r\nConnection: close\r\n{lines}",
         body.len()
     );
-    stream.write_all(&[head.as_bytes(), &body].concat()).await.ok()
+    let mut message = head.into_bytes();
+    for header in query.split('&').filter_map(|pair| pair.strip_prefix("header=")) {
+        message.extend(percent_encoding::percent_decode_str(header));
+        message.extend(b"\r\n");
+    }
+    message.extend(b"\r\n");
+    message.extend(body);
+    stream.write_all(&message).await.ok()
 }

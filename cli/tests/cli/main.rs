@@ -1,6 +1,7 @@
 //! The `axref` program, run as its users run it.
 
 mod agent;
+mod golden;
 mod mcp;
 mod mcp_client;
 mod scenarios;

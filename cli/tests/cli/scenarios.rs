@@ -64,13 +64,38 @@ fn holds(step: &Value, failed: bool, text: &str) -> bool {
         })
 }
 
-async fn play(name: &str) {
+/// How the server comes by its browser. Each has its own transport and encoding.
+enum Mode {
+    Attached,
+    Launched,
+}
+
+/// Starts the server with the flags of a case. An attached browser is returned, to keep it running.
+async fn start_server(home: &Home, case: &Value, mode: Mode) -> (Client, Option<Chrome>) {
+    let mut flags: Vec<&str> = texts(&case["flags"]).collect();
+    match mode {
+        Mode::Attached => {
+            let chrome = Chrome::start().await;
+            let endpoint = chrome.endpoint();
+            flags.extend(["--cdp-endpoint", &endpoint]);
+            (Client::start(home, &flags).await, Some(chrome))
+        }
+        Mode::Launched => {
+            let program = Chrome::write_launcher(home.0.path());
+            flags.extend(["--headless", "--isolated", "--executable-path"]);
+            flags.push(program.to_str().unwrap());
+            (Client::start(home, &flags).await, None)
+        }
+    }
+}
+
+async fn play(name: &str, mode: Mode) {
     let (folder, name) = (repository().join("tests/scenarios"), name.replace('_', "-"));
     let case: Value =
         serde_json::from_slice(&std::fs::read(folder.join(format!("{name}.json"))).unwrap())
             .unwrap();
-    let (chrome, site, home) =
-        (Chrome::start().await, Site::start().await.folder(folder), Home::new());
+    let site = Site::start().await.folder(folder);
+    let home = Home::new();
     for (file, contents) in entries(&case["files"]) {
         std::fs::write(home.work().join(file), contents.as_str().unwrap()).unwrap();
     }
@@ -81,7 +106,7 @@ async fn play(name: &str) {
         ("$CWD", home.work().display().to_string()),
     ];
     let mut memory = Memory { variables, ..Memory::default() };
-    let mut client = Client::start(&home, &["--cdp-endpoint", &chrome.endpoint()]).await;
+    let (mut client, _chrome) = start_server(&home, &case, mode).await;
     let opening = json!({ "tool": "browser_navigate", "args": { "url": "$PAGE" } });
     for step in std::iter::once(&opening).chain(case["steps"].as_array().unwrap()) {
         let start = Instant::now();
@@ -120,10 +145,19 @@ async fn play(name: &str) {
 
 macro_rules! cases {
     ($($name:ident)*) => {
-        $(#[tokio::test]
-        async fn $name() {
-            play(stringify!($name)).await;
-        })*
+        mod attached {
+            $(#[tokio::test]
+            async fn $name() {
+                super::play(stringify!($name), super::Mode::Attached).await;
+            })*
+        }
+
+        mod launched {
+            $(#[tokio::test]
+            async fn $name() {
+                super::play(stringify!($name), super::Mode::Launched).await;
+            })*
+        }
 
         #[test]
         fn every_case_is_listed() {
@@ -135,11 +169,15 @@ macro_rules! cases {
 }
 
 cases! {
-    ambiguous_selector chess clickable_divs console_and_network content_visibility
-    contenteditable controlled_input covered_button deep_nesting dialogs disabled_then_enabled
-    drag_and_drop endless_polling file_upload forged_lines hidden_radio hover_menu
-    iframe_cross_site iframe_detaches iframe_nested iframe_same_origin key_chords login_form
-    modal_dialog moving_element off_screen overridden_builtins popup_tab readonly select_options
-    shadow_closed shadow_open stable_refs stale_after_navigation stale_after_redraw
-    sticky_header strict_csp typed_inputs unicode_text wrapped_link
+    ambiguous_selector back_from_cache busy_tab_keeps_deadline chess clickable_divs
+    console_and_network content_visibility contenteditable controlled_input covered_button
+    deep_nesting dialogs disabled_then_enabled drag_and_drop endless_polling file_upload
+    forged_lines frame_does_not_end_top_parse held_button hidden_radio hover_menu iframe_cross_site
+    iframe_detaches iframe_nested iframe_same_origin key_chords latin1_cookie login_form
+    masked_address modal_dialog moving_element off_screen otp_typed overridden_builtins popup_tab
+    readonly redrawn_checkbox_is_read_back refused_text_shows_the_reason save_then_redirect
+    scoped_view_keeps_frame_refs search_does_not_hide_changes search_finds_text_across_a_link
+    select_options service_worker shadow_closed shadow_open shared_worker_is_not_loading stable_refs
+    stale_after_navigation stale_after_redraw sticky_header strict_csp typed_inputs unicode_text
+    wrapped_link
 }

@@ -204,11 +204,6 @@ impl State {
             self.follow(child.clone(), kind == "worker");
         }
         child.send_raw("Runtime.runIfWaitingForDebugger", &json!({})).forget();
-        if !matches!(kind, Some("iframe" | "worker")) {
-            parent
-                .send_raw("Target.detachFromTarget", &json!({ "sessionId": child.id() }))
-                .forget();
-        }
     }
 
     fn take(&mut self, session: &Session, method: &str, event: &Value) {

@@ -1,0 +1,42 @@
+//! What programs and models are written against: the tool list and each command's help.
+//!
+//! A difference here must only ever add. `INSTA_UPDATE=always` rewrites the files.
+
+use serde_json::json;
+
+use crate::Home;
+use crate::mcp_client::Client;
+
+#[tokio::test]
+async fn the_tool_list() {
+    let home = Home::new();
+    let mut listed = String::new();
+    let mut client = Client::start(&home, &[]).await;
+    for tool in client.request("tools/list", json!({})).await["tools"].as_array().unwrap() {
+        listed += &format!("by default: {}\n", tool["name"]);
+    }
+    let flags = ["--caps", "vision,pdf,network,storage,testing,extra"];
+    let mut client = Client::start(&home, &flags).await;
+    for tool in client.request("tools/list", json!({})).await["tools"].as_array().unwrap() {
+        listed += &format!("\n{tool}\n");
+    }
+    insta::assert_snapshot!(listed);
+}
+
+#[tokio::test]
+async fn the_help_of_each_command() {
+    let home = Home::new();
+    let help_of = async |words: &[&str]| {
+        let mut command = home.command(words);
+        command.env("COLUMNS", "100").env_remove("OPENAI_BASE_URL");
+        crate::finish(command).await.stdout
+    };
+    let overview = help_of(&["--help"]).await;
+    let listing = overview.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap();
+    let names = listing.lines().filter_map(|line| line[2..].split(' ').next());
+    let mut all = overview.clone();
+    for name in names.filter(|name| !["", "help"].contains(name)) {
+        all += &format!("\n===== {name}\n{}", help_of(&[name, "--help"]).await);
+    }
+    insta::assert_snapshot!(all);
+}
