@@ -14,8 +14,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         syn::parse_file(&axref_cdp_gen::Api::from_ledger(&ledger)?.generate(|_| true)?)?;
     let modules = generated.items.iter().filter_map(|item| {
         let Item::Mod(module) = item else { return None };
-        let (name, uses) =
-            (&module.ident, module.content.iter().flat_map(|(_, items)| items).map(use_of));
+        let name = &module.ident;
+        let uses = module.content.iter().flat_map(|(_, items)| items).map(use_of);
         Some(quote! { const _: () = { use crate::#name::*; #(const _: () = { #uses };)* }; })
     });
     println!("{}", quote! { #![allow(warnings)] use axref_cdp_types::*; #(#modules)* });
@@ -25,12 +25,14 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn use_of(item: &Item) -> TokenStream {
     match item {
         Item::Struct(item) => {
-            let (name, fields) = (&item.ident, item.fields.iter().map(|field| &field.ident));
+            let name = &item.ident;
+            let fields = item.fields.iter().map(|field| &field.ident);
             let types = item.fields.iter().map(|field| &field.ty);
             quote! { fn read(value: #name) { #(let _: #types = value.#fields;)* } }
         }
         Item::Type(item) => {
-            let (name, aliased) = (&item.ident, &item.ty);
+            let name = &item.ident;
+            let aliased = &item.ty;
             quote! { fn same(value: #name) -> #aliased { value } }
         }
         Item::Impl(item) => {

@@ -38,7 +38,8 @@ fn roll(package: &Path, checkout: &Path) -> Result<()> {
     };
     let pdl = read_tree(&package.join("pdl"))?;
     let pdl: Vec<&str> = pdl.iter().map(String::as_str).collect();
-    let (current, newer) = (spec(&protocol, &pdl)?, spec(&package.join("json"), &pdl)?);
+    let current = spec(&protocol, &pdl)?;
+    let newer = spec(&package.join("json"), &pdl)?;
     let manifest: serde_json::Value = serde_json::from_str(&read(&package.join("package.json"))?)?;
     let version = manifest["version"].as_str().ok_or("package.json has no version")?;
 

@@ -28,7 +28,8 @@ pub(crate) fn deprecation(notes: &Notes) -> TokenStream {
 
 /// Keeps `<tag>` and `[text]` from being read as HTML and links.
 fn escape(line: &str) -> String {
-    let (mut escaped, mut in_code) = (String::from(" "), false);
+    let mut escaped = String::from(" ");
+    let mut in_code = false;
     for character in line.chars() {
         in_code ^= character == '`';
         if !in_code && matches!(character, '<' | '>' | '[' | ']') {

@@ -19,9 +19,7 @@ impl Api {
             let name = names::snake(domain);
             (!items.is_empty()).then(|| quote! { #attributes pub mod #name { #(#items)* } })
         });
-        let file = syn::parse2(modules.collect())
-            .map_err(|error| Error(format!("the generated code is not valid Rust: {error}")))?;
-        Ok(prettyplease::unparse(&file))
+        format_source(modules.collect())
     }
 
     fn item(&self, path: &str, item: &Item) -> TokenStream {
@@ -37,7 +35,8 @@ impl Api {
             Kind::Id(Type::String) => return quote! { string_id! { #attributes #ident } },
             Kind::Id(_) => return quote! { integer_id! { #attributes #ident } },
             Kind::Enum => {
-                let (values, variants) = (&item.values, names::variants(&item.values));
+                let values = &item.values;
+                let variants = names::variants(&item.values);
                 return quote! { open_enum! { #attributes #ident { #(#variants = #values,)* } } };
             }
             Kind::Alias(ty) => {
@@ -102,7 +101,8 @@ impl Api {
     }
 
     fn declaration(&self, field: &Field) -> TokenStream {
-        let (wire, name) = (&field.name, names::snake(&field.name));
+        let wire = &field.name;
+        let name = names::snake(&field.name);
         let attributes = docs::attributes(&field.notes, &format!("`{wire}`."));
         let mut ty = rust_type(&field.ty);
         if field.boxed {
@@ -123,7 +123,8 @@ impl Api {
 
     /// A parameter that takes the field, and the expression that stores it.
     fn parameter(&self, field: &Field) -> (TokenStream, TokenStream) {
-        let (name, ty) = (names::snake(&field.name), rust_type(&field.ty));
+        let name = names::snake(&field.name);
+        let ty = rust_type(&field.ty);
         let converts = matches!(field.ty, Type::String | Type::Binary | Type::Any)
             || matches!(self.kind_of(&field.ty), Some(Kind::Id(_)));
         match (converts, field.boxed) {
@@ -134,7 +135,13 @@ impl Api {
     }
 }
 
-fn rust_type(ty: &Type) -> TokenStream {
+pub(crate) fn format_source(tokens: TokenStream) -> Result<String> {
+    let file = syn::parse2(tokens)
+        .map_err(|error| Error(format!("the generated code is not valid Rust: {error}")))?;
+    Ok(prettyplease::unparse(&file))
+}
+
+pub(crate) fn rust_type(ty: &Type) -> TokenStream {
     match ty {
         Type::Boolean => quote!(bool),
         Type::Integer => quote!(i64),
@@ -149,7 +156,8 @@ fn rust_type(ty: &Type) -> TokenStream {
         }
         Type::Ref(path) => {
             let (domain, name) = split(path);
-            let (module, name) = (names::snake(domain), names::ident(name));
+            let module = names::snake(domain);
+            let name = names::ident(name);
             quote!(crate::#module::#name)
         }
     }

@@ -5,12 +5,14 @@
 
 mod docs;
 mod emit;
+mod emit_subset;
 mod ledger;
 mod merge;
 mod model;
 mod names;
 mod pdl;
 mod spec;
+mod subset;
 
 pub use model::Api;
 

@@ -28,7 +28,8 @@ impl Api {
 
     /// Describes how `newer` differs from this protocol, one change a line.
     pub fn changes_to(&self, newer: &Self) -> Vec<String> {
-        let (before, after) = (self.facts(), newer.facts());
+        let before = self.facts();
+        let after = newer.facts();
         let gone = before.iter().filter_map(|(key, old)| match after.get(key) {
             None => Some(format!("removed  {old}")),
             Some(new) => (new != old).then(|| format!("changed  {old}  ->  {new}")),

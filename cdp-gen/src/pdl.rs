@@ -2,7 +2,9 @@
 
 /// The `Domain.item.field` path of each field that holds bytes.
 pub(crate) fn binary_fields(text: &str) -> Vec<String> {
-    let (mut domain, mut item, mut found) = ("", "", Vec::new());
+    let mut domain = "";
+    let mut item = "";
+    let mut found = Vec::new();
     for line in text.lines().filter(|line| !line.trim_start().starts_with('#')) {
         let words: Vec<&str> = line.split_whitespace().collect();
         match (line.len() - line.trim_start().len(), words.as_slice()) {

@@ -77,3 +77,22 @@ fn a_change_without_a_rule_stops_the_roll() {
         "{error}"
     );
 }
+
+#[test]
+fn a_subset_holds_only_what_its_list_names() {
+    let list = "# Lending\nShelf.lend bookId to -> fee\nShelf.dust\nShelf.returned book\nShelf.Book type sequel";
+    insta::assert_snapshot!(spec(&first()).generate_subset(list).unwrap());
+}
+
+#[test]
+fn a_subset_that_the_protocol_does_not_bear_out_is_an_error() {
+    for (list, cause) in [
+        ("Shelf.borrow", "the protocol has no Shelf.borrow"),
+        ("Shelf.lend bookId to weeks", "Shelf.Lend has no field weeks"),
+        ("Shelf.lend bookId to -> fine", "Shelf.LendResult has no field fine"),
+        ("Shelf.lend bookId", "Shelf.Lend cannot be sent without to"),
+        ("Shelf.returned book", "a listed field is a Shelf.Book; list the fields of that too"),
+    ] {
+        assert_eq!(spec(&first()).generate_subset(list).unwrap_err().to_string(), cause);
+    }
+}
