@@ -96,7 +96,8 @@ impl Exchange {
     fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Result<Payload>> {
         let result = ready!(self.advance(cx));
         self.state = State::Done;
-        let (bytes, error) = (result.as_ref().ok().map(Payload::size), result.as_ref().err());
+        let bytes = result.as_ref().ok().map(Payload::size);
+        let error = result.as_ref().err();
         let error = error.map(|error| tracing::field::debug(error.kind()));
         tracing::debug!(parent: &self.span, elapsed = ?self.sent.elapsed(), bytes, error, "done");
         Poll::Ready(result)
@@ -116,9 +117,10 @@ impl Exchange {
                         .poll_unpin(cx)
                 );
                 self.session.connection().dispatcher.forget(*id);
-                self.state = State::Diagnosing(match self.diagnose {
-                    true => diagnosis::likely_cause(self.session.clone()).boxed(),
-                    false => std::future::ready("it was not looked into").boxed(),
+                self.state = State::Diagnosing(if self.diagnose {
+                    diagnosis::likely_cause(self.session.clone()).boxed()
+                } else {
+                    std::future::ready("it was not looked into").boxed()
                 });
                 self.advance(cx)
             }

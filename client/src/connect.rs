@@ -159,14 +159,15 @@ impl ConnectOptions {
         request: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         let mut request = pin!(request);
-        let (mut limit, mut remedy) = (self.connect_timeout, "check the address");
+        let mut limit = self.connect_timeout;
+        let mut remedy = "check the address";
         if may_prompt {
             if let Ok(result) = tokio::time::timeout(PROMPT_SUSPECTED_AFTER, &mut request).await {
                 return result;
             }
             self.on_approval_wait.iter().for_each(|notify| notify());
-            (limit, remedy) =
-                (self.approval_timeout, "choose Allow at Chrome's remote debugging prompt");
+            limit = self.approval_timeout;
+            remedy = "choose Allow at Chrome's remote debugging prompt";
         }
         tokio::time::timeout(limit, request).await.unwrap_or_else(|_| {
             let message =

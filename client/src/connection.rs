@@ -10,7 +10,7 @@ use tokio::task::AbortHandle;
 use crate::dispatch::{Channel, Dispatcher};
 use crate::launch::Process;
 use crate::wire::{Format, Payload, Request};
-use crate::{Error, ErrorKind, Result, TargetId};
+use crate::{Error, ErrorKind, Result, TargetId, lock};
 
 /// Chrome closes the socket at 100 MiB, framing included.
 const MAX_COMMAND_BYTES: usize = (100 << 20) - 1024;
@@ -40,7 +40,8 @@ impl Connection {
     {
         let dispatcher = Arc::new(Dispatcher::new(format));
         let (outgoing, outbox) = mpsc::unbounded_channel();
-        let (link, ending) = (serve(dispatcher.clone(), outbox), dispatcher.clone());
+        let link = serve(dispatcher.clone(), outbox);
+        let ending = dispatcher.clone();
         let task = tokio::spawn(async move { ending.disconnect(&link.await) }).abort_handle();
         let queue_space = Arc::new(Semaphore::new(MAX_QUEUED_BYTES));
         Self {
@@ -99,5 +100,8 @@ impl Connection {
 impl Drop for Connection {
     fn drop(&mut self) {
         self.close();
+        if let Some(process) = lock(&self.process).take() {
+            process.end_in_background();
+        }
     }
 }

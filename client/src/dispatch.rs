@@ -82,7 +82,8 @@ impl Dispatcher {
     fn open(&self, id: &str, parent: &Arc<str>, target: Option<crate::Target>) {
         let (target, worker_of) =
             target.map(|target| (target.id().clone(), target.worker_of())).unzip();
-        let (worker_of, parent) = (worker_of.flatten(), parent.clone());
+        let worker_of = worker_of.flatten();
+        let parent = parent.clone();
         let channel = Channel { id: id.into(), target, worker_of, parent, ..Channel::default() };
         lock(&self.channels).entry(channel.id.clone()).or_insert_with(|| Arc::new(channel));
     }

@@ -1,6 +1,32 @@
 use std::fmt;
 use std::sync::Arc;
 
+/// How Chrome says that a node, object, context, frame or target no longer exists. Most of these
+/// share one error code with every other failure, so only the words tell.
+const WORDS_FOR_GONE: [&str; 21] = [
+    "Argument should belong to the same JavaScript world",
+    "Cannot find context with specified id",
+    "Cannot find default execution context",
+    "Could not find node with given id",
+    "Could not find object with given id",
+    "Execution context was destroyed",
+    "Frame is detached",
+    "Frame with the given",
+    "Inspected target navigated or closed",
+    "Invalid ID",
+    "Invalid InterceptionId",
+    "No frame for given id",
+    "No frame with given id",
+    "No node found for given backend id",
+    "No node with given id",
+    "No session with given id",
+    "No target with given id",
+    "Node with given id does not belong to the document",
+    "Not attached to an active page",
+    "Promise was collected",
+    "Target closed",
+];
+
 /// The result of a client operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -81,6 +107,16 @@ impl Error {
     /// The protocol's error code, when the browser answered with one.
     pub fn code(&self) -> Option<i64> {
         self.code
+    }
+
+    /// Whether what the command named no longer exists: its node, object, document, frame or
+    /// target. On a page that changes, that is no fault, and reading it again is the remedy.
+    pub fn is_gone(&self) -> bool {
+        match self.kind {
+            ErrorKind::Closed | ErrorKind::Detached | ErrorKind::NotFound => true,
+            ErrorKind::Protocol => WORDS_FOR_GONE.iter().any(|words| self.message.contains(words)),
+            _ => false,
+        }
     }
 }
 

@@ -175,8 +175,8 @@ impl Session {
 
     pub(crate) async fn attach(&self, target: &TargetId) -> Result<Self> {
         let params = json!({ "targetId": target, "flatten": true });
-        let (call, parent) =
-            (self.call::<Attached>("Target.attachToTarget", &params), self.clone());
+        let call = self.call::<Attached>("Target.attachToTarget", &params);
+        let parent = self.clone();
         let gone = || Error::new(ErrorKind::Closed, "the target closed while we attached to it");
         // In a task, so that a caller who gives up leaves no session attached.
         let attached = tokio::spawn(async move { Ok(parent.adopt(&call.await?.session_id, true)) });
@@ -184,7 +184,8 @@ impl Session {
     }
 
     fn adopt(&self, session_id: &str, detach_on_drop: bool) -> Option<Self> {
-        let (connection, parent) = (self.connection().clone(), Some(self.clone()));
+        let connection = self.connection().clone();
+        let parent = Some(self.clone());
         let channel = connection.dispatcher.channel(session_id)?;
         let attachment = Arc::new(Attachment { connection, channel, parent, detach_on_drop });
         Some(Self { attachment, timeout: self.timeout })

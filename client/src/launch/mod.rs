@@ -15,6 +15,8 @@ use crate::endpoint::Endpoint;
 use crate::{Browser, ConnectOptions, Error, ErrorKind, Result, lock};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long a browser that was just dropped gets to let go of its profile folder and port.
+const RELEASE_TIMEOUT: Duration = Duration::from_secs(7);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 const FLAGS: [&str; 14] = [
     "--no-first-run",
@@ -39,8 +41,9 @@ const HEADLESS_FLAGS: [&str; 2] =
 
 /// Settings for starting a browser.
 ///
-/// The browser ends when the last handle to it is dropped. On Linux and macOS it also ends when
-/// this process does, by any signal, and its temporary profile is still removed.
+/// The browser ends in the background when the last handle to it is dropped, and
+/// [`Browser::close`] waits for that. On Linux and macOS it also ends when this process does, by
+/// any signal, and its temporary profile is still removed.
 ///
 /// ```no_run
 /// # async fn run() -> axref_client::Result<()> {
@@ -116,6 +119,10 @@ impl LaunchOptions {
                 format!("{} did not start: {cause}", executable.display()),
             )
         };
+        if self.profile.is_some() || self.port.is_some() {
+            let released = until(|| (!process::any_is_ending()).then_some(()));
+            let _ = tokio::time::timeout(RELEASE_TIMEOUT, released).await;
+        }
         if let Some(port @ 1..) = self.port {
             // Chrome would start anyway, and clients of that port would reach some other program.
             let free = std::net::TcpListener::bind(("127.0.0.1", port));

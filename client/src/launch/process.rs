@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
@@ -24,6 +24,14 @@ const SUPERVISOR: &str = r#"profile=$1; shift; exec 3<&0 4>&1 </dev/null >/dev/n
 "$@"; exec 3<&- 4>&- 2>&-
 for attempt in 1 2; do rm -rf -- "$profile"; sleep 1; done"#;
 
+/// Each browser that is ending in the background holds a clone.
+static ENDING: LazyLock<Arc<()>> = LazyLock::new(Arc::default);
+
+/// Whether a browser that was dropped may still hold its profile folder or its port.
+pub(super) fn any_is_ending() -> bool {
+    Arc::strong_count(&ENDING) > 1
+}
+
 pub(crate) struct Process {
     pub(super) child: Child,
     log: Arc<Mutex<Vec<u8>>>,
@@ -40,9 +48,19 @@ impl Process {
         let mut command = command(executable, temporary_profile.as_ref().map(TempDir::path));
         let mut child = command.args(arguments).stderr(Stdio::piped()).spawn()?;
         let log = Arc::new(Mutex::new(Vec::new()));
-        let (stderr, tail) = (child.stderr.take(), log.clone());
+        let stderr = child.stderr.take();
+        let tail = log.clone();
         let log_reader = std::thread::Builder::new().spawn(move || keep_tail(stderr, &tail))?;
         Ok(Self { child, log, log_reader, temporary_profile })
+    }
+
+    /// Ending takes up to seconds, which a runtime's thread must not spend asleep. A runtime that
+    /// shuts down waits for its blocking tasks, so the profile is still removed.
+    pub(crate) fn end_in_background(self) {
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            let ending = (self, ENDING.clone());
+            runtime.spawn_blocking(|| drop(ending));
+        }
     }
 
     /// The end of what the browser has printed.

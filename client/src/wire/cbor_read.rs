@@ -39,6 +39,18 @@ impl<'de> Reader<'de> {
         self.read(|decoder| decoder.datatype())
     }
 
+    /// The bytes of the text string that is next. Chrome passes those of headers and cookies through
+    /// as a server sent them, so they need not be UTF-8.
+    #[inline]
+    fn text_bytes(&mut self) -> Result<&'de [u8]> {
+        let start = self.decoder.position();
+        let (head, length) = text_header(&self.decoder.input()[start..]).ok_or_else(cut_short)?;
+        let from = start + head;
+        let bytes = self.decoder.input()[from..].get(..length).ok_or_else(cut_short)?;
+        self.decoder.set_position(from + length);
+        Ok(bytes)
+    }
+
     /// Visits a container of indefinite length, whose opening byte is next.
     fn container<T>(&mut self, visit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.depth_left =
@@ -58,6 +70,22 @@ impl<'de> Reader<'de> {
     }
 }
 
+/// The size of a string's header, and the length that it gives.
+#[inline]
+fn text_header(item: &[u8]) -> Option<(usize, usize)> {
+    let width = match item.first()? & 0x1f {
+        length @ ..24 => return Some((1, length.into())),
+        code @ 24..=26 => 1 << (code - 24),
+        _ => return None,
+    };
+    let length = item.get(1..=width)?.iter().fold(0, |sum, byte| sum << 8 | usize::from(*byte));
+    Some((1 + width, length))
+}
+
+fn cut_short() -> Error {
+    Error::custom("a string is cut short")
+}
+
 fn from_utf16(bytes: &[u8]) -> String {
     let units = bytes.as_chunks::<2>().0.iter().map(|pair| u16::from_le_bytes(*pair));
     char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
@@ -69,7 +97,8 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         let mut kind = self.peek()?;
         if kind == Type::Tag {
-            let (tag, bytes) = (self.read(Decoder::tag)?.as_u64(), self.read(Decoder::bytes)?);
+            let tag = self.read(Decoder::tag)?.as_u64();
+            let bytes = self.read(Decoder::bytes)?;
             match tag {
                 BINARY_TAG => return visitor.visit_string(BASE64_STANDARD.encode(bytes)),
                 ENVELOPE_TAG => self.decoder.set_position(self.decoder.position() - bytes.len()),
@@ -78,7 +107,14 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
             kind = self.peek()?;
         }
         match kind {
-            Type::String => visitor.visit_borrowed_str(self.read(Decoder::str)?),
+            Type::String => {
+                let bytes = self.text_bytes()?;
+                // Checking first is much quicker than the lossy conversion of valid text.
+                match str::from_utf8(bytes) {
+                    Ok(text) => visitor.visit_borrowed_str(text),
+                    Err(_) => visitor.visit_str(&String::from_utf8_lossy(bytes)),
+                }
+            }
             Type::Bytes => visitor.visit_string(from_utf16(self.read(Decoder::bytes)?)),
             Type::MapIndef => self.container(|reader| visitor.visit_map(reader)),
             Type::ArrayIndef => self.container(|reader| visitor.visit_seq(reader)),
@@ -111,7 +147,11 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
 
     /// An envelope is a byte string to CBOR, so a whole container is skipped in one step.
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.read(Decoder::skip)?;
+        if self.peek()? == Type::String {
+            self.text_bytes()?;
+        } else {
+            self.read(Decoder::skip)?;
+        }
         visitor.visit_unit()
     }
 

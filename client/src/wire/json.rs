@@ -6,7 +6,8 @@ pub(super) fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
         let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
     };
-    let (mut mended, mut at) = (json.to_vec(), 0);
+    let mut mended = json.to_vec();
+    let mut at = 0;
     while at < json.len() {
         at += match (json[at], unit_at(at)) {
             (_, Some(0xd800..=0xdbff)) if matches!(unit_at(at + 6), Some(0xdc00..=0xdfff)) => 12,
@@ -23,7 +24,9 @@ pub(super) fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
 
 /// The deepest nesting of arrays and objects.
 pub(super) fn depth(json: &[u8]) -> usize {
-    let (mut depth, mut deepest, mut in_string) = (0_usize, 0, false);
+    let mut depth = 0_usize;
+    let mut deepest = 0;
+    let mut in_string = false;
     let mut bytes = json.iter();
     while let Some(byte) = bytes.next() {
         match (byte, in_string) {

@@ -178,6 +178,18 @@ pub(super) mod tests {
     }
 
     #[test]
+    fn bytes_that_are_not_utf8_are_replaced_or_skipped() {
+        #[derive(Deserialize)]
+        struct Kept {
+            kept: String,
+        }
+        let mut bytes = cbor(&json!({ "kept": "M~laga", "skipped": "~".repeat(300) }));
+        bytes.iter_mut().filter(|byte| **byte == b'~').for_each(|byte| *byte = 0xe1);
+        let read: Kept = Payload::new(bytes.into(), Format::Cbor).decode().unwrap();
+        assert_eq!(read.kept, "M\u{fffd}laga");
+    }
+
+    #[test]
     fn deep_messages_decode_up_to_the_limit() {
         let nested = |depth| format!("{{\"result\":{}{}}}", "[".repeat(depth), "]".repeat(depth));
         assert!(Payload::from_json(nested(300)).decode::<Value>().is_ok());
