@@ -1,14 +1,33 @@
 import js from "@eslint/js";
 import globals from "globals";
 
+// The scripts are linked by snapshot/src/browser/script.rs, which knows only these forms.
+const UNLINKABLE = [
+  "ImportDefaultSpecifier",
+  "ImportNamespaceSpecifier",
+  "ExportAllDeclaration",
+  "ExportDefaultDeclaration",
+  "ExportSpecifier",
+  "ExportNamedDeclaration > ClassDeclaration",
+  "ExportNamedDeclaration > VariableDeclaration[kind!='const']",
+];
+
 export default [
   { ignores: ["**/target/"] },
   js.configs.recommended,
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   {
-    // Each crate joins its scripts into one, so names cross files. The type checker sees them together.
-    files: ["**/src/**/*.js"],
+    files: ["*/src/js/*.js"],
+    languageOptions: { globals: globals.browser },
+    rules: {
+      "no-restricted-syntax": ["error", ...UNLINKABLE],
+      "no-unused-vars": ["error", { argsIgnorePattern: "^_" }],
+    },
+  },
+  { files: ["tests/scenarios/*.js"], languageOptions: { globals: globals.serviceworker } },
+  {
+    files: ["tests/src/*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
-    rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local", argsIgnorePattern: "^_" }] },
+    rules: { "no-unused-vars": ["error", { vars: "local", argsIgnorePattern: "^_" }] },
   },
 ];

@@ -29,7 +29,8 @@ export function drawChart(file, allPages, names, time) {
     return `<g transform="translate(${(place % 2) * PANEL} ${58 + (place >> 1) * height})">${title}\n${bars.join("\n")}</g>`;
   });
   const size = `width="${2 * PANEL}" height="${40 + Math.ceil(pages.length / 2) * height}"`;
-  const heading = '<text x="16" y="26" font-size="15" font-weight="bold">Snapshot after a small change, median ms (shorter is better)</text>';
+  const heading =
+    '<text x="16" y="26" font-size="15" font-weight="bold">Snapshot after a small change, median ms (shorter is better)</text>';
   const frame = `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="sans-serif" font-size="12" fill="#1f2328"><rect ${size} fill="#fff"/>`;
   writeFileSync(file, `${[frame, heading, ...panels, "</svg>"].join("\n")}\n`);
 }

@@ -47,7 +47,13 @@ export async function timed(work) {
  * @param {string[]} words
  */
 export async function run(program, words) {
-  return (await promisify(execFile)(program, words, { cwd: scratch, maxBuffer: 1 << 30, timeout: 300_000 })).stdout;
+  return (
+    await promisify(execFile)(program, words, {
+      cwd: scratch,
+      maxBuffer: 1 << 30,
+      timeout: 300_000,
+    })
+  ).stdout;
 }
 
 /**
@@ -78,20 +84,48 @@ export function startWorker(program, words) {
 }
 
 export async function startBrowser() {
-  const program = execFileSync("sh", ["-c", 'echo "${CHROME:-$(command -v chromium || command -v google-chrome)}"'], { encoding: "utf8" });
+  const program = execFileSync(
+    "sh",
+    ["-c", 'echo "${CHROME:-$(command -v chromium || command -v google-chrome)}"'],
+    { encoding: "utf8" },
+  );
   const profile = mkdtempSync(join(scratch, "profile-"));
   const flags = [
-    ...["--headless", "--remote-debugging-port=0", `--user-data-dir=${profile}`, "--window-size=1280,800", "--no-first-run"],
-    ...["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-renderer-backgrounding"],
+    ...[
+      "--headless",
+      "--remote-debugging-port=0",
+      `--user-data-dir=${profile}`,
+      "--window-size=1280,800",
+      "--no-first-run",
+    ],
+    ...[
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+      "--disable-renderer-backgrounding",
+    ],
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
   ];
-  const child = spawn(program.trim(), [...flags, "about:blank"], { stdio: "ignore", detached: true });
+  const child = spawn(program.trim(), [...flags, "about:blank"], {
+    stdio: "ignore",
+    detached: true,
+  });
   const stop = () => void process.kill(-Number(child.pid), "SIGKILL");
   atExit(stop);
   const file = join(profile, "DevToolsActivePort");
-  for (let waits = 0; waits < 600 && !(existsSync(file) && readFileSync(file, "utf8").includes("\n")); waits++) await sleep(50);
+  for (
+    let waits = 0;
+    waits < 600 && !(existsSync(file) && readFileSync(file, "utf8").includes("\n"));
+    waits++
+  )
+    await sleep(50);
   const [port, path] = readFileSync(file, "utf8").split("\n");
-  return { port: Number(port), endpoint: `http://127.0.0.1:${port}`, socket: `ws://127.0.0.1:${port}${path}`, stop };
+  return {
+    port: Number(port),
+    endpoint: `http://127.0.0.1:${port}`,
+    socket: `ws://127.0.0.1:${port}${path}`,
+    stop,
+  };
 }

@@ -17,17 +17,32 @@ import { createStage } from "./stage.mjs";
 const SECTIONS = { snapshots, hard, scale, actions, wire, mcp, shell, build };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { rounds: { type: "string", default: "7" }, only: { type: "string", default: Object.keys(SECTIONS).join() }, chart: { type: "string" } },
+  options: {
+    rounds: { type: "string", default: "7" },
+    only: { type: "string", default: Object.keys(SECTIONS).join() },
+    chart: { type: "string" },
+  },
 });
-const chosen = values.only.split(",").map((name) => Object.entries(SECTIONS).find(([known]) => known === name.trim())?.[1]);
+const chosen = values.only
+  .split(",")
+  .map((name) => Object.entries(SECTIONS).find(([known]) => known === name.trim())?.[1]);
 if (!positionals.length || chosen.includes(undefined) || !(Number(values.rounds) >= 1)) {
-  console.error(`usage: scripts/bench [--rounds N] [--only ${Object.keys(SECTIONS).join()}] [--chart FILE] PAGE.html... (smallest first)`);
+  console.error(
+    `usage: scripts/bench [--rounds N] [--only ${Object.keys(SECTIONS).join()}] [--chart FILE] PAGE.html... (smallest first)`,
+  );
   process.exit(2);
 }
-const pages = positionals.map((file) => ({ name: basename(file, extname(file)), path: resolve(file), url: pathToFileURL(file).href }));
+const pages = positionals.map((file) => ({
+  name: basename(file, extname(file)),
+  path: resolve(file),
+  url: pathToFileURL(file).href,
+}));
 
 const stage = await createStage();
-console.log(`${stage.version}, Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${values.rounds} rounds\n`);
+console.log(
+  `${stage.version}, Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${values.rounds} rounds\n`,
+);
 stage.stop();
-for (const section of chosen) await section?.({ pages, rounds: Number(values.rounds), chart: values.chart });
+for (const section of chosen)
+  await section?.({ pages, rounds: Number(values.rounds), chart: values.chart });
 process.exit(0);

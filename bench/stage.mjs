@@ -6,7 +6,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
 
-import { atExit, axrefWorker, rivalWorker, root, run, startBrowser, startWorker, timed } from "./processes.mjs";
+import {
+  atExit,
+  axrefWorker,
+  rivalWorker,
+  root,
+  run,
+  startBrowser,
+  startWorker,
+  timed,
+} from "./processes.mjs";
 
 /** @typedef {import("./processes.mjs").Result} Result */
 /** @typedef {Awaited<ReturnType<typeof createStage>>} Stage */
@@ -16,27 +25,44 @@ import { atExit, axrefWorker, rivalWorker, root, run, startBrowser, startWorker,
 const SETTLE_MS = 250;
 /** A fast model's time to answer, during which tracking is set up. It is not counted. */
 export const THINKING_MS = 300;
-export const agentBrowser = join(root, `node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
+export const agentBrowser = join(
+  root,
+  `node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`,
+);
 
 export async function createStage() {
   const browser = await startBrowser();
   // The stage hand attaches to no tab by itself, and enables nothing.
-  const hand = await puppeteer.connect({ browserWSEndpoint: browser.socket, targetFilter: (target) => target.type() === "browser" });
+  const hand = await puppeteer.connect({
+    browserWSEndpoint: browser.socket,
+    targetFilter: (target) => target.type() === "browser",
+  });
   const top = await hand.target().createCDPSession();
 
   /** @param {string} id */
   async function adopt(id) {
     const { sessionId } = await top.send("Target.attachToTarget", { targetId: id, flatten: true });
-    const session = /** @type {import("puppeteer-core").CDPSession} */ (top.connection()?.session(sessionId));
+    const session = /** @type {import("puppeteer-core").CDPSession} */ (
+      top.connection()?.session(sessionId)
+    );
     const evaluate = async (/** @type {string} */ expression) =>
-      (await session.send("Runtime.evaluate", { expression, returnByValue: true, awaitPromise: true })).result.value;
+      (
+        await session.send("Runtime.evaluate", {
+          expression,
+          returnByValue: true,
+          awaitPromise: true,
+        })
+      ).result.value;
     /** @param {string} url */
     async function load(url) {
       await top.send("Target.activateTarget", { targetId: id });
       await session.send("Page.navigate", { url });
-      while ((await evaluate("document.readyState").catch(() => "")) !== "complete") await sleep(20);
+      while ((await evaluate("document.readyState").catch(() => "")) !== "complete")
+        await sleep(20);
       if (url === "about:blank") return;
-      await evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))");
+      await evaluate(
+        "new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))",
+      );
       await sleep(SETTLE_MS);
     }
     return { id, evaluate, load };
@@ -61,27 +87,60 @@ export async function createStage() {
 
   async function withPlaywright() {
     const tab = await newTab();
-    const pages = (await chromium.connectOverCDP(browser.endpoint)).contexts().flatMap((context) => context.pages());
-    return { tab, page: /** @type {import("playwright-core").Page} */ (pages.find((page) => page.url() === tab.url)) };
+    const pages = (await chromium.connectOverCDP(browser.endpoint))
+      .contexts()
+      .flatMap((context) => context.pages());
+    return {
+      tab,
+      page: /** @type {import("playwright-core").Page} */ (
+        pages.find((page) => page.url() === tab.url)
+      ),
+    };
   }
 
   async function withPuppeteer() {
     const tab = await newTab();
-    const connected = await puppeteer.connect({ browserWSEndpoint: browser.socket, defaultViewport: null });
-    const page = await (await connected.waitForTarget((target) => target.url() === tab.url)).asPage();
-    return { tab, snapshot: () => timed(async () => JSON.stringify(await page.accessibility.snapshot())) };
+    const connected = await puppeteer.connect({
+      browserWSEndpoint: browser.socket,
+      defaultViewport: null,
+    });
+    const page = await (
+      await connected.waitForTarget((target) => target.url() === tab.url)
+    ).asPage();
+    return {
+      tab,
+      snapshot: () => timed(async () => JSON.stringify(await page.accessibility.snapshot())),
+    };
   }
 
   async function withAgentBrowser() {
-    const [url, session] = [`data:text/html,tab-${++count}`, ["--session", `bench-${process.pid}-${browser.port}`]];
-    const command = (/** @type {string[]} */ ...words) => run(agentBrowser, [...session, "--cdp", String(browser.port), ...words]);
-    atExit(() => execFileSync(agentBrowser, [...session, "close"], { stdio: "ignore", timeout: 10_000 }));
+    const [url, session] = [
+      `data:text/html,tab-${++count}`,
+      ["--session", `bench-${process.pid}-${browser.port}`],
+    ];
+    const command = (/** @type {string[]} */ ...words) =>
+      run(agentBrowser, [...session, "--cdp", String(browser.port), ...words]);
+    atExit(() =>
+      execFileSync(agentBrowser, [...session, "close"], { stdio: "ignore", timeout: 10_000 }),
+    );
     await command("tab", "new", url);
     const { targetInfos } = await top.send("Target.getTargets");
-    const tab = { url, ...(await adopt(targetInfos.find((target) => target.url === url)?.targetId ?? "")) };
+    const tab = {
+      url,
+      ...(await adopt(targetInfos.find((target) => target.url === url)?.targetId ?? "")),
+    };
     return { tab, snapshot: () => timed(() => command("snapshot")) };
   }
 
   const version = (await top.send("Browser.getVersion")).product;
-  return { ...browser, version, newTab, withAxref, withRustRival, withPlaywright, withPuppeteer, withAgentBrowser };
+  return {
+    ...browser,
+    version,
+    newTab,
+    withAxref,
+    withRustRival,
+    withPlaywright,
+    withPuppeteer,
+    withAgentBrowser,
+  };
 }

@@ -12,7 +12,8 @@ export class Samples {
    * @param {number | undefined} value
    */
   add(key, value) {
-    if (value !== undefined) this.#all.set(key.join(), [...(this.#all.get(key.join()) ?? []), value]);
+    if (value !== undefined)
+      this.#all.set(key.join(), [...(this.#all.get(key.join()) ?? []), value]);
   }
 
   /**
@@ -39,7 +40,9 @@ export class Samples {
 
 /** @param {number} value */
 export function figure(value) {
-  return Number.isNaN(value) ? "failed" : value.toLocaleString("en", { maximumFractionDigits: value < 10 ? 2 : value < 100 ? 1 : 0 });
+  return Number.isNaN(value)
+    ? "failed"
+    : value.toLocaleString("en", { maximumFractionDigits: value < 10 ? 2 : value < 100 ? 1 : 0 });
 }
 
 /**
@@ -48,8 +51,17 @@ export function figure(value) {
  * @param {(string | number)[][]} rows
  */
 export function printTable(title, header, rows) {
-  const line = (/** @type {(string | number)[]} */ cells) => `| ${cells.map((cell) => (typeof cell === "number" ? figure(cell) : cell)).join(" | ")} |`;
-  console.log([`${title}\n`, line(header), line(header.map((_, column) => (column ? "--:" : "---"))), ...rows.map(line), ""].join("\n"));
+  const line = (/** @type {(string | number)[]} */ cells) =>
+    `| ${cells.map((cell) => (typeof cell === "number" ? figure(cell) : cell)).join(" | ")} |`;
+  console.log(
+    [
+      `${title}\n`,
+      line(header),
+      line(header.map((_, column) => (column ? "--:" : "---"))),
+      ...rows.map(line),
+      "",
+    ].join("\n"),
+  );
 }
 
 /**

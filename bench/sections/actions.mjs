@@ -47,7 +47,8 @@ export async function actions({ pages, rounds }) {
           await sleep(pause);
           ref = text?.match(/"Benchmark step".*?\[ref=(\w+)/)?.[1] ?? "";
           const [clicked, seen] = [await click(), await read()];
-          if (!seen.text?.includes(`Step ${step}`)) throw new Error(`${name} missed step ${step} on ${page.name}`);
+          if (!seen.text?.includes(`Step ${step}`))
+            throw new Error(`${name} missed step ${step} on ${page.name}`);
           [total, text] = [total + clicked.ms + seen.ms, seen.text];
           if (pause && step > STEPS / 2) {
             samples.add([page.name, name, "click"], clicked.ms);
@@ -62,13 +63,25 @@ export async function actions({ pages, rounds }) {
     }
   }
   const compare = (/** @type {string} */ page, /** @type {string} */ kind) => {
-    const [own, other] = [samples.median(page, "axref", kind), samples.median(page, "Playwright", kind)];
+    const [own, other] = [
+      samples.median(page, "axref", kind),
+      samples.median(page, "Playwright", kind),
+    ];
     return `${figure(own)} / ${figure(other)} (${figure(other / own)} x)`;
   };
   printTable(
     "Acting and reading, median ms: axref / Playwright (how many times faster)",
-    ["Page", "click", "click + snapshot", `${STEPS} steps, ${THINKING_MS} ms apart`, `${STEPS} steps, no pause`],
-    pages.map(({ name }) => [name, ...["click", "both", `run ${THINKING_MS}`, "run 0"].map((kind) => compare(name, kind))]),
+    [
+      "Page",
+      "click",
+      "click + snapshot",
+      `${STEPS} steps, ${THINKING_MS} ms apart`,
+      `${STEPS} steps, no pause`,
+    ],
+    pages.map(({ name }) => [
+      name,
+      ...["click", "both", `run ${THINKING_MS}`, "run 0"].map((kind) => compare(name, kind)),
+    ]),
   );
   stage.stop();
 }

@@ -28,15 +28,35 @@ export async function build() {
     const cwd = join(scratch, `build-${name}`);
     mkdirSync(join(cwd, "src"), { recursive: true });
     const tokio = 'tokio = { version = "1", features = ["macros", "rt-multi-thread"] }';
-    writeFileSync(join(cwd, "Cargo.toml"), `[package]\nname = "sample"\nedition = "2024"\n[dependencies]\n${dependencies}\n${tokio}\n`);
-    writeFileSync(join(cwd, "src/main.rs"), `#[tokio::main]\nasync fn main() -> Result<(), Box<dyn std::error::Error>> {\n${body}\nOk(())\n}\n`);
-    const script = "cargo fetch --quiet; TIMEFORMAT='cpu %U %S'; time cargo build --release --target-dir target";
+    writeFileSync(
+      join(cwd, "Cargo.toml"),
+      `[package]\nname = "sample"\nedition = "2024"\n[dependencies]\n${dependencies}\n${tokio}\n`,
+    );
+    writeFileSync(
+      join(cwd, "src/main.rs"),
+      `#[tokio::main]\nasync fn main() -> Result<(), Box<dyn std::error::Error>> {\n${body}\nOk(())\n}\n`,
+    );
+    const script =
+      "cargo fetch --quiet; TIMEFORMAT='cpu %U %S'; time cargo build --release --target-dir target";
     const { stderr, status } = spawnSync("bash", ["-c", script], { cwd, encoding: "utf8" });
     if (status !== 0) throw new Error(stderr);
     const [, user, system] = stderr.match(/cpu (\S+) (\S+)/) ?? [];
-    return { name, seconds: Number(user) + Number(system), crates: stderr.match(/Compiling/g)?.length ?? 0 };
+    return {
+      name,
+      seconds: Number(user) + Number(system),
+      crates: stderr.match(/Compiling/g)?.length ?? 0,
+    };
   });
   const slowest = results.at(-1)?.seconds ?? NaN;
-  const rows = results.map(({ name, seconds, crates }) => [name, seconds, crates, seconds / slowest]);
-  printTable("A clean release build of a program that prints a snapshot", ["Library", "CPU seconds", "crates", "share"], rows);
+  const rows = results.map(({ name, seconds, crates }) => [
+    name,
+    seconds,
+    crates,
+    seconds / slowest,
+  ]);
+  printTable(
+    "A clean release build of a program that prints a snapshot",
+    ["Library", "CPU seconds", "crates", "share"],
+    rows,
+  );
 }

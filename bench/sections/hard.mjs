@@ -25,22 +25,37 @@ const MARK_SCOPE = `{
   const parts = [...document.querySelectorAll("form, table, section, dl, ul")].filter((part) => part.checkVisibility() && size(part) < 300);
   parts.sort((a, b) => size(b) - size(a))[0].setAttribute("data-scope", "");
 }`;
-const CASES = ["second", "half replaced", "never stops", "first viewport", "first scoped", "first, launched"];
+const CASES = [
+  "second",
+  "half replaced",
+  "never stops",
+  "first viewport",
+  "first scoped",
+  "first, launched",
+];
 
 /** @param {import("../tables.mjs").Plan} plan */
 export async function hard({ pages, rounds }) {
   const stage = await createStage();
-  const [floor, ours, launched] = [await stage.withAxref(), await stage.withAxref(), startWorker(axrefWorker, ["launch"])];
+  const [floor, ours, launched] = [
+    await stage.withAxref(),
+    await stage.withAxref(),
+    startWorker(axrefWorker, ["launch"]),
+  ];
   const samples = new Samples();
   for (const { name: page, url } of pages) {
     for (const worker of interleave([floor, ours], Math.ceil(rounds / 2))) {
       const [name, task] = worker === floor ? ["floor", "floor"] : ["axref", "snapshot"];
-      const measure = async (/** @type {string} */ kind, what = task) => samples.add([page, name, kind], (await worker.ask(what, { text: "[data-scope]" })).ms);
+      const measure = async (/** @type {string} */ kind, what = task) =>
+        samples.add([page, name, kind], (await worker.ask(what, { text: "[data-scope]" })).ms);
       const afresh = async () => (await worker.ask("forget"), await worker.tab.load(url));
       await afresh();
       await measure("first");
       await measure("second");
-      for (const [kind = "", script = ""] of [["half replaced", REPLACE_HALF], ["never stops", NEVER_STOP]]) {
+      for (const [kind = "", script = ""] of [
+        ["half replaced", REPLACE_HALF],
+        ["never stops", NEVER_STOP],
+      ]) {
         await worker.ask("warm");
         await worker.tab.evaluate(script);
         await measure(kind);
@@ -67,7 +82,11 @@ export async function hard({ pages, rounds }) {
     return `${figure(own / samples.median(page, "floor", kind.startsWith("first") ? "first" : kind))} (${figure(own)})`;
   };
   const rows = pages.map(({ name }) => [name, ...CASES.map((kind) => cell(name, kind))]);
-  printTable("axref as a multiple of the floor in the same situation (median ms)", ["Page", ...CASES], rows);
+  printTable(
+    "axref as a multiple of the floor in the same situation (median ms)",
+    ["Page", ...CASES],
+    rows,
+  );
   launched.stop();
   stage.stop();
 }

@@ -10,7 +10,16 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 
-import { atExit, axref, peakMemory, root, run, scratch, startBrowser, timed } from "../processes.mjs";
+import {
+  atExit,
+  axref,
+  peakMemory,
+  root,
+  run,
+  scratch,
+  startBrowser,
+  timed,
+} from "../processes.mjs";
 import { THINKING_MS, createStage } from "../stage.mjs";
 import { Samples, interleave, printTable } from "../tables.mjs";
 
@@ -26,7 +35,8 @@ const PLAYWRIGHT_MCP = [process.execPath, join(root, "node_modules/@playwright/m
  * @returns {Step[]}
  */
 function task(origin) {
-  const square = (/** @type {string} */ name) => /** @type {Step} */ (["click", {}, new RegExp(`button "${name}"`)]);
+  const square = (/** @type {string} */ name) =>
+    /** @type {Step} */ (["click", {}, new RegExp(`button "${name}"`)]);
   const search = /(textbox|searchbox) "/;
   return [
     ["navigate", { url: `${origin}/chess` }],
@@ -53,25 +63,46 @@ function task(origin) {
  */
 async function play([command = "", ...words], steps, pause) {
   const [browser, cwd] = [await startBrowser(), mkdtempSync(join(scratch, "work-"))];
-  const transport = new StdioClientTransport({ command, args: [...words, "--cdp-endpoint", browser.endpoint], cwd });
+  const transport = new StdioClientTransport({
+    command,
+    args: [...words, "--cdp-endpoint", browser.endpoint],
+    cwd,
+  });
   const client = new Client({ name: "axref-bench", version: "1" });
   // A browser is busy for its first moments.
   await sleep(1500);
   await client.connect(transport);
   let [ms, read, snapshot] = [0, "", ""];
   for (const [tool, values, line] of steps) {
-    const target = line && snapshot.split("\n").find((one) => line.test(one) && one.includes("[ref="))?.match(/\[ref=(\w+)/)?.[1];
+    const target =
+      line &&
+      snapshot
+        .split("\n")
+        .find((one) => line.test(one) && one.includes("[ref="))
+        ?.match(/\[ref=(\w+)/)?.[1];
     if (pause) await sleep(pause);
     const start = performance.now();
-    const reply = await client.callTool({ name: `browser_${tool}`, arguments: { ...values, target } });
+    const reply = await client.callTool({
+      name: `browser_${tool}`,
+      arguments: { ...values, target },
+    });
     ms += performance.now() - start;
-    const text = /** @type {{text?: string}[]} */ (reply.content).map((part) => part.text).join("\n");
+    const text = /** @type {{text?: string}[]} */ (reply.content)
+      .map((part) => part.text)
+      .join("\n");
     if (reply.isError) throw new Error(`${command}, ${tool}: ${text}`);
-    const linked = Array.from(text.matchAll(/\]\(([^)]+\.yml)\)/g), ([, file = ""]) => resolve(cwd, file)).filter(existsSync);
+    const linked = Array.from(text.matchAll(/\]\(([^)]+\.yml)\)/g), ([, file = ""]) =>
+      resolve(cwd, file),
+    ).filter(existsSync);
     read += text + linked.map((file) => readFileSync(file, "utf8")).join("");
     if (tool === "snapshot") snapshot = text;
   }
-  const result = { ms, tokens: countTokens(read), list: countTokens(JSON.stringify(await client.listTools())), memory: peakMemory(transport.pid) };
+  const result = {
+    ms,
+    tokens: countTokens(read),
+    list: countTokens(JSON.stringify(await client.listTools())),
+    memory: peakMemory(transport.pid),
+  };
   await client.close();
   browser.stop();
   return result;
@@ -83,21 +114,44 @@ export async function mcp({ pages, rounds }) {
   const files = { "/chess": join(root, "samples/chess.html"), "/page": page?.path };
   const site = createServer(({ url }, response) => {
     const file = Object.entries(files).find(([path]) => path === url)?.[1];
-    response.writeHead(file ? 200 : 404, { "content-type": "text/html; charset=utf-8" }).end(file && readFileSync(file));
+    response
+      .writeHead(file ? 200 : 404, { "content-type": "text/html; charset=utf-8" })
+      .end(file && readFileSync(file));
   });
   await once(site.listen(0, "127.0.0.1"), "listening");
-  const steps = task(`http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (site.address()).port}`);
-  const servers = Object.entries({ axref: [axref, "mcp"], "Playwright MCP": PLAYWRIGHT_MCP, "Playwright MCP, settle 0": [...PLAYWRIGHT_MCP, "--timeout-settle=0"] });
+  const steps = task(
+    `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (site.address()).port}`,
+  );
+  const servers = Object.entries({
+    axref: [axref, "mcp"],
+    "Playwright MCP": PLAYWRIGHT_MCP,
+    "Playwright MCP, settle 0": [...PLAYWRIGHT_MCP, "--timeout-settle=0"],
+  });
   const samples = new Samples();
   for (const [name, command] of interleave(servers, Math.min(rounds, 3))) {
-    for (const [measure, value] of Object.entries(await play(command, steps, 0))) samples.add([name, measure], value);
+    for (const [measure, value] of Object.entries(await play(command, steps, 0)))
+      samples.add([name, measure], value);
     samples.add([name, "paused"], (await play(command, steps, THINKING_MS)).ms);
   }
   const row = (/** @type {string} */ name) =>
-    ["ms", "paused", "tokens", "memory"].flatMap((measure) => [samples.median(name, measure), samples.median(name, measure) / samples.median("axref", measure)]);
+    ["ms", "paused", "tokens", "memory"].flatMap((measure) => [
+      samples.median(name, measure),
+      samples.median(name, measure) / samples.median("axref", measure),
+    ]);
   printTable(
     `A ${steps.length}-step task over MCP, on the chess board and ${page?.name}, medians`,
-    ["Server", "ms, no pause", "x axref", `ms, ${THINKING_MS} ms apart`, "x axref", "tokens", "x axref", "peak MB", "x axref", "tokens of the tool list"],
+    [
+      "Server",
+      "ms, no pause",
+      "x axref",
+      `ms, ${THINKING_MS} ms apart`,
+      "x axref",
+      "tokens",
+      "x axref",
+      "peak MB",
+      "x axref",
+      "tokens of the tool list",
+    ],
     servers.map(([name]) => [name, ...row(name), samples.median(name, "list")]),
   );
 }
@@ -105,20 +159,36 @@ export async function mcp({ pages, rounds }) {
 /** @param {import("../tables.mjs").Plan} plan */
 export async function shell({ pages, rounds }) {
   const stage = await createStage();
-  const [rival, tab, session] = [await stage.withAgentBrowser(), await stage.newTab(), `--session=bench-${process.pid}`];
+  const [rival, tab, session] = [
+    await stage.withAgentBrowser(),
+    await stage.newTab(),
+    `--session=bench-${process.pid}`,
+  ];
   atExit(() => execFileSync(axref, ["close", session], { stdio: "ignore" }));
   await tab.load("about:blank");
   await run(axref, ["open", session, "--cdp", stage.endpoint]);
-  const contenders = Object.entries({ axref: () => timed(() => run(axref, ["snapshot", session])), "agent-browser": rival.snapshot });
+  const contenders = Object.entries({
+    axref: () => timed(() => run(axref, ["snapshot", session])),
+    "agent-browser": rival.snapshot,
+  });
   const samples = new Samples();
   for (const page of pages) {
     await rival.tab.load(page.url);
     await run(axref, ["open", session, page.url]);
     await sleep(IDLE_MS);
-    for (const [name, snapshot] of interleave(contenders, rounds)) samples.add([page.name, name], (await snapshot()).ms);
+    for (const [name, snapshot] of interleave(contenders, rounds))
+      samples.add([page.name, name], (await snapshot()).ms);
   }
-  const row = (/** @type {string} */ page) => [page, ...contenders.map(([name]) => samples.cell(page, name)), samples.median(page, "agent-browser") / samples.median(page, "axref")];
-  printTable("A shell snapshot of an unchanged page, in ms: median (p95)", ["Page", "axref", "agent-browser", "times faster"], pages.map(({ name }) => row(name)));
+  const row = (/** @type {string} */ page) => [
+    page,
+    ...contenders.map(([name]) => samples.cell(page, name)),
+    samples.median(page, "agent-browser") / samples.median(page, "axref"),
+  ];
+  printTable(
+    "A shell snapshot of an unchanged page, in ms: median (p95)",
+    ["Page", "axref", "agent-browser", "times faster"],
+    pages.map(({ name }) => row(name)),
+  );
   await run(axref, ["close", session]);
   stage.stop();
 }

@@ -17,10 +17,24 @@ export async function wire({ rounds }) {
   for (const [name, worker] of interleave(contenders, rounds * 2)) {
     await worker.tab.load("about:blank");
     for (const [task, count] of Object.entries(COUNTS)) {
-      samples.add([name, task], await worker.ask(task, { count }).then(({ ms }) => ms / count, () => NaN));
+      samples.add(
+        [name, task],
+        await worker.ask(task, { count }).then(
+          ({ ms }) => ms / count,
+          () => NaN,
+        ),
+      );
     }
   }
-  const rows = contenders.map(([name]) => [name, samples.median(name, "sequential") * 1000, ...["pipelined", "events"].map((task) => 1000 / samples.median(name, task))]);
-  printTable("The client alone, medians", ["Client", "round trip, µs", "pipelined commands/s", "events/s"], rows);
+  const rows = contenders.map(([name]) => [
+    name,
+    samples.median(name, "sequential") * 1000,
+    ...["pipelined", "events"].map((task) => 1000 / samples.median(name, task)),
+  ]);
+  printTable(
+    "The client alone, medians",
+    ["Client", "round trip, µs", "pipelined commands/s", "events/s"],
+    rows,
+  );
   stage.stop();
 }

@@ -15,6 +15,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // Both are on their way before either is awaited.
     let title = tab.send(runtime::Evaluate::new("document.title").return_by_value(true));
+    #[expect(clippy::disallowed_methods, reason = "this shows the raw form")]
     let metrics = tab.send_raw("Page.getLayoutMetrics", &json!({}));
     println!("{:?}", title.await?.result.value);
     println!("{}", metrics.await?["cssLayoutViewport"]);

@@ -11,6 +11,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    #[serde(skip)]
+    source: Option<client::Error>,
+    /// What the page did before the failure, until that has been reported.
+    #[serde(skip)]
+    outcome: Option<Box<page::Outcome>>,
 }
 
 /// What went wrong. Each kind is one of the command's exit codes.
@@ -38,7 +43,25 @@ impl Error {
     /// An error of your own, as a [`Model`](crate::agent::Model) may need.
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         let message = message.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
-        Self { kind, message }
+        Self { kind, message, source: None, outcome: None }
+    }
+
+    /// The same failure, told another way.
+    pub(crate) fn reworded(self, message: impl fmt::Display) -> Self {
+        Self { source: self.source, outcome: self.outcome, ..Self::new(self.kind, message) }
+    }
+
+    /// Adds what the steps before the failed one did.
+    pub(crate) fn after(mut self, earlier: page::Outcome) -> Self {
+        let both = match self.take_outcome() {
+            Some(own) => earlier.then(own),
+            None => earlier,
+        };
+        Self { outcome: Some(Box::new(both)), ..self }
+    }
+
+    pub(crate) fn take_outcome(&mut self) -> Option<page::Outcome> {
+        self.outcome.take().map(|outcome| *outcome)
     }
 
     pub(crate) fn invalid(message: impl fmt::Display) -> Self {
@@ -76,7 +99,7 @@ fn of_client(kind: client::ErrorKind) -> ErrorKind {
 
 impl From<client::Error> for Error {
     fn from(error: client::Error) -> Self {
-        Self::new(of_client(error.kind()), error)
+        Self { source: Some(error.clone()), ..Self::new(of_client(error.kind()), error) }
     }
 }
 
@@ -96,7 +119,9 @@ impl From<page::Error> for Error {
             Timeout => ErrorKind::Timeout,
             _ => ErrorKind::Failed,
         };
-        Self::new(kind, error)
+        let source = std::error::Error::source(&error).and_then(|source| source.downcast_ref());
+        let outcome = error.outcome().cloned().map(Box::new);
+        Self { source: source.cloned(), outcome, ..Self::new(kind, &error) }
     }
 }
 
@@ -106,4 +131,8 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_ref()?)
+    }
+}

@@ -15,17 +15,20 @@
 //! To drive a browser from Rust, use [`page`] directly.
 
 pub mod agent;
+mod cdp;
+mod context;
 mod error;
-mod mcp;
-mod reply;
-mod shell;
+mod render;
+mod report;
+mod serve;
 mod toolbox;
 mod tools;
 
 pub use axref_page as page;
 pub use error::{Error, ErrorKind, Result};
-pub use reply::{Image, Reply};
+pub use render::reply::Reply;
+pub use report::Image;
 #[doc(hidden)]
-pub use shell::run_command_line;
+pub use serve::shell::run_command_line;
 pub use toolbox::Toolbox;
 pub use tools::ToolSpec;

@@ -26,9 +26,10 @@ pub fn to_url(address: &str) -> Result<String> {
             let public = secure
                 .domain()
                 .is_some_and(|name| name.contains('.') && !name.ends_with(".localhost"));
-            match public && secure.port().is_none() {
-                true => Ok(secure),
-                false => Url::parse(&format!("http://{address}")),
+            if public && secure.port().is_none() {
+                Ok(secure)
+            } else {
+                Url::parse(&format!("http://{address}"))
             }
         })
     };

@@ -4,9 +4,11 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::client::{Value, json, serde_json};
+use crate::cdp::network::{self, CookiePartitionKey, CookieSameSite};
+use crate::cdp::storage;
+use crate::context::Context;
 use crate::snapshot::quote;
-use crate::{Error, ErrorKind, Page, Result};
+use crate::{Error, ErrorKind, Result, Session, client};
 
 /// A cookie. Its `Debug` form leaves the value out.
 ///
@@ -97,19 +99,29 @@ impl Cookie {
         }
     }
 
-    fn from_browser(mut cookie: Value) -> Option<Self> {
-        let partition = cookie["partitionKey"].take();
-        cookie["partitionKey"] = partition["topLevelSite"].clone();
-        cookie["_crHasCrossSiteAncestor"] = partition["hasCrossSiteAncestor"].clone();
-        serde_json::from_value(cookie).ok()
+    fn from_browser(cookie: network::Cookie) -> Self {
+        let partition = cookie.partition_key;
+        Self {
+            name: cookie.name,
+            value: cookie.value,
+            domain: cookie.domain,
+            path: cookie.path,
+            expires: cookie.expires.filter(|seconds| *seconds != WITH_THE_SESSION),
+            http_only: cookie.http_only,
+            secure: cookie.secure,
+            same_site: match cookie.same_site {
+                Some(CookieSameSite::Strict) => SameSite::Strict,
+                Some(CookieSameSite::None) => SameSite::None,
+                _ => SameSite::Lax,
+            },
+            has_cross_site_ancestor: partition.as_ref().map(|key| key.has_cross_site_ancestor),
+            partition_key: partition.map(|key| key.top_level_site),
+        }
     }
 
-    fn for_browser(&self) -> Value {
-        let mut cookie = json!(self);
-        if let Some(site) = &self.partition_key {
-            cookie["partitionKey"] = json!({ "topLevelSite": site, "hasCrossSiteAncestor": self.has_cross_site_ancestor.unwrap_or(true) });
-        }
-        cookie
+    fn partition(&self) -> Option<CookiePartitionKey> {
+        let site = self.partition_key.as_ref()?;
+        Some(CookiePartitionKey::new(site, self.has_cross_site_ancestor.unwrap_or(true)))
     }
 }
 
@@ -119,39 +131,58 @@ impl fmt::Debug for Cookie {
     }
 }
 
-impl Page {
-    /// Every cookie of the tab's browser context.
-    pub async fn cookies(&self) -> Result<Vec<Cookie>> {
-        let params = self.in_context(json!({})).await?;
-        let mut reply =
-            self.0.session.browser().session().send_raw("Storage.getCookies", &params).await?;
-        let all = reply["cookies"].as_array_mut().into_iter().flatten();
-        Ok(all.filter_map(|cookie| Cookie::from_browser(cookie.take())).collect())
-    }
-
-    /// Sets a cookie, or says that the browser refused it.
-    pub async fn set_cookie(&self, cookie: &Cookie) -> Result<()> {
-        let set = self.0.session.send_raw("Network.setCookie", &cookie.for_browser()).await;
-        self.0.session.failure().map_or(Ok(()), Err)?;
-        match set {
-            Ok(reply) if reply["success"] != false => Ok(()),
-            _ => {
-                let message = format!(
-                    "the browser refused the cookie {}; check its domain, and that SameSite=None goes with secure",
-                    quote(&cookie.name)
-                );
-                Err(Error::new(ErrorKind::Refused, message))
-            }
+pub(crate) async fn all(tab: &Session) -> Result<Vec<Cookie>> {
+    let mut command = storage::GetCookies::new();
+    let cookies = match Context::of(tab).await? {
+        Context::Unnamed => {
+            #[expect(
+                deprecated,
+                reason = "its successor reaches no incognito window or second profile"
+            )]
+            let cookies = tab.send(network::GetAllCookies::new()).await?.cookies;
+            cookies
         }
-    }
+        context => {
+            command.browser_context_id = context.into_id();
+            tab.browser().session().send(command).await?.cookies
+        }
+    };
+    Ok(cookies.into_iter().map(Cookie::from_browser).collect())
+}
 
-    /// Deletes the cookie with this one's name, domain and path.
-    pub async fn delete_cookie(&self, cookie: &Cookie) -> Result<()> {
-        Ok(self
-            .0
-            .session
-            .send_raw("Network.deleteCookies", &cookie.for_browser())
-            .await
-            .map(drop)?)
+pub(crate) async fn set(tab: &Session, cookie: &Cookie) -> Result<()> {
+    let same_site = match cookie.same_site {
+        SameSite::Strict => CookieSameSite::Strict,
+        SameSite::Lax => CookieSameSite::Lax,
+        SameSite::None => CookieSameSite::None,
+    };
+    let mut command = network::SetCookie::new(&cookie.name, &cookie.value)
+        .domain(&cookie.domain)
+        .path(&cookie.path)
+        .secure(cookie.secure)
+        .http_only(cookie.http_only)
+        .same_site(same_site);
+    command.expires = cookie.expires;
+    command.partition_key = cookie.partition();
+    let refusal = format!(
+        "the browser refused the cookie {}; check its domain, and that SameSite=None goes with secure",
+        quote(&cookie.name)
+    );
+    #[expect(deprecated, reason = "Chrome still reports some refusals only by `success`")]
+    match tab.send(command).await.map(|reply| reply.success) {
+        Ok(true) => Ok(()),
+        Ok(false) => Err(Error::new(ErrorKind::Refused, refusal)),
+        Err(error) if error.kind() == client::ErrorKind::Protocol => {
+            Err(Error::from(error).with_kind(ErrorKind::Refused).reworded(refusal))
+        }
+        Err(error) => Err(error.into()),
     }
+}
+
+pub(crate) async fn delete(tab: &Session, cookie: &Cookie) -> Result<()> {
+    let mut command =
+        network::DeleteCookies::new(&cookie.name).domain(&cookie.domain).path(&cookie.path);
+    command.partition_key = cookie.partition();
+    tab.send(command).await?;
+    Ok(())
 }

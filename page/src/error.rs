@@ -1,15 +1,18 @@
 use std::fmt;
 
-use crate::{client, snapshot};
+use crate::redact::{Redact, Redactor};
+use crate::{Outcome, client, snapshot};
 
 /// The result of a page operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure, with a [kind](Error::kind) to branch on and a message that names the cause.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    source: Option<client::Error>,
+    outcome: Option<Box<Outcome>>,
 }
 
 /// What went wrong.
@@ -52,7 +55,20 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), source: None, outcome: None }
+    }
+
+    /// The same failure, told another way.
+    pub(crate) fn reworded(self, message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..self }
+    }
+
+    pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub(crate) fn with_outcome(self, outcome: Outcome) -> Self {
+        Self { outcome: Some(Box::new(outcome)), ..self }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -64,13 +80,30 @@ impl Error {
         self.kind
     }
 
-    /// Whether this is what a handle gives once its document or frame has gone.
-    pub(crate) fn is_document_gone(&self) -> bool {
-        use client::ErrorKind::{Closed, Detached, NotFound, Protocol};
-        matches!(
-            self.kind,
-            ErrorKind::Navigated | ErrorKind::Client(Protocol | Closed | Detached | NotFound)
-        )
+    /// The protocol's error code, when the browser answered with one.
+    pub fn code(&self) -> Option<i64> {
+        self.source.as_ref()?.code()
+    }
+
+    /// What the page did, where an action failed after its input was sent. A validation message is
+    /// in the diff. The next action's diff holds the same changes, so ignoring this loses none.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.outcome.as_deref()
+    }
+
+    /// Whether the document, frame or node that was being used no longer exists.
+    pub(crate) fn is_gone(&self) -> bool {
+        match self.kind {
+            ErrorKind::Navigated => true,
+            ErrorKind::Client(_) => self.source.as_ref().is_some_and(client::Error::is_gone),
+            _ => false,
+        }
+    }
+}
+
+impl Redact for Error {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.message = redactor.prose(&self.message);
     }
 }
 
@@ -86,7 +119,10 @@ fn of_client(kind: client::ErrorKind) -> ErrorKind {
 
 impl From<client::Error> for Error {
     fn from(error: client::Error) -> Self {
-        Self::new(of_client(error.kind()), error.to_string())
+        Self {
+            source: Some(error.clone()),
+            ..Self::new(of_client(error.kind()), error.to_string())
+        }
     }
 }
 
@@ -104,7 +140,8 @@ impl From<snapshot::Error> for Error {
             Reading::Script => ErrorKind::Script,
             _ => ErrorKind::InvalidInput,
         };
-        Self::new(kind, error.to_string())
+        let source = std::error::Error::source(&error).and_then(|source| source.downcast_ref());
+        Self { source: source.cloned(), ..Self::new(kind, error.to_string()) }
     }
 }
 
@@ -114,4 +151,16 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+/// The outcome is left out, because it holds the page's text.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = f.debug_struct("Error");
+        shown.field("kind", &self.kind).field("message", &self.message).finish_non_exhaustive()
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_ref()?)
+    }
+}

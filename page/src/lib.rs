@@ -21,28 +21,36 @@
 
 mod action;
 mod address;
+mod baseline;
+mod blank_tab;
+mod cdp;
+mod context;
 mod cookie;
 mod dialog;
-mod drawing;
-mod emulate;
+mod emulation;
 mod error;
 mod evaluate;
-mod keys;
-mod kit;
-mod locate;
+mod input;
+mod intercept;
+mod location;
 mod locator;
-mod monitor;
 mod navigate;
+mod options;
 mod outcome;
 mod page;
-mod picture;
-mod prose;
-mod route;
-mod secrets;
+mod progress;
+mod redact;
+mod response_body;
+mod screencast;
+mod screenshot;
+mod script;
+mod settle;
+mod state;
 mod storage;
+mod tab;
 mod wait;
 
-pub use action::{Button, Click, DropData};
+pub use action::drag::DropData;
 pub use address::to_url;
 pub use axref_snapshot as snapshot;
 pub use axref_snapshot::client;
@@ -50,24 +58,29 @@ pub use axref_snapshot::{Browser, Diff, Element, Node, Ref, Role, Session, Snaps
 pub use cookie::{Cookie, SameSite};
 pub use dialog::{Dialog, DialogKind};
 pub use error::{Error, ErrorKind, Result};
-pub use keys::Modifier;
+pub use input::layout::Modifier;
+pub use input::mouse::{Button, Click};
+pub use intercept::route::Route;
 pub use locator::Locator;
-pub use monitor::{ConsoleMessage, Level, Request};
+pub use options::PageOptions;
 pub use outcome::{Download, FileChooser, Location, Outcome};
-pub use page::{Page, PageOptions};
-pub use picture::{ImageFormat, ScreenshotOptions};
-pub use route::Route;
+pub use page::Page;
+pub use screenshot::{ImageFormat, ScreenshotOptions};
+pub use state::console::{ConsoleMessage, Level};
+pub use state::network::Request;
 pub use storage::StorageState;
 pub use wait::Condition;
+
+/// What `axref` shares with this crate. It is no part of the API, and changes without notice.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::intercept::interceptor::Interceptor;
+    pub use crate::redact::{Redact, Redactor};
+}
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// No code panics while it holds one of our locks, so poison carries no information.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A string field of a protocol message, or nothing.
-fn text_of(value: &client::Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
 }

@@ -2,6 +2,7 @@ use serde::Serialize;
 
 use crate::Dialog;
 use crate::client::Target;
+use crate::redact::{Redact, Redactor};
 use crate::snapshot::Diff;
 
 /// What an action set off.
@@ -35,6 +36,10 @@ pub struct Outcome {
     pub diff: Option<Diff>,
     /// Whether a navigation or request that it began was still under way when waiting ended.
     pub still_loading: bool,
+    /// Whether a field got its input but could not be read back, because the page removed it, went
+    /// elsewhere or opened a dialog. Only the page can tell whether it took the value.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unverified: bool,
 }
 
 impl Outcome {
@@ -45,19 +50,41 @@ impl Outcome {
         let new_document = self.new_document || next.new_document;
         let diff = match (self.diff, next.diff) {
             (Some(first), Some(last)) => Some(last.later().diff(first.earlier())),
-            (_, last) => last.filter(|_| !new_document),
+            (first, last) => first.or(last).filter(|_| !new_document),
         };
-        let (navigation, file_chooser) =
-            (next.navigation.or(self.navigation), next.file_chooser.or(self.file_chooser));
+        let navigation = next.navigation.or(self.navigation);
+        let file_chooser = next.file_chooser.or(self.file_chooser);
         Self {
             navigation,
             file_chooser,
             new_document,
             diff,
+            unverified: self.unverified || next.unverified,
             new_tabs: self.new_tabs,
             downloads: self.downloads,
             ..next
         }
+    }
+}
+
+impl Redact for Outcome {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.navigation.redact(redactor);
+        self.downloads.redact(redactor);
+    }
+}
+
+impl Redact for Location {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.url = redactor.text(&self.url);
+        self.title = redactor.prose(&self.title);
+    }
+}
+
+impl Redact for Download {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.url = redactor.url(&self.url);
+        self.file_name = redactor.prose(&self.file_name);
     }
 }
 

@@ -4,14 +4,21 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::prose::shows_text;
+use crate::evaluate::{self, Wanted};
+use crate::intercept::glob::Glob;
+use crate::locator::resolve;
+use crate::progress::Progress;
+use crate::script::PAGE_SCRIPT;
 use crate::snapshot::quote;
-use crate::{Error, ErrorKind, Locator, Page, Result, State, kit, route};
+use crate::state::Tick;
+use crate::tab::Tab;
+use crate::{Error, ErrorKind, Locator, Result, Snapshot, State, location};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
+const MAX_TITLE_CHARS: usize = 100;
 const IDLE_AFTER: Duration = Duration::from_millis(500);
 
-/// Something to [wait for](Page::wait_for).
+/// Something to [wait for](crate::Page::wait_for).
 ///
 /// ```no_run
 /// # async fn run(page: axref_page::Page) -> axref_page::Result<()> {
@@ -42,83 +49,148 @@ pub enum Condition {
     Predicate(String),
 }
 
-impl Page {
-    /// Waits until a condition holds, across navigations.
-    pub async fn wait_for(&self, condition: Condition, timeout: Duration) -> Result<()> {
-        let mut quiet = (u64::MAX, Instant::now());
-        let poll = async {
-            loop {
-                match self.holds(&condition, &mut quiet).await {
-                    Ok(true) => return Ok(()),
-                    Err(error)
-                        if !error.is_document_gone() || self.0.session.failure().is_some() =>
-                    {
-                        return Err(error);
-                    }
-                    _ => tokio::time::sleep(POLL_INTERVAL).await,
-                }
-            }
-        };
-        let waited = tokio::time::timeout(timeout, self.unless_dialog(poll)).await;
-        waited.unwrap_or_else(|_| {
-            let unmet = match &condition {
-                Condition::DomContentLoaded | Condition::Load => "the page was still loading".to_owned(),
-                Condition::NetworkIdle => "the network had not gone quiet; the page may poll for ever, so wait for text instead".to_owned(),
-                Condition::Text(text) => format!("the text {} had not appeared", quote(text)),
-                Condition::TextGone(text) => format!("the text {} was still there, or a frame could not be read", quote(text)),
-                Condition::Element(target) => format!("{target} had not appeared"),
-                Condition::ElementGone(target) => format!("{target} was still there"),
-                Condition::Url(pattern) => format!("the address did not match {}", quote(pattern)),
-                Condition::Predicate(_) => "the predicate did not hold".to_owned(),
+axref_snapshot::entries! {
+    PAGE_SCRIPT:
+    fn is_visible() -> bool = isVisible;
+}
+
+/// What one look at the page found.
+enum Check {
+    Holds,
+    /// Completes "when last checked,".
+    Saw(String),
+}
+
+impl Check {
+    fn of(holds: bool, seen: impl FnOnce() -> String) -> Self {
+        if holds { Self::Holds } else { Self::Saw(seen()) }
+    }
+}
+
+/// The network's last activity, and when we first saw that.
+struct Quiet {
+    activity: Tick,
+    since: Instant,
+}
+
+pub(crate) async fn wait_for(tab: &Tab, condition: &Condition, timeout: Duration) -> Result<()> {
+    let unmet = condition.unmet();
+    let progress =
+        Progress::new(format!("a check of the page, so {unmet} as far as is known"), timeout);
+    let poll = async {
+        let mut quiet = Quiet { activity: Tick::MAX, since: Instant::now() };
+        loop {
+            let seen = match check(tab, condition, &mut quiet).await {
+                Ok(Check::Holds) => return Ok(()),
+                Ok(Check::Saw(seen)) => seen,
+                Err(error) if tab.outlives(&error) => "the page was navigating".to_owned(),
+                Err(error) => return Err(error),
             };
-            Err(Error::new(ErrorKind::Timeout, format!("after {timeout:.1?}, {unmet}")))
-        })
-    }
+            if progress.within_deadline(tokio::time::sleep(POLL_INTERVAL)).await.is_none()
+                || progress.is_overdue()
+            {
+                let message = format!("after {timeout:.1?}, {unmet}; when last checked, {seen}");
+                return Err(Error::new(ErrorKind::Timeout, message));
+            }
+        }
+    };
+    tab.run(&progress, poll).await
+}
 
-    async fn holds(&self, condition: &Condition, quiet: &mut (u64, Instant)) -> Result<bool> {
-        Ok(match condition {
-            Condition::DomContentLoaded => self.ready_state().await? != "loading",
-            Condition::Load => self.ready_state().await? == "complete",
-            Condition::NetworkIdle => {
-                let state = self.0.monitor.state();
-                if state.network.unfinished() > 0 || state.network.last_activity != quiet.0 {
-                    *quiet = (state.network.last_activity, Instant::now());
-                }
-                quiet.1.elapsed() >= IDLE_AFTER
-            }
-            Condition::Text(text) => shows_text(&self.0.snapshots.capture().await?, text),
-            Condition::TextGone(text) => {
-                let snapshot = self.0.snapshots.capture().await?;
-                !shows_text(&snapshot, text)
-                    && !snapshot.nodes().any(|node| node.is(State::Unreadable))
-            }
-            Condition::Element(target) => self.shows(target).await?,
-            Condition::ElementGone(target) => match self.shows(target).await {
-                Err(error) if error.kind() == ErrorKind::StaleRef => true,
-                shown => !shown?,
-            },
-            Condition::Url(pattern) => {
-                route::compile(pattern)?.is_match(&self.location().await?.url)
-            }
-            Condition::Predicate(function) => {
-                self.run_script(None, function, &[], "!!").await? == true
-            }
-        })
+impl Condition {
+    fn unmet(&self) -> String {
+        match self {
+            Self::DomContentLoaded | Self::Load => "the page was still loading".to_owned(),
+            Self::NetworkIdle => "the network had not gone quiet".to_owned(),
+            Self::Text(text) => format!("the text {} had not appeared", quote(text)),
+            Self::TextGone(text) => format!("the text {} was still there", quote(text)),
+            Self::Element(target) => format!("{target} had not appeared"),
+            Self::ElementGone(target) => format!("{target} was still there"),
+            Self::Url(pattern) => format!("the address did not match {}", quote(pattern)),
+            Self::Predicate(_) => "the predicate did not hold".to_owned(),
+        }
     }
+}
 
-    async fn ready_state(&self) -> Result<String> {
-        let [_, _, state] =
-            kit::call::<[String; 3]>(&self.0.snapshots.document().await?, "whereabouts", &[])
-                .await?;
-        Ok(state)
-    }
+async fn check(tab: &Tab, condition: &Condition, quiet: &mut Quiet) -> Result<Check> {
+    Ok(match condition {
+        Condition::DomContentLoaded | Condition::Load => {
+            let state = location::document_info(tab).await?.ready_state;
+            let is_enough =
+                state == "interactive" && matches!(condition, Condition::DomContentLoaded);
+            Check::of(is_enough || state == "complete", || {
+                format!("its state was {}", quote(&state))
+            })
+        }
+        Condition::NetworkIdle => check_network(tab, quiet),
+        Condition::Text(text) => {
+            let snapshot = tab.snapshotter().capture().await?;
+            Check::of(snapshot.contains_text(text), || describe(&snapshot))
+        }
+        Condition::TextGone(text) => {
+            let snapshot = tab.snapshotter().capture().await?;
+            Check::of(!snapshot.contains_text(text) && !has_unreadable_frame(&snapshot), || {
+                describe(&snapshot)
+            })
+        }
+        Condition::Element(target) => {
+            let (matched, visible) = count_visible(tab, target).await?;
+            Check::of(visible > 0, || format!("{matched} matched, and none was visible"))
+        }
+        Condition::ElementGone(target) => match count_visible(tab, target).await {
+            Err(error) if error.kind() == ErrorKind::StaleRef => Check::Holds,
+            counts => {
+                let (matched, visible) = counts?;
+                Check::of(visible == 0, || {
+                    format!("{matched} matched, and {visible} could be seen")
+                })
+            }
+        },
+        Condition::Url(pattern) => {
+            let url = location::current(tab).await?.url;
+            let seen = || format!("it was {}", quote(&tab.redactor().url(&url)));
+            Check::of(Glob::new(pattern)?.matches(&url), seen)
+        }
+        Condition::Predicate(function) => {
+            let truth = evaluate::call(tab.session(), None, function, &[], Wanted::Truth).await?;
+            Check::of(truth == true, || "it gave something falsy".to_owned())
+        }
+    })
+}
 
-    async fn shows(&self, target: &Locator) -> Result<bool> {
-        let elements = match self.locate_all(target).await {
-            Err(error) if error.kind() == ErrorKind::NotActionable => return Ok(false),
-            found => found?,
-        };
-        let checks = elements.iter().map(|element| kit::call::<bool>(element, "isVisible", &[]));
-        Ok(futures::future::try_join_all(checks).await?.contains(&true))
+fn check_network(tab: &Tab, quiet: &mut Quiet) -> Check {
+    let state = tab.monitor().state();
+    let unfinished = state.network().unfinished();
+    let activity = state.network().last_activity();
+    if unfinished > 0 || activity != quiet.activity {
+        *quiet = Quiet { activity, since: Instant::now() };
     }
+    Check::of(quiet.since.elapsed() >= IDLE_AFTER, || {
+        format!(
+            "{unfinished} requests were under way. The page may poll for ever, so wait for text instead"
+        )
+    })
+}
+
+fn has_unreadable_frame(snapshot: &Snapshot) -> bool {
+    snapshot.nodes().any(|node| node.is(State::Unreadable))
+}
+
+fn describe(snapshot: &Snapshot) -> String {
+    let title: String = snapshot.title().chars().take(MAX_TITLE_CHARS).collect();
+    let frames =
+        if has_unreadable_frame(snapshot) { ", and a frame could not be read" } else { "" };
+    format!("the page {} had {} nodes{frames}", quote(&title), snapshot.nodes().count())
+}
+
+/// How many elements match, and how many of them are visible.
+async fn count_visible(tab: &Tab, target: &Locator) -> Result<(usize, usize)> {
+    let elements = match resolve::all(tab, target).await {
+        // A ref's element is there, but hidden.
+        Err(error) if error.kind() == ErrorKind::NotActionable => return Ok((1, 0)),
+        found => found?,
+    };
+    let checks =
+        futures::future::try_join_all(elements.iter().map(|one| one.run(is_visible()))).await?;
+    Ok((elements.len(), checks.into_iter().filter(|is_visible| *is_visible).count()))
 }

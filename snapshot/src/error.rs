@@ -10,6 +10,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    source: Option<client::Error>,
 }
 
 /// What went wrong.
@@ -38,7 +39,16 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), source: None }
+    }
+
+    pub(crate) fn navigated() -> Self {
+        Self::new(ErrorKind::Navigated, "the page navigated while it was being read; try again")
+    }
+
+    /// The same failure, told another way.
+    pub(crate) fn reworded(self, kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), source: self.source }
     }
 
     /// What went wrong.
@@ -46,19 +56,38 @@ impl Error {
         self.kind
     }
 
-    /// Whether the error is what a document or frame gives once it has been replaced or removed.
-    pub(crate) fn is_document_gone(&self) -> bool {
-        use client::ErrorKind::{Closed, Detached, NotFound, Protocol};
-        matches!(
-            self.kind,
-            ErrorKind::Navigated | ErrorKind::Client(Protocol | Closed | Detached | NotFound)
-        )
+    /// The protocol's error code, when the browser answered with one.
+    pub fn code(&self) -> Option<i64> {
+        self.source.as_ref()?.code()
+    }
+
+    /// Whether the document, frame or node that was being read no longer exists.
+    pub fn is_gone(&self) -> bool {
+        match self.kind {
+            ErrorKind::Navigated => true,
+            ErrorKind::Client(_) => self.source.as_ref().is_some_and(client::Error::is_gone),
+            _ => false,
+        }
+    }
+
+    /// Whether the browser answered a command with an error.
+    pub(crate) fn is_refusal(&self) -> bool {
+        self.kind == ErrorKind::Client(client::ErrorKind::Protocol)
+    }
+}
+
+/// A node may vanish between two commands, which is no failure of the capture.
+pub(crate) fn unless_node_gone<T>(result: client::Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == client::ErrorKind::Protocol && error.is_gone() => Ok(None),
+        other => Ok(Some(other?)),
     }
 }
 
 impl From<client::Error> for Error {
     fn from(error: client::Error) -> Self {
-        Self::new(ErrorKind::Client(error.kind()), error.to_string())
+        let kind = ErrorKind::Client(error.kind());
+        Self { kind, message: error.to_string(), source: Some(error) }
     }
 }
 
@@ -68,4 +97,8 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_ref()?)
+    }
+}

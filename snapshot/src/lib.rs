@@ -18,34 +18,38 @@
 //!
 //! A [`View`] narrows what is shown, and [`Snapshot::diff`] tells what changed.
 
-mod ax;
-mod build;
+mod browser;
 mod capture;
-mod diff;
-mod element;
+mod cdp;
 mod error;
-mod json;
-mod marks;
-mod node;
-mod refs;
-mod role;
-mod snapshot;
+mod live;
+mod model;
 mod snapshotter;
-mod text;
+mod tree;
 mod view;
 
 pub use axref_client as client;
 pub use axref_client::{Browser, Session};
-pub use diff::{Change, ChangeKind, Diff};
-pub use element::Element;
+pub use browser::element::Element;
+pub use capture::options::SnapshotOptions;
 pub use error::{Error, ErrorKind, Result};
-pub use node::{Node, Rect, State};
-pub use refs::{Ref, RefSource};
-pub use role::Role;
-pub use snapshot::{Snapshot, Source, Timing};
-pub use snapshotter::{SnapshotOptions, Snapshotter};
-pub use text::quote;
+pub use model::diff::{Change, ChangeKind, Diff};
+pub use model::escape::quote;
+pub use model::line::Rect;
+pub use model::node::Node;
+pub use model::refs::{Ref, RefSource};
+pub use model::role::Role;
+pub use model::snapshot::{Snapshot, Source, Timing};
+pub use model::state::State;
+pub use snapshotter::Snapshotter;
 pub use view::View;
+
+/// What `axref-page` shares with this crate. It is no part of the API, and changes without notice.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::browser::script::{Entry, SNAPSHOT_SCRIPT, Script, WithNodes};
+    pub use crate::model::search::TextMatcher;
+}
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -1,74 +1,23 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use axref_client::Session;
 use futures::future::BoxFuture;
 
-use crate::capture::{Document, Lens, navigated};
-use crate::snapshot::Tree;
+use crate::capture::document::Document;
+use crate::capture::lens::Lens;
+use crate::model::render;
+use crate::model::snapshot::Tree;
 use crate::view::Scope;
 use crate::{
-    Element, Error, ErrorKind, Ref, RefSource, Result, Snapshot, Timing, View, lock, text,
+    Element, Error, ErrorKind, Ref, Result, Snapshot, SnapshotOptions, Timing, View, lock,
 };
 
 /// How many documents in a row may be replaced under a capture before it gives up.
 const ATTEMPTS: usize = 8;
 const TREES_REMEMBERED: usize = 4;
-
-/// Settings for a [`Snapshotter`].
-#[derive(Debug, Clone)]
-pub struct SnapshotOptions {
-    pub(crate) live: bool,
-    pub(crate) frame_timeout: Duration,
-    pub(crate) max_elements: usize,
-    pub(crate) refs: RefSource,
-}
-
-impl Default for SnapshotOptions {
-    fn default() -> Self {
-        Self {
-            live: true,
-            frame_timeout: Duration::from_secs(5),
-            max_elements: 300_000,
-            refs: RefSource::new(),
-        }
-    }
-}
-
-impl SnapshotOptions {
-    /// The defaults.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Whether to track the page after the first capture, and from then on fetch only what has
-    /// changed. The default is `true`.
-    pub fn live(mut self, live: bool) -> Self {
-        self.live = live;
-        self
-    }
-
-    /// How long a frame may take before it is marked unreadable. The default is 5 s.
-    pub fn frame_timeout(mut self, timeout: Duration) -> Self {
-        self.frame_timeout = timeout.min(Duration::from_secs(u32::MAX.into()));
-        self
-    }
-
-    /// The most elements that a document may have to be read whole. The default is 300,000, past
-    /// which Chrome's reply nears the size at which it is dropped.
-    pub fn max_elements(mut self, limit: usize) -> Self {
-        self.max_elements = limit;
-        self
-    }
-
-    /// Where refs come from. Snapshotters made from clones of one set of options share a source.
-    pub fn refs(mut self, source: RefSource) -> Self {
-        self.refs = source;
-        self
-    }
-}
 
 /// Takes snapshots of one tab, and owns their refs. Clones share both.
 ///
@@ -116,7 +65,7 @@ impl Snapshotter {
     /// The element that a ref was given to. If it is gone, or its role or name has changed, the
     /// error says what stands there now. It never looks for a substitute.
     pub async fn resolve(&self, reference: Ref) -> Result<Element> {
-        let why = match self.known(|document| document.frame_number == reference.frame).await {
+        let why = match self.known(|document| document.frame_number() == reference.frame).await {
             None => "it is from another page or frame".to_owned(),
             Some(document) => match document.resolve(reference).await {
                 Err(error) if error.kind() == ErrorKind::StaleRef => error.to_string(),
@@ -228,37 +177,36 @@ impl Snapshotter {
         &self,
         work: impl Fn(Arc<Document>) -> F,
     ) -> Result<T> {
-        let mut last = navigated();
+        let mut last = Error::navigated();
         for _ in 0..ATTEMPTS {
             self.0.tab.failure().map_or(Ok(()), Err)?;
-            let result = match self.top().await {
-                Ok(top) => {
-                    let result = work(top.clone()).await;
-                    // Refs are given up only when the document really is gone.
-                    let suspect = result.as_ref().is_err_and(Error::is_document_gone);
-                    if suspect
-                        && top.check_alive().await.is_err_and(|error| error.is_document_gone())
-                    {
-                        self.0.top.lock().await.take_if(|current| Arc::ptr_eq(current, &top));
-                    }
-                    result
+            let top = match self.top().await {
+                Err(error) if error.is_gone() => {
+                    last = error;
+                    continue;
                 }
-                Err(error) => Err(error),
+                opened => opened?,
             };
-            match result {
-                Err(error) if error.is_document_gone() => last = error,
+            last = match work(top.clone()).await {
+                Err(error) if error.is_gone() || error.is_refusal() => error,
                 done => return done,
+            };
+            // Refs are given up only when the document really is gone.
+            if top.has_ended().await {
+                self.0.top.lock().await.take_if(|current| Arc::ptr_eq(current, &top));
+            } else if !last.is_gone() {
+                return Err(last);
             }
         }
         let message = format!(
             "the page kept changing its document while it was being read ({last}); try again"
         );
-        Err(self.0.tab.failure().map_or(Error::new(ErrorKind::Navigated, message), Error::from))
+        Err(self.0.tab.failure().map_or(last.reworded(ErrorKind::Navigated, message), Error::from))
     }
 
     async fn top(&self) -> Result<Arc<Document>> {
         let mut top = self.0.top.lock().await;
-        match top.clone().filter(|known| known.world.session.failure().is_none()) {
+        match top.clone().filter(|known| known.world().session().failure().is_none()) {
             Some(known) => Ok(known),
             None => Ok(top.insert(Document::open_top(&self.0.tab, &self.0.options).await?).clone()),
         }
@@ -269,9 +217,9 @@ impl Snapshotter {
     }
 
     async fn home_of(&self, element: &Element) -> Result<Arc<Document>> {
-        self.known(|document| document.world.serial == element.world().serial)
+        self.known(|document| document.world().serial() == element.world().serial())
             .await
-            .ok_or_else(navigated)
+            .ok_or_else(Error::navigated)
     }
 
     async fn what_stands_there(&self, reference: Ref) -> Option<String> {
@@ -279,7 +227,7 @@ impl Snapshotter {
             Some((tree.clone(), tree.lines.iter().position(|l| reference.means(l.reference))?))
         };
         let (then, at) = lock(&self.0.recent).iter().find_map(holds)?;
-        let was = format!(" It was {}.", text::describe(&then.lines[at], false));
+        let was = format!(" It was {}.", render::describe(&then.lines[at], false));
         let Ok(now) = self.read(&View::new(), None).await else { return Some(was) };
         let places: rustc_hash::FxHashMap<_, _> =
             now.lines().iter().zip(0..).map(|(line, at)| (line.key, at)).collect();
@@ -291,7 +239,9 @@ impl Snapshotter {
             .rev()
             .find_map(|earlier| Some(places.get(&then.lines[earlier].key)? + at - earlier));
         Some(match now.lines().get(place.unwrap_or(at)) {
-            Some(line) => format!("{was} In its place now stands {}.", text::describe(line, true)),
+            Some(line) => {
+                format!("{was} In its place now stands {}.", render::describe(line, true))
+            }
             None => format!("{was} Nothing stands in its place."),
         })
     }

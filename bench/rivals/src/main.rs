@@ -57,7 +57,8 @@ async fn with_cdpkit(session: &cdpkit::Session, task: &str, count: usize) -> Res
 async fn serve(run: impl AsyncFn(&str, usize) -> Result<()>) -> Result<()> {
     for line in std::io::stdin().lines() {
         let request: serde_json::Value = serde_json::from_str(&line?)?;
-        let (task, count) = (request["task"].as_str().unwrap_or_default(), request["count"].as_u64().unwrap_or(0));
+        let task = request["task"].as_str().unwrap_or_default();
+        let count = request["count"].as_u64().unwrap_or(0);
         let start = Instant::now();
         let error = run(task, count as usize).await.err().map(|error| error.to_string());
         println!("{}", json!({ "ms": start.elapsed().as_secs_f64() * 1e3, "error": error }));

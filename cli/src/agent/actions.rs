@@ -70,11 +70,10 @@ fn ref_by_name(page: Option<&Snapshot>, name: &str, role: Option<Role>) -> Resul
 
 pub(super) fn decide(text: &str, page: Option<&Snapshot>) -> Decision {
     let Some(action) = find_action(text) else {
-        return match text.contains('{') {
-            true => {
-                Decision::Unusable("that is not a valid JSON object with an \"action\"".to_owned())
-            }
-            false => Decision::Answer(text.trim().to_owned()),
+        return if text.contains('{') {
+            Decision::Unusable("that is not a valid JSON object with an \"action\"".to_owned())
+        } else {
+            Decision::Answer(text.trim().to_owned())
         };
     };
     let field = |names: &[&str]| {

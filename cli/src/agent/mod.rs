@@ -27,8 +27,7 @@ use self::actions::Decision;
 pub use self::model::{Completion, Message, Model, Prompt, Speaker, ToolCall};
 pub use self::openai::OpenAi;
 use self::prompt::Conversation;
-use crate::reply::Tree;
-use crate::toolbox::Capability;
+use crate::context::Capability;
 use crate::{Error, ErrorKind, Reply, Result, Toolbox};
 
 /// The same action with the same effect, this many times, is going in circles.
@@ -139,7 +138,8 @@ impl<M: Model> Agent<M> {
         task: &str,
         mut on_step: impl FnMut(&Step) + Send,
     ) -> Result<String> {
-        let (start, secrets) = (Instant::now(), tools.secrets.clone());
+        let start = Instant::now();
+        let secrets = tools.context().secrets().clone();
         let lent = [Some(Capability::Extra), self.vision.then_some(Capability::Vision)];
         let offered = crate::tools::ALL
             .iter()
@@ -150,7 +150,7 @@ impl<M: Model> Agent<M> {
         });
         let names: Vec<&str> = secrets.names().collect();
         let mut conversation = Conversation::new(
-            &secrets.hide(task.to_owned()),
+            &secrets.redactor().named(task),
             !self.json_actions,
             &names,
             self.max_chars,
@@ -160,17 +160,21 @@ impl<M: Model> Agent<M> {
             tools: if self.json_actions { Vec::new() } else { offered.clone() },
         };
         let (mut page, mut snapshot) = self.look(tools).await?;
-        let (mut step, mut image, mut seen) = (Step::default(), None, HashMap::new());
+        let mut step = Step::default();
+        let mut image = None;
+        let mut seen = HashMap::new();
 
         for number in 1..=self.max_steps {
             prompt.messages = conversation.messages(&page, image.take());
             let completion = self.model.complete(&prompt).await?;
             step.input_tokens = step.input_tokens.saturating_add(completion.input_tokens);
             step.output_tokens = step.output_tokens.saturating_add(completion.output_tokens);
-            (step.number, step.text) = (number, completion.text.clone());
+            step.number = number;
+            step.text = completion.text.clone();
             let moves = match self.decide(completion, snapshot.as_ref()) {
                 Decision::Answer(answer) => {
-                    let (before, seconds) = (page.clone(), start.elapsed().as_secs_f64());
+                    let before = page.clone();
+                    let seconds = start.elapsed().as_secs_f64();
                     on_step(&Step {
                         call: None,
                         result: String::new(),
@@ -201,16 +205,20 @@ impl<M: Model> Agent<M> {
                     Ok(call) => perform(tools, call).await,
                     Err(why) => Error::invalid(why).into(),
                 };
-                step.call = next.ok().map(|call| match call.id.is_empty() {
-                    true => ToolCall { id: format!("call_{number}_{index}"), ..call },
-                    false => call,
+                step.call = next.ok().map(|call| {
+                    if call.id.is_empty() {
+                        ToolCall { id: format!("call_{number}_{index}"), ..call }
+                    } else {
+                        call
+                    }
                 });
-                (step.result, step.failed) =
-                    (outcome_of(&reply, step.call.as_ref()), reply.error().is_some());
-                image = reply.image.or(image);
+                step.result = outcome_of(&reply, step.call.as_ref());
+                step.failed = reply.error().is_some();
+                image = reply.image().cloned().or(image);
                 step.before = page;
                 (page, snapshot) = self.look(tools).await?;
-                (step.after, step.seconds) = (page.clone(), start.elapsed().as_secs_f64());
+                step.after = page.clone();
+                step.seconds = start.elapsed().as_secs_f64();
                 conversation.add(
                     if index == 0 { &step.text } else { "" },
                     step.call.clone(),
@@ -256,7 +264,7 @@ impl<M: Model> Agent<M> {
     /// The page as the model sees it, and the whole of it. Only the lack of a browser ends the run.
     async fn look(&self, tools: &mut Toolbox) -> Result<(String, Option<axref_page::Snapshot>)> {
         let mut reply = tools.call("browser_snapshot", serde_json::Value::Null).await;
-        if reply.error().is_some() && reply.dialog.is_none() {
+        if reply.error().is_some() && !reply.is_blocked_by_dialog() {
             reply = tools
                 .call("browser_snapshot", serde_json::json!({ "maxChars": self.max_chars }))
                 .await;
@@ -264,11 +272,9 @@ impl<M: Model> Agent<M> {
         if let Some(error) = reply.error().filter(|error| error.kind() == ErrorKind::Browser) {
             return Err(error.clone());
         }
-        let Some(Tree::Page(whole)) = reply.tree.take() else {
-            return Ok((reply.to_string(), None));
-        };
-        reply.tree = Some(Tree::Page(whole.view(&View::new().max_chars(self.max_chars))?));
-        Ok((reply.to_string(), Some(whole)))
+        let whole = reply.snapshot().cloned();
+        reply.narrow(&View::new().max_chars(self.max_chars))?;
+        Ok((reply.to_string(), whole))
     }
 }
 
@@ -286,7 +292,7 @@ async fn perform(tools: &mut Toolbox, call: &ToolCall) -> Reply {
 /// A whole page is left out of an action's result, because the model sees the page anyway.
 fn outcome_of(reply: &Reply, call: Option<&ToolCall>) -> String {
     let was_asked_for = call.is_some_and(|call| call.name.ends_with("snapshot"));
-    reply.sections(was_asked_for || matches!(reply.tree, Some(Tree::Changes(_))))
+    reply.sections(was_asked_for || reply.has_diff())
 }
 
 /// Refs are replaced by places, because a page that redraws itself gets new refs each time round.

@@ -94,7 +94,8 @@ impl OpenAi {
     }
 
     async fn request(&self, path: &str, body: Option<&Value>) -> Result<Value> {
-        let (mut attempt, host) = (0, self.base.origin().ascii_serialization());
+        let mut attempt = 0;
+        let host = self.base.origin().ascii_serialization();
         loop {
             attempt += 1;
             let (problem, wait) = match self.attempt(path, body).await {

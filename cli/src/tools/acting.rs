@@ -6,8 +6,10 @@ use axref_page::{Button, Click, DropData, Modifier};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Capability, Info, Tool};
-use crate::{Reply, Result, Toolbox};
+use super::{Capability, Info, Tool, reporting};
+use crate::Result;
+use crate::context::Context;
+use crate::report::Report;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Default)]
 #[serde(rename_all = "lowercase")]
@@ -60,7 +62,7 @@ pub(super) struct ClickOn {
 impl Tool for ClickOn {
     const INFO: Info = Info::new("click", "click e12", &["target"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         let keys = self.modifiers.iter().map(|key| match key {
             HeldKey::Alt => Modifier::Alt,
             HeldKey::Control => Modifier::Control,
@@ -72,8 +74,8 @@ impl Tool for ClickOn {
             .fold(Click::new(), Click::modifier)
             .button(self.button.into())
             .count(1 + u32::from(self.double_click));
-        let outcome = tools.page().await?.click_with(&self.target, &click).await?;
-        tools.report(outcome).await
+        let outcome = context.page().await?.click_with(&self.target, &click).await?;
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -92,9 +94,9 @@ pub(super) struct Hover {
 impl Tool for Hover {
     const INFO: Info = Info::new("hover", "hover e12", &["target"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let outcome = tools.page().await?.hover(&self.target).await?;
-        tools.report(outcome).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let outcome = context.page().await?.hover(&self.target).await?;
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -120,8 +122,8 @@ impl Tool for Scroll {
     const INFO: Info =
         Info::new("scroll", "scroll --down 600", &["target"]).needs(Capability::Extra);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let page = tools.page().await?;
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
         let outcome = match (self.target.as_deref(), self.down == 0.0 && self.right == 0.0) {
             (Some(target), true) => page.scroll_into_view(target).await?,
             (None, true) => {
@@ -129,7 +131,7 @@ impl Tool for Scroll {
             }
             (target, false) => page.scroll(target.unwrap_or("html"), self.right, self.down).await?,
         };
-        tools.report(outcome).await
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -152,9 +154,9 @@ pub(super) struct Drag {
 impl Tool for Drag {
     const INFO: Info = Info::new("drag", "drag e4 e9", &["startTarget", "endTarget"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let outcome = tools.page().await?.drag(&self.start_target, &self.end_target).await?;
-        tools.report(outcome).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let outcome = context.page().await?.drag(&self.start_target, &self.end_target).await?;
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -179,16 +181,16 @@ pub(super) struct DropOn {
 impl Tool for DropOn {
     const INFO: Info = Info::new("drop", "drop e7 photo.png", &["target", "paths"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         let mut dropped = self
             .data
             .iter()
             .fold(DropData::new(), |dropped, (kind, text)| dropped.data(kind, text));
         for path in &self.paths {
-            dropped = dropped.file(tools.files().to_read(path)?);
+            dropped = dropped.file(context.files().to_read(path)?);
         }
-        let outcome = tools.page().await?.drop_on(&self.target, &dropped).await?;
-        tools.report(outcome).await
+        let outcome = context.page().await?.drop_on(&self.target, &dropped).await?;
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -203,9 +205,9 @@ pub(super) struct PressKey {
 impl Tool for PressKey {
     const INFO: Info = Info::new("press_key", "press Control+a", &["key"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let outcome = tools.page().await?.press(&self.key).await?;
-        tools.report(outcome).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let outcome = context.page().await?.press(&self.key).await?;
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -223,17 +225,16 @@ impl Tool for HandleDialog {
     const INFO: Info =
         Info::new("handle_dialog", "dialog true 'plan B'", &["accept", "promptText"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let page = tools.page().await?;
-        let outcome = match self.accept {
-            true => {
-                page.accept_dialog(
-                    self.prompt_text.as_deref().map(|text| tools.secrets.reveal(text)),
-                )
-                .await?
-            }
-            false => page.dismiss_dialog().await?,
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
+        let outcome = if self.accept {
+            page.accept_dialog(
+                self.prompt_text.as_deref().map(|text| context.secrets().reveal(text)),
+            )
+            .await?
+        } else {
+            page.dismiss_dialog().await?
         };
-        tools.report(outcome).await
+        Ok(reporting::outcome(context, outcome).await)
     }
 }

@@ -6,20 +6,20 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::logs::lines_or;
 use super::{Capability, Info, Tool};
-use crate::reply::inline;
-use crate::toolbox::read_state;
-use crate::{Error, ErrorKind, Reply, Result, Toolbox};
+use crate::context::Context;
+use crate::context::read_state;
+use crate::report::{Answer, Report};
+use crate::{Error, ErrorKind, Result};
 
 async fn matching(
-    tools: &mut Toolbox,
+    context: &mut Context,
     name: Option<&str>,
     domain: Option<&str>,
     path: Option<&str>,
 ) -> Result<Vec<Cookie>> {
     let bare = |domain: &str| domain.trim().trim_start_matches('.').to_ascii_lowercase();
-    let mut cookies = tools.page().await?.cookies().await?;
+    let mut cookies = context.page().await?.cookies().await?;
     cookies.retain(|cookie| {
         name.is_none_or(|name| cookie.name == name.trim())
             && domain.is_none_or(|domain| {
@@ -35,22 +35,12 @@ async fn matching(
     }
 }
 
-fn listed(cookies: &[Cookie]) -> Reply {
-    let line = |cookie: &Cookie| {
-        inline(&format!(
-            "{}={} (domain: {}, path: {})",
-            cookie.name, cookie.value, cookie.domain, cookie.path
-        ))
-    };
-    Reply::listing(json!(cookies), lines_or(cookies.iter().map(line), "No cookies"))
-}
-
-async fn deleted(tools: &mut Toolbox, cookies: &[Cookie]) -> Result<Reply> {
-    let page = tools.page().await?;
+async fn deleted(context: &mut Context, cookies: &[Cookie]) -> Result<Report> {
+    let page = context.page().await?;
     for cookie in cookies {
         page.delete_cookie(cookie).await?;
     }
-    Ok(Reply::said(format!("Cookies deleted: {}", cookies.len())))
+    Ok(Report::message(format!("Cookies deleted: {}", cookies.len())))
 }
 
 /// List cookies.
@@ -68,8 +58,11 @@ impl Tool for List {
         .needs(Capability::Storage)
         .read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        Ok(listed(&matching(tools, None, self.domain.as_deref(), self.path.as_deref()).await?))
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        Ok(Answer::Cookies(
+            matching(context, None, self.domain.as_deref(), self.path.as_deref()).await?,
+        )
+        .into())
     }
 }
 
@@ -85,8 +78,8 @@ impl Tool for Get {
         .needs(Capability::Storage)
         .read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        Ok(listed(&matching(tools, Some(&self.name), None, None).await?))
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        Ok(Answer::Cookies(matching(context, Some(&self.name), None, None).await?).into())
     }
 }
 
@@ -119,8 +112,8 @@ impl Tool for Set {
     const INFO: Info = Info::new("cookie_set", "cookie-set theme dark", &["name", "value"])
         .needs(Capability::Storage);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let page = tools.page().await?;
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
         let host = url::Url::parse(&page.location().await?.url)
             .ok()
             .and_then(|url| url.host_str().map(str::to_owned));
@@ -128,16 +121,19 @@ impl Tool for Set {
             .domain
             .or(host)
             .ok_or_else(|| Error::invalid("give a domain, or open a page first"))?;
-        let mut cookie = Cookie::new(self.name.trim(), tools.secrets.reveal(&self.value), &domain);
-        (cookie.path, cookie.expires) = (self.path.unwrap_or(cookie.path), self.expires);
-        (cookie.http_only, cookie.secure) = (self.http_only, self.secure);
+        let mut cookie =
+            Cookie::new(self.name.trim(), context.secrets().reveal(&self.value), &domain);
+        cookie.path = self.path.unwrap_or(cookie.path);
+        cookie.expires = self.expires;
+        cookie.http_only = self.http_only;
+        cookie.secure = self.secure;
         cookie.same_site = match self.same_site {
             Some(SameSite::Strict) => axref_page::SameSite::Strict,
             Some(SameSite::Lax) | None => axref_page::SameSite::Lax,
             Some(SameSite::None) => axref_page::SameSite::None,
         };
         page.set_cookie(&cookie).await?;
-        Ok(Reply::said("The cookie is set"))
+        Ok(Report::message("The cookie is set"))
     }
 }
 
@@ -156,10 +152,11 @@ impl Tool for Delete {
     const INFO: Info =
         Info::new("cookie_delete", "cookie-delete theme", &["name"]).needs(Capability::Storage);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         let cookies =
-            matching(tools, Some(&self.name), self.domain.as_deref(), self.path.as_deref()).await?;
-        deleted(tools, &cookies).await
+            matching(context, Some(&self.name), self.domain.as_deref(), self.path.as_deref())
+                .await?;
+        deleted(context, &cookies).await
     }
 }
 
@@ -171,9 +168,9 @@ pub(super) struct Clear {}
 impl Tool for Clear {
     const INFO: Info = Info::new("cookie_clear", "cookie-clear", &[]).needs(Capability::Storage);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let cookies = matching(tools, None, None, None).await?;
-        deleted(tools, &cookies).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let cookies = matching(context, None, None, None).await?;
+        deleted(context, &cookies).await
     }
 }
 
@@ -190,9 +187,10 @@ impl Tool for SaveState {
         .needs(Capability::Storage)
         .read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let state = tools.page().await?.storage_state().await?;
-        tools.save(self.filename.as_deref(), "json", format!("{:#}\n", json!(state)).as_bytes())
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let state = context.page().await?.storage_state().await?;
+        let text = format!("{:#}\n", json!(state));
+        Ok(context.files().save(self.filename.as_deref(), "json", text.as_bytes())?.into())
     }
 }
 
@@ -208,9 +206,9 @@ impl Tool for LoadState {
         Info::new("set_storage_state", "set-storage-state state.json", &["filename"])
             .needs(Capability::Storage);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let state = read_state(&tools.files().to_read(&self.filename)?)?;
-        tools.page().await?.load_storage_state(&state).await?;
-        Ok(Reply::said("The state is loaded; reload the page to use it"))
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let state = read_state(&context.files().to_read(&self.filename)?)?;
+        context.page().await?.load_storage_state(&state).await?;
+        Ok(Report::message("The state is loaded; reload the page to use it"))
     }
 }

@@ -3,8 +3,10 @@
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
-use super::{Count, Info, Tool};
-use crate::{Error, Reply, Result, Toolbox};
+use super::{Count, Info, Tool, reporting};
+use crate::context::Context;
+use crate::report::Report;
+use crate::{Error, Result};
 
 const CHOICES: [[&str; 2]; 5] = [
     ["light", "dark"],
@@ -52,10 +54,10 @@ pub(super) struct Resize {
 impl Tool for Resize {
     const INFO: Info = Info::new("resize", "resize 390 844", &["width", "height"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let page = tools.page().await?;
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
         page.set_viewport(self.width.narrow()?, self.height.narrow()?).await?;
-        tools.report(page.changes().await?).await
+        Ok(reporting::outcome(context, page.changes().await?).await)
     }
 }
 
@@ -78,7 +80,7 @@ pub(super) struct EmulateMedia {
 impl Tool for EmulateMedia {
     const INFO: Info = Info::new("emulate_media", "emulate-media --color-scheme dark", &[]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         let features = [
             ("prefers-color-scheme", self.color_scheme.0),
             ("prefers-reduced-motion", self.reduced_motion.0),
@@ -88,7 +90,7 @@ impl Tool for EmulateMedia {
         if self.media.0.is_none() && features.iter().all(|(_, choice)| choice.is_none()) {
             return Err(Error::invalid("give at least one feature to set"));
         }
-        let page = tools.page().await?;
+        let page = context.page().await?;
         for (name, choice) in features {
             if let Some(value) = choice {
                 page.emulate_media_feature(name, value.as_deref()).await?;
@@ -97,6 +99,6 @@ impl Tool for EmulateMedia {
         if let Some(media) = self.media.0 {
             page.emulate_media_type(media.as_deref()).await?;
         }
-        tools.report(page.changes().await?).await
+        Ok(reporting::outcome(context, page.changes().await?).await)
     }
 }

@@ -4,9 +4,11 @@ use axref_page::{Locator, Outcome, Page};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Capability, Info, Tool};
-use crate::reply::inline;
-use crate::{Error, ErrorKind, Reply, Result, Toolbox};
+use super::{Capability, Info, Tool, reporting};
+use crate::context::Context;
+use crate::render::escape::inline;
+use crate::report::{Note, Report};
+use crate::{Error, ErrorKind, Result};
 
 /// Put text in a field, in place of what it holds.
 #[derive(Deserialize, JsonSchema)]
@@ -31,28 +33,45 @@ pub(super) struct Type {
 impl Tool for Type {
     const INFO: Info = Info::new("type", "fill e3 'a@example.com' --submit", &["target", "text"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let (page, text) = (tools.page().await?, tools.secrets.reveal(&self.text));
-        let typed_into = if self.submit { page.locate(&self.target).await.ok() } else { None };
-        let mut outcome = match self.slowly {
-            true => page.type_text(&self.target, text).await?,
-            false => page.fill(&self.target, text).await?,
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
+        let text = context.secrets().reveal(&self.text);
+        // Typing may change the field's name, as a floating label does, and so retire its ref.
+        let mut field = Locator::from(&self.target);
+        if self.submit {
+            match page.locate(&field).await {
+                Ok(element) => field = element.into(),
+                Err(error) if error.kind() == axref_page::ErrorKind::Timeout => {
+                    return Err(error.into());
+                }
+                Err(_) => {}
+            }
+        }
+        let mut outcome = if self.slowly {
+            page.type_text(&self.target, text).await?
+        } else {
+            page.fill(&self.target, text).await?
         };
         // Enter must not go to whatever the typing has led to.
         if self.submit && (outcome.dialog.is_some() || outcome.new_document) {
-            let notes = vec!["Enter was not pressed, because the page moved on".to_owned()];
-            return Ok(Reply { notes, ..tools.report(outcome).await? });
+            let mut report = reporting::outcome(context, outcome).await;
+            report
+                .notes
+                .push(Note::Text("Enter was not pressed, because the page moved on".to_owned()));
+            return Ok(report);
         }
         if self.submit {
-            // Typing may have changed the field's name, as a floating label does, and so retired its ref.
-            let field = typed_into
-                .map_or_else(|| Locator::from(&self.target), |element| Locator::from(&element));
-            let unsent = |error| {
-                Error::failed(format!("the text was entered, but Enter was not pressed: {error}"))
+            outcome = match page.type_text(field, "\n").await {
+                Ok(submitted) => outcome.then(submitted),
+                Err(error) => {
+                    let message =
+                        format!("the text was entered, but Enter was not pressed: {error}");
+                    let so_far = error.outcome().into_iter().cloned().fold(outcome, Outcome::then);
+                    return Err(Error::failed(message).after(so_far));
+                }
             };
-            outcome = outcome.then(page.type_text(field, "\n").await.map_err(unsent)?);
         }
-        tools.report(outcome).await
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -102,7 +121,12 @@ impl Field {
             // A combobox is a drop-down or else a text field with suggestions.
             FieldKind::Combobox => match page.select(&self.target, &[value]).await {
                 Err(error) if error.kind() == axref_page::ErrorKind::Refused => {
-                    page.fill(&self.target, value).await.map_err(|_| error)?
+                    match page.fill(&self.target, value).await {
+                        Err(second) if second.kind() == axref_page::ErrorKind::Refused => {
+                            return Err(error.into());
+                        }
+                        filled => filled?,
+                    }
                 }
                 selected => selected?,
             },
@@ -124,29 +148,30 @@ impl Tool for FillForm {
         &["fields"],
     );
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let (page, mut outcome) = (tools.page().await?, Outcome::default());
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
+        let mut outcome = Outcome::default();
         for (done, field) in self.fields.iter().enumerate() {
-            let next = match outcome.new_document {
-                true => Err(Error::failed("the field before it led to another page")),
-                false => field.set(&page, tools.secrets.reveal(&field.value)).await,
+            let next = if outcome.new_document {
+                Err(Error::failed("the field before it led to another page"))
+            } else {
+                field.set(&page, context.secrets().reveal(&field.value)).await
             };
             match next {
                 Ok(next) => outcome = outcome.then(next),
                 Err(error) if error.kind() == ErrorKind::Browser => return Err(error),
                 Err(error) => {
+                    let name = inline(&field.name);
                     let message = format!(
-                        "field {} ({}) failed, after {done} were filled: {error}",
-                        done + 1,
-                        inline(&field.name)
+                        "field {} ({name}) failed, after {done} were filled: {error}",
+                        done + 1
                     );
-                    let reply =
-                        if done == 0 { Reply::default() } else { tools.report(outcome).await? };
-                    return Ok(Reply { error: Some(Error::new(error.kind(), message)), ..reply });
+                    let error = error.reworded(message);
+                    return Err(if done == 0 { error } else { error.after(outcome) });
                 }
             }
         }
-        tools.report(outcome).await
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -167,9 +192,9 @@ pub(super) struct SelectOption {
 impl Tool for SelectOption {
     const INFO: Info = Info::new("select_option", "select e5 Lisbon", &["target", "values"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let outcome = tools.page().await?.select(&self.target, &self.values).await?;
-        tools.report(outcome).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let outcome = context.page().await?.select(&self.target, &self.values).await?;
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -191,9 +216,9 @@ pub(super) struct Check {
 impl Tool for Check {
     const INFO: Info = Info::new("check", "check e4", &["target"]).needs(Capability::Extra);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let outcome = tools.page().await?.check(&self.target, !self.off).await?;
-        tools.report(outcome).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let outcome = context.page().await?.check(&self.target, !self.off).await?;
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -212,9 +237,9 @@ pub(super) struct Focus {
 impl Tool for Focus {
     const INFO: Info = Info::new("focus", "focus e3", &["target"]).needs(Capability::Extra);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let outcome = tools.page().await?.focus(&self.target).await?;
-        tools.report(outcome).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let outcome = context.page().await?.focus(&self.target).await?;
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -236,17 +261,17 @@ pub(super) struct FileUpload {
 impl Tool for FileUpload {
     const INFO: Info = Info::new("file_upload", "upload notes.txt --target e8", &["paths"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         let paths = self
             .paths
             .iter()
-            .map(|path| tools.files().to_read(path))
+            .map(|path| context.files().to_read(path))
             .collect::<Result<Vec<_>>>()?;
-        let page = tools.page().await?;
+        let page = context.page().await?;
         let outcome = match &self.target {
             Some(target) => page.upload(target, &paths).await?,
             None => page.choose_files(&paths).await?,
         };
-        tools.report(outcome).await
+        Ok(reporting::outcome(context, outcome).await)
     }
 }

@@ -1,26 +1,20 @@
 //! Tools that read the console and the requests.
 
-use axref_page::{ConsoleMessage, Level, Request};
 use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::reading::slashed;
 use super::{Count, Info, Tool};
-use crate::reply::inline;
-use crate::{Error, ErrorKind, Reply, Result, Toolbox};
+use crate::context::Context;
+use crate::report::{Answer, Destination, Report, RequestPart};
+use crate::{Error, ErrorKind, Result};
 
 const MAX_INLINE_BODY_BYTES: usize = 100_000;
 
-pub(super) fn lines_or(lines: impl Iterator<Item = String>, nothing: &str) -> String {
-    let text = lines.collect::<Vec<_>>().join("\n");
-    if text.is_empty() { nothing.to_owned() } else { text }
-}
-
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Default)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Gravity {
+pub(super) enum Level {
     Error,
     Warning,
     #[default]
@@ -34,7 +28,7 @@ pub(super) enum Gravity {
 pub(super) struct ConsoleMessages {
     /// The least grave to include; info by default
     #[serde(default)]
-    level: Gravity,
+    level: Level,
     /// Those of earlier pages too
     #[serde(default)]
     all: bool,
@@ -45,38 +39,17 @@ pub(super) struct ConsoleMessages {
 impl Tool for ConsoleMessages {
     const INFO: Info = Info::new("console_messages", "console --level error", &[]).read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         let least = match self.level {
-            Gravity::Error => Level::Error,
-            Gravity::Warning => Level::Warning,
-            Gravity::Info => Level::Info,
-            Gravity::Debug => Level::Debug,
+            Level::Error => axref_page::Level::Error,
+            Level::Warning => axref_page::Level::Warning,
+            Level::Info => axref_page::Level::Info,
+            Level::Debug => axref_page::Level::Debug,
         };
-        let mut messages = tools.page().await?.console();
+        let mut messages = context.page().await?.console();
         messages.retain(|message| message.level >= least && (self.all || message.is_current));
-        let line = |message: &ConsoleMessage| {
-            let place = Some(&message.url)
-                .filter(|url| !url.is_empty())
-                .map(|url| format!(" @ {}:{}", inline(url), message.line.unwrap_or(0)));
-            format!(
-                "[{}] {}{}",
-                format!("{:?}", message.level).to_uppercase(),
-                inline(&message.text),
-                place.unwrap_or_default()
-            )
-        };
-        let text = lines_or(messages.iter().map(line), "No messages");
-        tools.divert(Reply::listing(json!(messages), text), self.filename)
+        Ok(Report::from(Answer::Console(messages)).save_if_named(self.filename))
     }
-}
-
-fn summary(request: &Request) -> String {
-    let state = match (&request.failure, request.status) {
-        (Some(failure), None) => format!("[FAILED] {failure}"),
-        (_, Some(status)) => format!("[{status}]"),
-        (None, None) => "[pending]".to_owned(),
-    };
-    format!("{}. [{}] {} => {state}", request.number, inline(&request.method), inline(&request.url))
 }
 
 /// List the requests of the page, numbered, with their status.
@@ -98,7 +71,7 @@ pub(super) struct NetworkRequests {
 impl Tool for NetworkRequests {
     const INFO: Info = Info::new("network_requests", "requests --filter /api/", &[]).read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         let compile = |filter: String| {
             let flagged = slashed(&filter).filter(|_| !filter.ends_with('/'));
             Regex::new(&flagged.unwrap_or(filter)).map_err(|error| {
@@ -106,7 +79,7 @@ impl Tool for NetworkRequests {
             })
         };
         let filter = self.filter.map(compile).transpose()?;
-        let mut requests = tools.page().await?.requests();
+        let mut requests = context.page().await?.requests();
         requests.retain(|request| {
             let is_static = !matches!(&*request.kind, "document" | "fetch" | "xhr" | "eventsource")
                 && request.status.is_some_and(|status| status < 400);
@@ -114,8 +87,7 @@ impl Tool for NetworkRequests {
                 && (self.r#static || !is_static)
                 && filter.iter().all(|filter| filter.is_match(&request.url))
         });
-        let text = lines_or(requests.iter().map(summary), "No requests");
-        tools.divert(Reply::listing(json!(requests), text), self.filename)
+        Ok(Report::from(Answer::Requests(requests)).save_if_named(self.filename))
     }
 }
 
@@ -144,8 +116,8 @@ impl Tool for NetworkRequest {
     const INFO: Info =
         Info::new("network_request", "request 3 response-body", &["index", "part"]).read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let page = tools.page().await?;
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
         let missing = || {
             Error::new(
                 ErrorKind::Target,
@@ -157,42 +129,28 @@ impl Tool for NetworkRequest {
             .into_iter()
             .find(|request| request.number == self.index.0 as u64)
             .ok_or_else(missing)?;
-        let headers = |all: &[(String, String)]| {
-            lines_or(all.iter().map(|(name, value)| inline(&format!("{name}: {value}"))), "(none)")
-        };
-        let body = request.body.as_deref().map_or("(none)".to_owned(), inline);
-        let reply = match self.part {
-            Some(Part::RequestHeaders) => {
-                Reply::listing(json!(request.headers), headers(&request.headers))
-            }
-            Some(Part::ResponseHeaders) => {
-                Reply::listing(json!(request.response_headers), headers(&request.response_headers))
-            }
-            Some(Part::RequestBody) => Reply::listing(json!(request.body), body),
+        let part = match self.part {
+            None => RequestPart::All,
+            Some(Part::RequestHeaders) => RequestPart::RequestHeaders,
+            Some(Part::RequestBody) => RequestPart::RequestBody,
+            Some(Part::ResponseHeaders) => RequestPart::ResponseHeaders,
             Some(Part::ResponseBody) => {
-                let bytes = page.response_body(&request).await?;
-                return match str::from_utf8(&bytes).map(|text| page.mask_secrets(text)) {
-                    Ok(text) if self.filename.is_none() && text.len() <= MAX_INLINE_BODY_BYTES => {
-                        Ok(Reply::listing(json!(text), inline(&text)))
-                    }
-                    Ok(text) => tools.save(
-                        self.filename.as_deref(),
-                        "txt",
-                        tools.secrets.hide(text).as_bytes(),
-                    ),
-                    Err(_) => tools.save(self.filename.as_deref(), "bin", &bytes),
-                };
-            }
-            None => {
-                let (sent, received) =
-                    (headers(&request.headers), headers(&request.response_headers));
-                let text = format!(
-                    "{}\n\nRequest headers\n{sent}\n\nRequest body\n{body}\n\nResponse headers\n{received}",
-                    summary(&request)
-                );
-                Reply::listing(json!(request), text)
+                return report_body(context, page.response_body(&request).await?, self.filename);
             }
         };
-        tools.divert(reply, self.filename)
+        Ok(Report::from(Answer::Request(Box::new(request), part)).save_if_named(self.filename))
     }
+}
+
+/// A body that is long, or is not text, goes to a file.
+fn report_body(context: &Context, bytes: Vec<u8>, filename: Option<String>) -> Result<Report> {
+    let text = match String::from_utf8(bytes) {
+        Ok(text) => text,
+        Err(binary) => {
+            return Ok(context.files().save(filename.as_deref(), "bin", binary.as_bytes())?.into());
+        }
+    };
+    let is_long = text.len() > MAX_INLINE_BODY_BYTES;
+    let destination = filename.map(Destination::Named).or(is_long.then_some(Destination::Fresh));
+    Ok(Report { destination, ..Answer::ResponseBody(text).into() })
 }

@@ -8,7 +8,7 @@ mod logs;
 mod mouse;
 mod navigating;
 pub(crate) mod reading;
-mod report;
+pub(crate) mod reporting;
 mod routing;
 mod schema;
 mod testing;
@@ -22,8 +22,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use self::schema::Count;
-use crate::toolbox::Capability;
-use crate::{Error, Reply, Result, Toolbox};
+use crate::context::Capability;
+use crate::context::Context;
+use crate::report::Report;
+use crate::{Error, Result};
 
 /// A tool as a model is told of it.
 #[derive(Debug, Clone)]
@@ -71,20 +73,20 @@ impl Info {
 trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const INFO: Info;
 
-    fn run(self, tools: &mut Toolbox) -> impl Future<Output = Result<Reply>> + Send;
+    fn run(self, context: &mut Context) -> impl Future<Output = Result<Report>> + Send;
 }
 
 pub(crate) struct Entry {
     pub(crate) info: Info,
     schema: fn() -> Value,
-    run: for<'a> fn(&'a mut Toolbox, Value) -> serde_json::Result<BoxFuture<'a, Result<Reply>>>,
+    run: for<'a> fn(&'a mut Context, Value) -> serde_json::Result<BoxFuture<'a, Result<Report>>>,
 }
 
 const fn entry<T: Tool>() -> Entry {
     Entry {
         info: T::INFO,
         schema: schema::of::<T>,
-        run: |tools, arguments| Ok(serde_json::from_value::<T>(arguments)?.run(tools).boxed()),
+        run: |context, arguments| Ok(serde_json::from_value::<T>(arguments)?.run(context).boxed()),
     }
 }
 
@@ -184,10 +186,10 @@ impl Entry {
         arguments
     }
 
-    pub(crate) async fn run(&self, tools: &mut Toolbox, arguments: Value) -> Result<Reply> {
+    pub(crate) async fn run(&self, context: &mut Context, arguments: Value) -> Result<Report> {
         let invalid = |error| {
             Error::invalid(format!("the arguments of {} are not valid: {error}", self.name()))
         };
-        (self.run)(tools, self.fit(arguments)).map_err(invalid)?.await
+        (self.run)(context, self.fit(arguments)).map_err(invalid)?.await
     }
 }

@@ -7,8 +7,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::acting::MouseButton;
-use super::{Capability, Count, Info, Tool};
-use crate::{Reply, Result, Toolbox};
+use super::{Capability, Count, Info, Tool, reporting};
+use crate::Result;
+use crate::context::Context;
+use crate::report::Report;
 
 /// Move the mouse to a point of the viewport.
 #[derive(Deserialize, JsonSchema)]
@@ -22,9 +24,9 @@ impl Tool for Move {
     const INFO: Info =
         Info::new("mouse_move_xy", "mouse-move-xy 120 80", &["x", "y"]).needs(Capability::Vision);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let outcome = tools.page().await?.mouse_move(self.x, self.y).await?;
-        tools.report(outcome).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let outcome = context.page().await?.mouse_move(self.x, self.y).await?;
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -45,14 +47,14 @@ impl Tool for ClickAt {
     const INFO: Info =
         Info::new("mouse_click_xy", "mouse-click-xy 120 80", &["x", "y"]).needs(Capability::Vision);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         let hold = Duration::from_millis(self.delay.map_or(Ok(0), Count::narrow)?);
         let click = Click::new()
             .button(self.button.into())
             .count(self.click_count.map_or(Ok(1), Count::narrow)?)
             .hold(hold);
-        let outcome = tools.page().await?.mouse_click(self.x, self.y, &click).await?;
-        tools.report(outcome).await
+        let outcome = context.page().await?.mouse_click(self.x, self.y, &click).await?;
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -74,13 +76,13 @@ impl Tool for DragAt {
     )
     .needs(Capability::Vision);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let outcome = tools
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let outcome = context
             .page()
             .await?
             .mouse_drag((self.start_x, self.start_y), (self.end_x, self.end_y))
             .await?;
-        tools.report(outcome).await
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -100,11 +102,12 @@ impl<const DOWN: bool> Tool for Press<DOWN> {
     }
     .needs(Capability::Vision);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let (page, button) = (tools.page().await?, self.button.into());
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
+        let button = self.button.into();
         let outcome =
             if DOWN { page.mouse_down(button).await? } else { page.mouse_up(button).await? };
-        tools.report(outcome).await
+        Ok(reporting::outcome(context, outcome).await)
     }
 }
 
@@ -122,8 +125,8 @@ impl Tool for Wheel {
     const INFO: Info = Info::new("mouse_wheel", "mouse-wheel 0 400", &["deltaX", "deltaY"])
         .needs(Capability::Vision);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let outcome = tools.page().await?.mouse_wheel(self.delta_x, self.delta_y).await?;
-        tools.report(outcome).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let outcome = context.page().await?.mouse_wheel(self.delta_x, self.delta_y).await?;
+        Ok(reporting::outcome(context, outcome).await)
     }
 }

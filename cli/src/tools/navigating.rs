@@ -5,12 +5,12 @@ use std::time::Duration;
 use axref_page::Condition;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
-use super::{Capability, Count, Info, Tool};
-use crate::reply::inline;
-use crate::toolbox::settings::millis;
-use crate::{Error, Reply, Result, Toolbox};
+use super::{Capability, Count, Info, Tool, reporting};
+use crate::context::Context;
+use crate::context::settings::millis;
+use crate::report::{Answer, Report, TabEntry};
+use crate::{Error, Result};
 
 const MAX_WAIT_SECONDS: f64 = 30.0;
 
@@ -25,9 +25,10 @@ pub(super) struct Navigate {
 impl Tool for Navigate {
     const INFO: Info = Info::new("navigate", "navigate example.com", &["url"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let (url, page) = (tools.address(&self.url)?, tools.page().await?);
-        tools.report_arrival(&page, page.goto(&url)).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let url = context.policy().address(&self.url)?;
+        let page = context.page().await?;
+        reporting::arrival(context, &page, page.goto(&url)).await
     }
 }
 
@@ -39,9 +40,9 @@ pub(super) struct Back {}
 impl Tool for Back {
     const INFO: Info = Info::new("navigate_back", "back", &[]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let page = tools.page().await?;
-        tools.report_arrival(&page, page.back()).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
+        reporting::arrival(context, &page, page.back()).await
     }
 }
 
@@ -53,9 +54,9 @@ pub(super) struct Forward {}
 impl Tool for Forward {
     const INFO: Info = Info::new("navigate_forward", "forward", &[]).needs(Capability::Extra);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let page = tools.page().await?;
-        tools.report_arrival(&page, page.forward()).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
+        reporting::arrival(context, &page, page.forward()).await
     }
 }
 
@@ -67,9 +68,9 @@ pub(super) struct Reload {}
 impl Tool for Reload {
     const INFO: Info = Info::new("reload", "reload", &[]).needs(Capability::Extra);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let page = tools.page().await?;
-        tools.report_arrival(&page, page.reload()).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
+        reporting::arrival(context, &page, page.reload()).await
     }
 }
 
@@ -88,10 +89,11 @@ pub(super) struct WaitFor {
 impl Tool for WaitFor {
     const INFO: Info = Info::new("wait_for", "wait --text 'Order placed'", &[]).read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let seconds = |time: f64| match (0.0..=MAX_WAIT_SECONDS).contains(&time) {
-            true => Ok(Duration::from_secs_f64(time)),
-            false => {
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let seconds = |time: f64| {
+            if (0.0..=MAX_WAIT_SECONDS).contains(&time) {
+                Ok(Duration::from_secs_f64(time))
+            } else {
                 Err(Error::invalid(format!("time is in seconds, from 0 to {MAX_WAIT_SECONDS}")))
             }
         };
@@ -102,18 +104,18 @@ impl Tool for WaitFor {
             .into_iter()
             .chain(self.text.map(Condition::Text))
             .collect();
-        let page = tools.page().await?;
+        let page = context.page().await?;
         if conditions.is_empty() {
             tokio::time::sleep(time.ok_or_else(|| Error::invalid("give text, textGone or time"))?)
                 .await;
         }
         let patience = time
             .filter(|time| !time.is_zero())
-            .unwrap_or(millis(tools.settings.timeout_action, 5000));
+            .unwrap_or(millis(context.settings().timeout_action, 5000));
         for condition in conditions {
             page.wait_for(condition, patience).await?;
         }
-        tools.report(page.changes().await?).await
+        Ok(reporting::outcome(context, page.changes().await?).await)
     }
 }
 
@@ -144,9 +146,10 @@ pub(super) struct ManageTabs {
 impl Tool for ManageTabs {
     const INFO: Info = Info::new("tabs", "tabs select 1", &["action", "index"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let url = self.url.map(|url| tools.address(&url)).transpose()?;
-        let (tabs, index) = (tools.tabs().await?, self.index.map(|index| index.0));
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let url = self.url.map(|url| context.policy().address(&url)).transpose()?;
+        let tabs = context.tabs().await?;
+        let index = self.index.map(|index| index.0);
         match self.action {
             TabAction::List => tabs.choose_current().await?,
             TabAction::New => tabs.open(self.isolated_context.as_deref()).await?,
@@ -158,33 +161,28 @@ impl Tool for ManageTabs {
                 .await?
             }
         }
-        let mut reply = Reply::default();
+        let mut report = Report::default();
         if matches!(self.action, TabAction::New | TabAction::Select) {
-            let page = tools.page().await?;
-            reply = match url.filter(|_| self.action == TabAction::New) {
-                Some(url) => tools.report_arrival(&page, page.goto(&url)).await?,
-                None => tools.report_page().await?,
+            let page = context.page().await?;
+            report = match url.filter(|_| self.action == TabAction::New) {
+                Some(url) => reporting::arrival(context, &page, page.goto(&url)).await?,
+                None => reporting::page(context).await,
             };
         }
-        Ok(Reply { result: list_tabs(tools).await?.result, ..reply })
+        Ok(Report { answer: Some(Answer::Tabs(list_tabs(context).await?)), ..report })
     }
 }
 
-async fn list_tabs(tools: &mut Toolbox) -> Result<Reply> {
-    let tabs = tools.tabs().await?;
+async fn list_tabs(context: &mut Context) -> Result<Vec<TabEntry>> {
+    let tabs = context.tabs().await?;
     let targets: Vec<_> = tabs.list().await?.iter().map(|tab| tab.target.clone()).collect();
-    let (mut data, mut lines) = (Vec::new(), Vec::new());
-    for (index, target) in targets.iter().enumerate() {
-        let (title, url, current) =
-            (target.title(), target.url(), tabs.current_index() == Some(index));
-        data.push(json!({ "index": index, "title": title, "url": url, "current": current }));
-        let mark = if current { " (current)" } else { "" };
-        lines.push(format!("- {index}:{mark} [{}]({})", inline(title), inline(url)));
-    }
-    Ok(Reply::listing(
-        data.into(),
-        if lines.is_empty() { "No tab is open".to_owned() } else { lines.join("\n") },
-    ))
+    let entries = targets.iter().enumerate().map(|(index, target)| TabEntry {
+        index,
+        title: target.title().to_owned(),
+        url: target.url().to_owned(),
+        current: tabs.current_index() == Some(index),
+    });
+    Ok(entries.collect())
 }
 
 /// Close the browser. In one that was attached to, close only the tabs opened here.
@@ -195,9 +193,9 @@ pub(super) struct Close {}
 impl Tool for Close {
     const INFO: Info = Info::new("close", "close", &[]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        tools.close_with_our_tabs().await;
-        Ok(Reply::said(if tools.is_attached() {
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        context.close_with_our_tabs().await;
+        Ok(Report::message(if context.is_attached() {
             "Let go of the browser, and left the user's own tabs open"
         } else {
             "Closed the browser"

@@ -7,8 +7,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Capability, Count, Info, Tool};
-use crate::reply::{Image, Tree};
-use crate::{Error, Reply, Result, Toolbox};
+use crate::context::Context;
+use crate::report::{Answer, Image, Report, Tree};
+use crate::{Error, Result};
 
 /// Read the page as a tree of roles, names and refs. Act on the refs. Options narrow it, and combine.
 #[derive(Deserialize, JsonSchema)]
@@ -50,22 +51,27 @@ pub(crate) struct TakeSnapshot {
 impl Tool for TakeSnapshot {
     const INFO: Info = Info::new("snapshot", "snapshot -i", &[]).read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let (page, mut view) = (tools.page().await?, self.view()?);
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
+        let mut view = self.view()?;
         let key = format!("{view:?} {:?}", self.target);
         if let Some(target) = &self.target {
             view = view.within(&page.locate(target).await?);
         }
-        // The whole page is read where that costs no more, so that the next action can report a diff.
-        let snapshot = match self.target.is_some()
-            || self.viewport
-            || self.boxes
-            || self.max_chars.is_some()
-        {
-            true => page.snapshot_view(&view).await?,
-            false => page.snapshot().await?.view(&view)?,
+        let needs_the_page =
+            self.target.is_some() || self.viewport || self.boxes || self.max_chars.is_some();
+        let is_filtered = self.interactive
+            || self.depth.is_some_and(|levels| levels.0 > 0)
+            || self.from.is_some()
+            || self.find.is_some();
+        let snapshot = if needs_the_page {
+            page.snapshot_view(&view).await?
+        } else if is_filtered {
+            page.peek().await?.view(&view)?
+        } else {
+            page.snapshot().await?.view(&view)?
         };
-        let earlier = tools
+        let earlier = context
             .tabs()
             .await?
             .current()
@@ -74,9 +80,8 @@ impl Tool for TakeSnapshot {
             Some((_, earlier)) => Tree::Changes(snapshot.diff(&earlier)),
             None => Tree::Page(snapshot),
         };
-        let reply =
-            Reply { location: page.location().await.ok(), tree: Some(tree), ..Reply::default() };
-        tools.divert(reply, self.filename)
+        let location = page.location().await.ok();
+        Ok(Report { location, tree: Some(tree), ..Report::default() }.save_if_named(self.filename))
     }
 }
 
@@ -129,18 +134,15 @@ pub(super) struct Find {
 impl Tool for Find {
     const INFO: Info = Info::new("find", "find 'Add to basket'", &["text"]).read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         let view = match (self.text, self.regex) {
             (Some(text), None) => View::new().find(text),
             (None, Some(regex)) => View::new().find_regex(slashed(&regex).unwrap_or(regex)),
             _ => return Err(Error::invalid("give either text or regex")),
         };
         let view = view.max_matches(self.max_results.map_or(usize::MAX, |count| count.0));
-        let found = tools.page().await?.snapshot().await?.view(&view)?;
-        tools.divert(
-            Reply::listing(serde_json::json!(found), found.text().trim_end().to_owned()),
-            self.filename,
-        )
+        let found = context.page().await?.peek().await?.view(&view)?;
+        Ok(Report::from(Answer::Matches(found)).save_if_named(self.filename))
     }
 }
 
@@ -164,18 +166,18 @@ impl Tool for Evaluate {
     const INFO: Info =
         Info::new("evaluate", "eval 'el => el.dataset.turn' e3", &["function", "target"]);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let page = tools.page().await?;
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
         let was_blocked = page.dialog().is_some();
         let value = match &self.target {
             Some(target) => page.evaluate_on(target, &self.function, &[]).await,
             None => page.evaluate(&self.function, &[]).await,
         };
         match value {
-            Err(error) if error.kind() == axref_page::ErrorKind::Dialog && !was_blocked => {
-                Ok(Reply::said("The script is held up by a dialog, and its result will be lost"))
-            }
-            value => tools.divert(Reply::value(value?), self.filename),
+            Err(error) if error.kind() == axref_page::ErrorKind::Dialog && !was_blocked => Ok(
+                Report::message("The script is held up by a dialog, and its result will be lost"),
+            ),
+            value => Ok(Report::from(Answer::Value(value?)).save_if_named(self.filename)),
         }
     }
 }
@@ -222,7 +224,7 @@ impl Tool for TakeScreenshot {
     const INFO: Info =
         Info::new("take_screenshot", "screenshot page.png --full-page", &["filename"]).read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         let name = self.filename.as_deref().unwrap_or_default().trim().to_ascii_lowercase();
         let (format, extension) = match (self.r#type, name.rsplit('.').next()) {
             (Some(Encoding::Jpeg), _) | (None, Some("jpg" | "jpeg")) => (ImageFormat::Jpeg, "jpeg"),
@@ -236,12 +238,15 @@ impl Tool for TakeScreenshot {
             .device_pixels(self.scale == Some(Scale::Device));
         let options =
             self.target.iter().map(Locator::from).fold(options, ScreenshotOptions::element);
-        let bytes = tools.page().await?.screenshot(&options).await?;
+        let bytes = context.page().await?.screenshot(&options).await?;
         let image = self.filename.is_none().then(|| Image {
             mime_type: format.mime_type().to_owned(),
             base64: BASE64_STANDARD.encode(&bytes),
         });
-        Ok(Reply { image, ..tools.save(self.filename.as_deref(), extension, &bytes)? })
+        Ok(Report {
+            image,
+            ..context.files().save(self.filename.as_deref(), extension, &bytes)?.into()
+        })
     }
 }
 
@@ -257,8 +262,8 @@ impl Tool for SavePdf {
     const INFO: Info =
         Info::new("pdf_save", "pdf page.pdf", &["filename"]).needs(Capability::Pdf).read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let bytes = tools.page().await?.pdf().await?;
-        tools.save(self.filename.as_deref(), "pdf", &bytes)
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let bytes = context.page().await?.pdf().await?;
+        Ok(context.files().save(self.filename.as_deref(), "pdf", &bytes)?.into())
     }
 }

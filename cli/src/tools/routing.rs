@@ -4,10 +4,11 @@ use axref_page::Route;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::logs::lines_or;
 use super::{Capability, Count, Info, Tool};
-use crate::toolbox::settings::header;
-use crate::{Reply, Result, Toolbox};
+use crate::Result;
+use crate::context::Context;
+use crate::context::settings::header;
+use crate::report::{Answer, Report};
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -27,10 +28,10 @@ impl Tool for SetNetworkState {
     const INFO: Info = Info::new("network_state_set", "network-state-set offline", &["state"])
         .needs(Capability::Network);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         let offline = self.state == Connection::Offline;
-        tools.page().await?.set_offline(offline).await?;
-        Ok(Reply::said(if offline { "The tab is offline" } else { "The tab is online" }))
+        context.page().await?.set_offline(offline).await?;
+        Ok(Report::message(if offline { "The tab is offline" } else { "The tab is online" }))
     }
 }
 
@@ -59,7 +60,7 @@ impl Tool for AddRoute {
     const INFO: Info = Info::new("route", "route '**/api/user' --body '{}'", &["pattern"])
         .needs(Capability::Network);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         let mut route = Route::new(self.pattern);
         if self.block {
             route = route.block();
@@ -83,8 +84,8 @@ impl Tool for AddRoute {
             .flat_map(|names| names.split(','))
             .filter(|name| !name.trim().is_empty());
         let route = removed.fold(route, Route::without_header);
-        tools.page().await?.route(route.clone()).await?;
-        Ok(Reply::said(route.to_string()))
+        context.page().await?.route(route.clone()).await?;
+        Ok(Report::message(route.to_string()))
     }
 }
 
@@ -97,11 +98,8 @@ impl Tool for ListRoutes {
     const INFO: Info =
         Info::new("route_list", "route-list", &[]).needs(Capability::Network).read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        Ok(Reply::said(lines_or(
-            tools.page().await?.routes().iter().map(Route::to_string),
-            "No routes",
-        )))
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        Ok(Answer::Routes(context.page().await?.routes()).into())
     }
 }
 
@@ -116,10 +114,10 @@ pub(super) struct Unroute {
 impl Tool for Unroute {
     const INFO: Info = Info::new("unroute", "unroute", &["pattern"]).needs(Capability::Network);
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        Ok(Reply::said(format!(
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        Ok(Report::message(format!(
             "Routes removed: {}",
-            tools.page().await?.unroute(self.pattern.as_deref()).await?
+            context.page().await?.unroute(self.pattern.as_deref()).await?
         )))
     }
 }

@@ -7,8 +7,10 @@ use serde::Deserialize;
 
 use super::forms::{FieldKind, is_on};
 use super::{Capability, Info, Tool};
-use crate::toolbox::settings::millis;
-use crate::{Error, Reply, Result, Toolbox};
+use crate::context::Context;
+use crate::context::settings::millis;
+use crate::report::Report;
+use crate::{Error, Result};
 
 /// A selector from the nearest id, test id or root, by position.
 const CSS_PATH: &str = r#"(element) => {
@@ -21,9 +23,13 @@ const CSS_PATH: &str = r#"(element) => {
   return steps.join(" > ");
 }"#;
 
-async fn verified(tools: &mut Toolbox, condition: Condition) -> Result<Reply> {
-    tools.page().await?.wait_for(condition, millis(tools.settings.timeout_action, 5000)).await?;
-    Ok(Reply::said("Verified"))
+async fn verified(context: &mut Context, condition: Condition) -> Result<Report> {
+    context
+        .page()
+        .await?
+        .wait_for(condition, millis(context.settings().timeout_action, 5000))
+        .await?;
+    Ok(Report::message("Verified"))
 }
 
 /// Get a selector for an element that, unlike a ref, works on a later visit too.
@@ -43,8 +49,8 @@ impl Tool for GenerateLocator {
         .needs(Capability::Testing)
         .read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let page = tools.page().await?;
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
         let element = page.locate(&self.target).await?;
         let own = page.snapshot_view(&View::new().within(&element)).await?;
         let by_name = own
@@ -57,7 +63,7 @@ impl Tool for GenerateLocator {
         for locator in by_name.into_iter().chain([by_path, in_frame]) {
             let matches = page.locate_all(&locator).await.unwrap_or_default();
             if let Some(index) = matches.iter().position(|found| *found == element) {
-                return Ok(Reply::said(
+                return Ok(Report::message(
                     if matches.len() == 1 { locator } else { locator.nth(index) }.to_string(),
                 ));
             }
@@ -83,9 +89,9 @@ impl Tool for VerifyElement {
     .needs(Capability::Testing)
     .read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
+    async fn run(self, context: &mut Context) -> Result<Report> {
         verified(
-            tools,
+            context,
             Condition::Element(Locator::role(self.role.parse()?).name(self.accessible_name)),
         )
         .await
@@ -104,8 +110,8 @@ impl Tool for VerifyText {
         .needs(Capability::Testing)
         .read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        verified(tools, Condition::Text(self.text)).await
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        verified(context, Condition::Text(self.text)).await
     }
 }
 
@@ -131,16 +137,16 @@ impl Tool for VerifyList {
     .needs(Capability::Testing)
     .read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let page = tools.page().await?;
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
         let list =
             page.snapshot_view(&View::new().within(&page.locate(&self.target).await?)).await?;
         for item in &self.items {
-            if list.view(&View::new().find(item))?.nodes().next().is_none() {
+            if !list.contains_text(item) {
                 return Err(Error::failed(format!("the list does not show {}", quote(item))));
             }
         }
-        Ok(Reply::said("Verified"))
+        Ok(Report::message("Verified"))
     }
 }
 
@@ -165,8 +171,8 @@ impl Tool for VerifyValue {
             .needs(Capability::Testing)
             .read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        let page = tools.page().await?;
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
         let holds = match self.r#type {
             FieldKind::Checkbox | FieldKind::Radio => {
                 page.is_checked(&self.target).await? == is_on(&self.value)?
@@ -177,12 +183,12 @@ impl Tool for VerifyValue {
                 [Some(page.value(&self.target).await?), raw]
                     .iter()
                     .flatten()
-                    .any(|held| held == tools.secrets.reveal(&self.value))
+                    .any(|held| held == context.secrets().reveal(&self.value))
             }
         };
         // What it holds is not quoted, because it may be a password.
         holds
-            .then(|| Reply::said("Verified"))
+            .then(|| Report::message("Verified"))
             .ok_or_else(|| Error::failed("the field holds another value; a snapshot shows it"))
     }
 }

@@ -5,7 +5,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Capability, Info, Tool};
-use crate::{Reply, Result, Toolbox};
+use crate::Result;
+use crate::context::Context;
+use crate::report::{Answer, Report};
 
 const fn info<const LOCAL: bool>(
     names: [&'static str; 2],
@@ -17,13 +19,13 @@ const fn info<const LOCAL: bool>(
 }
 
 async fn call<const LOCAL: bool>(
-    tools: &mut Toolbox,
+    context: &mut Context,
     method: &str,
     values: &[&str],
 ) -> Result<Value> {
     let function = "(local, method, values) => { const store = local ? localStorage : sessionStorage; \
         return method ? store[method](...values) : { ...store }; }";
-    Ok(tools
+    Ok(context
         .page()
         .await?
         .evaluate(function, &[LOCAL.into(), method.into(), json!(values)])
@@ -43,8 +45,8 @@ impl<const LOCAL: bool> Tool for List<LOCAL> {
     )
     .read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        call::<LOCAL>(tools, "", &[]).await.map(Reply::value)
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        call::<LOCAL>(context, "", &[]).await.map(|value| Answer::Value(value).into())
     }
 }
 
@@ -63,8 +65,10 @@ impl<const LOCAL: bool> Tool for Get<LOCAL> {
     )
     .read_only();
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        call::<LOCAL>(tools, "getItem", &[&self.key]).await.map(Reply::value)
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        call::<LOCAL>(context, "getItem", &[&self.key])
+            .await
+            .map(|value| Answer::Value(value).into())
     }
 }
 
@@ -83,10 +87,10 @@ impl<const LOCAL: bool> Tool for Set<LOCAL> {
         &["key", "value"],
     );
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        call::<LOCAL>(tools, "setItem", &[&self.key, &self.value])
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        call::<LOCAL>(context, "setItem", &[&self.key, &self.value])
             .await
-            .map(|_| Reply::said("The item is set"))
+            .map(|_| Report::message("The item is set"))
     }
 }
 
@@ -104,10 +108,10 @@ impl<const LOCAL: bool> Tool for Delete<LOCAL> {
         &["key"],
     );
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        call::<LOCAL>(tools, "removeItem", &[&self.key])
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        call::<LOCAL>(context, "removeItem", &[&self.key])
             .await
-            .map(|_| Reply::said("The item is gone"))
+            .map(|_| Report::message("The item is gone"))
     }
 }
 
@@ -123,7 +127,7 @@ impl<const LOCAL: bool> Tool for Clear<LOCAL> {
         &[],
     );
 
-    async fn run(self, tools: &mut Toolbox) -> Result<Reply> {
-        call::<LOCAL>(tools, "clear", &[]).await.map(|_| Reply::said("The storage is empty"))
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        call::<LOCAL>(context, "clear", &[]).await.map(|_| Report::message("The storage is empty"))
     }
 }

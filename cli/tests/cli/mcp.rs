@@ -329,3 +329,51 @@ async fn flags_that_we_lack_are_refused_by_name() {
     assert_eq!((ran.code, &*ran.stdout), (2, ""));
     assert_has(ran.stderr, "Playwright MCP's --save-session is not supported");
 }
+
+#[tokio::test]
+async fn a_typed_password_is_masked_in_all_that_is_shown_and_in_nothing_that_is_decided() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let form = "<input type=password id=word><button onclick='out.textContent = `Hello ${word.value}, of the administration`;
+        document.title = word.value; fetch(`/${word.value}/data`); console.log(word.value); alert(word.value); window.open(`/${word.value}/`)'>Go</button><p id=out>";
+    let mut client = Client::start(&home, &[]).await;
+    client.call("navigate", json!({ "url": site.page("/", form) })).await.unwrap();
+    client.call("type", json!({ "target": "#word", "text": "admin" })).await.unwrap();
+    let mut shown = String::new();
+    for (tool, arguments) in [
+        ("click", json!({ "target": "button" })),
+        ("handle_dialog", json!({ "accept": true })),
+        ("wait_for", json!({ "text": "Hello admin" })),
+        ("snapshot", json!({})),
+        ("find", json!({ "text": "hello" })),
+        ("tabs", json!({})),
+        ("console_messages", json!({})),
+        ("network_requests", json!({ "filter": "/admin/" })),
+    ] {
+        shown += &client.call(tool, arguments).await.unwrap();
+    }
+    assert_has(&shown, "Hello [redacted], of the administration");
+    assert_has(&shown, &format!("[GET] {}", site.url("/[redacted]/data")));
+    assert_lacks(shown.replace("administration", ""), "admin");
+}
+
+#[tokio::test]
+async fn a_change_is_shown_once_whatever_comes_between() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let page = "<p id=note>Open</p><button>Nothing</button><input oninput='value = ``; why.textContent = `Refused`'><p id=why>";
+    let mut client = Client::start(&home, &[]).await;
+    client.call("navigate", json!({ "url": site.page("/", page) })).await.unwrap();
+    client.call("evaluate", json!({ "function": "note.textContent = 'Closed'" })).await.unwrap();
+    for view in
+        [json!({ "interactive": true }), json!({ "depth": 1 }), json!({ "find": "Nothing" })]
+    {
+        client.call("snapshot", view).await.unwrap();
+    }
+    client.call("click", json!({ "target": "p" })).await.unwrap_err();
+    let click = json!({ "target": "button" });
+    assert_has(client.call("click", click.clone()).await.unwrap(), "Closed");
+    assert_has(
+        client.call("type", json!({ "target": "input", "text": "x" })).await.unwrap_err(),
+        "Refused",
+    );
+    assert_lacks(client.call("click", click).await.unwrap(), "Refused");
+}

@@ -1,39 +1,112 @@
 // Watches our input arrive, and stops it if the page has put something else in its way.
 
+import { attribute, is } from "../../../snapshot/src/js/dom.js";
+import { fieldOf, hasFocus } from "./fields.js";
+import { hitAt, reaches } from "./hit_test.js";
+import { placeOf } from "./motion.js";
+import { elementOf, holds, isDisabled, rootOf } from "./relations.js";
+
 /** @typedef {"hit" | "missed" | "interrupted" | "slipped" | "unseen"} Verdict */
 
-const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
-const STOPS = ["missed", "interrupted"];
+const POINTER_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+];
 /** Should we never come back, the user's own input must get through again. */
 const GUARD_MS = 3000;
 
-/** @type {{verdict: Promise<Verdict>, end: () => void} | undefined} */
+/** Listens for one input. It ends when that has arrived, and stops all of one that goes astray. */
+class Guard {
+  #listening = new AbortController();
+  #expiry = performance.now() + GUARD_MS;
+  #isStopping = false;
+  #hasLanded = false;
+  /** @type {() => Verdict} */
+  #verdictAtEnd;
+  /** @type {PromiseWithResolvers<boolean>} */
+  landed = Promise.withResolvers();
+  /** @type {PromiseWithResolvers<Verdict>} */
+  verdict = Promise.withResolvers();
+
+  /**
+   * @param {string[]} types
+   * @param {(event: Event) => Verdict | undefined} judge
+   * @param {() => Verdict} verdictAtEnd for when `judge` has given none
+   */
+  constructor(types, judge, verdictAtEnd) {
+    this.#verdictAtEnd = verdictAtEnd;
+    const options = { capture: true, signal: this.#listening.signal };
+    for (const type of types) addEventListener(type, (event) => this.#take(event, judge), options);
+    // The page may come back from the back/forward cache, where nobody could take the guard off.
+    addEventListener("pagehide", () => this.#finish(this.#hasLanded ? "hit" : "unseen"), options);
+  }
+
+  /** Notes that a press has reached its element, whatever becomes of the release. */
+  land() {
+    this.#hasLanded = true;
+    this.landed.resolve(true);
+  }
+
+  end() {
+    this.#finish(this.#verdictAtEnd());
+  }
+
+  /** @param {Verdict} verdict */
+  #finish(verdict) {
+    this.#listening.abort();
+    this.landed.resolve(verdict === "hit");
+    this.verdict.resolve(verdict);
+  }
+
+  /**
+   * @param {Event} event
+   * @param {(event: Event) => Verdict | undefined} judge
+   */
+  #take(event, judge) {
+    if (!event.isTrusted) return;
+    if (event.timeStamp > this.#expiry) return this.end();
+    const verdict = this.#isStopping ? undefined : judge(event);
+    if (verdict === "missed" || verdict === "interrupted") {
+      this.#isStopping = true;
+      this.verdict.resolve(verdict);
+    } else if (verdict) {
+      this.#finish(verdict);
+    }
+    if (!this.#isStopping) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}
+
+/** @type {Guard | undefined} */
 let guard;
 
 /**
  * @param {string[]} types
  * @param {(event: Event) => Verdict | undefined} judge
+ * @param {() => Verdict} verdictAtEnd
  */
-function guardEvents(types, judge) {
+function guardEvents(types, judge, verdictAtEnd = () => "unseen") {
   guard?.end();
-  const [stop, expiry] = [new AbortController(), performance.now() + GUARD_MS];
-  /** @type {Verdict | undefined} */
-  let found;
-  /** @type {(verdict: Verdict) => void} */
-  let report = () => {};
-  const verdict = new Promise((resolve) => (report = resolve));
-  const end = () => (stop.abort(), report("unseen"));
-  const listener = (/** @type {Event} */ event) => {
-    if (!event.isTrusted) return;
-    if (event.timeStamp > expiry) return end();
-    found = found && STOPS.includes(found) ? found : (judge(event) ?? found);
-    if (found) report(found);
-    if (!found || !STOPS.includes(found)) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  };
-  for (const type of types) addEventListener(type, listener, { capture: true, signal: stop.signal });
-  guard = { verdict, end };
+  guard = new Guard(types, judge, verdictAtEnd);
+}
+
+export async function guardLanded() {
+  return (await guard?.landed.promise) ?? false;
+}
+
+export async function guardVerdict() {
+  return (await guard?.verdict.promise) ?? "unseen";
+}
+
+export function endGuard() {
+  guard?.end();
 }
 
 /** @param {Element} element */
@@ -45,10 +118,13 @@ function wordingOf(element) {
  * @param {Node} node
  * @param {number} releases how many complete the input, or 0 for a press alone
  */
-function guardPointer(node, releases) {
+export function guardPointer(node, releases) {
   const target = elementOf(node);
   const wording = wordingOf(target);
-  let [hovered, place, presses, landed] = [is(target, ":hover"), "", 0, false];
+  let hovered = is(target, ":hover");
+  let place = "";
+  let presses = 0;
+  let landed = false;
   guardEvents(["pointerover", ...POINTER_EVENTS], (event) => {
     if (!(event instanceof MouseEvent)) return undefined;
     const lands = () => reaches(target, hitAt(target, event.clientX, event.clientY));
@@ -58,11 +134,17 @@ function guardPointer(node, releases) {
       hovered = false;
     } else if (event.type === "pointerdown") {
       // The event's own target counts too: Chrome chose it before any hover style took effect.
-      const isSentThere = event.target instanceof Element && (reaches(target, event.target) || (rootOf(target) !== document && holds(event.target, target)) || event.target.shadowRoot !== null);
+      const isSentThere =
+        event.target instanceof Element &&
+        (reaches(target, event.target) ||
+          (rootOf(target) !== document && holds(event.target, target)) ||
+          event.target.shadowRoot !== null);
       landed = isSentThere && lands();
       if (presses++) return landed ? undefined : "interrupted";
-      if (!landed || isDisabled(target) || (hovered && wording !== wordingOf(target))) return "missed";
+      if (!landed || isDisabled(target) || (hovered && wording !== wordingOf(target)))
+        return "missed";
       place = placeOf(target);
+      guard?.land();
       return releases ? undefined : "hit";
     } else if (event.type === "pointerup" && landed) {
       // A menu that opens on the press covers its button, which is no miss. A button that has moved is.
@@ -74,32 +156,34 @@ function guardPointer(node, releases) {
 }
 
 /** @param {Node} node */
-function guardKeys(node) {
+export function guardKeys(node) {
   const field = fieldOf(node);
   guardEvents(["keydown", "beforeinput"], () => (hasFocus(field) ? "hit" : "missed"));
 }
 
 /** Reports whether the pointer comes to this document. */
-function guardArrival() {
+export function guardArrival() {
   guardEvents(["pointermove"], () => "hit");
 }
 
 /** Reports whether a native drag begins. */
-function guardDragStart() {
-  guard?.end();
+export function guardDragStart() {
   /** @type {Event | undefined} */
   let start;
-  const stop = new AbortController();
-  addEventListener("dragstart", (event) => (start = event), { capture: true, once: true, signal: stop.signal });
-  /** @type {() => void} */
-  let end = () => {};
-  /** @type {Promise<Verdict>} */
-  const verdict = new Promise((resolve) => (end = () => (stop.abort(), resolve(start && !start.defaultPrevented ? "hit" : "unseen"))));
-  guard = { verdict, end };
+  // Only at the end is it known whether a listener of the page has prevented it.
+  guardEvents(
+    ["dragstart"],
+    (event) => void (start ??= event),
+    () => (start && !start.defaultPrevented ? "hit" : "unseen"),
+  );
 }
 
 /** @param {Node} node */
-function guardDrop(node) {
+export function guardDrop(node) {
   const target = elementOf(node);
-  guardEvents(["drop"], (event) => (event instanceof MouseEvent && reaches(target, hitAt(target, event.clientX, event.clientY)) ? "hit" : "missed"));
+  guardEvents(["drop"], (event) =>
+    event instanceof MouseEvent && reaches(target, hitAt(target, event.clientX, event.clientY))
+      ? "hit"
+      : "missed",
+  );
 }

@@ -1,53 +1,36 @@
-//! One document: its state, and the choice of how to read it.
+//! One document, with its refs and the frames inside it.
 
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
-use axref_client::{Session, Value};
+use axref_client::{ErrorKind as ClientErrorKind, Session, TargetId};
+use futures::FutureExt;
+use futures::future::{BoxFuture, join_all};
 
-use super::Reading;
-use super::frames::Frames;
-use super::listeners::Listeners;
-use super::live::Tracking;
-use super::partial::{Lens, Measured};
-use super::survey::Survey;
-use super::tracker::Tracker;
-use super::world::{Opened, World};
-use crate::ax::Mirror;
-use crate::refs::RefTable;
-use crate::snapshot::Tree;
-use crate::{Element, Result, SnapshotOptions, Source, Timing, build, lock};
+use super::crawler::Crawler;
+use super::frame_cache::FrameCache;
+use super::lens::{Lens, Measured};
+use super::reader::{Reader, Reading};
+use super::resolve;
+use crate::browser::isolated_world::{IsolatedWorld, Opened};
+use crate::browser::lazy_content::Revealed;
+use crate::cdp::{dom, page};
+use crate::model::Id;
+use crate::model::ref_table::RefTable;
+use crate::tree::join_frames::FrameJoiner;
+use crate::{Element, Error, ErrorKind, Ref, Result, Role, SnapshotOptions, Source, lock};
+
+const MAX_FRAME_DEPTH: usize = 32;
+const FRAME_ATTEMPTS: usize = 3;
 
 pub(crate) struct Document {
-    pub(crate) world: Arc<World>,
-    /// The `1` of `f1e2`, or 0 for a tab's top document.
-    pub(crate) frame_number: u64,
-    pub(super) options: SnapshotOptions,
-    pub(super) state: tokio::sync::Mutex<State>,
-    pub(super) refs: Mutex<RefTable>,
-    pub(super) frames: Mutex<Frames>,
-    pub(super) tracker: Tracker,
-}
-
-#[derive(Default)]
-pub(super) struct State {
-    pub(super) mirror: Mirror,
-    pub(super) survey: Survey,
-    /// As they were when the document was opened.
-    pub(super) early_listeners: Option<Listeners>,
-    pub(super) tracking: Option<Tracking>,
-    /// The tree of the present mirror and marks, once built.
-    pub(super) tree: Option<Arc<Tree>>,
-    /// Whether the `Accessibility` domain is on, once that is settled. It can be turned on only before
-    /// the session's first read: later, it crashes the tab if the document has gone meanwhile.
-    pub(super) domain_is_on: Option<bool>,
-    pub(super) first_full_read: Option<Instant>,
-    pub(super) full_reads: u32,
-    pub(super) full_reads_in_a_row: u32,
-    /// Whether a capture has done the tracker's work since the last live read.
-    pub(super) has_crawled: bool,
-    pub(super) full_read_time: Duration,
-    pub(super) decode_time: Duration,
+    world: Arc<IsolatedWorld>,
+    frame_number: u64,
+    options: SnapshotOptions,
+    reader: Arc<tokio::sync::Mutex<Reader>>,
+    crawler: Crawler,
+    refs: Mutex<RefTable>,
+    frames: Mutex<FrameCache<Arc<Self>>>,
+    joiner: Mutex<FrameJoiner>,
 }
 
 impl Document {
@@ -59,112 +42,218 @@ impl Document {
         };
         let session = browser.attach(&target).await?.with_timeout(tab.timeout());
         // A tab and its top frame share an id, except after a prerendered page has taken over.
-        let opened = match World::open(session.clone(), target.to_string(), None, None).await {
-            Err(error) if error.is_document_gone() => {
-                let frames: Value =
-                    session.send_raw("Page.getFrameTree", &axref_client::json!({})).await?;
-                let frame = frames["frameTree"]["frame"]["id"].as_str().unwrap_or_default();
-                World::open(session, frame.to_owned(), None, None).await?
-            }
-            opened => opened?,
-        };
+        let opened =
+            match IsolatedWorld::open(session.clone(), target.to_string(), None, None).await {
+                Err(error) if error.is_gone() => {
+                    let frame = session.send(page::GetFrameTree::new()).await?.frame_tree.frame;
+                    IsolatedWorld::open(session, frame.id, None, None).await?
+                }
+                opened => opened?,
+            };
         Ok(Self::new(opened, 0, options))
     }
 
-    pub(super) fn new(opened: Opened, frame_number: u64, options: &SnapshotOptions) -> Arc<Self> {
-        let Opened { world, elements, listeners } = opened;
-        let mut state = State { early_listeners: Some(listeners), ..State::default() };
-        state.survey.elements = elements;
+    fn new(opened: Opened, frame_number: u64, options: &SnapshotOptions) -> Arc<Self> {
+        let world = Arc::new(opened.world);
+        let reader =
+            Reader::new(world.clone(), opened.elements, opened.listeners.into(), options.clone());
+        let reader = Arc::new(tokio::sync::Mutex::new(reader));
         Arc::new(Self {
-            world: Arc::new(world),
+            crawler: Crawler::new(world.clone(), reader.clone()),
+            world,
             frame_number,
             options: options.clone(),
-            state: state.into(),
+            reader,
             refs: RefTable::new(frame_number, &options.refs).into(),
-            frames: Mutex::default(),
-            tracker: Tracker::default(),
+            frames: FrameCache::new().into(),
+            joiner: Mutex::default(),
         })
+    }
+
+    pub(crate) fn world(&self) -> &IsolatedWorld {
+        &self.world
+    }
+
+    /// The `1` of `f1e2`, or 0 for a tab's top document.
+    pub(crate) fn frame_number(&self) -> u64 {
+        self.frame_number
     }
 
     pub(crate) async fn as_element(&self) -> Result<Element> {
-        Element::of(&self.world, self.world.document).await
+        Element::of(&self.world, self.world.document()).await
     }
 
-    pub(crate) async fn check_alive(&self) -> Result<()> {
-        self.world.tell("alive").await
+    /// Whether it has been replaced or removed.
+    pub(crate) async fn has_ended(&self) -> bool {
+        self.world.check_alive().await.is_err_and(|error| error.is_gone())
     }
 
-    /// Reads this document alone, without its frames.
-    pub(super) async fn read(self: &Arc<Self>, lens: &Lens) -> Result<(Reading, Option<Measured>)> {
-        self.world.touch();
-        let state = &mut *self.state.lock().await;
-        state.decode_time = Duration::ZERO;
-        let mut source = if self.read_live(state).await? { Source::Live } else { Source::Full };
-        let (mut part, mut measured) = (None, None);
-        if !lens.is_plain() {
-            if source == Source::Full {
-                self.introduce_roots(state, lens.root.as_ref()).await?;
-            }
-            measured = Some(self.measure(lens).await?);
-        }
-        if source == Source::Full {
-            match &measured {
-                Some(measured)
-                    if measured.is_worth_fetching_alone(self.options.max_elements)
-                        && self.settle_domain(state, true) =>
-                {
-                    (part, source) =
-                        (Some(self.read_part(state, measured).await?), Source::Partial);
-                }
-                _ => self.read_full(state).await?,
-            }
-        }
-        let start = Instant::now();
-        let tree = match &measured {
-            Some(measured) => {
-                self.build(state, part.as_ref().unwrap_or(&state.mirror), Some(measured))
-            }
-            None => self.whole_tree(state),
+    /// Sets tracking up without pauses. Returns whether it is on.
+    pub(crate) async fn finish_tracking(&self) -> bool {
+        self.crawler.finish().await;
+        self.reader.lock().await.is_tracked()
+    }
+
+    /// A stale ref's error says only why; the caller adds what stands there now.
+    pub(crate) async fn resolve(&self, reference: Ref) -> Result<Element> {
+        let unknown = || {
+            Error::new(ErrorKind::StaleRef, "it is from another page, or its element has changed")
         };
+        let issued = lock(&self.refs).find(reference).ok_or_else(unknown)?;
         self.world.touch();
-        if source == Source::Full && self.options.live && !state.survey.lazy {
-            self.tracker.start(self);
+        let mut checked = resolve::check(&self.world, &issued).await;
+        let is_hidden = checked.as_ref().is_err_and(|error| error.kind() == ErrorKind::Hidden);
+        if is_hidden && self.reader.lock().await.has_lazy_content() {
+            let _revealed = Revealed::start(&self.world);
+            checked = resolve::check(&self.world, &issued).await;
         }
-        let timing =
-            Timing { decode: state.decode_time, build: start.elapsed(), ..Timing::default() };
-        let unread_chars = measured.as_ref().map_or(0, |measured| measured.unread_chars);
-        Ok((Reading { tree, source, timing, unread_chars }, measured))
-    }
-
-    /// Turns the `Accessibility` domain on if that is wanted and still safe, and says whether it is on.
-    pub(super) fn settle_domain(&self, state: &mut State, wanted: bool) -> bool {
-        *state.domain_is_on.get_or_insert_with(|| {
-            if wanted {
-                self.world
-                    .session
-                    .send_raw("Accessibility.enable", &axref_client::json!({}))
-                    .forget();
-            }
-            wanted
+        checked.map_err(|error| match error.kind() {
+            _ if error.is_gone() => error.reworded(ErrorKind::StaleRef, "its element is gone"),
+            ErrorKind::Hidden => Error::new(ErrorKind::Hidden, format!("{reference} {error}")),
+            _ => error,
         })
     }
 
-    fn whole_tree(&self, state: &mut State) -> Arc<Tree> {
-        let is_outdated = std::mem::take(&mut state.survey.changed);
-        let tree = state
-            .tree
-            .take()
-            .filter(|_| !is_outdated)
-            .unwrap_or_else(|| self.build(state, &state.mirror, None));
-        state.tree.insert(tree).clone()
+    /// The one element that a selector matches, here or in a shadow root.
+    pub(crate) async fn select(&self, selector: &str) -> Result<Element> {
+        match resolve::select(&self.world, selector).await {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                self.reader.lock().await.introduce_closed_roots(None).await?;
+                resolve::select(&self.world, selector).await
+            }
+            found => found,
+        }
     }
 
-    fn build(&self, state: &State, mirror: &Mirror, measured: Option<&Measured>) -> Arc<Tree> {
-        let (mut refs, region) = (lock(&self.refs), measured.map(|measured| &measured.region));
-        let mut tree =
-            build::tree(mirror, &state.survey.marks, region, self.world.serial, &mut refs);
-        refs.finish_build(tree.lines.len());
-        tree.notes.extend(measured.and_then(|measured| measured.note.clone()));
-        Arc::new(tree)
+    /// Reads this document, and then its frames side by side.
+    pub(crate) fn read_with_frames<'a>(
+        &'a self,
+        lens: &'a Lens,
+        depth: usize,
+    ) -> BoxFuture<'a, Result<Reading>> {
+        async move {
+            let (mut reading, measured) = self.read_alone(lens).await?;
+            let own = reading.tree.clone();
+            let owners: Vec<usize> =
+                (0..own.lines.len()).filter(|at| own.lines[*at].role == Role::Iframe).collect();
+            let reads = owners.iter().map(|at| {
+                let owner = own.lines[*at].key.1;
+                self.read_frame(owner, lens.inside(owner, measured.as_ref()), depth + 1)
+            });
+            let frames = join_all(reads).await;
+            let shown = lens.is_plain().then_some(owners.len());
+            lock(&self.frames).trim(shown, |frame| frame.world.session().failure().is_some());
+            if owners.is_empty() {
+                return Ok(reading);
+            }
+            // The frames were found by node id, which means nothing once this document is gone.
+            self.world.check_alive().await?;
+            for frame in frames.iter().flatten() {
+                reading.timing.decode += frame.timing.decode;
+                reading.timing.build += frame.timing.build;
+                if frame.source == Source::Full && reading.source == Source::Live {
+                    reading.source = Source::Full;
+                }
+            }
+            let parts = frames.into_iter().map(|frame| Some(frame?.tree));
+            reading.tree = lock(&self.joiner).join(&own, &owners, parts.collect());
+            Ok(reading)
+        }
+        .boxed()
+    }
+
+    /// The document that `owner` holds now.
+    pub(crate) async fn current_frame(&self, owner: Id) -> Result<Option<Arc<Self>>> {
+        match self.frame(owner).await? {
+            Some(known) if known.has_ended().await => {
+                lock(&self.frames).remove(owner);
+                self.frame(owner).await
+            }
+            current => Ok(current),
+        }
+    }
+
+    /// This document and every one known inside it.
+    pub(crate) fn family(self: &Arc<Self>) -> Vec<Arc<Self>> {
+        let mut all = vec![self.clone()];
+        let mut next = 0;
+        while let Some(document) = all.get(next).cloned() {
+            all.extend(lock(&document.frames).documents());
+            next += 1;
+        }
+        all
+    }
+
+    async fn read_alone(&self, lens: &Lens) -> Result<(Reading, Option<Measured>)> {
+        self.world.touch();
+        let mut reader = self.reader.lock().await;
+        let (reading, measured) = reader.read(lens, &self.refs).await?;
+        self.world.touch();
+        if reading.source == Source::Full && self.options.live && !reader.has_lazy_content() {
+            self.crawler.start();
+        }
+        Ok((reading, measured))
+    }
+
+    /// `None` for a frame that vanished, hangs, or is nested too deep.
+    async fn read_frame(&self, owner: Id, lens: Lens, depth: usize) -> Option<Reading> {
+        if depth > MAX_FRAME_DEPTH {
+            return None;
+        }
+        let attempts = async {
+            for _ in 0..FRAME_ATTEMPTS {
+                let read = match self.frame(owner).await {
+                    Ok(Some(frame)) => frame.read_with_frames(&lens, depth).await,
+                    Ok(None) => Ok(Reading::empty()),
+                    Err(error) => Err(error),
+                };
+                match read {
+                    Ok(reading) => return Some(reading),
+                    Err(error) if error.is_gone() => lock(&self.frames).remove(owner),
+                    Err(error) => {
+                        tracing::debug!(%error, "could not read a frame");
+                        break;
+                    }
+                }
+            }
+            None
+        };
+        // An inner frame must give up before the one around it does, or both would be lost.
+        let timeout = self.options.frame_timeout.mul_f32(0.85_f32.powi(depth as i32 - 1));
+        tokio::time::timeout(timeout, attempts).await.ok()?
+    }
+
+    /// The document that `owner` held when last read, or else the one that it holds now.
+    async fn frame(&self, owner: Id) -> Result<Option<Arc<Self>>> {
+        if let Some(known) = lock(&self.frames).get(owner) {
+            return Ok(Some(known));
+        }
+        let session = self.world.session();
+        let node = session.send(dom::DescribeNode::new().backend_node_id(owner)).await?.node;
+        let Some(frame) = node.frame_id else { return Ok(None) };
+        // A frame in our process is reached through our target, and any other is a target itself.
+        let document = node.content_document.map(|document| document.backend_node_id as Id);
+        let target = match document {
+            Some(_) => session.target_id().cloned().ok_or_else(Error::navigated)?,
+            None => frame.as_str().into(),
+        };
+        let session = attach(session, &target).await?;
+        let opened =
+            IsolatedWorld::open(session, frame, document, Some((self.world.clone(), owner)))
+                .await?;
+        let document = Self::new(opened, self.options.refs.next_frame(), &self.options);
+        Ok(Some(lock(&self.frames).insert(owner, document)))
+    }
+}
+
+async fn attach(beside: &Session, target: &TargetId) -> Result<Session> {
+    let browser = beside.browser();
+    match browser.attach(target).await {
+        // Chrome knows a frame's target only once it has been listed.
+        Err(error) if error.kind() == ClientErrorKind::NotFound => {
+            browser.targets().await?;
+            Ok(browser.attach(target).await?)
+        }
+        attached => Ok(attached?),
     }
 }

@@ -1,13 +1,23 @@
-//! From a ref back to its element, checked against what the page says now.
+//! From a ref or a selector to its element, checked against what the page says now.
+
+use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::document::Document;
-use super::full::Revealed;
-use super::live::ask_node;
-use crate::ax::{Kind, Mirror};
-use crate::refs::Issued;
-use crate::{Element, Error, ErrorKind, Ref, Result, Role, build, lock};
+use crate::browser::ax_calls::request_node;
+use crate::browser::isolated_world::IsolatedWorld;
+use crate::browser::script::{SNAPSHOT_SCRIPT, WithNodes};
+use crate::model::ref_table::Issued;
+use crate::tree::ax::{Kind, Mirror};
+use crate::tree::pending_node::name_without_password;
+use crate::{Element, Error, ErrorKind, Result, Role, quote};
+
+crate::entries! {
+    SNAPSHOT_SCRIPT:
+    fn inspect() -> Inspected = inspect;
+    /// The number of matches, with the first, or `None` for a selector that is not valid.
+    fn select_first(selector: &str) -> WithNodes<Option<usize>> = selectFirst;
+}
 
 #[derive(Deserialize)]
 struct Inspected {
@@ -15,63 +25,49 @@ struct Inspected {
     label: String,
 }
 
-impl Document {
-    /// A stale ref's error says only why; the caller adds what stands there now.
-    pub(crate) async fn resolve(&self, reference: Ref) -> Result<Element> {
-        let stale = |why: &str| Error::new(ErrorKind::StaleRef, why);
-        let issued = lock(&self.refs)
-            .find(reference)
-            .ok_or_else(|| stale("it is from another page, or its element has changed"))?;
-        self.world.touch();
-        let checked = match self.check(&issued).await {
-            Err(error)
-                if error.kind() == ErrorKind::Hidden && self.state.lock().await.survey.lazy =>
-            {
-                let _revealed = Revealed::new(&self.world);
-                self.check(&issued).await
-            }
-            checked => checked,
-        };
-        checked.map_err(|error| match error.kind() {
-            _ if error.is_document_gone() => stale("its element is gone"),
-            ErrorKind::Hidden => Error::new(ErrorKind::Hidden, format!("{reference} {error}")),
-            _ => error,
-        })
+/// The element that a ref was issued to, if it still has the identity that it had.
+pub(super) async fn check(
+    world: &Arc<IsolatedWorld>,
+    Issued { dom, identity, .. }: &Issued,
+) -> Result<Element> {
+    if *dom == 0 {
+        let message = "that ref is text from a style sheet; use the node around it";
+        return Err(Error::new(ErrorKind::InvalidInput, message));
     }
+    let now = request_node(world, *dom);
+    let element = Element::unchecked(world, *dom).await?;
+    let inspected = element.run(inspect()).await?;
+    if !inspected.connected {
+        return Err(Error::new(ErrorKind::StaleRef, "its element is gone"));
+    }
+    let mirror = Mirror::new(now.await?.nodes);
+    let node = mirror.get(mirror.root()).copied().unwrap_or_default();
+    let had_a_node = identity.role != Role::Generic || !identity.name.is_empty();
+    if node.kind == Kind::Ignored && had_a_node {
+        return Err(Error::new(ErrorKind::Hidden, "is hidden now, or is behind a modal dialog"));
+    }
+    let is_the_same = identity.role == Role::Text
+        || (identity.role == node.kind.role()
+            && *identity.name == name_without_password(mirror.text(node.name))
+            && identity.label.as_deref().is_none_or(|label| label == inspected.label));
+    if !is_the_same {
+        return Err(Error::new(ErrorKind::StaleRef, "its element's role or name has changed"));
+    }
+    Ok(element)
+}
 
-    async fn check(&self, Issued { dom, identity, .. }: &Issued) -> Result<Element> {
-        if *dom == 0 {
-            return Err(Error::new(
-                ErrorKind::InvalidInput,
-                "that ref is text from a style sheet; use the node around it",
-            ));
+/// The one element that a selector matches, in the document or a shadow root that the script knows.
+pub(super) async fn select(world: &Arc<IsolatedWorld>, selector: &str) -> Result<Element> {
+    let found = world.query(select_first(selector)).await?;
+    let (kind, problem) = match (found.value, found.nodes.first()) {
+        (Some(1), Some(id)) => return Element::of(world, *id).await,
+        (None, _) => {
+            (ErrorKind::InvalidInput, "is neither a ref nor a valid CSS selector".to_owned())
         }
-        let now = ask_node(&self.world, *dom);
-        let element = Element::unchecked(&self.world, *dom).await?;
-        let inspected =
-            self.world.require::<Inspected>("inspect", &[], &[element.object_id()]).await?.data;
-        if !inspected.connected {
-            return Err(Error::new(ErrorKind::StaleRef, "its element is gone"));
+        (Some(0), _) => (ErrorKind::NotFound, "matches no element".to_owned()),
+        (Some(count), _) => {
+            (ErrorKind::Ambiguous, format!("matches {count} elements; narrow it to one"))
         }
-        let mirror = Mirror::new(now.await?.nodes);
-        let node = mirror.get(mirror.root()).copied().unwrap_or_default();
-        if node.kind == Kind::Ignored
-            && (identity.role != Role::Generic || !identity.name.is_empty())
-        {
-            return Err(Error::new(
-                ErrorKind::Hidden,
-                "is hidden now, or is behind a modal dialog",
-            ));
-        }
-        let name = build::name_without_password(mirror.text(node.name));
-        let same = identity.role == Role::Text
-            || (identity.role == node.kind.role()
-                && *identity.name == name
-                && identity.label.as_deref().is_none_or(|label| label == inspected.label));
-        if same {
-            Ok(element)
-        } else {
-            Err(Error::new(ErrorKind::StaleRef, "its element's role or name has changed"))
-        }
-    }
+    };
+    Err(Error::new(kind, format!("{} {problem}", quote(selector))))
 }

@@ -12,27 +12,27 @@ function getter(prototype, name) {
 }
 
 /** @type {(node: Node) => Node | null} */
-const parentNode = getter(Node.prototype, "parentNode");
+export const parentNode = getter(Node.prototype, "parentNode");
 /** @type {(node: Node) => Node | null} */
-const firstChild = getter(Node.prototype, "firstChild");
+export const firstChild = getter(Node.prototype, "firstChild");
 /** @type {(node: Node) => Node | null} */
-const lastChild = getter(Node.prototype, "lastChild");
+export const lastChild = getter(Node.prototype, "lastChild");
 /** @type {(node: Node) => Node | null} */
-const nextSibling = getter(Node.prototype, "nextSibling");
+export const nextSibling = getter(Node.prototype, "nextSibling");
 /** @type {(node: Node) => Node | null} */
-const previousSibling = getter(Node.prototype, "previousSibling");
+export const previousSibling = getter(Node.prototype, "previousSibling");
 /** @type {(node: Element) => string} */
-const localName = getter(Element.prototype, "localName");
+export const localName = getter(Element.prototype, "localName");
 /** @type {(node: Element) => Element | null} */
-const lastElement = getter(Element.prototype, "lastElementChild");
+export const lastElement = getter(Element.prototype, "lastElementChild");
 /** @type {(node: Element) => Element | null} */
-const previousElement = getter(Element.prototype, "previousElementSibling");
+export const previousElement = getter(Element.prototype, "previousElementSibling");
 
 /**
  * @param {Element | null} element
  * @param {string} selector
  */
-function is(element, selector) {
+export function is(element, selector) {
   return element !== null && Element.prototype.matches.call(element, selector);
 }
 
@@ -40,13 +40,15 @@ function is(element, selector) {
  * @param {Element} element
  * @param {string} name
  */
-function attribute(element, name) {
+export function attribute(element, name) {
   return Element.prototype.getAttribute.call(element, name);
 }
 
 /** Tags that nearly always flow with text, and so are spared the costlier checks. */
-const INLINE_TAGS = new Set(
-  "a abbr b bdi br cite code dfn em font i kbd mark q s samp small span strong sub sup time tt u var wbr".split(" "),
+export const INLINE_TAGS = new Set(
+  "a abbr b bdi br cite code dfn em font i kbd mark q s samp small span strong sub sup time tt u var wbr".split(
+    " ",
+  ),
 );
 
 /** @type {WeakMap<Element, ShadowRoot>} */
@@ -55,15 +57,23 @@ const closedRoots = new WeakMap();
 const styles = new WeakMap();
 
 /** @param {Element} element */
-function shadowOf(element) {
+export function shadowOf(element) {
   return element.shadowRoot ?? closedRoots.get(element);
+}
+
+/**
+ * Lets `shadowOf` into a closed root, which only the debugger can find.
+ * @param {ShadowRoot} root
+ */
+export function rememberClosedRoot(root) {
+  closedRoots.set(root.host, root);
 }
 
 /**
  * The declaration is live, and making a new one costs more than reading it.
  * @param {Element} element
  */
-function styleOf(element) {
+export function styleOf(element) {
   let style = styles.get(element);
   if (!style) styles.set(element, (style = getComputedStyle(element)));
   return style;
@@ -74,7 +84,7 @@ function styleOf(element) {
  * @param {Node} node
  * @returns {Node | null}
  */
-function drawnParent(node) {
+export function drawnParent(node) {
   const parent = parentNode(node);
   if (parent instanceof ShadowRoot) return parent.host;
   const slots = parent instanceof Element ? shadowOf(parent)?.querySelectorAll("slot") : undefined;
@@ -87,7 +97,7 @@ function drawnParent(node) {
  * @param {Node} node
  * @returns {Node[]}
  */
-function drawnChildren(node) {
+export function drawnChildren(node) {
   const children = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
   if (children.length) return children;
   const holder = (node instanceof Element && shadowOf(node)) || node;
@@ -96,8 +106,28 @@ function drawnChildren(node) {
 }
 
 /** @param {Element} element */
-function isRendered(element) {
+export function isRendered(element) {
   return element.checkVisibility() || styleOf(element).display === "contents";
+}
+
+/**
+ * Whether the element has no box of its own that would break a line.
+ * @param {Element} element
+ */
+export function isInline(element) {
+  return /^(inline|contents)$/.test(styleOf(element).display);
+}
+
+/** @param {string | null} text */
+export function collapseSpace(text) {
+  return (text ?? "").replace(/\s+/g, " ").trim();
+}
+
+/** Does nothing. That it can be called shows that the document is still there. */
+export function alive() {}
+
+export function countElements() {
+  return document.getElementsByTagName("*").length;
 }
 
 /**
@@ -105,6 +135,6 @@ function isRendered(element) {
  * @param {unknown} result
  * @param {Iterable<Node>} nodes
  */
-function pack(result, nodes) {
+export function withNodes(result, nodes) {
   return [JSON.stringify({ result }), ...nodes];
 }

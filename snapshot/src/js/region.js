@@ -1,5 +1,19 @@
 // Measures which nodes a view shows, so that only those need be fetched.
 
+import {
+  INLINE_TAGS,
+  countElements,
+  drawnChildren,
+  drawnParent,
+  is,
+  isInline,
+  isRendered,
+  lastElement,
+  localName,
+  styleOf,
+  withNodes,
+} from "./dom.js";
+
 /**
  * @typedef {object} Lens
  * @property {[number, number, number, number] | null} clip what is on screen: left, top, right, bottom
@@ -20,13 +34,21 @@
 /** The nodes of the latest measurement, with their ancestors. @type {Set<Node> | null} */
 let lastRegion = null;
 
+export function takeLastRegion() {
+  const region = lastRegion;
+  lastRegion = null;
+  return region;
+}
+
 /**
  * @param {DOMRect} a
  * @param {DOMRect} b
  */
 function overlap(a, b) {
-  const [left, top] = [Math.max(a.left, b.left), Math.max(a.top, b.top)];
-  const [width, height] = [Math.min(a.right, b.right) - left, Math.min(a.bottom, b.bottom) - top];
+  const left = Math.max(a.left, b.left);
+  const top = Math.max(a.top, b.top);
+  const width = Math.min(a.right, b.right) - left;
+  const height = Math.min(a.bottom, b.bottom) - top;
   return width > 0 && height > 0 ? new DOMRect(left, top, width, height) : null;
 }
 
@@ -36,30 +58,52 @@ function overlap(a, b) {
  */
 function visitShown(root, { clip, origin: [x, y, scale], chars }) {
   const own = new DOMRect(0, 0, innerWidth, innerHeight);
-  const outer = clip && new DOMRect((clip[0] - x) / scale, (clip[1] - y) / scale, (clip[2] - clip[0]) / scale, (clip[3] - clip[1]) / scale);
+  const outer =
+    clip &&
+    new DOMRect(
+      (clip[0] - x) / scale,
+      (clip[1] - y) / scale,
+      (clip[2] - clip[0]) / scale,
+      (clip[3] - clip[1]) / scale,
+    );
   const screen = outer && (overlap(outer, own) ?? new DOMRect());
   const range = new Range();
   /** @type {Visit[]} */
   const visits = [];
   /** @type {Visit[]} */
   const stack = [{ node: root, parent: null, clip: screen, shown: false, cut: false }];
-  let [read, unread, elements] = [0, 0, 0];
+  let read = 0;
+  let unread = 0;
+  let elements = 0;
 
-  for (let visit; (visit = stack.pop()); ) {
+  for (let visit; (visit = stack.pop());) {
     const { node, parent } = visit;
     const element = node instanceof Element ? node : null;
     const flows = !element || INLINE_TAGS.has(element.localName);
     if (element && !flows && !isRendered(element)) continue;
     if (element) elements++;
-    let [inSight, takesRoom, innerClip] = [true, true, visit.clip];
+    let inSight = true;
+    let takesRoom = true;
+    let innerClip = visit.clip;
     if (screen && node !== document) {
       if (!element) range.selectNode(node);
       const box = (element ?? range).getBoundingClientRect();
       takesRoom = box.width > 0 && box.height > 0;
       inSight = overlap(box, screen) !== null;
-      if (element && inSight && innerClip !== screen && /fixed|absolute/.test(styleOf(element).position)) innerClip = screen;
+      if (
+        element &&
+        inSight &&
+        innerClip !== screen &&
+        /fixed|absolute/.test(styleOf(element).position)
+      )
+        innerClip = screen;
       inSight &&= overlap(box, innerClip ?? screen) !== null;
-      const clips = element && inSight && !flows && !is(element, "html, body") && styleOf(element).overflowY !== "visible";
+      const clips =
+        element &&
+        inSight &&
+        !flows &&
+        !is(element, "html, body") &&
+        styleOf(element).overflowY !== "visible";
       if (clips) innerClip = overlap(box, innerClip ?? screen);
     }
     if (inSight && chars !== null) {
@@ -76,7 +120,13 @@ function visitShown(root, { clip, origin: [x, y, scale], chars }) {
     // An element that is off screen may still hold a fixed one, but its own text is off screen too.
     const needsText = inSight || !takesRoom || !screen;
     for (const child of drawnChildren(node).reverse()) {
-      if (child instanceof Element && !needsText && INLINE_TAGS.has(localName(child)) && !lastElement(child) && styleOf(child).position === "static") {
+      if (
+        child instanceof Element &&
+        !needsText &&
+        INLINE_TAGS.has(localName(child)) &&
+        !lastElement(child) &&
+        styleOf(child).position === "static"
+      ) {
         visit.cut = true;
       } else if (child instanceof Element || (child instanceof Text && needsText)) {
         stack.push({ node: child, parent: visit, clip: innerClip, shown: false, cut: false });
@@ -88,37 +138,56 @@ function visitShown(root, { clip, origin: [x, y, scale], chars }) {
   return { shown: visits.filter((visit) => visit.shown), unread, elements };
 }
 
+/** @param {Lens} lens */
+export function measureDocument(lens) {
+  return measure(document, lens);
+}
+
 /**
- * @param {Node} root
+ * @param {Node} node the root of the view
  * @param {Lens} lens
  */
-function measure(root, lens) {
-  const { shown, unread } = visitShown(root, lens);
+export function measure(node, lens) {
+  const { shown, unread } = visitShown(node, lens);
   const [x, y, scale] = lens.origin;
   const isBlock = (/** @type {Node} */ node) =>
-    node instanceof Element && !INLINE_TAGS.has(node.localName) && !/^(inline|contents)$/.test(styleOf(node).display);
-  const total = document.getElementsByTagName("*").length;
+    node instanceof Element && !INLINE_TAGS.has(node.localName) && !isInline(node);
+  const total = countElements();
   const size = shown.filter(({ node }) => node instanceof Element).length;
   const isLarge = size > total / 4;
   /** @type {Map<Node, object>} */
   const placed = new Map();
-  for (let up = drawnParent(root); up; up = drawnParent(up)) placed.set(up, { extent: "outside", block: isBlock(up) });
+  for (let up = drawnParent(node); up; up = drawnParent(up))
+    placed.set(up, { extent: "outside", block: isBlock(up) });
   for (const { node, parent, cut } of shown) {
     const element = node instanceof Element ? node : null;
     const isFrame = is(element, "iframe, frame, object, embed");
     const followsParent = parent && !parent.cut && isBlock(parent.node);
     if (followsParent && !isFrame && (!element || (isLarge && !lens.boxes))) continue;
     const box = element && (lens.boxes || isFrame) ? element.getBoundingClientRect() : null;
-    const rect = box && lens.boxes ? [x + box.x * scale, y + box.y * scale, box.width * scale, box.height * scale].map(Math.round) : null;
-    const origin = box && isFrame && element instanceof HTMLElement ? contentOrigin(element, box, lens.origin) : null;
+    const rect =
+      box && lens.boxes
+        ? [x + box.x * scale, y + box.y * scale, box.width * scale, box.height * scale].map(
+            Math.round,
+          )
+        : null;
+    const origin =
+      box && isFrame && element instanceof HTMLElement
+        ? contentOrigin(element, box, lens.origin)
+        : null;
     placed.set(node, { extent: cut ? "part" : "whole", rect, origin, block: isBlock(node) });
   }
   lastRegion = new Set([...placed.keys(), ...shown.map(({ node }) => node)]);
   if (!placed.has(document)) placed.set(document, { extent: "part" });
   const page = document.scrollingElement ?? document.documentElement;
-  const [above, below] = [scrollY, (page?.scrollHeight ?? 0) - scrollY - innerHeight].map((px) => Math.max(0, Math.round(px)));
+  const [above, below] = [scrollY, (page?.scrollHeight ?? 0) - scrollY - innerHeight].map((px) =>
+    Math.max(0, Math.round(px)),
+  );
   const screen = [innerWidth, innerHeight];
-  return pack({ placed: [...placed.values()], isLarge, total, unread, above, below, screen }, placed.keys());
+  return withNodes(
+    { placed: [...placed.values()], isLarge, total, unread, above, below, screen },
+    placed.keys(),
+  );
 }
 
 /**

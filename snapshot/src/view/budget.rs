@@ -1,8 +1,8 @@
 //! Cuts a tree to a number of characters, between nodes.
 
-use crate::node::{Line, subtree_end};
-use crate::snapshot::Tree;
-use crate::text;
+use crate::model::line::{Line, subtree_end};
+use crate::model::render;
+use crate::model::snapshot::Tree;
 
 pub(super) const MIN_CHARS: usize = 200;
 /// Room for the note that ends a cut snapshot.
@@ -10,10 +10,10 @@ const NOTE_CHARS: usize = 100;
 
 fn width(lines: &[Line], at: usize) -> usize {
     let mut rendered = String::new();
-    text::push_line(&mut rendered, &lines[at], lines[at].depth, text::has_children(lines, at));
+    render::push_line(&mut rendered, &lines[at], lines[at].depth, render::has_children(lines, at));
     // A node whose children are cut off shows its value in their place.
     let mut alone = String::new();
-    text::push_line(&mut alone, &lines[at], lines[at].depth, false);
+    render::push_line(&mut alone, &lines[at], lines[at].depth, false);
     rendered.chars().count().max(alone.chars().count())
 }
 
@@ -61,8 +61,7 @@ pub(super) fn cut(tree: &mut Tree, budget: usize, mut context: usize, unread_cha
 fn shorten(lines: &mut [Line], room: usize) -> bool {
     let mut shortened = false;
     while width(lines, 0) > room {
-        let Line { name, text, url, .. } = &mut lines[0];
-        let longest = [name, text, url].into_iter().flatten().max_by_key(|text| text.len());
+        let longest = lines[0].texts_mut().max_by_key(|text| text.len());
         let Some(longest) = longest.filter(|text| text.chars().count() > 4) else { break };
         let start = longest.chars().take(longest.chars().count() * 3 / 4 - 1);
         *longest = start.chain(['…']).collect::<String>().into();

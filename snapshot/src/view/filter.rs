@@ -1,30 +1,46 @@
 //! Views that keep some nodes of a tree and drop the rest.
 
+use std::ops::Range;
+
 use regex_lite::Regex;
 
-use crate::node::{Line, States, parents, subtree_end};
-use crate::snapshot::Tree;
-use crate::{Error, ErrorKind, Ref, Result, Role, State, text};
+use crate::model::line::{Line, parents, subtree_end};
+use crate::model::render;
+use crate::model::search::{TextMatcher, find_text};
+use crate::model::snapshot::Tree;
+use crate::model::state::States;
+use crate::{Error, ErrorKind, Ref, Result, Role, State};
 
 pub(super) enum Matcher {
-    Lowercase(String),
+    Text(TextMatcher),
     Regex(Regex),
 }
 
 impl Matcher {
-    pub(super) fn text(text: &str) -> Self {
-        Self::Lowercase(text::normalize(text).to_lowercase())
+    /// The lines of each match, in reading order.
+    fn find(&self, lines: &[Line]) -> Vec<Range<usize>> {
+        let mut found = match self {
+            Self::Text(text) => find_text(lines, text),
+            Self::Regex(_) => Vec::new(),
+        };
+        let singles = lines.iter().enumerate().filter(|(_, line)| self.matches_alone(line));
+        found.extend(singles.map(|(at, _)| at..at + 1));
+        found.sort_by_key(|span| (span.start, span.end));
+        found.dedup();
+        found
     }
 
-    fn matches(&self, line: &Line) -> bool {
-        let name = line.name.as_deref().filter(|_| !line.states.has(States::HIDE_NAME));
+    fn matches_alone(&self, line: &Line) -> bool {
         let url = line.url.as_deref().filter(|_| line.states.has(States::SHOW_URL));
-        let mut texts =
-            [name, line.text.as_deref(), line.hint.as_deref(), url].into_iter().flatten();
+        let mut beside_text = [line.hint.as_deref(), url].into_iter().flatten();
         match self {
-            Self::Lowercase(wanted) => texts.any(|text| text.to_lowercase().contains(wanted)),
+            Self::Text(wanted) => beside_text.any(|text| wanted.matches(text)),
             Self::Regex(regex) => {
-                texts.any(|text| regex.is_match(text)) || regex.is_match(&text::summary(line, true))
+                let name = line.name.as_deref().filter(|_| !line.states.has(States::HIDE_NAME));
+                let mut texts =
+                    [name, line.text.as_deref()].into_iter().flatten().chain(beside_text);
+                texts.any(|text| regex.is_match(text))
+                    || regex.is_match(&render::summary(line, true))
             }
         }
     }
@@ -32,7 +48,8 @@ impl Matcher {
 
 /// Drops the other lines. What they held moves up to the nearest ancestor that is kept.
 fn retain(tree: &mut Tree, keep: &[bool]) {
-    let (mut kept_depths, mut keep) = (Vec::new(), keep.iter());
+    let mut kept_depths = Vec::new();
+    let mut keep = keep.iter();
     tree.lines.retain_mut(|line| {
         kept_depths.truncate(kept_depths.partition_point(|depth| *depth < line.depth));
         let kept = keep.next() == Some(&true);
@@ -64,7 +81,8 @@ fn position(tree: &Tree, reference: Ref) -> Result<usize> {
 pub(super) fn interactive(tree: &mut Tree) {
     use Role::{Alert, Alertdialog, Dialog, Heading, Iframe, Progressbar, Status};
     let lines = &tree.lines;
-    let (mut chosen, mut speaks) = (Vec::new(), Vec::new());
+    let mut chosen = Vec::new();
+    let mut speaks = Vec::new();
     for (line, parent) in lines.iter().zip(parents(lines)) {
         let is_message = matches!(line.role, Alert | Alertdialog | Dialog | Status);
         let inherited = parent.is_some_and(|parent| speaks[parent]);
@@ -89,15 +107,13 @@ pub(super) fn interactive(tree: &mut Tree) {
 }
 
 pub(super) fn find(tree: &mut Tree, matcher: &Matcher, max_matches: usize) {
-    let mut found = 0;
-    let mut choose = |line: &mut Line| {
-        let matches = matcher.matches(line);
-        found += usize::from(matches);
-        let chosen = matches && found <= max_matches;
-        line.states.add_if(chosen, States::SHOW_REF);
-        chosen
-    };
-    let chosen = tree.lines.iter_mut().map(&mut choose).collect();
+    let matches = matcher.find(&tree.lines);
+    let found = matches.len();
+    let mut chosen = vec![false; tree.lines.len()];
+    for at in matches.into_iter().take(max_matches).flatten() {
+        chosen[at] = true;
+        tree.lines[at].states.add(States::SHOW_REF);
+    }
     retain(tree, &with_ancestors(&tree.lines, chosen));
     if found == 0 {
         tree.notes.push("nothing matches".to_owned());
@@ -135,5 +151,5 @@ pub(super) fn scope(tree: &Tree, reference: Ref) -> Result<Tree> {
     let at = position(tree, reference)?;
     let mut lines = tree.lines[at..subtree_end(&tree.lines, at)].to_vec();
     lines.iter_mut().for_each(|line| line.depth -= tree.lines[at].depth);
-    Ok(Tree { url: tree.url.clone(), title: tree.title.clone(), lines, ..Tree::default() })
+    Ok(Tree { notes: Vec::new(), ..tree.with_lines(lines) })
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use regex_lite::{Regex, RegexBuilder};
 
-use crate::node::States;
-use crate::snapshot::Tree;
+use crate::model::search::TextMatcher;
+use crate::model::state::States;
 use crate::{Element, Error, ErrorKind, Ref, Result, Snapshot, quote};
 
 /// What to show of a page. Settings combine freely, and the default shows everything.
@@ -122,7 +122,8 @@ impl View {
         self
     }
 
-    /// Only the nodes whose name or text holds `text`, in any letter case, with their ancestors.
+    /// Only the nodes that show `text`, in any letter case, with their ancestors. It may run through
+    /// several of them, as a sentence does through a link.
     pub fn find(mut self, text: impl Into<String>) -> Self {
         self.pattern = Some(Pattern::Text(text.into()));
         self
@@ -157,7 +158,7 @@ impl View {
     fn matcher(&self) -> Result<Option<filter::Matcher>> {
         Ok(match &self.pattern {
             None => None,
-            Some(Pattern::Text(text)) => Some(filter::Matcher::text(text)),
+            Some(Pattern::Text(text)) => Some(filter::Matcher::Text(TextMatcher::part(text))),
             Some(Pattern::Regex(pattern)) => Some(filter::Matcher::Regex(compile(pattern)?)),
         })
     }
@@ -173,9 +174,7 @@ impl View {
         {
             return Ok(snapshot.clone());
         }
-        let Tree { url, title, lines, notes, .. } = &*snapshot.tree;
-        let (url, title, lines, notes) = (url.clone(), title.clone(), lines.clone(), notes.clone());
-        let mut tree = Tree { url, title, lines, notes, ..Tree::default() };
+        let mut tree = snapshot.tree.with_lines(snapshot.lines().to_vec());
         for line in &mut tree.lines {
             line.states.add_if(self.urls, States::SHOW_URL);
             line.states.add_if(self.all_refs, States::SHOW_REF);

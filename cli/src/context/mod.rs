@@ -1,0 +1,201 @@
+//! The state that tools share: the browser, its tabs and the limits.
+
+mod files;
+mod origins;
+pub(crate) mod policy;
+mod secrets;
+pub(crate) mod settings;
+mod tabs;
+
+use std::path::Path;
+
+use axref_page::internal::Interceptor;
+use axref_page::snapshot::{RefSource, SnapshotOptions};
+use axref_page::{Browser, Page, PageOptions, StorageState};
+
+use self::files::Files;
+use self::policy::Policy;
+use self::secrets::Secrets;
+use self::settings::millis;
+pub(crate) use self::settings::{Capability, Settings};
+use self::tabs::Tabs;
+use crate::cdp::browser::{SetDownloadBehavior, SetDownloadBehaviorBehavior};
+use crate::{Error, Result};
+
+/// It starts a browser, or attaches to one, when a tool first needs it.
+pub(crate) struct Context {
+    settings: Settings,
+    secrets: Secrets,
+    policy: Policy,
+    state: Option<StorageState>,
+    /// One source for every tab and every browser, so that no ref ever means two things.
+    refs: RefSource,
+    given: Option<Browser>,
+    tabs: Option<Tabs>,
+    has_started: bool,
+}
+
+pub(crate) fn read_state(path: &Path) -> Result<StorageState> {
+    let text =
+        std::fs::read_to_string(path).map_err(|error| Error::of_file("read", path, error))?;
+    // The parser's own message may quote a cookie.
+    let malformed = |error: serde_json::Error| {
+        Error::of_file("read", path, format!("it is not a storage state (line {})", error.line()))
+    };
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(malformed)
+}
+
+impl Context {
+    pub(crate) fn new(settings: Settings) -> Result<Self> {
+        Ok(Self {
+            secrets: settings
+                .secrets
+                .as_deref()
+                .map(Secrets::load)
+                .transpose()?
+                .unwrap_or_default(),
+            policy: Policy::new(&settings)?,
+            state: settings.storage_state.as_deref().map(read_state).transpose()?,
+            refs: RefSource::new(),
+            given: None,
+            tabs: None,
+            has_started: false,
+            settings,
+        })
+    }
+
+    pub(crate) fn use_browser(&mut self, browser: Browser) {
+        self.given = Some(browser);
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub(crate) fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
+    pub(crate) fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    pub(crate) fn files(&self) -> Files {
+        self.policy.files()
+    }
+
+    /// Whether there has ever been a browser.
+    pub(crate) fn has_started(&self) -> bool {
+        self.has_started
+    }
+
+    /// Ends a browser that it started, or lets go of one that it attached to.
+    pub(crate) async fn close(&mut self) {
+        if let Some(tabs) = self.tabs.take().filter(|_| self.given.is_none()) {
+            tabs.browser().close().await;
+        }
+    }
+
+    /// If the tab or the browser has gone, makes the next call work, and says what happened.
+    pub(crate) async fn recover(&mut self) -> Option<&'static str> {
+        let tabs = self.tabs.as_mut()?;
+        if tabs.browser().session().failure().is_none() {
+            let loss = tabs.recover().await;
+            if tabs.browser().session().failure().is_none() {
+                return loss;
+            }
+        }
+        self.close().await;
+        Some(if self.is_attached() {
+            "the browser closed or crashed; the next call attaches again"
+        } else {
+            "the browser closed or crashed; the next call starts a new one, so navigate again"
+        })
+    }
+
+    pub(crate) fn is_attached(&self) -> bool {
+        self.given.is_some() || self.settings.attachment.cdp_endpoint.is_some()
+    }
+
+    pub(crate) async fn close_with_our_tabs(&mut self) {
+        if let (true, Some(tabs)) = (self.is_attached(), &mut self.tabs) {
+            tabs.close_ours().await;
+        }
+        self.close().await;
+    }
+
+    pub(crate) fn followed(&self) -> Option<&Page> {
+        self.tabs.as_ref()?.followed()
+    }
+
+    pub(crate) async fn page(&mut self) -> Result<Page> {
+        let is_new = self.followed().is_none();
+        let page = self.tabs().await?.page().await?;
+        // A tab that a page opened has loaded its first document unchecked.
+        if is_new
+            && let Some(tab) =
+                self.tabs().await?.current().filter(|tab| tab.target.opener().is_some())
+        {
+            let url = tab.target.url().to_owned();
+            if !url.is_empty()
+                && let Err(refusal) = self.policy.check(&url)
+            {
+                page.goto("about:blank").await?;
+                return Err(refusal);
+            }
+            if url.starts_with("file:") && !self.files().unrestricted {
+                page.reload().await?;
+            }
+        }
+        Ok(page)
+    }
+
+    pub(crate) async fn tabs(&mut self) -> Result<&mut Tabs> {
+        let tabs = match self.tabs.take() {
+            Some(tabs) => tabs,
+            None => self.start().await?,
+        };
+        self.has_started = true;
+        Ok(self.tabs.insert(tabs))
+    }
+
+    async fn start(&self) -> Result<Tabs> {
+        let settings = &self.settings;
+        let browser = match &self.given {
+            Some(given) => given.clone(),
+            None if self.is_attached() => settings.attachment.connect().await?,
+            None => settings.startup.options().launch().await?,
+        };
+        let mut origin_filter = None;
+        if !self.is_attached() {
+            let folder = self.files().output_folder();
+            let downloads = SetDownloadBehavior::new(SetDownloadBehaviorBehavior::Allow);
+            browser.session().send(downloads.download_path(folder.to_string_lossy())).await?;
+            if let Some(permits) = self.policy.origin_filter() {
+                origin_filter = Some(Interceptor::filter_browser(&browser, permits).await?);
+            }
+        }
+        let isolate = settings.isolated && self.is_attached();
+        let mut tabs =
+            Tabs::new(browser, isolate, origin_filter, self.page_options(), settings.clone())
+                .await?;
+        if let Some(state) = &self.state {
+            tabs.page().await?.load_storage_state(state).await?;
+        }
+        Ok(tabs)
+    }
+
+    fn page_options(&self) -> PageOptions {
+        let options = PageOptions::new()
+            .action_timeout(millis(self.settings.timeout_action, 5000))
+            .navigation_timeout(millis(self.settings.timeout_navigation, 60_000))
+            .settle_timeout(millis(self.settings.timeout_settle, 500))
+            .snapshots(SnapshotOptions::new().refs(self.refs.clone()))
+            .redacted_by_caller(self.secrets.redactor().clone());
+        let policy = self.policy.clone();
+        match policy.guarded_prefix() {
+            Some(prefix) => options.request_filter(prefix, move |url| policy.check(url).is_ok()),
+            None => options,
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! What a tool returns: data, neither formatted nor masked.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use axref_page::{
+    ConsoleMessage, Cookie, Dialog, Diff, Location, Outcome, Request, Route, Snapshot,
+};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::Error;
+
+#[derive(Default)]
+pub(crate) struct Report {
+    pub(crate) error: Option<Error>,
+    pub(crate) answer: Option<Answer>,
+    pub(crate) location: Option<Location>,
+    pub(crate) outcome: Option<Outcome>,
+    pub(crate) dialog: Option<Dialog>,
+    pub(crate) awaits_files: bool,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) tree: Option<Tree>,
+    pub(crate) image: Option<Image>,
+    /// Where the rendered tree or answer goes instead of into the reply.
+    pub(crate) destination: Option<Destination>,
+}
+
+/// What was asked for.
+pub(crate) enum Answer {
+    /// A sentence of ours.
+    Message(String),
+    /// A script's result or a stored value, which is shown as it is.
+    Value(Value),
+    Matches(Snapshot),
+    Tabs(Vec<TabEntry>),
+    Cookies(Vec<Cookie>),
+    Routes(Vec<Route>),
+    Console(Vec<ConsoleMessage>),
+    Requests(Vec<Request>),
+    Request(Box<Request>, RequestPart),
+    ResponseBody(String),
+    Saved {
+        path: PathBuf,
+        working_folder: PathBuf,
+    },
+}
+
+pub(crate) enum RequestPart {
+    All,
+    RequestHeaders,
+    RequestBody,
+    ResponseHeaders,
+}
+
+#[derive(Serialize)]
+pub(crate) struct TabEntry {
+    pub(crate) index: usize,
+    pub(crate) title: String,
+    pub(crate) url: String,
+    pub(crate) current: bool,
+}
+
+/// Something that happened on the way.
+pub(crate) enum Note {
+    Text(String),
+    OpenedTab {
+        index: usize,
+        url: String,
+    },
+    /// For a page of which only a snapshot is known.
+    Page {
+        url: String,
+        title: String,
+    },
+}
+
+pub(crate) enum Tree {
+    Page(Snapshot),
+    Changes(Diff),
+}
+
+pub(crate) enum Destination {
+    Named(String),
+    /// A fresh name in the output folder.
+    Fresh,
+}
+
+/// A screenshot.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Image {
+    /// Such as `image/png`.
+    pub mime_type: String,
+    /// The encoded image, in base64.
+    pub base64: String,
+}
+
+impl Report {
+    pub(crate) fn message(text: impl Into<String>) -> Self {
+        Answer::Message(text.into()).into()
+    }
+
+    /// Sends the text to a file, if the caller named one.
+    pub(crate) fn save_if_named(self, filename: Option<String>) -> Self {
+        Self { destination: filename.map(Destination::Named), ..self }
+    }
+}
+
+impl From<Answer> for Report {
+    fn from(answer: Answer) -> Self {
+        Self { answer: Some(answer), ..Self::default() }
+    }
+}
+
+impl From<Error> for Report {
+    fn from(error: Error) -> Self {
+        Self { error: Some(error), ..Self::default() }
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Image({}, {} characters)", self.mime_type, self.base64.len())
+    }
+}

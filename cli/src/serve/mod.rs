@@ -1,0 +1,4 @@
+//! The ways in which the tools are served.
+
+mod mcp;
+pub(crate) mod shell;

@@ -1,0 +1,223 @@
+//! The command line: its own commands, and one for each tool.
+
+mod agent;
+#[cfg_attr(not(unix), path = "daemon_unsupported.rs")]
+mod daemon;
+mod doctor;
+mod once;
+mod output;
+mod raw;
+mod tool_commands;
+
+use std::process::ExitCode;
+
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use serde_json::{Value, json};
+
+use self::daemon::Session;
+use self::output::Output;
+use super::mcp;
+use crate::context::{Settings, settings};
+use crate::{Error, ErrorKind, Result, tools};
+
+const AFTER_HELP: &str = "\
+Examples:
+  axref snapshot example.com      read a page in a browser of its own
+  axref snapshot -i               read the current tab of the Chrome on port 9222
+  axref open example.com          start a session, and then:
+  axref click e12
+  axref fill e3 'some text'
+  axref close
+
+Exit codes: 1 the action failed, 2 bad input, 3 no browser or session, 4 no such ref, element or
+other thing, or several, 5 timeout, 6 the model's endpoint failed, 7 the agent gave up.";
+
+/// Reads web pages as trees of roles, names and refs, and acts on them.
+#[derive(Parser)]
+#[command(name = "axref", version, after_help = AFTER_HELP, subcommand_required = true, arg_required_else_help = true)]
+struct Line {
+    /// Print JSON
+    #[arg(long, global = true, display_order = 900)]
+    json: bool,
+    /// Which session, where several are open
+    #[arg(
+        long,
+        global = true,
+        env = "AXREF_SESSION",
+        default_value = "default",
+        value_name = "NAME",
+        display_order = 901
+    )]
+    session: String,
+    /// Log each protocol command to stderr, without its parameters
+    #[arg(long, global = true, display_order = 902)]
+    verbose: bool,
+}
+
+#[derive(Subcommand)]
+enum Own {
+    /// Open a page, and start a session that later commands work on
+    #[command(after_help = "Examples:\n  axref open example.com\n  axref open --cdp 9222")]
+    Open(Open),
+    /// Serve the tools to an MCP client, on stdin and stdout
+    #[command(after_help = "Example:\n  axref mcp --headless --caps vision")]
+    Mcp(Settings),
+    /// Have a model carry out a task
+    #[command(after_help = "Example:\n  axref agent 'Play e2-e4' --url board.html --model NAME")]
+    Agent(agent::Flags),
+    /// Send one protocol command, and print its result
+    #[command(after_help = "Example:\n  axref send Runtime.evaluate '{\"expression\": \"1 + 1\"}'")]
+    Send(raw::Send),
+    /// Print protocol events as JSON Lines
+    #[command(after_help = "Example:\n  axref events Network Page.loadEventFired")]
+    Events(raw::Events),
+    /// Find out why no browser can be found or reached
+    Doctor(doctor::Flags),
+    /// Print completions for a shell
+    #[command(after_help = "Example:\n  source <(axref completions bash)")]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    #[command(hide = true)]
+    HoldSession,
+}
+
+#[derive(Args)]
+struct Open {
+    /// An address or a file
+    url: Option<String>,
+    /// End the session after this long without a command
+    #[arg(long, value_name = "SECONDS", default_value_t = 1800)]
+    idle_exit: u32,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+fn command() -> clap::Command {
+    let snapshot = |command| once::Flags::augment_args(command);
+    Own::augment_subcommands(Line::command())
+        .subcommands(tools::ALL.iter().map(tool_commands::of))
+        .mut_subcommand("snapshot", snapshot)
+}
+
+/// Runs the `axref` command.
+pub fn run_command_line() -> ExitCode {
+    let words = || std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let matches = match command().try_get_matches() {
+        Ok(matches) => matches,
+        Err(usage) => match settings::refuse_unsupported(words()) {
+            Err(refusal) if usage.kind() == clap::error::ErrorKind::UnknownArgument => {
+                return Output::failure(&refusal, false).print();
+            }
+            _ => usage.exit(),
+        },
+    };
+    let line = Line::from_arg_matches(&matches).unwrap_or_else(|usage| usage.exit());
+    if line.verbose {
+        use tracing_subscriber::{filter::Targets, prelude::*};
+        // Other crates' logs may hold an endpoint's token.
+        let ours = Targets::new().with_target("axref", tracing::Level::DEBUG);
+        tracing_subscriber::registry()
+            .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
+            .with(ours)
+            .init();
+    }
+    let ran = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(Error::failed)
+        .and_then(|runtime| {
+            let ran = runtime.block_on(run(&line, &matches));
+            // Reading stdin cannot be interrupted, so its thread is not waited for.
+            runtime.shutdown_background();
+            ran
+        });
+    ran.unwrap_or_else(|error| Output::failure(&error, line.json)).print()
+}
+
+async fn run(line: &Line, matches: &ArgMatches) -> Result<Output> {
+    let session = || Session::named(&line.session);
+    let tool =
+        matches.subcommand().and_then(|(name, given)| Some((tool_commands::tool_of(name)?, given)));
+    match tool {
+        Some((tool, given)) if tool.info.name == "snapshot" => {
+            return snapshot(line, tool, given).await;
+        }
+        Some((tool, given)) => {
+            let arguments = tool_commands::arguments(tool, given);
+            return session()?
+                .call(tool.info.name, &arguments, line.json)
+                .await?
+                .ok_or_else(no_session);
+        }
+        None => {}
+    }
+    match Own::from_arg_matches(matches).map_err(Error::invalid)? {
+        Own::Open(Open { url, idle_exit, settings }) => {
+            let (tool, arguments) =
+                url.map_or(("tabs", json!({})), |url| ("navigate", json!({ "url": url })));
+            session()?.open(settings, idle_exit, tool, &arguments, line.json).await
+        }
+        Own::Mcp(settings) => mcp::serve(settings).await.map(|()| Output::default()),
+        Own::Agent(flags) => flags.run(line.json).await,
+        Own::Send(flags) => flags.run().await,
+        Own::Events(flags) => flags.run().await,
+        Own::Doctor(flags) => Ok(flags.run(line.json).await),
+        Own::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "axref", &mut script);
+            Ok(Output::of(String::from_utf8_lossy(&script).into_owned()))
+        }
+        Own::HoldSession => session()?.hold().await,
+    }
+}
+
+fn no_session() -> Error {
+    Error::new(
+        ErrorKind::Browser,
+        "no session of that name is open; start one with `axref open URL`",
+    )
+}
+
+/// The one tool that also works without a session. Either way, a file gets what stdout would.
+async fn snapshot(line: &Line, tool: &tools::Entry, given: &ArgMatches) -> Result<Output> {
+    let flags = once::Flags::from_arg_matches(given).map_err(Error::invalid)?;
+    let mut arguments = tool_commands::arguments(tool, given);
+    let file = arguments.as_object_mut().and_then(|arguments| arguments.remove("filename"));
+    let answer = if flags.names_a_page() {
+        None
+    } else {
+        Session::named(&line.session)?.call(tool.info.name, &arguments, line.json).await?
+    };
+    let mut output = match answer {
+        Some(output) => output,
+        None if line.session == "default" || flags.names_a_page() => {
+            flags.run(tool.fit(arguments), line.json).await?
+        }
+        None => return Err(no_session()),
+    };
+    if let Some(path) = file.as_ref().and_then(Value::as_str).filter(|_| output.code == 0) {
+        std::fs::write(path, std::mem::take(&mut output.stdout))
+            .map_err(|error| Error::of_file("write", path.as_ref(), error))?;
+    }
+    Ok(output)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_command_line_is_consistent() {
+        super::command().debug_assert();
+    }
+
+    /// A command takes its name from its example, so an edit to one could rename it.
+    #[test]
+    fn no_command_is_renamed() {
+        let command = super::command();
+        let published = include_str!("commands.txt").split_whitespace();
+        let lost: Vec<_> =
+            published.filter(|name| command.find_subcommand(name).is_none()).collect();
+        assert!(lost.is_empty(), "{lost:?}");
+    }
+}

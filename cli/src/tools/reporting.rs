@@ -1,0 +1,91 @@
+//! Reports that show the page: after an action its diff, and after a navigation its start.
+
+use axref_page::{Diff, Outcome, Page, Snapshot, View};
+
+use crate::context::Context;
+use crate::report::{Note, Report, Tree};
+use crate::{Error, Result};
+
+/// What an action's reply may spend on the page, in characters.
+const BUDGET: usize = 12_000;
+
+/// The action has happened, so nothing here may turn the report into a failure.
+pub(super) async fn outcome(context: &mut Context, mut outcome: Outcome) -> Report {
+    let mut report = Report::default();
+    let Some(page) = context.followed().filter(|page| page.session().failure().is_none()).cloned()
+    else {
+        return report;
+    };
+    report.location = match &outcome.navigation {
+        Some(location) => Some(location.clone()),
+        None => page.location().await.ok(),
+    };
+    if !outcome.new_tabs.is_empty() {
+        report.notes = opened_tabs(context, &outcome).await.unwrap_or_default();
+    }
+    match outcome.diff.take() {
+        Some(diff) if is_brief(&diff) => {
+            page.diff_from(diff.later());
+            report.tree = Some(Tree::Changes(diff));
+        }
+        None if page.dialog().is_some() || (outcome.still_loading && !outcome.new_document) => {}
+        // A diff that is not shown must be there to be shown next time.
+        Some(diff) if page.dialog().is_some() => page.diff_from(diff.earlier()),
+        _ => match leading_part(&page).await {
+            Ok(snapshot) => report.tree = Some(Tree::Page(snapshot)),
+            Err(error) => {
+                report.notes.push(Note::Text(format!("The page could not be read: {error}")))
+            }
+        },
+    }
+    Report { outcome: Some(outcome), ..report }
+}
+
+pub(super) async fn page(context: &mut Context) -> Report {
+    Report { outcome: None, ..outcome(context, Outcome::default()).await }
+}
+
+/// An error, with what the page did on the way to it.
+pub(crate) async fn failure(context: &mut Context, mut error: Error) -> Report {
+    let report = match error.take_outcome() {
+        Some(so_far) => outcome(context, so_far).await,
+        None => Report::default(),
+    };
+    Report { error: Some(error), ..report }
+}
+
+/// Reports a navigation. One that a dialog holds up is no failure: it goes on once answered.
+pub(super) async fn arrival<T>(
+    context: &mut Context,
+    tab: &Page,
+    navigation: impl Future<Output = axref_page::Result<T>>,
+) -> Result<Report> {
+    let was_blocked = tab.dialog().is_some();
+    match navigation.await.map(drop) {
+        Err(error) if was_blocked || error.kind() != axref_page::ErrorKind::Dialog => {
+            Err(error.into())
+        }
+        _ => Ok(page(context).await),
+    }
+}
+
+fn is_brief(diff: &Diff) -> bool {
+    diff.to_string().len() <= BUDGET.min(diff.later().text().len().max(200))
+}
+
+/// The page within the budget. Reading it whole gives the next action something to compare with.
+async fn leading_part(page: &Page) -> axref_page::Result<Snapshot> {
+    let view = View::new().max_chars(BUDGET);
+    match page.snapshot().await {
+        Err(error) if error.kind() == axref_page::ErrorKind::TooLarge => {
+            page.snapshot_view(&view).await
+        }
+        whole => Ok(whole?.view(&view)?),
+    }
+}
+
+async fn opened_tabs(context: &mut Context, outcome: &Outcome) -> Result<Vec<Note>> {
+    let tabs = context.tabs().await?.list().await?.iter().map(|tab| &tab.target).enumerate();
+    let new = tabs.filter(|(_, tab)| outcome.new_tabs.iter().any(|new| new.id() == tab.id()));
+    Ok(new.map(|(index, tab)| Note::OpenedTab { index, url: tab.url().to_owned() }).collect())
+}

@@ -1,0 +1,126 @@
+//! Watches input arrive, and stops it if the page has put something else in its way.
+
+use std::time::Duration;
+
+use futures::future::try_join;
+use serde::Deserialize;
+
+use super::pipeline::Action;
+use crate::script::PAGE_SCRIPT;
+use crate::snapshot::internal::Entry;
+use crate::{Element, Error, ErrorKind, Locator, Result};
+
+axref_snapshot::entries! {
+    PAGE_SCRIPT:
+    /// `releases` complete the input. With 0, the press does.
+    pub(super) fn guard_pointer(releases: u32) -> () = guardPointer;
+    pub(super) fn guard_keys() -> () = guardKeys;
+    fn guard_arrival() -> () = guardArrival;
+    pub(super) fn guard_drag_start() -> () = guardDragStart;
+    pub(super) fn guard_drop() -> () = guardDrop;
+    fn guard_landed() -> bool = guardLanded;
+    fn guard_verdict() -> Verdict = guardVerdict;
+    fn end_guard() -> () = endGuard;
+}
+
+/// What a guard saw of our input.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Verdict {
+    Hit,
+    /// It was about to reach something else, and was stopped.
+    Missed,
+    /// The first click arrived, and the next was stopped.
+    Interrupted,
+    /// The element moved away between press and release.
+    Slipped,
+    Unseen,
+}
+
+impl Verdict {
+    /// Anything but a hit is an error.
+    pub(super) fn require_hit(self, target: &Locator) -> Result<()> {
+        let why = match self {
+            Self::Hit => return Ok(()),
+            Self::Missed => {
+                "was replaced, covered or lost the focus just as the input came, so the input was stopped"
+            }
+            Self::Interrupted => {
+                "got the first click and then gave way to something else, so the next click was stopped"
+            }
+            Self::Slipped => {
+                "moved away between the press and the release, so it got no click; look at the page and try again"
+            }
+            Self::Unseen => {
+                "was sent the input but did not get it; look at the page before trying again"
+            }
+        };
+        let kind =
+            if self == Self::Missed { ErrorKind::NotActionable } else { ErrorKind::NoEffect };
+        Err(Error::new(kind, format!("{target} {why}")))
+    }
+}
+
+/// Takes a guard off when dropped, so that a cancelled action blocks nobody's input. One that sees
+/// its input arrive takes itself off.
+struct Armed<'a>(Option<&'a Element>);
+
+impl Armed<'_> {
+    fn end(&mut self) -> Option<impl Future<Output = crate::snapshot::Result<()>> + use<>> {
+        Some(self.0.take()?.run(end_guard()))
+    }
+}
+
+impl Drop for Armed<'_> {
+    fn drop(&mut self) {
+        drop(self.end());
+    }
+}
+
+/// Sends `input` under a guard, which is off again on return.
+pub(super) async fn guarded(
+    action: &Action<'_>,
+    element: &Element,
+    guard: Entry<()>,
+    input: impl Future<Output = Result<()>>,
+) -> Result<Verdict> {
+    let arming = element.run(guard);
+    let mut armed = Armed(Some(element));
+    // Asked beforehand, because the input may end the document that holds the answers.
+    let landed = element.run(guard_landed());
+    let verdict = element.run(guard_verdict());
+    try_join(async { Ok(arming.await?) }, action.mark_start_in(element)).await?;
+    let sent = input.await;
+    let ending = armed.end();
+    if let Err(error) = &sent
+        && !error.is_gone()
+    {
+        return Err(error.clone());
+    }
+    let verdict = match verdict.await {
+        Err(error) if error.is_gone() && landed.await.unwrap_or(false) => Verdict::Hit,
+        Err(error) if error.is_gone() => Verdict::Unseen,
+        verdict => verdict?,
+    };
+    if verdict != Verdict::Hit {
+        sent?;
+        if let Some(ending) = ending {
+            let _ = ending.await;
+        }
+    }
+    Ok(verdict)
+}
+
+/// Whether the pointer move that `send` makes comes to the element's document within `patience`.
+pub(super) async fn arrives(
+    element: &Element,
+    send: impl FnOnce(),
+    patience: Duration,
+) -> Result<bool> {
+    let arming = element.run(guard_arrival());
+    let _armed = Armed(Some(element));
+    let verdict = element.run(guard_verdict());
+    arming.await?;
+    send();
+    Ok(tokio::time::timeout(patience, verdict).await.ok().transpose()? == Some(Verdict::Hit))
+}

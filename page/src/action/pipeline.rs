@@ -1,0 +1,250 @@
+//! What every action goes through: its turn, its deadline, and all that follows its input.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+
+use super::report::{self, Start};
+use super::verify::{ReadBack, Verification};
+use crate::cdp::page::SetInterceptFileChooserDialog;
+use crate::locator::resolve;
+use crate::progress::Progress;
+use crate::screencast::Screencast;
+use crate::settle::{self, Settled};
+use crate::state::Tick;
+use crate::tab::Tab;
+use crate::{Element, Error, ErrorKind, Locator, Outcome, Result, View, client, lock};
+
+pub(crate) struct Action<'a> {
+    tab: &'a Tab,
+    progress: Progress,
+    /// Set once input may have reached the page.
+    start: Mutex<Option<Start>>,
+    /// Set once the input that decides the action is on its way.
+    is_committed: AtomicBool,
+    read_back: Mutex<Option<ReadBack>>,
+    screencast: OnceLock<Screencast>,
+    _turn: tokio::sync::MutexGuard<'a, ()>,
+}
+
+impl<'a> Action<'a> {
+    /// Waits for its turn. The deadline counts from then.
+    pub(crate) async fn begin(tab: &'a Tab) -> Self {
+        let turn = tab.take_turn().await;
+        intercept_file_choosers(tab, true);
+        Self {
+            tab,
+            progress: tab.action_progress("the tab to be ready for input"),
+            start: Mutex::default(),
+            is_committed: false.into(),
+            read_back: Mutex::default(),
+            screencast: OnceLock::new(),
+            _turn: turn,
+        }
+    }
+
+    pub(crate) fn tab(&self) -> &'a Tab {
+        self.tab
+    }
+
+    pub(crate) fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    /// Performs `work`, and then settles, verifies and reports.
+    pub(crate) async fn run(
+        &self,
+        work: impl Future<Output = Result<()>> + Send,
+    ) -> Result<Outcome> {
+        let performed = self.perform(Box::pin(work)).await;
+        self.conclude(performed).await
+    }
+
+    /// Settles, verifies and reports. After a failure, that shows what the page did.
+    pub(crate) async fn conclude(&self, performed: Result<()>) -> Result<Outcome> {
+        if let Err(error) = &performed
+            && !self.may_have_had_an_effect(error)
+        {
+            return Err(error.clone());
+        }
+        let start = lock(&self.start).take().unwrap_or_else(|| Start::now(self.tab));
+        let since = start.tick();
+        let watched = start.watched();
+        let settling = async { Ok(settle::settle(self.tab, &self.progress, since, watched).await) };
+        let settled = match self.tab.run(&self.progress, settling).await {
+            Ok(settled) => settled,
+            Err(error) if error.kind() == ErrorKind::Dialog => Settled::Calm,
+            Err(_) => Settled::Unresponsive,
+        };
+        let mut outcome = self.tab.shown(report::observe(self.tab, start, settled).await?);
+        let result = match performed {
+            Ok(()) => self.verify(&mut outcome, settled).await,
+            failed => failed,
+        };
+        if settled != Settled::Unresponsive {
+            self.add_diff(&mut outcome, since).await;
+        }
+        outcome.dialog = self.tab.monitor().state().prompts().dialog().cloned();
+        if let Err(error) = result {
+            return Err(self.tab.shown(error).with_outcome(outcome));
+        }
+        if let Some(diff) = &outcome.diff {
+            self.tab.move_baseline(diff.later());
+        }
+        Ok(outcome)
+    }
+
+    /// Repeats `attempt` until the deadline, for as long as it fails in a way that may pass.
+    pub(super) async fn retry<T, F>(
+        &self,
+        target: &Locator,
+        mut attempt: impl FnMut(usize) -> F,
+    ) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        use ErrorKind::{Covered, NotActionable, NotFound};
+        let may_pass = |error: &Error| {
+            let is_unsent = self.tab.outlives(error) && !self.is_committed.load(Ordering::Relaxed);
+            is_unsent || matches!(error.kind(), NotFound | NotActionable | Covered)
+        };
+        let afresh = |count| {
+            self.is_committed.store(false, Ordering::Relaxed);
+            attempt(count)
+        };
+        self.progress.retry(&format!("{target} to be ready"), may_pass, afresh).await
+    }
+
+    /// Waits until `target` matches an element, in whatever state.
+    pub(super) async fn find(&self, target: &Locator) -> Result<Element> {
+        self.retry(target, |_| resolve::only(self.tab, target)).await
+    }
+
+    /// Notes that whatever happens from here on is the action's doing, and returns when that began.
+    pub(super) fn mark_start(&self) -> Tick {
+        lock(&self.start).get_or_insert_with(|| Start::now(self.tab)).tick()
+    }
+
+    /// Like `mark_start`, and watches the timers of the element's document.
+    pub(super) async fn mark_start_in(&self, element: &Element) -> Result<()> {
+        if lock(&self.start).as_ref().is_none_or(|start| start.watched().is_none()) {
+            element.run(settle::reset_activity()).await?;
+            lock(&self.start).get_or_insert_with(|| Start::now(self.tab)).watch(element);
+        }
+        Ok(())
+    }
+
+    pub(super) async fn mark_start_in_top_document(&self) -> Result<()> {
+        self.mark_start_in(&self.tab.document().await?).await
+    }
+
+    /// Gives the input that follows the action timeout afresh, beyond the time that it takes anyway.
+    pub(super) fn begin_input(&self, duration: Duration) {
+        let waiting_for = "the page to take the input, which was sent and may yet have its effect";
+        self.progress.begin_step(waiting_for, self.tab.options().action_timeout + duration);
+    }
+
+    /// Says that the next input decides the action. A dialog that opens before this fails the
+    /// action, and a later one is its outcome.
+    pub(super) fn commit(&self) {
+        self.begin_input(Duration::ZERO);
+        self.is_committed.store(true, Ordering::Relaxed);
+    }
+
+    /// Has a field read back once the page has settled.
+    pub(super) fn expect(&self, read_back: ReadBack) {
+        *lock(&self.read_back) = Some(read_back);
+    }
+
+    pub(super) fn keep_drawing(&self) {
+        self.screencast.get_or_init(|| Screencast::start(self.tab.session()));
+    }
+
+    async fn perform(&self, work: BoxFuture<'_, Result<()>>) -> Result<()> {
+        let awake = async {
+            self.tab.input().wake().await?;
+            work.await
+        };
+        let Err(error) = self.tab.run(&self.progress, awake).await else { return Ok(()) };
+        let has_stopped_the_page = match error.kind() {
+            ErrorKind::Dialog => true,
+            ErrorKind::Client(client::ErrorKind::Closed) => self.tab.session().failure().is_some(),
+            _ => false,
+        };
+        if has_stopped_the_page && self.is_committed.load(Ordering::Relaxed) {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    }
+
+    fn may_have_had_an_effect(&self, error: &Error) -> bool {
+        use ErrorKind::{Ambiguous, Covered, NoEffect, NotActionable, NotFound, StaleRef};
+        let page_answers = matches!(
+            error.kind(),
+            NoEffect | NotActionable | Covered | NotFound | StaleRef | Ambiguous
+        );
+        page_answers && lock(&self.start).is_some()
+    }
+
+    /// What is not known to have worked is an error, or is marked as unverified.
+    async fn verify(&self, outcome: &mut Outcome, settled: Settled) -> Result<()> {
+        let Some(read_back) = lock(&self.read_back).take() else { return Ok(()) };
+        self.progress.begin_step(
+            "the field to be read back after its input",
+            self.tab.options().action_timeout,
+        );
+        if settled == Settled::Unresponsive {
+            return Err(self
+                .progress
+                .timed_out("the tab did not answer, and may be busy running a script"));
+        }
+        let is_leaving =
+            outcome.new_document || self.tab.monitor().state().navigation().awaits_document(0);
+        let verification = if is_leaving {
+            Verification::Unknown
+        } else {
+            match self.tab.run(&self.progress, read_back.check()).await {
+                Err(error) if error.kind() == ErrorKind::Dialog || error.is_gone() => {
+                    Verification::Unknown
+                }
+                checked => checked?,
+            }
+        };
+        match verification {
+            Verification::Confirmed => Ok(()),
+            Verification::Refuted(error) => Err(error),
+            Verification::Unknown => {
+                outcome.unverified = true;
+                read_back.accept_unknown()
+            }
+        }
+    }
+
+    /// Whatever becomes of the diff, the action has happened. Its changes then wait for the next one.
+    async fn add_diff(&self, outcome: &mut Outcome, since: Tick) {
+        let is_arriving = self.tab.monitor().state().navigation().awaits_document(since);
+        let is_wanted =
+            self.tab.options().diffs && !is_arriving && self.tab.session().failure().is_none();
+        let Some(before) = self.tab.baseline().filter(|_| is_wanted) else { return };
+        match self.tab.capture(&View::new()).await {
+            Ok(after) => outcome.diff = Some(after.diff(&before)),
+            Err(error) => tracing::debug!(%error, "could not read the page after an action"),
+        }
+    }
+}
+
+impl Drop for Action<'_> {
+    fn drop(&mut self) {
+        intercept_file_choosers(self.tab, false);
+    }
+}
+
+/// Outside an action, a chooser is the user's own.
+fn intercept_file_choosers(tab: &Tab, is_on: bool) {
+    for frame in tab.monitor().state().sessions().frames() {
+        frame.send(SetInterceptFileChooserDialog::new(is_on)).forget();
+    }
+}

@@ -1,0 +1,64 @@
+//! The mouse by coordinates, whatever is there.
+
+use super::actionability::next_frame;
+use super::pipeline::Action;
+use crate::input::mouse::Point;
+use crate::{Button, Click, Element, Error, Result, script};
+
+const MAX_DISTANCE: f64 = 1e7;
+
+pub(crate) enum Gesture {
+    Move(Point),
+    Down(Button),
+    Up(Button),
+    /// Pixels to the right and down.
+    Wheel(f64, f64),
+}
+
+pub(crate) async fn click_at(action: &Action<'_>, at: Point, click: &Click) -> Result<()> {
+    click.validate()?;
+    begin_at(action, &[at]).await?;
+    action.commit();
+    action.begin_input(click.duration());
+    action.tab().input().mouse().click(action.tab().session(), at, click).await
+}
+
+pub(crate) async fn perform(action: &Action<'_>, gesture: Gesture) -> Result<()> {
+    let mouse = action.tab().input().mouse();
+    let destination = if let Gesture::Move(to) = gesture { Some(to) } else { None };
+    let document = begin_at(action, destination.as_slice()).await?;
+    action.commit();
+    match gesture {
+        Gesture::Move(to) => drop(mouse.move_to(action.tab().session(), to).await?),
+        Gesture::Down(button) => mouse.down(button).await?,
+        Gesture::Up(button) => mouse.up(button).await?,
+        Gesture::Wheel(right, down) => mouse.wheel(distance(right, down)?).await?,
+    }
+    // The input is in, whatever has become of the document.
+    let _ = next_frame(&document).await;
+    Ok(())
+}
+
+pub(super) fn distance(right: f64, down: f64) -> Result<(f64, f64)> {
+    if right.abs() <= MAX_DISTANCE && down.abs() <= MAX_DISTANCE {
+        return Ok((right, down));
+    }
+    Err(Error::invalid("coordinates and distances must be within ten million pixels"))
+}
+
+/// Checks points against the viewport, beyond which input would be lost in silence. The mouse ends
+/// at the last. Returns the top document.
+pub(super) async fn begin_at(action: &Action<'_>, points: &[Point]) -> Result<Element> {
+    let document = action.tab().document().await?;
+    let (width, height) = document.run(script::page_geometry()).await?.viewport;
+    if !points.iter().all(|(x, y)| (0.0..width).contains(x) && (0.0..height).contains(y)) {
+        let message =
+            format!("that point is outside the viewport of {width} by {height}; scroll first");
+        return Err(Error::invalid(message));
+    }
+    if let Some(last) = points.last() {
+        action.tab().input().mouse().place(*last);
+    }
+    action.mark_start_in(&document).await?;
+    Ok(document)
+}

@@ -1,0 +1,102 @@
+//! Giving files to a page.
+
+use std::path::Path;
+
+use super::actionability::{Actionability, ready};
+use super::click::{Purpose, click};
+use super::pipeline::Action;
+use crate::cdp::dom::SetFileInputFiles;
+use crate::script::PAGE_SCRIPT;
+use crate::snapshot::internal::WithNodes;
+use crate::snapshot::quote;
+use crate::state::prompts::Chooser;
+use crate::{Click, Error, ErrorKind, Locator, Result, Session};
+
+axref_snapshot::entries! {
+    PAGE_SCRIPT:
+    /// The file input that an element is or labels, if there is one.
+    fn file_input_of() -> WithNodes<FileInput> = fileInputOf;
+}
+
+#[derive(serde::Deserialize)]
+struct FileInput {
+    disabled: bool,
+    multiple: bool,
+}
+
+/// Chrome takes a missing file in silence, and hands the page an empty one.
+pub(crate) fn existing(paths: &[impl AsRef<Path>]) -> Result<Vec<String>> {
+    let check = |path: &Path| {
+        let found = std::fs::metadata(path).and_then(|_| std::path::absolute(path));
+        let unreadable = |error| {
+            Error::invalid(format!("cannot read {}: {error}", quote(&path.to_string_lossy())))
+        };
+        Ok(found.map_err(unreadable)?.to_string_lossy().into_owned())
+    };
+    paths.iter().map(|path| check(path.as_ref())).collect()
+}
+
+pub(crate) async fn upload(
+    action: &Action<'_>,
+    target: &Locator,
+    files: Vec<String>,
+) -> Result<()> {
+    let (facts, mut inputs) = action.find(target).await?.find(file_input_of()).await?;
+    let Some(input) = inputs.pop() else { return through_chooser(action, target, files).await };
+    if facts.disabled {
+        ready(action, target, Actionability::CLICK).await?;
+    }
+    action.mark_start_in(&input).await?;
+    let command = SetFileInputFiles::new(files).object_id(input.object_id());
+    set_files(action, input.session(), command, facts.multiple).await
+}
+
+/// Answers the chooser that is open. No files cancel it.
+pub(crate) async fn choose(action: &Action<'_>, files: Vec<String>) -> Result<()> {
+    let none =
+        || Error::new(ErrorKind::NotFound, "no file chooser is open; click what opens one first");
+    let chooser =
+        action.tab().monitor().state().prompts().chooser_since(0).cloned().ok_or_else(none)?;
+    action.mark_start_in_top_document().await?;
+    answer(action, chooser, files).await
+}
+
+async fn through_chooser(action: &Action<'_>, target: &Locator, files: Vec<String>) -> Result<()> {
+    click(action, target, &Click::new(), Purpose::Preparing).await?;
+    let since = action.mark_start();
+    let opened =
+        action.tab().monitor().until(|state| state.prompts().chooser_since(since).cloned());
+    let none = || {
+        Error::new(ErrorKind::NoEffect, format!("{target} was clicked, but opened no file chooser"))
+    };
+    answer(action, action.progress().within_deadline(opened).await.ok_or_else(none)?, files).await
+}
+
+async fn answer(action: &Action<'_>, chooser: Chooser, files: Vec<String>) -> Result<()> {
+    let close = || action.tab().monitor().state().close_file_chooser();
+    let Some(input) = chooser.input else {
+        close();
+        let message = "the page uses the file system picker, which cannot be answered";
+        return Err(Error::new(ErrorKind::Refused, message));
+    };
+    if !files.is_empty() {
+        let command = SetFileInputFiles::new(files).backend_node_id(input);
+        set_files(action, &chooser.session, command, chooser.request.multiple).await?;
+    }
+    close();
+    Ok(())
+}
+
+async fn set_files(
+    action: &Action<'_>,
+    session: &Session,
+    command: SetFileInputFiles,
+    takes_many: bool,
+) -> Result<()> {
+    if command.files.len() > 1 && !takes_many {
+        return Err(Error::new(ErrorKind::Refused, "the page takes only one file here"));
+    }
+    action.commit();
+    session.send(command).await?;
+    Ok(())
+}

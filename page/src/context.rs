@@ -1,0 +1,49 @@
+//! Which browser context a tab lives in, as far as commands can name it.
+
+use crate::cdp::target;
+use crate::{Result, Session, client};
+
+pub(crate) enum Context {
+    /// Commands mean it when they name none. Chrome refuses its id.
+    Default,
+    /// One that a client has created.
+    Created(String),
+    /// An incognito window's or another profile's, or one in a browser that does not tell.
+    Unnamed,
+}
+
+impl Context {
+    pub(crate) async fn of(tab: &Session) -> Result<Self> {
+        let known = tab.browser().session().send(target::GetBrowserContexts::new());
+        let id = id_of(tab).await?;
+        let known = match known.await {
+            // Embedders, and endpoints of a single page, do not allow the question.
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    client::ErrorKind::Protocol | client::ErrorKind::Unsupported
+                ) =>
+            {
+                return Ok(Self::Unnamed);
+            }
+            known => known?,
+        };
+        Ok(match id {
+            Some(id) if known.browser_context_ids.contains(&id) => Self::Created(id),
+            Some(_) if id == known.default_browser_context_id => Self::Default,
+            _ => Self::Unnamed,
+        })
+    }
+
+    /// What to put in a command.
+    pub(crate) fn into_id(self) -> Option<String> {
+        match self {
+            Self::Created(id) => Some(id),
+            Self::Default | Self::Unnamed => None,
+        }
+    }
+}
+
+pub(crate) async fn id_of(tab: &Session) -> Result<Option<String>> {
+    Ok(tab.send(target::GetTargetInfo::new()).await?.target_info.browser_context_id)
+}

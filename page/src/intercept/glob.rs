@@ -1,0 +1,58 @@
+//! Patterns for addresses.
+
+use regex_lite::Regex;
+
+use crate::snapshot::quote;
+use crate::{Error, Result};
+
+/// `*` stands for anything but a slash, `**` for anything, and `{a,b}` for either.
+pub(crate) struct Glob(Regex);
+
+impl Glob {
+    pub(crate) fn new(pattern: &str) -> Result<Self> {
+        let mut regex = String::from("^");
+        let mut open_braces = 0;
+        let mut characters = pattern.trim().chars().peekable();
+        while let Some(character) = characters.next() {
+            open_braces += i32::from(character == '{') - i32::from(character == '}');
+            match character {
+                '*' if characters.next_if_eq(&'*').is_some() => regex.push_str(".*"),
+                '*' => regex.push_str("[^/]*"),
+                '{' => regex.push_str("(?:"),
+                '}' => regex.push(')'),
+                ',' if open_braces > 0 => regex.push('|'),
+                other => regex.push_str(&regex_lite::escape(&other.to_string())),
+            }
+        }
+        Regex::new(&(regex + "$")).map(Self).map_err(|_| {
+            Error::invalid(format!("{} is not a valid pattern; check its braces", quote(pattern)))
+        })
+    }
+
+    pub(crate) fn matches(&self, url: &str) -> bool {
+        self.0.is_match(url)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn patterns_match_addresses() {
+        for (pattern, url, expected) in [
+            ("**/api/user", "https://a.test/v1/api/user", true),
+            ("**/*.{png,jpg}", "https://a.test/x/y.jpg", true),
+            ("https://a.test/*", "https://a.test/x/y", false),
+            ("https://a.test/**", "https://a.test/x/y", true),
+            ("**/find?q=*", "https://a.test/find?q=1", true),
+            ("**/find?q=*", "https://a.test/findxq=1", false),
+            ("**stock**", "https://a.test/missing/stock?x=/1", true),
+            ("**", "https://a.test/", true),
+        ] {
+            assert_eq!(
+                super::Glob::new(pattern).unwrap().matches(url),
+                expected,
+                "{pattern} on {url}"
+            );
+        }
+    }
+}

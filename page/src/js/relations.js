@@ -1,0 +1,102 @@
+// Relations between nodes as the page is drawn.
+
+import { attribute, collapseSpace, is, parentNode } from "../../../snapshot/src/js/dom.js";
+
+/**
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+function parentOf(node) {
+  const parent = (node instanceof Element && node.assignedSlot) || parentNode(node);
+  if (parent instanceof ShadowRoot) return parent.host;
+  return parent instanceof Element ? parent : null;
+}
+
+/** @param {Element | null} element */
+export function lineage(element) {
+  const chain = [];
+  for (; element; element = parentOf(element)) chain.push(element);
+  return chain;
+}
+
+/**
+ * A ref may name a run of text, and a scope may be a document.
+ * @param {Node} node
+ * @returns {Element}
+ */
+export function elementOf(node) {
+  return node instanceof Element ? node : (parentOf(node) ?? document.documentElement);
+}
+
+/**
+ * @param {Element} outer
+ * @param {Element | null} inner
+ */
+export function holds(outer, inner) {
+  const chain = lineage(inner);
+  // A closed root hides where its slots' contents go, except from the inside.
+  const slotted = () =>
+    [...outer.querySelectorAll("slot")].flatMap((slot) => slot.assignedElements({ flatten: true }));
+  return chain.includes(outer) || slotted().some((element) => chain.includes(element));
+}
+
+/** @param {Node} node */
+export function rootOf(node) {
+  const root = node.getRootNode();
+  return root instanceof ShadowRoot ? root : document;
+}
+
+/**
+ * The control that a label stands for, or else the element itself.
+ * @param {Node} node
+ */
+export function controlOf(node) {
+  const element = elementOf(node);
+  return is(element, "input, select, textarea, button, a[href]")
+    ? element
+    : (element.closest("label")?.control ?? element);
+}
+
+/** @param {Element} element */
+export function isDisabled(element) {
+  const control = controlOf(element);
+  const disables = (/** @type {Element} */ part) =>
+    is(
+      part,
+      'button:disabled, input:disabled, select:disabled, textarea:disabled, option:disabled, [aria-disabled="true"]',
+    );
+  return lineage(control).some(disables);
+}
+
+/**
+ * Enough to recognise an element by, in an error.
+ * @param {Node} node
+ */
+export function describe(node) {
+  const element = elementOf(node);
+  const attributes = ["id", "role", "aria-label", "class"].flatMap((name) => {
+    const value = collapseSpace(attribute(element, name)).slice(0, 40);
+    return value ? [` ${name}='${value}'`] : [];
+  });
+  const text =
+    element instanceof HTMLElement && element !== document.documentElement
+      ? collapseSpace(element.innerText)
+      : "";
+  return `<${element.localName}${attributes.slice(0, 3).join("")}> ${text.slice(0, 80)}`
+    .trim()
+    .toWellFormed();
+}
+
+/** @param {Element} element */
+export function labelsOf(element) {
+  const labels =
+    "labels" in element && element.labels instanceof NodeList ? [...element.labels] : [];
+  const ownText = (/** @type {Node} */ label) =>
+    Array.from(label.childNodes, (child) =>
+      child.contains(element) ? "" : child.textContent,
+    ).join("");
+  return [
+    attribute(element, "aria-label"),
+    ...[...labels, ...(element.ariaLabelledByElements ?? [])].map(ownText),
+  ];
+}

@@ -1,0 +1,53 @@
+//! Where a tab is.
+
+use std::time::Duration;
+
+use crate::cdp::page;
+use crate::script::{self, DocumentInfo};
+use crate::tab::Tab;
+use crate::{Location, Result};
+
+/// A busy page does not answer, but the browser knows where it is.
+const PAGE_ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// It answers behind a dialog too. Nothing in it is masked.
+pub(crate) async fn current(tab: &Tab) -> Result<Location> {
+    let (url, title) = match ask_page(tab).await {
+        Some(document) if !document.url.starts_with("chrome-error:") => {
+            (document.url, document.title)
+        }
+        _ => history_entry(tab, 0).await?.map(|entry| (entry.url, entry.title)).unwrap_or_default(),
+    };
+    let state = tab.monitor().state();
+    let request = state.network().document(state.navigation().loader());
+    let cause = request.and_then(|request| request.failure.as_deref());
+    let failure = cause.unwrap_or("the page could not be loaded").to_owned();
+    Ok(Location {
+        url,
+        title,
+        status: request.and_then(|request| request.status),
+        failure: state.navigation().has_failed().then_some(failure),
+    })
+}
+
+pub(crate) async fn document_info(tab: &Tab) -> Result<DocumentInfo> {
+    Ok(tab.document().await?.run(script::document_info()).await?)
+}
+
+/// The entry that is so many steps from the current one.
+pub(crate) async fn history_entry(tab: &Tab, offset: i64) -> Result<Option<page::NavigationEntry>> {
+    let history = tab.session().send(page::GetNavigationHistory::new()).await?;
+    let index = usize::try_from(history.current_index + offset).ok();
+    Ok(index.and_then(|index| history.entries.into_iter().nth(index)))
+}
+
+async fn ask_page(tab: &Tab) -> Option<DocumentInfo> {
+    if tab.monitor().state().navigation().awaits_document(0) {
+        return None;
+    }
+    let progress = tab.action_progress("the page's address");
+    tokio::time::timeout(PAGE_ANSWER_TIMEOUT, tab.run(&progress, document_info(tab)))
+        .await
+        .ok()?
+        .ok()
+}

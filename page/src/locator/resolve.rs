@@ -1,0 +1,166 @@
+//! From a locator to its elements.
+
+use futures::future::{join_all, try_join_all};
+
+use super::{By, Locator, Step};
+use crate::script::{self, PAGE_SCRIPT};
+use crate::snapshot::internal::{TextMatcher, WithNodes};
+use crate::snapshot::{Node, quote};
+use crate::tab::Tab;
+use crate::{Element, Error, ErrorKind, Ref, Result, Role, View};
+
+const MAX_MATCHES_LISTED: usize = 8;
+const MAX_SCOPES: usize = 64;
+
+axref_snapshot::entries! {
+    PAGE_SCRIPT:
+    /// The value says whether a CSS selector was valid.
+    fn locate(by: By, wanted: &str, exact: bool) -> WithNodes<bool> = locate;
+    fn describe() -> String = describe;
+}
+
+/// A snapshot's node becomes an element only when it is needed.
+enum Match {
+    Element(Element),
+    Node(Ref, String),
+}
+
+/// The one element that `target` matches now.
+pub(crate) async fn only(tab: &Tab, target: &Locator) -> Result<Element> {
+    let found = matches(tab, target).await?;
+    let count = found.len();
+    if count > 1 {
+        let lines = found.into_iter().take(MAX_MATCHES_LISTED).map(|found| async {
+            match found {
+                Match::Node(_, line) => line,
+                Match::Element(element) => {
+                    quote(&element.run(describe()).await.unwrap_or_default())
+                }
+            }
+        });
+        let list = join_all(lines).await.join("\n- ");
+        let message =
+            format!("{target} matches {count} elements; use a ref, or narrow it to one:\n- {list}");
+        return Err(Error::new(ErrorKind::Ambiguous, message));
+    }
+    let none = || Error::new(ErrorKind::NotFound, format!("{target} matches no element"));
+    elements(tab, found).await?.pop().ok_or_else(none)
+}
+
+pub(crate) async fn all(tab: &Tab, target: &Locator) -> Result<Vec<Element>> {
+    elements(tab, matches(tab, target).await?).await
+}
+
+/// The document inside a frame, and any other element itself.
+pub(crate) async fn contents(tab: &Tab, element: Element) -> Result<Element> {
+    if element.run(script::is_frame()).await? {
+        return Ok(tab.snapshotter().frame_document(&element).await?);
+    }
+    Ok(element)
+}
+
+async fn elements(tab: &Tab, matches: Vec<Match>) -> Result<Vec<Element>> {
+    try_join_all(matches.into_iter().map(|found| async {
+        match found {
+            Match::Element(element) => Ok(element),
+            Match::Node(reference, _) => Ok(tab.snapshotter().resolve(reference).await?),
+        }
+    }))
+    .await
+}
+
+async fn matches(tab: &Tab, target: &Locator) -> Result<Vec<Match>> {
+    let mut found: Option<Vec<Match>> = None;
+    for step in &target.0 {
+        found = Some(match step {
+            Step::Ref(reference) => {
+                vec![Match::Element(tab.snapshotter().resolve(*reference).await?)]
+            }
+            Step::Element(element) => {
+                refuse_if_in_another_tab(tab, element).await?;
+                vec![Match::Element(element.clone())]
+            }
+            Step::Invalid(_, why) => return Err(Error::invalid(format!("in {target}, {why}"))),
+            Step::Nth(index) => found.into_iter().flatten().skip(*index).take(1).collect(),
+            Step::Role { role, name, exact } => {
+                let mut views = vec![View::new()];
+                if let Some(outer) = found {
+                    let scopes = scopes(tab, outer, target).await?;
+                    views = scopes.iter().map(|scope| View::new().within(scope)).collect();
+                }
+                let matcher = if *exact { TextMatcher::exact } else { TextMatcher::part };
+                by_role(tab, &views, *role, name.as_deref().map(matcher)).await?
+            }
+            Step::Query { by, wanted, exact } => {
+                let scopes = match found {
+                    Some(outer) => scopes(tab, outer, target).await?,
+                    None => vec![tab.document().await?],
+                };
+                by_query(&scopes, *by, wanted, *exact).await?
+            }
+        });
+    }
+    Ok(found.unwrap_or_default())
+}
+
+/// Input goes to an element's own tab, where this page would see nothing of what follows.
+async fn refuse_if_in_another_tab(tab: &Tab, element: &Element) -> Result<()> {
+    let mut top = element.clone();
+    while let Some(owner) = top.frame_owner().await? {
+        top = owner;
+    }
+    if top.session().target_id() != tab.session().target_id() {
+        return Err(Error::invalid("that element is in another tab"));
+    }
+    Ok(())
+}
+
+async fn scopes(tab: &Tab, outer: Vec<Match>, target: &Locator) -> Result<Vec<Element>> {
+    let count = outer.len();
+    if count > MAX_SCOPES {
+        let message =
+            format!("{target} looks inside {count} elements, and the limit is {MAX_SCOPES}");
+        return Err(Error::new(ErrorKind::Ambiguous, message));
+    }
+    try_join_all(elements(tab, outer).await?.into_iter().map(|one| contents(tab, one))).await
+}
+
+async fn by_query(scopes: &[Element], by: By, wanted: &str, exact: bool) -> Result<Vec<Match>> {
+    let queries = scopes.iter().map(|scope| scope.find(locate(by, wanted, exact)));
+    let (validity, found): (Vec<bool>, Vec<_>) = try_join_all(queries).await?.into_iter().unzip();
+    if validity.contains(&false) {
+        return Err(Error::invalid(format!(
+            "{} is neither a ref nor a valid CSS selector",
+            quote(wanted)
+        )));
+    }
+    Ok(distinct(found, |a, b| a == b).into_iter().map(Match::Element).collect())
+}
+
+async fn by_role(
+    tab: &Tab,
+    views: &[View],
+    role: Role,
+    name: Option<TextMatcher>,
+) -> Result<Vec<Match>> {
+    let is_wanted =
+        |node: &Node<'_>| node.role() == role && name.iter().all(|name| name.matches(node.label()));
+    let mut found = Vec::new();
+    for view in views {
+        let snapshot = tab.snapshotter().capture_view(view).await?;
+        let nodes = snapshot.nodes().filter(is_wanted);
+        found.push(nodes.map(|node| (node.reference(), node.to_string())).collect());
+    }
+    let found = distinct(found, |a, b| a.0 == b.0).into_iter();
+    Ok(found.map(|(reference, line)| Match::Node(reference, line)).collect())
+}
+
+/// Scopes may lie inside each other, and then find the same element twice.
+fn distinct<T>(lists: Vec<Vec<T>>, same: impl Fn(&T, &T) -> bool) -> Vec<T> {
+    let mut all: Vec<T> = Vec::new();
+    for mut list in lists {
+        list.retain(|item| !all.iter().any(|earlier| same(earlier, item)));
+        all.append(&mut list);
+    }
+    all
+}

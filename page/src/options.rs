@@ -1,0 +1,96 @@
+use std::fmt;
+use std::time::Duration;
+
+use crate::intercept::rules::RequestFilter;
+use crate::progress::LONGEST_TIMEOUT;
+use crate::redact::Redactor;
+use crate::snapshot::SnapshotOptions;
+
+/// Settings for a [`Page`](crate::Page).
+#[derive(Clone)]
+pub struct PageOptions {
+    pub(crate) action_timeout: Duration,
+    pub(crate) navigation_timeout: Duration,
+    pub(crate) settle_timeout: Duration,
+    pub(crate) diffs: bool,
+    pub(crate) snapshots: SnapshotOptions,
+    pub(crate) request_filter: Option<RequestFilter>,
+    pub(crate) callers_redactor: Option<Redactor>,
+}
+
+impl Default for PageOptions {
+    fn default() -> Self {
+        Self {
+            action_timeout: Duration::from_secs(5),
+            navigation_timeout: Duration::from_secs(30),
+            settle_timeout: Duration::from_millis(500),
+            diffs: true,
+            snapshots: SnapshotOptions::new(),
+            request_filter: None,
+            callers_redactor: None,
+        }
+    }
+}
+
+impl PageOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How long an action waits for its element to be ready, and then for the tab to take its input.
+    /// The default is 5 s.
+    pub fn action_timeout(mut self, timeout: Duration) -> Self {
+        self.action_timeout = timeout.min(LONGEST_TIMEOUT);
+        self
+    }
+
+    /// How long a page may take to arrive. The default is 30 s.
+    pub fn navigation_timeout(mut self, timeout: Duration) -> Self {
+        self.navigation_timeout = timeout.min(LONGEST_TIMEOUT);
+        self
+    }
+
+    /// How long an action waits for timers that it set off; requests get ten times as long. An
+    /// action that set off nothing does not wait. The default is 500 ms.
+    pub fn settle_timeout(mut self, timeout: Duration) -> Self {
+        self.settle_timeout = timeout.min(LONGEST_TIMEOUT);
+        self
+    }
+
+    /// Whether an action's [`Outcome`](crate::Outcome) carries a diff. The default is `true`.
+    pub fn diffs(mut self, diffs: bool) -> Self {
+        self.diffs = diffs;
+        self
+    }
+
+    /// How snapshots are taken.
+    pub fn snapshots(mut self, options: SnapshotOptions) -> Self {
+        self.snapshots = options;
+        self
+    }
+
+    /// Asks `permits` about each request of this tab whose address begins with `prefix`, before
+    /// any route, and blocks those that it refuses. That covers the requests of its service workers.
+    pub fn request_filter(
+        mut self,
+        prefix: &str,
+        permits: impl Fn(&str) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.request_filter = Some(RequestFilter::new(prefix, permits));
+        self
+    }
+
+    /// Has the page add the passwords that are typed to this redactor, and mask nothing itself.
+    #[doc(hidden)]
+    pub fn redacted_by_caller(mut self, redactor: Redactor) -> Self {
+        self.callers_redactor = Some(redactor);
+        self
+    }
+}
+
+impl fmt::Debug for PageOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PageOptions").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,278 @@
+//! Keeps passwords, tokens and keys out of what is shown. It is applied last, to a copy, so that no
+//! logic ever reads a masked value.
+
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use crate::client::{Value, serde_json};
+use crate::lock;
+use crate::snapshot::quote;
+
+const MASK: &str = "[redacted]";
+const PASSWORDS_KEPT: usize = 32;
+/// Masking a password that is any shorter would garble ordinary text, and show it by its gaps.
+const MIN_PASSWORD_CHARS: usize = 5;
+/// This much of a secret's start is hidden as if it were the whole, because messages cut quotes.
+const TELLING_BYTES: usize = 16;
+
+/// Something with text in it that may hold a secret.
+pub trait Redact {
+    /// Masks every such text.
+    fn redact(&mut self, redactor: &Redactor);
+}
+
+impl<T: Redact> Redact for Vec<T> {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.iter_mut().for_each(|item| item.redact(redactor));
+    }
+}
+
+impl<T: Redact> Redact for Option<T> {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.iter_mut().for_each(|item| item.redact(redactor));
+    }
+}
+
+/// The secrets that are known, and the rules for those that are not. Clones share them.
+#[derive(Clone, Default)]
+pub struct Redactor(Arc<Mutex<Vec<Secret>>>);
+
+struct Secret {
+    /// A password that was typed into a page has none.
+    name: Option<String>,
+    /// As it is, and as it is written in quotes.
+    spellings: [String; 4],
+}
+
+/// Which of the known secrets to mask.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    Named,
+    All,
+    /// All, but for a password that is only a part of some longer word.
+    Prose,
+}
+
+impl Secret {
+    fn new(name: Option<&str>, value: &str) -> Self {
+        let inside = |quoted: String| quoted[1..quoted.len() - 1].to_owned();
+        let json = inside(Value::from(value).to_string());
+        let spellings = [value.to_owned(), json, inside(quote(value)), value.replace('\'', "''")];
+        Self { name: name.map(str::to_owned), spellings }
+    }
+
+    /// How long it is, if it stands at `at`.
+    fn length_at(&self, text: &str, at: usize, scope: Scope) -> Option<usize> {
+        if scope == Scope::Named && self.name.is_none() {
+            return None;
+        }
+        let length =
+            self.spellings.iter().filter_map(|one| matched_length(&text[at..], one)).max()?;
+        let is_inside_a_word = self.name.is_none()
+            && self.spellings[0].chars().all(char::is_alphabetic)
+            && (text[..at].ends_with(char::is_alphabetic)
+                || text[at + length..].starts_with(char::is_alphabetic))
+            && length < TELLING_BYTES;
+        (scope != Scope::Prose || !is_inside_a_word).then_some(length)
+    }
+}
+
+impl Redactor {
+    /// Has `value` shown as `<secret>name</secret>` from now on.
+    pub fn add_named(&self, name: &str, value: &str) {
+        lock(&self.0).push(Secret::new(Some(name), value));
+    }
+
+    /// Takes what was typed into a password field.
+    pub(crate) fn add_password(&self, password: &str) {
+        let mut secrets = lock(&self.0);
+        let is_known = secrets.iter().any(|secret| secret.spellings[0] == password);
+        if is_known || password.chars().count() < MIN_PASSWORD_CHARS {
+            return;
+        }
+        secrets.push(Secret::new(None, password));
+        let mut passwords = (0..secrets.len()).filter(|at| secrets[*at].name.is_none());
+        if let Some(oldest) = passwords.nth_back(PASSWORDS_KEPT) {
+            secrets.remove(oldest);
+        }
+    }
+
+    /// Whether no secret is known, so that only the rules by name can change a text.
+    pub fn is_empty(&self) -> bool {
+        lock(&self.0).is_empty()
+    }
+
+    /// For a value that was asked for as it is: masks only the named secrets.
+    pub fn named(&self, text: &str) -> String {
+        self.mask(text, Scope::Named)
+    }
+
+    /// Masks every known secret.
+    pub fn text(&self, text: &str) -> String {
+        self.mask(text, Scope::All)
+    }
+
+    /// For what a page says: after the password `admin`, "administration" stays as it is.
+    pub fn prose(&self, text: &str) -> String {
+        self.mask(text, Scope::Prose)
+    }
+
+    /// Also masks a password before the host, and parameters that are named like credentials.
+    pub fn url(&self, url: &str) -> String {
+        match url::Url::parse(url) {
+            Ok(mut parsed) if parsed.password().is_some() => {
+                let _ = parsed.set_password(None);
+                mask_pairs(&self.text(parsed.as_str()))
+            }
+            _ => mask_pairs(&self.text(url)),
+        }
+    }
+
+    /// Also masks the members and parameters that are named like credentials.
+    pub fn body(&self, body: &str) -> String {
+        mask_named(&self.text(body))
+    }
+
+    pub(crate) fn header(&self, name: &str, value: &str) -> String {
+        if names_a_secret(name) { MASK.to_owned() } else { self.url(value) }
+    }
+
+    fn mask(&self, text: &str, scope: Scope) -> String {
+        let secrets = lock(&self.0);
+        if secrets.is_empty() {
+            return text.to_owned();
+        }
+        let mut masked = String::with_capacity(text.len());
+        let mut at = 0;
+        while let Some(next) = text[at..].chars().next() {
+            let found =
+                secrets.iter().filter_map(|one| Some((one.length_at(text, at, scope)?, one)));
+            let longest = found.max_by_key(|(length, _)| *length);
+            match longest.map(|(_, secret)| &secret.name) {
+                Some(Some(name)) => masked.extend(["<secret>", name, "</secret>"]),
+                Some(None) => masked.push_str(MASK),
+                None => masked.push(next),
+            }
+            at += longest.map_or(next.len_utf8(), |(length, _)| length);
+        }
+        masked
+    }
+}
+
+impl fmt::Debug for Redactor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Redactor").finish_non_exhaustive()
+    }
+}
+
+/// How much of the start of `text` spells the secret, with any of it percent-encoded.
+fn matched_length(text: &str, secret: &str) -> Option<usize> {
+    let mut length = 0;
+    let mut matched = 0;
+    for byte in secret.bytes() {
+        let is_escape = |hex: &str| u8::from_str_radix(hex, 16) == Ok(byte);
+        length += match text.as_bytes().get(length) {
+            Some(b'%') if text.get(length + 1..length + 3).is_some_and(is_escape) => 3,
+            Some(found) if *found == byte || (*found, byte) == (b'+', b' ') => 1,
+            _ => break,
+        };
+        matched += 1;
+    }
+    (matched >= secret.len().min(TELLING_BYTES))
+        .then(|| (0..=length).rfind(|end| text.is_char_boundary(*end)))?
+        .filter(|end| *end > 0)
+}
+
+/// Masks the JSON members, or else the `name=value` pairs, that are named like credentials.
+pub(crate) fn mask_named(text: &str) -> String {
+    let Ok(mut json) = serde_json::from_str::<Value>(text) else { return mask_pairs(text) };
+    if mask_members(&mut json) { json.to_string() } else { text.to_owned() }
+}
+
+/// What to show for the text of an object's member.
+pub(crate) fn mask_member<'a>(name: &str, text: &'a str) -> &'a str {
+    if is_secret_member(name) { MASK } else { text }
+}
+
+/// A member called `key` is far more often a map's than a credential.
+fn is_secret_member(name: &str) -> bool {
+    name != "key" && names_a_secret(name)
+}
+
+fn names_a_secret(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace("%5d", "").replace(['-', '_', ']'], "");
+    let endings = ["password", "passwd", "secret", "token", "apikey", "authorization", "cookie"];
+    endings.iter().any(|ending| name.ends_with(ending)) || ["key", "pwd", "pass"].contains(&&*name)
+}
+
+/// Masks the value of each `name=value`, in a query, a form or a sentence that quotes one.
+fn mask_pairs(text: &str) -> String {
+    let ends_a_pair = |c: char| c.is_whitespace() || "?&#'\"".contains(c);
+    let mask = |piece: &str| match piece.split_once('=') {
+        Some((name, value))
+            if names_a_secret(name)
+                && !value.starts_with(ends_a_pair)
+                && !value.starts_with("<secret>") =>
+        {
+            format!("{name}={MASK}{}", &value[value.trim_end_matches(ends_a_pair).len()..])
+        }
+        _ => piece.to_owned(),
+    };
+    text.split_inclusive(ends_a_pair).map(mask).collect()
+}
+
+/// Returns whether anything was masked. The parser has bounded the depth.
+fn mask_members(json: &mut Value) -> bool {
+    match json {
+        Value::Object(members) => members.iter_mut().fold(false, |masked, (name, value)| {
+            let secret = value.is_string() && is_secret_member(name);
+            if secret {
+                *value = MASK.into();
+            }
+            mask_members(value) | secret | masked
+        }),
+        Value::Array(items) => {
+            items.iter_mut().fold(false, |masked, item| mask_members(item) | masked)
+        }
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn masks_typed_passwords_in_every_spelling() {
+        let secrets = Redactor::default();
+        secrets.add_password("a \"b\" & c");
+        assert_eq!(secrets.url("http://x/?p=a+%22b%22+%26+c&q=1"), "http://x/?p=[redacted]&q=1");
+        assert_eq!(secrets.body(r#"{"p":"a \"b\" & c"}"#), r#"{"p":"[redacted]"}"#);
+    }
+
+    #[test]
+    fn a_password_that_is_a_word_leaves_longer_words_of_a_page_alone() {
+        let secrets = Redactor::default();
+        secrets.add_password("admin");
+        secrets.add_named("PIN", "4471");
+        assert_eq!(secrets.prose("admin: administration"), "[redacted]: administration");
+        assert_eq!(secrets.text("xadmin"), "x[redacted]");
+        assert_eq!(secrets.named("admin 44712"), "admin <secret>PIN</secret>2");
+    }
+
+    #[test]
+    fn masks_by_name() {
+        let secrets = Redactor::default();
+        assert_eq!(
+            secrets.url("http://u:p@x/?api_key=1&a=2"),
+            "http://u@x/?api_key=[redacted]&a=2"
+        );
+        assert_eq!(
+            secrets.body("at '/?u%5Bpassword%5D=1#token=2' ok"),
+            "at '/?u%5Bpassword%5D=[redacted]#token=[redacted]' ok"
+        );
+        assert_eq!(secrets.header("Authorization", "Bearer x"), MASK);
+        assert_eq!(secrets.body(r#"[{"access_token":"x"}]"#), r#"[{"access_token":"[redacted]"}]"#);
+        assert_eq!(secrets.body("user=a&password=b"), "user=a&password=[redacted]");
+    }
+}

@@ -1,0 +1,163 @@
+//! The log of console messages and uncaught errors.
+
+use std::collections::VecDeque;
+
+use serde::Serialize;
+
+use super::bounded;
+use crate::cdp::log::{LogEntry, LogEntryLevel, LogEntrySource};
+use crate::cdp::runtime::{
+    self, ConsoleApiCalledType as CallType, PropertyPreview, PropertyPreviewType, RemoteObject,
+    RemoteObjectSubtype, RemoteObjectType,
+};
+use crate::client::Value;
+use crate::redact::{Redact, Redactor, mask_member, mask_named};
+use crate::{Session, client};
+
+const MESSAGES_KEPT: usize = 1000;
+
+/// How grave a console message is, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Level {
+    /// `console.debug` and the browser's verbose notes.
+    Debug,
+    /// `console.log`, `console.info` and the like.
+    Info,
+    /// `console.warn`.
+    Warning,
+    /// `console.error`, a failed assertion or an uncaught exception.
+    Error,
+}
+
+/// One line of the console.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct ConsoleMessage {
+    /// How grave it is.
+    pub level: Level,
+    /// What it says, up to 4 KiB. Treat it as untrusted text.
+    pub text: String,
+    /// The address of the script or resource that it came from.
+    pub url: String,
+    /// The line in that script, from 1.
+    pub line: Option<u64>,
+    /// Whether it came from the document that the tab shows now.
+    pub is_current: bool,
+}
+
+impl Redact for ConsoleMessage {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.text = redactor.body(&self.text);
+        self.url = redactor.url(&self.url);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct ConsoleLog(VecDeque<ConsoleMessage>);
+
+impl ConsoleLog {
+    pub(crate) fn messages(&self) -> Vec<ConsoleMessage> {
+        self.0.iter().cloned().collect()
+    }
+
+    pub(super) fn begin_document(&mut self) {
+        self.0.iter_mut().for_each(|message| message.is_current = false);
+    }
+
+    pub(super) fn add_call(&mut self, session: &Session, call: &runtime::ConsoleApiCalled) {
+        if call.args.iter().any(|value| value.object_id.is_some()) {
+            release_objects(session);
+        }
+        let level = match call.r#type {
+            CallType::Error | CallType::Assert => Level::Error,
+            CallType::Warning => Level::Warning,
+            CallType::Debug => Level::Debug,
+            _ => Level::Info,
+        };
+        let text = call.args.iter().map(preview).collect::<Vec<_>>().join(" ");
+        let caller = call.stack_trace.as_ref().and_then(|stack| stack.call_frames.first());
+        self.add(
+            level,
+            &text,
+            caller.map(|frame| &*frame.url),
+            caller.map(|frame| frame.line_number),
+        );
+    }
+
+    pub(super) fn add_exception(&mut self, session: &Session, thrown: &runtime::ExceptionThrown) {
+        release_objects(session);
+        let details = &thrown.exception_details;
+        let exception = details.exception.as_ref().map(preview).unwrap_or_default();
+        let text = format!("{} {exception}", details.text);
+        self.add(Level::Error, text.trim_end(), details.url.as_deref(), Some(details.line_number));
+    }
+
+    pub(super) fn add_browser_entry(&mut self, entry: &LogEntry) {
+        // A worker's own session has told of these.
+        if entry.source == LogEntrySource::Worker {
+            return;
+        }
+        let level = match entry.level {
+            LogEntryLevel::Error => Level::Error,
+            LogEntryLevel::Warning => Level::Warning,
+            LogEntryLevel::Verbose => Level::Debug,
+            _ => Level::Info,
+        };
+        self.add(level, &entry.text, entry.url.as_deref(), entry.line_number);
+    }
+
+    /// What the event told is missing from the page's state, so those who read no log hear of it too.
+    pub(super) fn report_unreadable_event(&mut self, error: &client::Error) {
+        tracing::warn!(%error, "could not read an event");
+        self.add(Level::Warning, &format!("axref could not read an event: {error}"), None, None);
+    }
+
+    /// Chrome counts lines from 0.
+    fn add(&mut self, level: Level, text: &str, url: Option<&str>, line: Option<i64>) {
+        if self.0.len() == MESSAGES_KEPT {
+            self.0.pop_front();
+        }
+        self.0.push_back(ConsoleMessage {
+            level,
+            text: bounded(text),
+            url: bounded(url.unwrap_or_default()),
+            line: line.and_then(|line| u64::try_from(line).ok()).map(|line| line + 1),
+            is_current: true,
+        });
+    }
+}
+
+/// Chrome holds every logged object for us until told otherwise.
+fn release_objects(session: &Session) {
+    session.send(runtime::ReleaseObjectGroup::new("console")).forget();
+}
+
+fn preview(object: &RemoteObject) -> String {
+    let list = |show: fn(&PropertyPreview) -> String| {
+        let members = object.preview.iter().flat_map(|preview| &preview.properties);
+        members.map(show).collect::<Vec<_>>().join(", ")
+    };
+    match (&object.value, object.subtype, object.description.as_deref()) {
+        // Here, because JSON that has been cut or joined to other text no longer parses.
+        (Some(Value::String(text)), ..) => mask_named(text),
+        (_, Some(RemoteObjectSubtype::Array), _) => format!("[{}]", list(preview_item)),
+        (_, None, Some("Object")) => format!("{{{}}}", list(preview_member)),
+        (_, _, Some(description)) => description.to_owned(),
+        _ if object.r#type == RemoteObjectType::Undefined => "undefined".to_owned(),
+        (value, ..) => value.as_ref().unwrap_or(&Value::Null).to_string(),
+    }
+}
+
+fn preview_item(item: &PropertyPreview) -> String {
+    item.value.clone().unwrap_or_default()
+}
+
+fn preview_member(member: &PropertyPreview) -> String {
+    let mut text = member.value.as_deref().unwrap_or_default();
+    if member.r#type == PropertyPreviewType::String {
+        text = mask_member(&member.name, text);
+    }
+    format!("{}: {text}", member.name)
+}

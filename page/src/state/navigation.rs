@@ -1,0 +1,122 @@
+//! Which frames are on their way to another document, and how far the top one has come.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::Tick;
+use crate::cdp::page::{self, NavigationType};
+
+const ORIGINS_KEPT: usize = 256;
+
+#[derive(Default)]
+pub(crate) struct Navigation {
+    top_frame: String,
+    loader: String,
+    replaced_at: Tick,
+    moved_at: Tick,
+    has_failed: bool,
+    origins: BTreeSet<String>,
+    under_way: HashMap<String, (Tick, Stage)>,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Stage {
+    /// A page asked for it, which often comes to nothing.
+    Requested,
+    Fetching,
+    Parsing,
+    /// The document is usable, and images and the like are still arriving.
+    Finishing,
+}
+
+impl Navigation {
+    /// The loader of the top document.
+    pub(crate) fn loader(&self) -> &str {
+        &self.loader
+    }
+
+    /// When the top document was last replaced.
+    pub(crate) fn replaced_at(&self) -> Tick {
+        self.replaced_at
+    }
+
+    /// When the tab's address or document last changed.
+    pub(crate) fn moved_at(&self) -> Tick {
+        self.moved_at
+    }
+
+    /// Whether the tab shows the browser's error page.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.has_failed
+    }
+
+    /// The origins whose storage this tab may have written.
+    pub(crate) fn origins(&self) -> &BTreeSet<String> {
+        &self.origins
+    }
+
+    /// Whether the top frame has yet to get a usable document for a navigation begun after `since`.
+    pub(crate) fn awaits_document(&self, since: Tick) -> bool {
+        let top = self.under_way.get(&self.top_frame);
+        matches!(top, Some((at, Stage::Fetching | Stage::Parsing)) if *at > since)
+    }
+
+    pub(crate) fn is_loading(&self, since: Tick) -> bool {
+        self.under_way.values().any(|(at, stage)| *at > since && *stage > Stage::Requested)
+    }
+
+    pub(crate) fn is_requested(&self, since: Tick) -> bool {
+        self.under_way.values().any(|(at, stage)| *at > since && *stage == Stage::Requested)
+    }
+
+    pub(super) fn begin_at(&mut self, top: &page::Frame) {
+        self.top_frame.clone_from(&top.id);
+        self.loader.clone_from(&top.loader_id);
+        self.note_origin(&top.security_origin);
+    }
+
+    pub(super) fn request(&mut self, frame: String, now: Tick) {
+        self.under_way.insert(frame, (now, Stage::Requested));
+    }
+
+    pub(super) fn start(&mut self, frame: String, now: Tick) {
+        self.under_way.insert(frame, (now, Stage::Fetching));
+    }
+
+    pub(super) fn stop(&mut self, frame: &str) {
+        self.under_way.remove(frame);
+    }
+
+    pub(super) fn move_within(&mut self, frame: &str, now: Tick) {
+        if frame == self.top_frame {
+            self.moved_at = now;
+        }
+        if self.under_way.get(frame).is_some_and(|(_, stage)| *stage < Stage::Parsing) {
+            self.stop(frame);
+        }
+    }
+
+    pub(super) fn finish_parsing(&mut self) {
+        if let Some((_, stage @ Stage::Parsing)) = self.under_way.get_mut(&self.top_frame) {
+            *stage = Stage::Finishing;
+        }
+    }
+
+    /// Takes the top frame's new document.
+    pub(super) fn commit(&mut self, event: &page::FrameNavigated, now: Tick) {
+        self.begin_at(&event.frame);
+        self.replaced_at = now;
+        self.moved_at = now;
+        self.has_failed = event.frame.unreachable_url.is_some();
+        self.under_way.clear();
+        // A page from the back/forward cache is whole at once, and fires no load event.
+        if event.r#type != NavigationType::BackForwardCacheRestore {
+            self.under_way.insert(self.top_frame.clone(), (now, Stage::Parsing));
+        }
+    }
+
+    pub(super) fn note_origin(&mut self, origin: &str) {
+        if origin.starts_with("http") && self.origins.len() < ORIGINS_KEPT {
+            self.origins.insert(origin.to_owned());
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! The log of requests.
+
+use std::collections::VecDeque;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+
+use super::events::{Source, SourceKind};
+use super::sessions::MAX_POST_BYTES;
+use super::{Tick, bounded};
+use crate::Session;
+use crate::cdp::network;
+use crate::client::Value;
+use crate::client::serde_json::Map;
+use crate::redact::{Redact, Redactor};
+
+const REQUESTS_KEPT: usize = 1000;
+/// The kinds whose arrival changes what a page shows.
+const AWAITED_KINDS: [&str; 5] = ["document", "fetch", "script", "stylesheet", "xhr"];
+
+/// One request, as far as it had come when it was listed. Credentials in it are masked.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Request {
+    /// Its place among this page's requests, from 1.
+    pub number: u64,
+    /// The HTTP method.
+    pub method: String,
+    /// The address. Each hop of a redirect is a request of its own.
+    pub url: String,
+    /// `document`, `fetch`, `xhr`, `script`, `image` and so on.
+    pub kind: String,
+    /// The headers that the page set.
+    pub headers: Vec<(String, String)>,
+    /// What was posted, if it is text of at most 64 KiB.
+    pub body: Option<String>,
+    /// The HTTP status, once there is a response.
+    pub status: Option<u16>,
+    /// The headers of the response.
+    pub response_headers: Vec<(String, String)>,
+    /// Why it failed, such as `net::ERR_CONNECTION_REFUSED`.
+    pub failure: Option<String>,
+    /// Whether it has ended, well or badly.
+    pub finished: bool,
+    /// Whether it belongs to the document that the tab shows now.
+    pub is_current: bool,
+}
+
+impl Redact for Request {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.url = redactor.url(&self.url);
+        self.body = self.body.as_deref().map(|body| redactor.body(body));
+        for (name, value) in self.headers.iter_mut().chain(&mut self.response_headers) {
+            *value = redactor.header(name, value);
+        }
+    }
+}
+
+struct Entry {
+    request: Request,
+    /// A hop of a redirect has passed its id on to the next.
+    id: Option<String>,
+    session: Session,
+    started_at: Tick,
+}
+
+#[derive(Default)]
+pub(crate) struct RequestLog {
+    entries: VecDeque<Entry>,
+    count: u64,
+    last_activity: Tick,
+}
+
+impl Entry {
+    fn has_id(&self, id: &str) -> bool {
+        self.id.as_deref() == Some(id)
+    }
+
+    fn respond(&mut self, response: &network::Response) {
+        self.request.status = response.status.try_into().ok();
+        self.request.response_headers = headers(&response.headers);
+    }
+}
+
+impl RequestLog {
+    pub(crate) fn requests(&self) -> Vec<Request> {
+        self.entries.iter().map(|entry| entry.request.clone()).collect()
+    }
+
+    /// The session and id by which to ask for a body, or why there is none.
+    pub(crate) fn body_source(&self, number: u64) -> Result<(Session, String), &'static str> {
+        let entry = self.entries.iter().find(|entry| entry.request.number == number);
+        let entry = entry.ok_or("it has left the log")?;
+        Ok((entry.session.clone(), entry.id.clone().ok_or("it was redirected")?))
+    }
+
+    pub(crate) fn last_activity(&self) -> Tick {
+        self.last_activity
+    }
+
+    /// Whether any request that matters to the page, begun in this span, is still under way.
+    pub(crate) fn awaits(&self, after: Tick, until: Tick) -> bool {
+        let in_span = self.since(after).filter(|entry| entry.started_at <= until);
+        in_span
+            .map(|entry| &entry.request)
+            .any(|one| !one.finished && AWAITED_KINDS.contains(&&*one.kind))
+    }
+
+    /// Whether a document that was answered with content has been dropped, as a download is.
+    pub(crate) fn dropped_document(&self, after: Tick) -> bool {
+        self.since(after).any(|Entry { request, .. }| {
+            request.kind == "document"
+                && request.status == Some(200)
+                && request.failure.as_deref() == Some("net::ERR_ABORTED")
+        })
+    }
+
+    pub(crate) fn unfinished(&self) -> usize {
+        self.entries.iter().filter(|entry| !entry.request.finished).count()
+    }
+
+    /// A document's request has its loader's id.
+    pub(crate) fn document(&self, loader: &str) -> Option<&Request> {
+        self.entries.iter().rfind(|entry| entry.has_id(loader)).map(|entry| &entry.request)
+    }
+
+    /// Chrome says nothing more of a request whose frame or worker has gone.
+    pub(super) fn abandon_session(&mut self, session: &Session) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.session.id() == session.id()) {
+            entry.request.finished = true;
+        }
+    }
+
+    /// Nor of one whose document has.
+    pub(super) fn begin_document(&mut self, loader: &str) {
+        for entry in &mut self.entries {
+            entry.request.is_current = entry.has_id(loader);
+            entry.request.finished |= !entry.request.is_current;
+        }
+    }
+
+    pub(super) fn begin(&mut self, source: &Source, event: network::RequestWillBeSent, now: Tick) {
+        self.last_activity = now;
+        if let Some(hop) = self.find(&event.request_id) {
+            event.redirect_response.inspect(|response| hop.respond(response));
+            hop.request.finished = true;
+            hop.id = None;
+        }
+        let sent = event.request;
+        if sent.url.starts_with("data:") {
+            return;
+        }
+        self.count += 1;
+        // A worker's script begins here and ends in the worker's session, which we may never see.
+        let is_worker_script = event.loader_id.is_empty()
+            && source.kind != SourceKind::Worker
+            && event.r#type == Some(network::ResourceType::Script);
+        let request = Request {
+            number: self.count,
+            url: bounded(&sent.url),
+            kind: event.r#type.map_or("", |kind| kind.as_str()).to_ascii_lowercase(),
+            headers: headers(&sent.headers),
+            body: sent.post_data_entries.and_then(posted_text),
+            method: sent.method,
+            finished: is_worker_script,
+            is_current: true,
+            ..Request::default()
+        };
+        if self.entries.len() == REQUESTS_KEPT {
+            self.entries.pop_front();
+        }
+        let session = source.session.clone();
+        self.entries.push_back(Entry {
+            request,
+            id: Some(event.request_id),
+            session,
+            started_at: now,
+        });
+    }
+
+    pub(super) fn respond(&mut self, event: &network::ResponseReceived, now: Tick) {
+        let Some(entry) = self.find(&event.request_id) else { return };
+        entry.respond(&event.response);
+        self.last_activity = now;
+    }
+
+    pub(super) fn end(&mut self, session: &Session, id: &str, failure: Option<String>, now: Tick) {
+        let Some(entry) = self.find(id) else { return };
+        entry.request.failure = failure;
+        entry.request.finished = true;
+        // A cross-site frame's document begins in its parent's session and ends in its own.
+        entry.session = session.clone();
+        self.last_activity = now;
+    }
+
+    fn find(&mut self, id: &str) -> Option<&mut Entry> {
+        self.entries.iter_mut().rfind(|entry| entry.has_id(id))
+    }
+
+    fn since(&self, after: Tick) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().rev().take_while(move |entry| entry.started_at > after)
+    }
+}
+
+fn headers(all: &Map<String, Value>) -> Vec<(String, String)> {
+    let text = |value: &Value| bounded(value.as_str().unwrap_or_default());
+    all.iter().map(|(name, value)| (name.clone(), text(value))).collect()
+}
+
+/// A part that is a file has no bytes, and is left out.
+fn posted_text(parts: Vec<network::PostDataEntry>) -> Option<String> {
+    let parts = parts.into_iter().filter_map(|part| BASE64_STANDARD.decode(part.bytes?).ok());
+    let bytes: Vec<u8> = parts.flatten().collect();
+    String::from_utf8(bytes).ok().filter(|text| (1..=MAX_POST_BYTES as usize).contains(&text.len()))
+}

@@ -1,0 +1,164 @@
+//! The owners of all that is known about one tab, and the way in which every operation is run.
+
+use std::pin::pin;
+use std::sync::Arc;
+
+use futures::future::{Either, select};
+
+use crate::baseline::Baseline;
+use crate::input::Input;
+use crate::intercept::rules::Rules;
+use crate::progress::Progress;
+use crate::redact::{Redact, Redactor};
+use crate::snapshot::Snapshotter;
+use crate::state::monitor::Monitor;
+use crate::{Element, Error, ErrorKind, PageOptions, Result, Session, Snapshot, View};
+
+/// A read is a handful of calls, each of which may take as long as the session allows.
+const CALL_TIMEOUTS_PER_READ: u32 = 6;
+
+pub(crate) struct Tab {
+    session: Session,
+    options: PageOptions,
+    snapshotter: Snapshotter,
+    monitor: Arc<Monitor>,
+    rules: Arc<Rules>,
+    input: Input,
+    baseline: Baseline,
+    redactor: Redactor,
+    turn: tokio::sync::Mutex<()>,
+}
+
+impl Tab {
+    pub(crate) async fn open(given: Session, options: PageOptions) -> Result<Self> {
+        let browser = given.browser();
+        let target = match given.target_id() {
+            Some(id) => id.clone(),
+            None => browser.current_tab().await?.id().clone(),
+        };
+        let session = browser.attach(&target).await?.with_timeout(given.timeout());
+        let rules = Arc::new(Rules::new(options.request_filter.clone()));
+        Ok(Self {
+            monitor: Monitor::start(&session, rules.clone()).await?,
+            snapshotter: Snapshotter::with_options(session.clone(), options.snapshots.clone()),
+            input: Input::new(session.clone()),
+            redactor: options.callers_redactor.clone().unwrap_or_default(),
+            baseline: Baseline::default(),
+            turn: Default::default(),
+            rules,
+            session,
+            options,
+        })
+    }
+
+    pub(crate) fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub(crate) fn options(&self) -> &PageOptions {
+        &self.options
+    }
+
+    pub(crate) fn snapshotter(&self) -> &Snapshotter {
+        &self.snapshotter
+    }
+
+    pub(crate) fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub(crate) fn input(&self) -> &Input {
+        &self.input
+    }
+
+    pub(crate) fn redactor(&self) -> &Redactor {
+        &self.redactor
+    }
+
+    /// Actions and navigations happen one at a time, and each of them has a deadline.
+    pub(crate) async fn take_turn(&self) -> tokio::sync::MutexGuard<'_, ()> {
+        self.turn.lock().await
+    }
+
+    pub(crate) async fn document(&self) -> Result<Element> {
+        Ok(self.snapshotter.document().await?)
+    }
+
+    pub(crate) async fn capture(&self, view: &View) -> Result<Snapshot> {
+        let timeout = self.session.timeout().saturating_mul(CALL_TIMEOUTS_PER_READ);
+        let capture = async { Ok(self.snapshotter.capture_view(view).await?) };
+        self.run(&Progress::new("a snapshot", timeout), capture).await
+    }
+
+    /// What the next diff starts from, if the caller has seen this document.
+    pub(crate) fn baseline(&self) -> Option<Snapshot> {
+        self.baseline.since(self.monitor.state().navigation().replaced_at())
+    }
+
+    pub(crate) fn move_baseline(&self, seen: &Snapshot) {
+        self.baseline.move_to(seen, self.monitor.state().now());
+    }
+
+    /// Whether an error says only that a document or frame went, while the tab lives on.
+    pub(crate) fn outlives(&self, error: &Error) -> bool {
+        error.is_gone() && self.session.failure().is_none()
+    }
+
+    /// Masks what is about to leave the crate, unless the caller does that itself.
+    pub(crate) fn shown<T: Redact>(&self, mut value: T) -> T {
+        if self.options.callers_redactor.is_none() {
+            value.redact(&self.redactor);
+        }
+        value
+    }
+
+    /// Runs work that needs the page. It ends at the cutoff, and when a dialog stops the page.
+    pub(crate) async fn run<T>(
+        &self,
+        progress: &Progress,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let opened = self.monitor.until(|state| state.prompts().dialog().cloned());
+        match select(pin!(opened), pin!(self.run_behind_dialog(progress, work))).await {
+            Either::Left((dialog, _)) => {
+                let message = format!("the page is blocked by a {dialog}; answer it first");
+                Err(self.shown(Error::new(ErrorKind::Dialog, message)))
+            }
+            Either::Right((result, _)) => result,
+        }
+    }
+
+    /// Like `run`, for work that the browser does without the page.
+    pub(crate) async fn run_behind_dialog<T>(
+        &self,
+        progress: &Progress,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        match select(pin!(work), pin!(progress.cutoff())).await {
+            Either::Left((result, _)) => result.map_err(|error| self.shown(error)),
+            Either::Right(_) => Err(self.shown(progress.timed_out(self.why_silent()))),
+        }
+    }
+
+    /// The deadline for what waits on the page as an action does.
+    pub(crate) fn action_progress(&self, waiting_for: impl Into<String>) -> Progress {
+        Progress::new(waiting_for, self.options.action_timeout)
+    }
+
+    /// The deadline for what may take as long as any command.
+    pub(crate) fn call_progress(&self, waiting_for: &str) -> Progress {
+        Progress::new(waiting_for, self.session.timeout())
+    }
+
+    fn why_silent(&self) -> &'static str {
+        if self.monitor.state().navigation().awaits_document(0) {
+            "the tab did not answer, because its next page had not arrived"
+        } else {
+            "the tab did not answer, and may be busy running a script"
+        }
+    }
+}

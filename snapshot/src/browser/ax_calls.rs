@@ -1,0 +1,60 @@
+//! Asks Chrome for a document's accessibility nodes.
+
+use axref_client::Call;
+use serde::de::IgnoredAny;
+
+use super::isolated_world::IsolatedWorld;
+use crate::cdp::accessibility;
+use crate::model::Id;
+use crate::tree::ax::{Nodes, Root};
+
+pub(crate) fn request_tree(world: &IsolatedWorld) -> Call<Nodes> {
+    world.session().send(accessibility::GetFullAxTree::new().frame_id(world.frame()))
+}
+
+pub(crate) fn request_children(world: &IsolatedWorld, parent: Id) -> Call<Nodes> {
+    let command = accessibility::GetChildAxNodes::new(parent.to_string());
+    world.session().send(command.frame_id(world.frame()))
+}
+
+pub(crate) fn request_node(world: &IsolatedWorld, dom: Id) -> Call<Nodes> {
+    let command = accessibility::GetPartialAxTree::new().backend_node_id(dom);
+    world.session().send(command.fetch_relatives(false))
+}
+
+/// Chrome sends its pending updates before it answers this. `live/flush_trial.rs` confirms that.
+pub(crate) fn request_root(world: &IsolatedWorld) -> Call<Root> {
+    world.session().send(accessibility::GetRootAxNode::new().frame_id(world.frame()))
+}
+
+/// Whether the `Accessibility` domain is on. It can be turned on only before the session's first
+/// read: later, it crashes the tab if the document has gone meanwhile.
+#[derive(Default)]
+pub(crate) enum AxDomain {
+    #[default]
+    Undecided,
+    Enabling(Call<IgnoredAny>),
+    On,
+    Off,
+}
+
+impl AxDomain {
+    /// Turns it on if that is wanted and still safe, and says whether it is on.
+    pub(crate) fn decide(&mut self, world: &IsolatedWorld, wanted: bool) -> bool {
+        match self {
+            Self::Undecided if wanted => {
+                *self = Self::Enabling(world.session().send(accessibility::Enable::new()));
+            }
+            Self::Undecided => *self = Self::Off,
+            _ => {}
+        }
+        !matches!(self, Self::Off)
+    }
+
+    /// Learns how turning it on went. The first read does not wait for that.
+    pub(crate) async fn confirm(&mut self) {
+        if let Self::Enabling(call) = self {
+            *self = if call.await.is_ok() { Self::On } else { Self::Off };
+        }
+    }
+}

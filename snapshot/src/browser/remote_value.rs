@@ -1,0 +1,67 @@
+//! Reads what a script returned or threw.
+
+use axref_client::{Payload, Value, json};
+use serde::de::DeserializeOwned;
+
+use super::script::WithNodes;
+use crate::cdp::runtime::{
+    ExceptionDetails, RemoteObject, SerializationOptions, SerializationOptionsSerialization,
+};
+use crate::model::Id;
+use crate::{Error, ErrorKind, Result, quote};
+
+const MAX_EXCEPTION_CHARS: usize = 2000;
+
+/// Has the nodes in an array sent with their backend ids, and nothing of their contents.
+pub(super) fn with_node_ids() -> SerializationOptions {
+    let shallow = [("maxNodeDepth", json!(0)), ("includeShadowTree", json!("none"))];
+    let shallow: serde_json::Map<_, _> =
+        shallow.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+    SerializationOptions::new(SerializationOptionsSerialization::Deep)
+        .max_depth(2)
+        .additional_parameters(shallow)
+}
+
+pub(super) fn thrown(details: ExceptionDetails) -> Error {
+    let text = match details.exception {
+        Some(RemoteObject { description: Some(text), .. }) => text,
+        Some(RemoteObject { value: Some(value), .. }) => value.to_string(),
+        _ => details.text,
+    };
+    let text: String = text.chars().take(MAX_EXCEPTION_CHARS).collect();
+    Error::new(ErrorKind::Script, format!("the script threw {}", quote(&text)))
+}
+
+pub(super) fn decode<T: DeserializeOwned>(result: RemoteObject) -> Result<T> {
+    serde_json::from_value(result.value.unwrap_or_default()).map_err(|_| {
+        // serde's own message quotes the value, which may be a secret.
+        let wanted = std::any::type_name::<T>();
+        Error::new(ErrorKind::Script, format!("the script's result is not a {wanted}"))
+    })
+}
+
+pub(super) fn node_ids(array: RemoteObject) -> Vec<Id> {
+    items(array).map(backend_id).collect()
+}
+
+pub(super) fn decode_with_nodes<T: DeserializeOwned + Send>(
+    array: RemoteObject,
+) -> Result<WithNodes<T>> {
+    let mut items = items(array);
+    let Some(Value::String(json)) = items.next() else { return Err(Error::navigated()) };
+    let value = Payload::from_json(json).decode()?;
+    Ok(WithNodes { value, nodes: items.map(backend_id).collect() })
+}
+
+/// The protocol gives deeply serialized values no type. They follow WebDriver BiDi's format.
+fn items(array: RemoteObject) -> impl Iterator<Item = Value> {
+    let items = match array.deep_serialized_value.and_then(|deep| deep.value) {
+        Some(Value::Array(items)) => items,
+        _ => Vec::new(),
+    };
+    items.into_iter().map(|mut item| item.get_mut("value").map(Value::take).unwrap_or_default())
+}
+
+fn backend_id(node: Value) -> Id {
+    node["backendNodeId"].as_i64().unwrap_or_default() as Id
+}

@@ -1,0 +1,151 @@
+//! The part of a view that depends on the page, and measuring what it shows.
+
+use serde::{Deserialize, Serialize};
+
+use crate::browser::isolated_world::IsolatedWorld;
+use crate::browser::script::{SNAPSHOT_SCRIPT, WithNodes};
+use crate::model::Id;
+use crate::tree::region::{Placed, Region};
+use crate::{Element, Result, View};
+
+/// Below this, one call for everything beats many calls for a part.
+const SMALL_PAGE_ELEMENTS: usize = 300;
+const EVERYWHERE: [f64; 4] = [0.0, 0.0, 1e9, 1e9];
+
+crate::entries! {
+    SNAPSHOT_SCRIPT:
+    fn measure_document(lens: &Lens) -> WithNodes<Measurement> = measureDocument;
+    fn measure(lens: &Lens) -> WithNodes<Measurement> = measure;
+}
+
+/// `js/region.js` describes the fields.
+#[derive(Clone, Serialize)]
+pub(crate) struct Lens {
+    clip: Option<[f64; 4]>,
+    origin: [f64; 3],
+    boxes: bool,
+    chars: Option<usize>,
+    #[serde(skip)]
+    root: Option<Element>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Measurement {
+    placed: Vec<Placed>,
+    is_large: bool,
+    total: usize,
+    unread: usize,
+    above: u64,
+    below: u64,
+    screen: [f64; 2],
+}
+
+pub(super) struct Measured {
+    region: Region,
+    unread_chars: usize,
+    note: Option<String>,
+    /// The blocks of the region, parents first.
+    blocks: Vec<Id>,
+    is_large: bool,
+    total: usize,
+    screen: [f64; 2],
+}
+
+impl Lens {
+    pub(crate) fn new(view: &View, root: Option<Element>) -> Self {
+        // Markup and repeated names make the text form longer than the page's text, but not always.
+        let chars = view.leading_chars().map(|budget| budget.saturating_add(budget / 4 + 500));
+        Self {
+            clip: view.viewport.then_some(EVERYWHERE),
+            origin: [0.0, 0.0, 1.0],
+            boxes: view.boxes,
+            chars,
+            root,
+        }
+    }
+
+    pub(crate) fn without_budget(self) -> Self {
+        Self { chars: None, ..self }
+    }
+
+    pub(super) fn is_plain(&self) -> bool {
+        self.clip.is_none() && !self.boxes && self.chars.is_none() && self.root.is_none()
+    }
+
+    /// The node that it is scoped to.
+    pub(super) fn root(&self) -> Option<Id> {
+        self.root.as_ref().map(Element::node)
+    }
+
+    pub(super) async fn measure(&self, world: &IsolatedWorld) -> Result<Measured> {
+        let entry = match &self.root {
+            Some(root) => measure(self).on(root.object_id()),
+            None => measure_document(self),
+        };
+        let WithNodes { value, nodes } = world.query(entry).await?;
+        let Measurement { placed, is_large, total, unread, above, below, screen } = value;
+        let nodes = || nodes.iter().copied().zip(placed.iter().copied());
+        Ok(Measured {
+            region: Region { nodes: nodes().collect() },
+            blocks: nodes().filter(|(_, placed)| placed.block).map(|(id, _)| id).collect(),
+            note: self.clip.map(|_| {
+                format!("{above} px of the page lie above the viewport, and {below} px below")
+            }),
+            unread_chars: unread,
+            is_large,
+            total,
+            screen,
+        })
+    }
+
+    /// The lens for the frame that `owner` holds.
+    pub(super) fn inside(&self, owner: Id, measured: Option<&Measured>) -> Self {
+        let origin =
+            measured.and_then(|m| m.region.nodes.get(&owner)?.origin).unwrap_or(self.origin);
+        let [x, y, scale] = self.origin;
+        let clip =
+            self.clip.zip(measured).map(|([left, top, right, bottom], Measured { screen, .. })| {
+                [
+                    left.max(x),
+                    top.max(y),
+                    right.min(x + screen[0] * scale),
+                    bottom.min(y + screen[1] * scale),
+                ]
+            });
+        Self { clip, origin, boxes: self.boxes, chars: None, root: None }
+    }
+}
+
+impl Measured {
+    pub(super) fn region(&self) -> &Region {
+        &self.region
+    }
+
+    pub(super) fn blocks(&self) -> &[Id] {
+        &self.blocks
+    }
+
+    /// How much text follows what a budget needed.
+    pub(super) fn unread_chars(&self) -> usize {
+        self.unread_chars
+    }
+
+    /// What to say of the rest of the page.
+    pub(super) fn note(&self) -> Option<String> {
+        self.note.clone()
+    }
+
+    /// How many elements the whole document has.
+    pub(super) fn total_elements(&self) -> usize {
+        self.total
+    }
+
+    pub(super) fn may_show(&self, element: Id) -> bool {
+        self.is_large || self.region.nodes.contains_key(&element)
+    }
+
+    pub(super) fn is_worth_fetching_alone(&self, max_elements: usize) -> bool {
+        self.total > max_elements || (!self.is_large && self.total > SMALL_PAGE_ELEMENTS)
+    }
+}

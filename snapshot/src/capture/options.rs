@@ -1,0 +1,56 @@
+use std::time::Duration;
+
+use crate::RefSource;
+
+/// Settings for a [`Snapshotter`](crate::Snapshotter).
+#[derive(Debug, Clone)]
+pub struct SnapshotOptions {
+    pub(crate) live: bool,
+    pub(crate) frame_timeout: Duration,
+    pub(crate) max_elements: usize,
+    pub(crate) refs: RefSource,
+}
+
+impl Default for SnapshotOptions {
+    fn default() -> Self {
+        Self {
+            live: true,
+            frame_timeout: Duration::from_secs(5),
+            max_elements: 300_000,
+            refs: RefSource::new(),
+        }
+    }
+}
+
+impl SnapshotOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether to track the page after the first capture, and from then on fetch only what has
+    /// changed. The default is `true`.
+    pub fn live(mut self, live: bool) -> Self {
+        self.live = live;
+        self
+    }
+
+    /// How long a frame may take before it is marked unreadable. The default is 5 s.
+    pub fn frame_timeout(mut self, timeout: Duration) -> Self {
+        self.frame_timeout = timeout.min(Duration::from_secs(u32::MAX.into()));
+        self
+    }
+
+    /// The most elements that a document may have to be read whole. The default is 300,000, past
+    /// which Chrome's reply nears the size at which it is dropped.
+    pub fn max_elements(mut self, limit: usize) -> Self {
+        self.max_elements = limit;
+        self
+    }
+
+    /// Where refs come from. Snapshotters made from clones of one set of options share a source.
+    pub fn refs(mut self, source: RefSource) -> Self {
+        self.refs = source;
+        self
+    }
+}

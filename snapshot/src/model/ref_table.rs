@@ -1,0 +1,90 @@
+//! The rules by which a document's refs are given, kept and retired.
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use rustc_hash::FxHashMap;
+
+use super::Id;
+use super::refs::next;
+use crate::{Ref, RefSource, Role};
+
+/// How many refs of elements that are out of sight are remembered, in case they come back.
+const ABSENT_REFS_KEPT: usize = 4096;
+
+/// What must stay the same for a ref to stay valid.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Identity {
+    /// The role and name that Chrome computes, which DOM facts may override for display.
+    pub(crate) role: Role,
+    pub(crate) name: Arc<str>,
+    pub(crate) label: Option<Arc<str>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Issued {
+    number: u64,
+    last_seen: u64,
+    pub(crate) dom: Id,
+    pub(crate) identity: Identity,
+}
+
+/// The refs of one document.
+pub(crate) struct RefTable {
+    id: Option<NonZeroU64>,
+    frame: u64,
+    /// Top documents share the tab's numbers; each frame's document counts from 1.
+    numbers: RefSource,
+    issued: FxHashMap<Id, Issued>,
+    build: u64,
+    /// The most nodes that the document has been known to have at once.
+    largest_size: usize,
+}
+
+impl RefTable {
+    pub(crate) fn new(frame: u64, source: &RefSource) -> Self {
+        static TABLES: AtomicU64 = AtomicU64::new(0);
+        let id = NonZeroU64::new(next(&TABLES));
+        let numbers = if frame == 0 { source.clone() } else { RefSource::new() };
+        Self { id, frame, numbers, issued: FxHashMap::default(), build: 0, largest_size: 0 }
+    }
+
+    pub(crate) fn assign(&mut self, id: Id, dom: Id, identity: Identity, shown: bool) -> Ref {
+        let number = match self.issued.get_mut(&id) {
+            Some(issued) if issued.identity == identity => {
+                issued.last_seen = self.build;
+                issued.number
+            }
+            _ => {
+                let number = self.numbers.next_number(shown);
+                self.issued.insert(id, Issued { number, last_seen: self.build, dom, identity });
+                number
+            }
+        };
+        self.reference(number)
+    }
+
+    fn reference(&self, number: u64) -> Ref {
+        Ref::issued(self.frame, number, self.id)
+    }
+
+    pub(crate) fn find(&self, reference: Ref) -> Option<Issued> {
+        self.issued.values().find(|issued| reference.means(self.reference(issued.number))).cloned()
+    }
+
+    /// Ends a build, and forgets the refs that have been absent longest once there are too many.
+    /// `document_size` counts the whole document's nodes, however few were built.
+    pub(crate) fn finish_build(&mut self, document_size: usize) {
+        self.build += 1;
+        // A modal dialog hides the whole page, whose refs must outlast it.
+        self.largest_size = self.largest_size.max(document_size);
+        let kept = self.largest_size + ABSENT_REFS_KEPT;
+        if self.issued.len() > kept * 2 {
+            let mut ages: Vec<u64> = self.issued.values().map(|issued| issued.last_seen).collect();
+            let cut = ages.len() - kept;
+            let oldest_kept = *ages.select_nth_unstable(cut).1;
+            self.issued.retain(|_, issued| issued.last_seen >= oldest_kept);
+        }
+    }
+}

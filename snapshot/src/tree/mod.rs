@@ -1,0 +1,11 @@
+//! From Chrome's accessibility nodes and the DOM's facts to a snapshot's lines. All of it is pure.
+
+pub(crate) mod ax;
+pub(crate) mod build;
+pub(crate) mod dom_facts;
+mod insert_missing;
+pub(crate) mod join_frames;
+pub(crate) mod pending_node;
+mod prune;
+pub(crate) mod region;
+mod saved_reply;

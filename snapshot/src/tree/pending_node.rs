@@ -1,0 +1,190 @@
+//! A node while its tree is being built.
+
+use std::sync::Arc;
+
+use super::ax::{AxNode, Kind, Mirror};
+use super::dom_facts::DomFacts;
+use crate::model::Id;
+use crate::model::escape::normalize;
+use crate::model::line::Line;
+use crate::model::ref_table::{Identity, RefTable};
+use crate::model::state::States;
+use crate::{Rect, Ref, Role, State};
+
+const BULLET: char = '•';
+const MAX_HINT_CHARS: usize = 32;
+
+pub(super) struct PendingNode {
+    line: Line,
+    dom: Id,
+    identity: Identity,
+    pub(super) kind: Kind,
+    pub(super) children: Vec<usize>,
+    /// It is an option of a `<select>`, which is chosen through the select's ref.
+    pub(super) in_popup: bool,
+}
+
+impl std::ops::Deref for PendingNode {
+    type Target = Line;
+
+    fn deref(&self) -> &Line {
+        &self.line
+    }
+}
+
+impl std::ops::DerefMut for PendingNode {
+    fn deref_mut(&mut self) -> &mut Line {
+        &mut self.line
+    }
+}
+
+/// Chrome shows a password as bullets, which would give away its length.
+pub(super) fn is_password(value: &str) -> bool {
+    !value.is_empty() && value.chars().all(|character| character == BULLET)
+}
+
+/// A name made from content includes the bullets of any password field inside. A single one is
+/// kept, because pages use it as a separator.
+pub(crate) fn name_without_password(name: &str) -> String {
+    if !name.contains("••") {
+        return normalize(name);
+    }
+    normalize(&name.replace(BULLET, ""))
+}
+
+fn shared(text: &str) -> Option<Arc<str>> {
+    (!text.is_empty()).then(|| text.into())
+}
+
+/// A hint stands outside quotes, so it may hold nothing that has meaning in a line.
+fn safe_hint(hint: &str) -> Option<Arc<str>> {
+    let words = hint.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    shared(&words.collect::<Vec<_>>().join("-").chars().take(MAX_HINT_CHARS).collect::<String>())
+}
+
+impl PendingNode {
+    fn new(node: &AxNode, role: Role, name: Option<Arc<str>>) -> Self {
+        let identity = Identity {
+            role: node.kind.role(),
+            name: name.clone().unwrap_or_default(),
+            label: None,
+        };
+        let line = Line {
+            depth: 0,
+            key: (0, node.id),
+            reference: Ref::UNASSIGNED,
+            role,
+            states: States::default(),
+            level: 0,
+            name,
+            text: None,
+            url: None,
+            hint: None,
+            rect: None,
+        };
+        Self {
+            line,
+            dom: node.dom,
+            identity,
+            kind: node.kind,
+            children: Vec::new(),
+            in_popup: false,
+        }
+    }
+
+    pub(super) fn text(start: &AxNode, text: String) -> Self {
+        let mut pending = Self::new(start, Role::Text, None);
+        pending.text = Some(text.into());
+        pending
+    }
+
+    pub(super) fn element(
+        mirror: &Mirror,
+        node: &AxNode,
+        facts: Option<&DomFacts>,
+        is_editor: bool,
+        rect: Option<Rect>,
+    ) -> Self {
+        let role = match node.kind.role() {
+            Role::Generic | Role::Paragraph if is_editor => Role::Textbox,
+            role => role,
+        };
+        let mut pending =
+            Self::new(node, role, shared(&name_without_password(mirror.text(node.name))));
+        pending.states = node.states;
+        pending.states.add_if(is_editor && !role.is_control(), State::Clickable);
+        pending.level = if matches!(role, Role::Heading | Role::Treeitem) { node.level } else { 0 };
+        pending.url = shared(mirror.text(node.url));
+        pending.rect = rect;
+        match mirror.text(node.value) {
+            value if is_password(value) => pending.states.add(State::Filled),
+            // Its children say the same, and are there even where Chrome ignores the region.
+            _ if node.states.has(States::RICH_TEXT) && node.kind == Kind::Block => {}
+            value if node.states.has(States::RICH_TEXT) => pending.text = shared(value.trim()),
+            value => pending.text = shared(value),
+        }
+        facts.inspect(|facts| pending.apply(facts));
+        pending
+    }
+
+    fn apply(&mut self, facts: &DomFacts) {
+        self.hint =
+            safe_hint(&facts.hint).filter(|_| self.name.is_none() || self.kind == Kind::Picker);
+        self.states.add_if(facts.draggable, State::Draggable);
+        self.states.add_if(facts.droppable, State::Droppable);
+        if self.role.is_control() {
+            return;
+        }
+        self.identity.label = facts.label.as_deref().map(Arc::from);
+        self.states.add_if(facts.clickable, State::Clickable);
+        self.states.add_if(facts.scrollable, State::Scrollable);
+        if facts.canvas && self.role == Role::Generic {
+            self.role = Role::Canvas;
+        }
+        if let Some(control) = &facts.control {
+            self.role = control.role();
+            self.name = facts.label.as_deref().and_then(|label| shared(&normalize(label)));
+            self.states = self.states.without(State::Clickable);
+            self.states.add_if(control.checked && !control.mixed, State::Checked);
+            self.states.add_if(control.mixed, State::Mixed);
+            self.states.add_if(control.disabled, State::Disabled);
+        }
+    }
+
+    /// The element's own text, for one whose text Chrome hides.
+    pub(super) fn label(&self) -> Option<Arc<str>> {
+        shared(&normalize(self.identity.label.as_deref()?))
+    }
+
+    fn shows_ref(&self) -> bool {
+        let named_area = self.name.is_some()
+            && !self.role.is_cell()
+            && !matches!(self.role, Role::Term | Role::Row | Role::Caption);
+        !self.in_popup && (self.is_actionable() || self.role.is_area() || named_area)
+    }
+}
+
+/// Lays the finished tree out in reading order, and gives each node its ref.
+pub(super) fn into_lines(
+    nodes: Vec<PendingNode>,
+    top: &[usize],
+    document: u64,
+    refs: &mut RefTable,
+) -> Vec<Line> {
+    let mut lines = Vec::with_capacity(nodes.len());
+    let mut nodes: Vec<Option<PendingNode>> = nodes.into_iter().map(Some).collect();
+    let mut stack: Vec<(usize, u32)> = top.iter().rev().map(|index| (*index, 0)).collect();
+    while let Some((index, depth)) = stack.pop() {
+        let Some(pending) = nodes[index].take() else { continue };
+        let shown = pending.shows_ref();
+        let PendingNode { mut line, dom, identity, children, .. } = pending;
+        line.depth = depth;
+        line.key.0 = document;
+        line.reference = refs.assign(line.key.1, dom, identity, shown);
+        line.states.add_if(shown, States::SHOW_REF);
+        line.states.add_if(line.name.is_none(), States::SHOW_URL);
+        lines.push(line);
+        stack.extend(children.iter().rev().map(|child| (*child, depth + 1)));
+    }
+    lines
+}
