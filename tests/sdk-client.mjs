@@ -7,7 +7,9 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
 const CAPS = "--caps=vision,pdf,network,storage,testing";
-const rivalProgram = fileURLToPath(new URL("../node_modules/@playwright/mcp/cli.js", import.meta.url));
+const rivalProgram = fileURLToPath(
+  new URL("../node_modules/@playwright/mcp/cli.js", import.meta.url),
+);
 
 async function connect(command, ...args) {
   const client = new Client({ name: "axref-test", version: "1" });
@@ -25,12 +27,23 @@ async function toolsOf(...command) {
 /** Everything that `theirs` allows, `ours` must allow. */
 function assertAccepts(ours, theirs, path) {
   assert.ok(ours, `${path} is missing`);
-  if (theirs.anyOf) return theirs.anyOf.forEach((option, index) => assertAccepts(ours.anyOf?.[index], option, path));
-  assert.ok(ours.type === theirs.type || (ours.type === "number" && theirs.type === "integer"), `${path} is ${ours.type}`);
-  assert.ok(!ours.enum || theirs.enum?.every((value) => ours.enum.includes(value)), `${path} lacks a value`);
+  if (theirs.anyOf)
+    return theirs.anyOf.forEach((option, index) =>
+      assertAccepts(ours.anyOf?.[index], option, path),
+    );
+  assert.ok(
+    ours.type === theirs.type || (ours.type === "number" && theirs.type === "integer"),
+    `${path} is ${ours.type}`,
+  );
+  assert.ok(
+    !ours.enum || theirs.enum?.every((value) => ours.enum.includes(value)),
+    `${path} lacks a value`,
+  );
   assert.ok(ours.minimum === undefined && ours.maximum === undefined, `${path} is bounded`);
-  for (const name of ours.required ?? []) assert.ok(theirs.required?.includes(name), `${path}.${name} is required`);
-  for (const [name, schema] of Object.entries(theirs.properties ?? {})) assertAccepts(ours.properties[name], schema, `${path}.${name}`);
+  for (const name of ours.required ?? [])
+    assert.ok(theirs.required?.includes(name), `${path}.${name} is required`);
+  for (const [name, schema] of Object.entries(theirs.properties ?? {}))
+    assertAccepts(ours.properties[name], schema, `${path}.${name}`);
   if (theirs.items) assertAccepts(ours.items, theirs.items, `${path}[]`);
 }
 
@@ -39,13 +52,19 @@ function sample(schema, nth) {
   if (schema.anyOf) return sample(schema.anyOf[nth % schema.anyOf.length], nth);
   if (schema.enum) return schema.enum[nth % schema.enum.length];
   if (schema.type === "array") return [sample(schema.items, nth)];
-  if (schema.type === "object") return Object.fromEntries(Object.entries(schema.properties ?? {}).map(([name, one]) => [name, sample(one, nth)]));
+  if (schema.type === "object")
+    return Object.fromEntries(
+      Object.entries(schema.properties ?? {}).map(([name, one]) => [name, sample(one, nth)]),
+    );
   return { string: "x", number: 1, integer: 1, boolean: true, null: null }[schema.type];
 }
 
 const axref = process.argv[2];
 for (const flags of [[], [CAPS]]) {
-  const [ours, theirs] = [await toolsOf(axref, "mcp", ...flags), await toolsOf(process.execPath, rivalProgram, ...flags)];
+  const [ours, theirs] = [
+    await toolsOf(axref, "mcp", ...flags),
+    await toolsOf(process.execPath, rivalProgram, ...flags),
+  ];
   assert.ok(theirs.delete("browser_run_code_unsafe"));
   assert.deepEqual([...ours.keys()].sort(), [...theirs.keys()].sort());
   // Without a browser every call fails at once, and the message tells whether its arguments passed.
@@ -53,7 +72,10 @@ for (const flags of [[], [CAPS]]) {
   for (const [name, schema] of theirs) {
     assertAccepts(ours.get(name), schema, name);
     for (let nth = 0; nth < 5; nth++) {
-      assert.doesNotMatch((await browserless.callTool({ name, arguments: sample(schema, nth) })).content[0].text, /arguments of/);
+      assert.doesNotMatch(
+        (await browserless.callTool({ name, arguments: sample(schema, nth) })).content[0].text,
+        /arguments of/,
+      );
     }
   }
   await browserless.close();
@@ -61,18 +83,28 @@ for (const flags of [[], [CAPS]]) {
 
 const client = await connect(axref, "mcp", "--headless", "--isolated");
 async function call(tool, values) {
-  const { content, isError } = await client.callTool({ name: `browser_${tool}`, arguments: values });
+  const { content, isError } = await client.callTool({
+    name: `browser_${tool}`,
+    arguments: values,
+  });
   assert.ok(!isError, content[0].text);
   return content[0].text;
 }
 const page = await call("navigate", { url: "chess.html" });
 const ref = (name) => page.match(new RegExp(`"${name}" \\[ref=(\\w+)`))[1];
-const read = async (name, source) => JSON.parse((await call("evaluate", { target: ref(name), function: source })).split("\n")[1]);
+const read = async (name, source) =>
+  JSON.parse((await call("evaluate", { target: ref(name), function: source })).split("\n")[1]);
 await call("click", { target: ref("New game") });
 assert.equal(await read("Board", "board => board.dataset.turn"), "white");
 await call("click", { ref: ref("e2"), element: "the king's pawn" });
 assert.match(await call("click", { target: ref("e4") }), /Black to move/);
 assert.equal(await read("Board", "board => board.dataset.turn"), "black");
-assert.deepEqual([await read("e2", "square => square.textContent"), await read("e4", "square => square.textContent")], ["", "♙"]);
+assert.deepEqual(
+  [
+    await read("e2", "square => square.textContent"),
+    await read("e4", "square => square.textContent"),
+  ],
+  ["", "♙"],
+);
 await client.close();
 console.log("passed");

@@ -30,10 +30,12 @@ impl Chrome {
     #[cfg(unix)]
     pub fn write_launcher(folder: &std::path::Path) -> std::path::PathBuf {
         let browser = Self::options().find_executable().unwrap();
-        let script = format!("#!/bin/sh\nexec '{}' '{}' \"$@\"\n", browser.display(), FLAGS.join("' '"));
+        let script =
+            format!("#!/bin/sh\nexec '{}' '{}' \"$@\"\n", browser.display(), FLAGS.join("' '"));
         let path = folder.join("browser");
         std::fs::write(&path, script).unwrap();
-        std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+            .unwrap();
         path
     }
 
@@ -59,7 +61,8 @@ impl Chrome {
 
 /// A page with this HTML in a browser of its own.
 pub async fn open(html: &str) -> (Page, Site) {
-    let (browser, site) = (Chrome::options().launch().await.unwrap(), Site::start().await);
+    let browser = Chrome::options().launch().await.unwrap();
+    let site = Site::start().await;
     let tab = browser.attach(browser.current_tab().await.unwrap().id()).await.unwrap();
     let page = Page::new(tab).await.unwrap();
     page.goto(&site.page("/", html)).await.unwrap();

@@ -13,18 +13,33 @@ function churn(seed) {
   const pick = (items) => /** @type {any} */ (items[below(items.length)]);
   const word = () => pick(["amber", "birch", "cedar", "delta", "ember", "fjord"]) + below(100);
   /** @type {ShadowRoot[]} */
-  const shadows = (/** @type {any} */ (window).churnRoots ??= []);
-  const frames = [...document.querySelectorAll("iframe")].flatMap((frame) => (frame.contentDocument?.body ? [frame.contentDocument.body] : []));
-  const roots = [document.body, ...shadows.filter((root) => root.isConnected && root.ownerDocument.defaultView), ...frames];
+  const shadows = /** @type {any} */ ((window).churnRoots ??= []);
+  const frames = [...document.querySelectorAll("iframe")].flatMap((frame) =>
+    frame.contentDocument?.body ? [frame.contentDocument.body] : [],
+  );
+  const roots = [
+    document.body,
+    ...shadows.filter((root) => root.isConnected && root.ownerDocument.defaultView),
+    ...frames,
+  ];
   /** @type {(selector?: string) => any} */
   const any = (selector = "*") => {
-    const found = (/** @type {ParentNode} */ root) => [...root.querySelectorAll(selector)].filter((one) => !one.matches("script, style"));
+    const found = (/** @type {ParentNode} */ root) =>
+      [...root.querySelectorAll(selector)].filter((one) => !one.matches("script, style"));
     return pick(found(pick(roots))) ?? pick(roots.flatMap(found)) ?? document.createElement("div");
   };
-  const small = () => Array.from({ length: 8 }, () => any()).find((one) => one.querySelectorAll("*").length < 40) ?? document.createElement("div");
+  const small = () =>
+    Array.from({ length: 8 }, () => any()).find((one) => one.querySelectorAll("*").length < 40) ??
+    document.createElement("div");
   const container = () => any("div, p, li, section, td, form, label, span, a, button, dialog");
-  const toggle = (/** @type {Element} */ element, /** @type {string} */ name, /** @type {string} */ value) =>
-    element.hasAttribute(name) && below(2) ? element.removeAttribute(name) : element.setAttribute(name, value);
+  const toggle = (
+    /** @type {Element} */ element,
+    /** @type {string} */ name,
+    /** @type {string} */ value,
+  ) =>
+    element.hasAttribute(name) && below(2)
+      ? element.removeAttribute(name)
+      : element.setAttribute(name, value);
   const markup = () =>
     pick([
       `<button>${word()} <b>${word()}</b></button>`,
@@ -51,16 +66,32 @@ function churn(seed) {
   const sheet = () => {
     if (!document.adoptedStyleSheets[0]) {
       document.adoptedStyleSheets = [new CSSStyleSheet(), new CSSStyleSheet()];
-      document.adoptedStyleSheets[1]?.replaceSync(".churn-tip { display: none } :hover > .churn-tip, :focus + * .churn-tip { display: inline }");
+      document.adoptedStyleSheets[1]?.replaceSync(
+        ".churn-tip { display: none } :hover > .churn-tip, :focus + * .churn-tip { display: inline }",
+      );
     }
     return /** @type {CSSStyleSheet} */ (document.adoptedStyleSheets[0]);
   };
-  const declaration = () => pick(["display: none", "visibility: hidden", "display: block", "display: inline", "display: contents", "display: flex", "float: left", "cursor: pointer", "text-transform: uppercase", "color: red"]);
+  const declaration = () =>
+    pick([
+      "display: none",
+      "visibility: hidden",
+      "display: block",
+      "display: inline",
+      "display: contents",
+      "display: flex",
+      "float: left",
+      "cursor: pointer",
+      "text-transform: uppercase",
+      "color: red",
+    ]);
 
   /** @type {Record<string, () => unknown>} */
   const changes = {
     textData() {
-      const text = [...any("a, p, li, button, span, label, h2, h3, td, option").childNodes].find((node) => node.nodeType === Node.TEXT_NODE);
+      const text = [...any("a, p, li, button, span, label, h2, h3, td, option").childNodes].find(
+        (node) => node.nodeType === Node.TEXT_NODE,
+      );
       if (text) text.data = word();
     },
     textContent: () => (small().textContent = word()),
@@ -69,28 +100,79 @@ function churn(seed) {
     remove: () => small().remove(),
     move() {
       const [moved, home] = [small(), container()];
-      if (!moved.contains(home) && !moved.matches("iframe") && !moved.querySelector("iframe") && !home.getRootNode().host) home.append(moved);
+      if (
+        !moved.contains(home) &&
+        !moved.matches("iframe") &&
+        !moved.querySelector("iframe") &&
+        !home.getRootNode().host
+      )
+        home.append(moved);
     },
     href: () => toggle(any("a"), "href", `#${word()}`),
     name: () => toggle(small(), pick(["aria-label", "title", "alt", "placeholder"]), word()),
-    labelledBy: () => toggle(any("button, input, a, div"), "aria-labelledby", `churn-label-${below(3)}`),
-    role: () => toggle(small(), "role", pick(["button", "presentation", "heading", "checkbox", "list", "alert", "tab"])),
-    ariaState: () => toggle(small(), pick(["aria-disabled", "aria-hidden", "aria-expanded", "aria-checked", "aria-selected", "aria-pressed", "aria-invalid"]), pick(["true", "false"])),
+    labelledBy: () =>
+      toggle(any("button, input, a, div"), "aria-labelledby", `churn-label-${below(3)}`),
+    role: () =>
+      toggle(
+        small(),
+        "role",
+        pick(["button", "presentation", "heading", "checkbox", "list", "alert", "tab"]),
+      ),
+    ariaState: () =>
+      toggle(
+        small(),
+        pick([
+          "aria-disabled",
+          "aria-hidden",
+          "aria-expanded",
+          "aria-checked",
+          "aria-selected",
+          "aria-pressed",
+          "aria-invalid",
+        ]),
+        pick(["true", "false"]),
+      ),
     flag: () => small().toggleAttribute(pick(["hidden", "inert"])),
-    fieldFlag: () => any("input, select, textarea, button").toggleAttribute(pick(["disabled", "readonly", "required"])),
-    ability: () => toggle(small(), ...pick(/** @type {[string, string][]} */ ([["tabindex", "0"], ["draggable", "true"], ["contenteditable", "true"]]))),
+    fieldFlag: () =>
+      any("input, select, textarea, button").toggleAttribute(
+        pick(["disabled", "readonly", "required"]),
+      ),
+    ability: () =>
+      toggle(
+        small(),
+        ...pick(
+          /** @type {[string, string][]} */ ([
+            ["tabindex", "0"],
+            ["draggable", "true"],
+            ["contenteditable", "true"],
+          ]),
+        ),
+      ),
     inlineStyle: () => toggle(small(), "style", declaration()),
     className: () => small().classList.toggle(`churn-${below(3)}`),
-    addRule: () => sheet().insertRule(below(3) ? `.churn-${below(3)} { ${declaration()} }` : `.churn-${below(3)}::before { content: "${word()}" }`),
+    addRule: () =>
+      sheet().insertRule(
+        below(3)
+          ? `.churn-${below(3)} { ${declaration()} }`
+          : `.churn-${below(3)}::before { content: "${word()}" }`,
+      ),
     nestedRule() {
       const outer = small();
-      const place = (/** @type {Element | null} */ one) => (one?.parentNode ? `${one.localName}:nth-child(${[...one.parentNode.children].indexOf(one) + 1})` : "*");
+      const place = (/** @type {Element | null} */ one) =>
+        one?.parentNode
+          ? `${one.localName}:nth-child(${[...one.parentNode.children].indexOf(one) + 1})`
+          : "*";
       const inner = place(pick(outer.querySelectorAll("*")));
-      sheet().insertRule(`${place(outer.parentElement)} > ${place(outer)} { ${declaration()}; ${inner} { ${declaration()} } }`);
+      sheet().insertRule(
+        `${place(outer.parentElement)} > ${place(outer)} { ${declaration()}; ${inner} { ${declaration()} } }`,
+      );
     },
     removeRule: () => sheet().cssRules.length && sheet().deleteRule(below(sheet().cssRules.length)),
-    value: () => (any("input:not([type=file]), textarea").value = pick([word(), "", "7", "2031-03-09"])),
-    checked: () => (any("input[type=checkbox], input[type=radio]")[pick(["checked", "indeterminate"])] = !below(2)),
+    value: () =>
+      (any("input:not([type=file]), textarea").value = pick([word(), "", "7", "2031-03-09"])),
+    checked: () =>
+      (any("input[type=checkbox], input[type=radio]")[pick(["checked", "indeterminate"])] =
+        !below(2)),
     choose: () => (any("select").selectedIndex = below(3)),
     validity: () => any("input").setCustomValidity?.(pick(["", "wrong"])),
     focus: () => any("a, button, input, select, [tabindex], [contenteditable]").focus(),

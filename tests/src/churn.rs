@@ -61,7 +61,8 @@ pub async fn run(
     let page = Page::new(tab.clone()).await.unwrap();
     page.goto(&urls[0]).await.unwrap();
     let cover = if in_background { Some(browser.new_tab().await.unwrap()) } else { None };
-    let (live, mut random) = (Snapshotter::new(tab.clone()), fastrand::Rng::with_seed(seed));
+    let live = Snapshotter::new(tab.clone());
+    let mut random = fastrand::Rng::with_seed(seed);
     let fresh = async || {
         Snapshotter::with_options(tab.clone(), SnapshotOptions::new().live(false))
             .capture()
@@ -100,25 +101,25 @@ pub async fn run(
         };
         history.push(kind.clone());
         let snapshot = live.capture().await.unwrap();
-        let (ours, theirs) = (essence(&snapshot), essence(&fresh().await));
+        let ours = essence(&snapshot);
+        let theirs = essence(&fresh().await);
         if ours != theirs {
             // Chrome applies some things a frame later, such as the loss of focus by a hidden
             // element. A live tree that was really wrong stays wrong, because nothing tells it.
-            let (again, settled) = (live.capture().await.unwrap(), essence(&fresh().await));
-            match essence(&again) == settled && again.source() == Source::Live
+            let again = live.capture().await.unwrap();
+            let settled = essence(&fresh().await);
+            if essence(&again) == settled && again.source() == Source::Live
                 || snapshot.source() == Source::Full
             {
-                true => tally.unsettled += 1,
-                false => {
-                    let file = std::env::temp_dir().join(format!("axref-mismatch-{seed}.html"));
-                    std::fs::write(&file, evaluate(&tab, MARKUP).await.as_str().unwrap()).unwrap();
-                    let (latest, file) =
-                        (&history[history.len().saturating_sub(5)..], file.display());
-                    let difference = first_difference(&ours, &theirs);
-                    let report =
-                        format!("seed {seed}, step {step}, after {latest:?}, saved as {file}");
-                    tally.wrong.push(format!("{report}\n{difference}"));
-                }
+                tally.unsettled += 1
+            } else {
+                let file = std::env::temp_dir().join(format!("axref-mismatch-{seed}.html"));
+                std::fs::write(&file, evaluate(&tab, MARKUP).await.as_str().unwrap()).unwrap();
+                let latest = &history[history.len().saturating_sub(5)..];
+                let file = file.display();
+                let difference = first_difference(&ours, &theirs);
+                let report = format!("seed {seed}, step {step}, after {latest:?}, saved as {file}");
+                tally.wrong.push(format!("{report}\n{difference}"));
             }
             if !tally.wrong.is_empty() {
                 break;

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 pub use chrome::{Chrome, evaluate, open};
 pub use fake::{Fake, Peer};
-pub use relay::Relay;
+pub use relay::{Fault, Relay};
 pub use site::{Received, Response, Site};
 
 /// Far more than anything should take, so that only a hang reaches it.

@@ -57,9 +57,10 @@ impl Site {
     /// Starts an empty site.
     pub async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (port, shared) =
-            (listener.local_addr().unwrap().port(), Arc::<Mutex<Shared>>::default());
-        let (mut serving, state) = (JoinSet::new(), shared.clone());
+        let port = listener.local_addr().unwrap().port();
+        let shared = Arc::<Mutex<Shared>>::default();
+        let mut serving = JoinSet::new();
+        let state = shared.clone();
         serving.spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
@@ -110,8 +111,10 @@ impl Site {
 }
 
 async fn answer(stream: TcpStream, shared: Arc<Mutex<Shared>>) -> Option<()> {
-    let (mut stream, mut head) = (BufReader::new(stream), String::new());
-    while stream.read_line(&mut head).await.ok()? > 2 {}
+    let mut stream = BufReader::new(stream);
+    let mut head = Vec::new();
+    while stream.read_until(b'\n', &mut head).await.ok()? > 2 {}
+    let head = String::from_utf8_lossy(&head);
     let target = head.split(' ').nth(1)?.to_owned();
     let fields = head.lines().filter_map(|line| line.split_once(": "));
     let headers: HashMap<_, _> =

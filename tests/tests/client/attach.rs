@@ -135,9 +135,10 @@ async fn approval_mode_opens_one_socket_and_waits() {
             let socket = fake.accept_raw().await;
             eventually("the notice", async || (notices.load(Ordering::Relaxed) == 1).then_some(()))
                 .await;
-            match allow {
-                true => Some(Peer(tokio_tungstenite::accept_async(socket).await.unwrap())),
-                false => (refuse(socket, "403 Forbidden").await, None).1,
+            if allow {
+                Some(Peer(tokio_tungstenite::accept_async(socket).await.unwrap()))
+            } else {
+                (refuse(socket, "403 Forbidden").await, None).1
             }
         };
         let (connected, _peer) = tokio::join!(options.connect(&host), user);

@@ -27,11 +27,40 @@ async fn closing_or_dropping_leaves_no_process_and_no_profile() {
         let browser = Chrome::options().launch().await.unwrap();
         let traces = traces(&browser).await;
         assert!(traces.last().unwrap().is_dir());
+        let are_gone = || traces.iter().all(|trace| !trace.exists());
         if close {
             browser.close().await;
+            assert!(are_gone(), "{traces:?}");
         }
         drop(browser);
-        assert!(traces.iter().all(|trace| !trace.exists()), "{traces:?}");
+        axref_tests::eventually("no trace", async || are_gone().then_some(())).await;
+    }
+}
+
+#[test]
+fn dropping_leaves_the_waiting_to_another_thread_and_the_runtime_sees_it_through() {
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let runtime = builder.enable_all().max_blocking_threads(1).build().unwrap();
+    let traces = runtime.block_on(async {
+        let browser = Chrome::options().launch().await.unwrap();
+        let traces = traces(&browser).await;
+        // While the only other thread is taken, whatever gets done was done on this one.
+        let (release, held) = std::sync::mpsc::channel::<()>();
+        tokio::task::spawn_blocking(move || held.recv());
+        drop(browser);
+        assert!(traces.last().unwrap().is_dir());
+        drop(release);
+        traces
+    });
+    drop(runtime);
+    assert!(traces.iter().all(|trace| !trace.exists()), "{traces:?}");
+}
+
+#[tokio::test]
+async fn a_profile_can_be_used_again_straight_after_a_drop() {
+    let profile = tempfile::tempdir().unwrap();
+    for _ in 0..2 {
+        drop(Chrome::options().user_data_dir(profile.path()).launch().await.unwrap());
     }
 }
 

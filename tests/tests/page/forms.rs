@@ -111,3 +111,41 @@ async fn uploads_go_to_an_input_or_through_a_button() {
     assert_fails(page.upload("#one", &[&a, &b]).await, ErrorKind::Refused, "only one");
     assert_fails(page.upload("#idle", &[&a]).await, ErrorKind::NoEffect, "no file chooser");
 }
+
+#[tokio::test]
+async fn a_field_that_is_drawn_anew_is_still_read_back() {
+    let (page, _site) = open(
+        "<div id=kept></div><div id=lost></div><div id=text></div><ul id=todo></ul><script>
+        const redraw = (box, html) => { box.oninput = () => box.innerHTML = html(box.querySelector('input')); box.innerHTML = html() };
+        redraw(kept, (old) => `<label><input type=checkbox ${old?.checked ? 'checked' : ''}>Kept</label>`);
+        redraw(lost, (old) => `${old ? '<p>Sold out</p>' : ''}<label><input type=checkbox name=sea>Sea view${old ? ' (none left)' : ''}</label>`);
+        redraw(text, () => '<input aria-label=Town>');
+        let tasks = ['Wash', 'Cook'];
+        redraw(todo, (old) => (tasks = tasks.slice(old ? 1 : 0)).map((task, at) => `<li><input type=checkbox id=t${at}>${task}`).join(''));
+        </script>",
+    )
+    .await;
+    page.snapshot().await.unwrap();
+    assert!(!page.check("#kept input", true).await.unwrap().unverified);
+    let refused = page.check("#lost input", true).await.unwrap_err();
+    assert_eq!(refused.kind(), ErrorKind::NoEffect);
+    axref_tests::assert_has(refused.outcome().unwrap().diff.as_ref().unwrap(), "Sold out");
+    assert_fails(page.fill("#text input", "Porto").await, ErrorKind::NoEffect, "made it \"\"");
+    // The row has gone, and the one that took its id is not mistaken for it.
+    let removed = page.check("#t0", true).await.unwrap();
+    assert!(removed.unverified);
+    // Neither failure has taken its changes out of the diffs.
+    axref_tests::assert_has(removed.diff.unwrap(), "Sold out");
+}
+
+#[tokio::test]
+async fn masking_changes_only_what_is_shown() {
+    let (page, site) = open("<input type=password><a href=/admin/home>Enter</a>").await;
+    site.page("/admin/home", "<title>Hello admin</title>");
+    page.fill("input", "admin").await.unwrap();
+    let shown = page.click("a").await.unwrap().navigation.unwrap();
+    assert_eq!((shown.url, &*shown.title), (site.url("/[redacted]/home"), "Hello [redacted]"));
+    let there = axref_page::Condition::Url("**/admin/**".into());
+    page.wait_for(there, axref_tests::PATIENCE).await.unwrap();
+    assert_lacks(page.click("text=admin >> nth=x").await.unwrap_err(), "admin");
+}

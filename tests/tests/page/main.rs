@@ -1,7 +1,10 @@
 //! Actions on real pages. The acceptance scenarios, in the `axref` package, cover the common cases.
 
 mod around;
+mod deadlines;
+mod faults;
 mod forms;
+mod interference;
 mod locators;
 mod outcomes;
 mod pointer;

@@ -47,3 +47,22 @@ async fn no_ref_survives_its_document_or_is_given_again() {
         given.extend(refs);
     }
 }
+
+#[tokio::test]
+async fn no_view_of_a_long_page_retires_a_ref() {
+    use axref_snapshot::{Role, View};
+    let rows: String =
+        (0..5000).map(|at| format!("<p>Row <button>Take {at}</button></p>")).collect();
+    let card = "<div style='cursor: pointer'>Card</div>";
+    let (page, _site) = open(&format!("<h1>Top</h1>{card}{rows}")).await;
+    let options = axref_snapshot::SnapshotOptions::new().live(false);
+    let snapshots = axref_snapshot::Snapshotter::with_options(page.session().clone(), options);
+    snapshots.capture_view(&View::new().viewport(true)).await.unwrap();
+    let whole = snapshots.capture().await.unwrap();
+    for view in [View::new().selector("h1"), View::new().viewport(true), View::new().max_chars(500)]
+    {
+        snapshots.capture_view(&view).await.unwrap();
+    }
+    snapshots.resolve(whole.find(Role::Button, "Take 4999").unwrap().reference()).await.unwrap();
+    assert!(snapshots.capture().await.unwrap().diff(&whole).is_empty());
+}

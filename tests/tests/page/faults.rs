@@ -1,0 +1,260 @@
+//! Fails or drops each command of a capture or an action in turn. The result must be right or an
+//! error, it must come in time, and the next call must work.
+
+use std::time::Duration;
+
+use axref_page::client::ConnectOptions;
+use axref_page::snapshot::SnapshotOptions;
+use axref_page::{Browser, ErrorKind, Page, PageOptions, Result, Route, Session, View};
+use axref_tests::{Chrome, Fault, PATIENCE, Relay, Site, assert_has, evaluate};
+
+use crate::js;
+
+/// What each dropped command costs.
+const TIMEOUT: Duration = Duration::from_secs(4);
+
+/// `done` lists what the page has been through.
+const PAGE: &str = "<button onclick='done.push(`click`)' onmouseenter='hovered = true'>Send</button>
+    <input id=name oninput='done = [value]'><input id=box type=checkbox onchange='done = [checked]'>
+    <select onchange='done = [value]'><option>A<option>B</select><input id=file type=file onchange='done = [files.length]'>
+    <p id=card draggable=true>Card</p><p id=pile ondragover='return false' ondrop='done.push(`drop`)'>Pile</p>
+    <div style='cursor: pointer'>Tile</div><p id=out></p><div id=extra></div>
+    <script>var done = [], hovered; onkeyup = (event) => event.key === 'Escape' && done.push('key');
+    function reset() { done = []; hovered = false; document.querySelector('#name').value = ''; box.checked = false;
+        document.querySelector('select').value = 'A'; file.value = ''; scrollTo(0, 0) }</script>";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Case {
+    FullCapture,
+    LiveCapture,
+    PartialCapture,
+    Click,
+    Hover,
+    Fill,
+    Type,
+    Press,
+    Check,
+    Select,
+    Upload,
+    Drag,
+    Scroll,
+    Navigate,
+}
+
+/// A tab of its own behind a relay of its own, so that cases can wait side by side.
+struct Lane<'a> {
+    case: Case,
+    relay: Relay,
+    browser: Browser,
+    observer: Session,
+    site: &'a Site,
+}
+
+impl Case {
+    /// A script that is true once the page has had it exactly once.
+    fn truth(self) -> &'static str {
+        match self {
+            Self::FullCapture | Self::LiveCapture | Self::PartialCapture => "true",
+            Self::Click => "done.join() === 'click'",
+            Self::Hover => "document.querySelector('button').matches(':hover')",
+            Self::Fill | Self::Type => "done.join() === 'ab'",
+            Self::Press => "done.join() === 'key'",
+            Self::Check => "done.join() === 'true'",
+            Self::Select => "done.join() === 'B'",
+            Self::Upload => "done.join() === '1'",
+            Self::Drag => "done.join() === 'drop'",
+            Self::Scroll => "scrollY === 50",
+            Self::Navigate => "location.search === '?next'",
+        }
+    }
+
+    /// What the page needs beyond `PAGE`.
+    fn extra(self) -> &'static str {
+        match self {
+            Self::FullCapture => "<iframe srcdoc='<button>Inside</button>'></iframe>",
+            Self::PartialCapture | Self::Scroll => {
+                "<script>extra.innerHTML = '<p>Row'.repeat(400)</script>"
+            }
+            _ => "",
+        }
+    }
+}
+
+impl<'a> Lane<'a> {
+    async fn start(chrome: &Chrome, site: &'a Site, case: Case) -> Self {
+        let context = chrome.launched.new_context().await.unwrap();
+        let observer = chrome.launched.new_tab_in(&context).await.unwrap();
+        let relay = Relay::start(chrome, Duration::ZERO, None).await;
+        let browser =
+            ConnectOptions::new().call_timeout(TIMEOUT).connect(&relay.endpoint).await.unwrap();
+        Self { case, relay, browser, observer, site }
+    }
+
+    fn url(&self) -> String {
+        self.site.page(&format!("/{:?}", self.case), &format!("{PAGE}{}", self.case.extra()))
+    }
+
+    async fn fresh_page(&self) -> Page {
+        let tab = self.browser.attach(self.observer.target_id().unwrap()).await.unwrap();
+        let snapshots = SnapshotOptions::new().live(self.case == Case::LiveCapture);
+        let options = PageOptions::new()
+            .snapshots(snapshots)
+            .action_timeout(TIMEOUT)
+            .navigation_timeout(TIMEOUT * 2);
+        let page = Page::with_options(tab, options).await.unwrap();
+        page.goto(&self.url()).await.unwrap();
+        if !matches!(self.case, Case::FullCapture | Case::PartialCapture) {
+            page.snapshot().await.unwrap();
+        }
+        if self.case == Case::LiveCapture {
+            assert!(page.snapshotter().warm_up().await);
+        }
+        page
+    }
+
+    async fn perform(&self, page: &Page, word: &str) -> Result<()> {
+        evaluate(&self.observer, &format!("reset(); out.textContent = '{word}'")).await;
+        let outcome = match self.case {
+            Case::FullCapture | Case::LiveCapture | Case::PartialCapture => {
+                return self.capture(page, word).await;
+            }
+            Case::Navigate => return page.goto(&(self.url() + "?next")).await.map(drop),
+            Case::Click => page.click("button").await,
+            Case::Hover => page.hover("button").await,
+            Case::Fill => page.fill("#name", "ab").await,
+            Case::Type => page.type_text("#name", "ab").await,
+            Case::Press => page.press("Escape").await,
+            Case::Check => page.check("#box", true).await,
+            Case::Select => page.select("select", &["B"]).await,
+            Case::Upload => page.upload("#file", &["Cargo.toml"]).await,
+            Case::Drag => page.drag("#card", "#pile").await,
+            Case::Scroll => page.scroll("html", 0.0, 50.0).await,
+        };
+        if let Some(diff) = outcome?.diff {
+            assert_has(diff, word);
+        }
+        Ok(())
+    }
+
+    async fn capture(&self, page: &Page, word: &str) -> Result<()> {
+        let view = View::new().viewport(self.case == Case::PartialCapture);
+        let text = page.snapshot_view(&view).await?.to_string();
+        for part in ["button \"Send\"", "[clickable]", "[droppable]", word] {
+            assert_has(&text, part);
+        }
+        if self.case == Case::FullCapture && !(word == "First" && text.contains("[unreadable]")) {
+            assert_has(&text, "button \"Inside\"");
+        }
+        Ok(())
+    }
+
+    /// Returns how many commands there were to meet the fault.
+    async fn sweep(&self, fault: Fault) -> usize {
+        for nth in 1.. {
+            let page = self.fresh_page().await;
+            self.relay.plan_fault(nth, fault);
+            let result = tokio::time::timeout(PATIENCE, self.perform(&page, "First")).await;
+            let Some(victim) = self.relay.end_fault() else {
+                result.unwrap().unwrap();
+                return nth - 1;
+            };
+            let place = format!(
+                "{:?}, {fault:?} of {} {}",
+                self.case, victim["method"], victim["params"]["arguments"][0]
+            );
+            if result.unwrap_or_else(|_| panic!("a hang at {place}")).is_ok() {
+                assert_eq!(
+                    evaluate(&self.observer, self.case.truth()).await,
+                    true,
+                    "a false success at {place}"
+                );
+            }
+            if let Err(error) = self.perform(&page, "Second").await {
+                panic!("the call after {place} failed: {error}");
+            }
+            assert_eq!(
+                evaluate(&self.observer, self.case.truth()).await,
+                true,
+                "the call after {place}"
+            );
+        }
+        unreachable!()
+    }
+}
+
+async fn sweep_all(fault: Fault, lanes_at_once: usize) {
+    use Case::*;
+    let (chrome, site) = (Chrome::start().await, Site::start().await);
+    let cases = [
+        FullCapture,
+        Drag,
+        Fill,
+        Check,
+        Click,
+        Type,
+        Select,
+        Upload,
+        Hover,
+        Scroll,
+        Press,
+        LiveCapture,
+        PartialCapture,
+        Navigate,
+    ];
+    let sweep = async |case| {
+        let commands = Lane::start(&chrome, &site, case).await.sweep(fault).await;
+        assert!(commands >= 4, "{case:?} took only {commands} commands");
+    };
+    futures::StreamExt::for_each_concurrent(futures::stream::iter(cases), lanes_at_once, sweep)
+        .await;
+}
+
+/// One after the other, because together they would load the machine until calls time out.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_failed_or_dropped_command_is_never_a_hang_or_a_false_success() {
+    sweep_all(Fault::Fail, 2).await;
+    sweep_all(Fault::Drop, 7).await;
+}
+
+async fn page_behind_relay(chrome: &Chrome, url: &str) -> (Page, Relay) {
+    let relay = Relay::start(chrome, Duration::ZERO, None).await;
+    let browser = Browser::connect(&relay.endpoint).await.unwrap();
+    let page = Page::new(browser.new_tab().await.unwrap()).await.unwrap();
+    page.goto(url).await.unwrap();
+    (page, relay)
+}
+
+#[tokio::test]
+async fn a_real_failure_is_not_taken_for_a_navigation_and_keeps_its_code() {
+    let (chrome, site) = (Chrome::start().await, Site::start().await);
+    let (page, relay) = page_behind_relay(&chrome, &site.page("/", "<button>Go</button>")).await;
+    let button = page.locate("button").await.unwrap();
+    // Whatever was still on its way has passed the relay after this.
+    page.session().browser().version().await.unwrap();
+    relay.plan_fault(1, Fault::Fail);
+    let error = page.value(&button).await.unwrap_err();
+    let protocol = axref_client::ErrorKind::Protocol;
+    assert_eq!((error.kind(), error.code()), (ErrorKind::Client(protocol), Some(-32000)));
+    let source = std::error::Error::source(&error).unwrap();
+    assert!(!source.downcast_ref::<axref_client::Error>().unwrap().is_gone());
+
+    page.reload().await.unwrap();
+    assert!(button.call::<()>("function () {}", &[]).await.unwrap_err().is_gone());
+}
+
+#[tokio::test]
+async fn an_event_that_cannot_be_read_is_reported_and_holds_no_request_up() {
+    let (chrome, site) = (Chrome::start().await, Site::start().await);
+    let (page, relay) = page_behind_relay(&chrome, &site.page("/", "")).await;
+    let fetch = "fetch('/').then(() => 'passed', () => 'failed')";
+    relay.damage_events("Network.requestWillBeSent", "request");
+    assert_eq!(js(&page, fetch).await, "passed");
+    assert_has(
+        format!("{:?}", page.console()),
+        "could not read an event: Network.requestWillBeSent",
+    );
+
+    page.route(Route::new("**/other").block()).await.unwrap();
+    relay.damage_events("Fetch.requestPaused", "request");
+    assert_eq!(js(&page, fetch).await, "failed");
+}
