@@ -48,9 +48,10 @@ impl Outcome {
         self.new_tabs.append(&mut next.new_tabs);
         self.downloads.append(&mut next.downloads);
         let new_document = self.new_document || next.new_document;
+        let is_held_up = next.dialog.is_some() || next.still_loading;
         let diff = match (self.diff, next.diff) {
             (Some(first), Some(last)) => Some(last.later().diff(first.earlier())),
-            (first, last) => first.or(last).filter(|_| !new_document),
+            (first, last) => first.filter(|_| is_held_up).or(last).filter(|_| !new_document),
         };
         let navigation = next.navigation.or(self.navigation);
         let file_chooser = next.file_chooser.or(self.file_chooser);

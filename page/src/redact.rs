@@ -70,11 +70,21 @@ impl Secret {
             self.spellings.iter().filter_map(|one| matched_length(&text[at..], one)).max()?;
         let is_inside_a_word = self.name.is_none()
             && self.spellings[0].chars().all(char::is_alphabetic)
-            && (text[..at].ends_with(char::is_alphabetic)
-                || text[at + length..].starts_with(char::is_alphabetic))
+            && (ends_in_a_word(&text[..at]) || text[at + length..].starts_with(joins_words))
             && length < TELLING_BYTES;
         (scope != Scope::Prose || !is_inside_a_word).then_some(length)
     }
+}
+
+/// Scripts without letter case mostly have no spaces between words either.
+fn joins_words(letter: char) -> bool {
+    letter.is_lowercase() || letter.is_uppercase()
+}
+
+/// The letters of an escape, such as `\n`, `%3D` or `\u001b`, are no word.
+fn ends_in_a_word(text: &str) -> bool {
+    let has_at = |back: usize, sign: u8| text.bytes().nth_back(back) == Some(sign);
+    text.ends_with(joins_words) && !(has_at(1, b'\\') || has_at(2, b'%') || has_at(5, b'\\'))
 }
 
 impl Redactor {
@@ -130,7 +140,11 @@ impl Redactor {
 
     /// Also masks the members and parameters that are named like credentials.
     pub fn body(&self, body: &str) -> String {
-        mask_named(&self.text(body))
+        // A masked number would leave the JSON unreadable, so its members come first.
+        match mask_json(body) {
+            Some(masked) => self.text(&masked),
+            None => mask_pairs(&self.text(body)),
+        }
     }
 
     pub(crate) fn header(&self, name: &str, value: &str) -> String {
@@ -185,8 +199,13 @@ fn matched_length(text: &str, secret: &str) -> Option<usize> {
 
 /// Masks the JSON members, or else the `name=value` pairs, that are named like credentials.
 pub(crate) fn mask_named(text: &str) -> String {
-    let Ok(mut json) = serde_json::from_str::<Value>(text) else { return mask_pairs(text) };
-    if mask_members(&mut json) { json.to_string() } else { text.to_owned() }
+    mask_json(text).unwrap_or_else(|| mask_pairs(text))
+}
+
+/// `None` for a text that is not JSON.
+fn mask_json(text: &str) -> Option<String> {
+    let mut json: Value = serde_json::from_str(text).ok()?;
+    Some(if mask_members(&mut json) { json.to_string() } else { text.to_owned() })
 }
 
 /// What to show for the text of an object's member.
@@ -212,13 +231,18 @@ fn mask_pairs(text: &str) -> String {
         Some((name, value))
             if names_a_secret(name)
                 && !value.starts_with(ends_a_pair)
-                && !value.starts_with("<secret>") =>
+                && !is_one_named_secret(value.trim_end_matches(ends_a_pair)) =>
         {
             format!("{name}={MASK}{}", &value[value.trim_end_matches(ends_a_pair).len()..])
         }
         _ => piece.to_owned(),
     };
     text.split_inclusive(ends_a_pair).map(mask).collect()
+}
+
+fn is_one_named_secret(value: &str) -> bool {
+    let name = value.strip_prefix("<secret>").and_then(|rest| rest.strip_suffix("</secret>"));
+    name.is_some_and(|name| !name.contains('<'))
 }
 
 /// Returns whether anything was masked. The parser has bounded the depth.
@@ -258,6 +282,27 @@ mod tests {
         assert_eq!(secrets.prose("admin: administration"), "[redacted]: administration");
         assert_eq!(secrets.text("xadmin"), "x[redacted]");
         assert_eq!(secrets.named("admin 44712"), "admin <secret>PIN</secret>2");
+    }
+
+    #[test]
+    fn an_escape_or_a_script_without_spaces_makes_no_longer_word() {
+        let secrets = Redactor::default();
+        secrets.add_password("sunshine");
+        for text in [r"bad:\nsunshine", "pw%3Dsunshine", r"\u001bsunshine", "密码是sunshine"] {
+            assert_eq!(secrets.prose(text), text.replace("sunshine", MASK));
+        }
+    }
+
+    #[test]
+    fn a_named_secret_does_not_turn_masking_by_name_off() {
+        let secrets = Redactor::default();
+        secrets.add_named("PIN", "4471");
+        assert_eq!(
+            secrets.body(r#"{"pin":4471,"token":"abc"}"#),
+            r#"{"pin":<secret>PIN</secret>,"token":"[redacted]"}"#
+        );
+        assert_eq!(secrets.url("/?token=4471:abc"), "/?token=[redacted]");
+        assert_eq!(secrets.url("/?token=4471&a=1"), "/?token=<secret>PIN</secret>&a=1");
     }
 
     #[test]

@@ -80,7 +80,24 @@ pub(super) fn render(answer: Answer, redactor: &Redactor) -> Rendered {
 }
 
 pub(super) fn mask_snapshot(snapshot: Snapshot, redactor: &Redactor) -> Snapshot {
-    if redactor.is_empty() { snapshot } else { snapshot.map_text(&|text| redactor.prose(text)) }
+    let holds_credentials = |url: &str| url.contains(['=', '@']) && redactor.url(url) != url;
+    let links = snapshot.nodes().filter_map(|node| node.url());
+    if redactor.is_empty() && !links.chain([snapshot.url()]).any(holds_credentials) {
+        return snapshot;
+    }
+    snapshot.map_text(&|text| redactor.prose(text), &|url| redactor.url(url))
+}
+
+/// For JSON whose names and numbers are ours.
+pub(super) fn mask_strings(json: Value, mask: &dyn Fn(&str) -> String) -> Value {
+    match json {
+        Value::String(text) => mask(&text).into(),
+        Value::Array(items) => items.into_iter().map(|item| mask_strings(item, mask)).collect(),
+        Value::Object(members) => {
+            members.into_iter().map(|(name, value)| (name, mask_strings(value, mask))).collect()
+        }
+        other => other,
+    }
 }
 
 /// A page without a title goes by its address.

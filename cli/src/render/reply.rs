@@ -7,7 +7,7 @@ use axref_page::snapshot::quote;
 use axref_page::{Dialog, Location, Outcome, Snapshot, View};
 use serde_json::{Value, json};
 
-use super::answer::{self, Rendered, mask_json, mask_snapshot, mask_title_or_url};
+use super::answer::{self, Rendered, mask_snapshot, mask_strings, mask_title_or_url};
 use super::escape::inline;
 use crate::report::{Note, Report, Tree};
 use crate::{Error, Image, Result};
@@ -63,7 +63,7 @@ impl Reply {
             error: error.map(mask_error),
             answer: answer.map(|answer| answer::render(answer, redactor)),
             events: outcome.iter().flat_map(events_of).collect(),
-            outcome: mask_json(json!(outcome), &|text| mask_title_or_url(text, redactor)),
+            outcome: mask_strings(json!(outcome), &|text| mask_title_or_url(text, redactor)),
             notes: notes.into_iter().flat_map(|note| note_lines(note, redactor)).collect(),
             tree: tree.map(|tree| mask_tree(tree, redactor)),
             location,
@@ -202,8 +202,9 @@ impl Reply {
 fn mask_tree(tree: Tree, redactor: &Redactor) -> Tree {
     match tree {
         Tree::Page(snapshot) => Tree::Page(mask_snapshot(snapshot, redactor)),
-        Tree::Changes(diff) if redactor.is_empty() => Tree::Changes(diff),
-        Tree::Changes(diff) => Tree::Changes(diff.map_text(&|text| redactor.prose(text))),
+        Tree::Changes(diff) => {
+            Tree::Changes(diff.map_snapshots(&|one| mask_snapshot(one, redactor)))
+        }
     }
 }
 

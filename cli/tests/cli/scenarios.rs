@@ -174,7 +174,7 @@ cases! {
     deep_nesting dialogs disabled_then_enabled drag_and_drop endless_polling file_upload
     forged_lines frame_does_not_end_top_parse held_button hidden_radio hover_menu iframe_cross_site
     iframe_detaches iframe_nested iframe_same_origin key_chords latin1_cookie login_form
-    masked_address modal_dialog moving_element off_screen otp_typed overridden_builtins popup_tab
+    masked_address masked_link modal_dialog moving_element off_screen otp_typed overridden_builtins popup_tab
     readonly redrawn_checkbox_is_read_back refused_text_shows_the_reason save_then_redirect
     scoped_view_keeps_frame_refs search_does_not_hide_changes search_finds_text_across_a_link
     select_options service_worker shadow_closed shadow_open shared_worker_is_not_loading stable_refs

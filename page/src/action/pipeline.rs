@@ -100,7 +100,7 @@ impl<'a> Action<'a> {
     pub(super) async fn retry<T, F>(
         &self,
         target: &Locator,
-        mut attempt: impl FnMut(usize) -> F,
+        attempt: impl FnMut(usize) -> F,
     ) -> Result<T>
     where
         F: Future<Output = Result<T>>,
@@ -110,11 +110,13 @@ impl<'a> Action<'a> {
             let is_unsent = self.tab.outlives(error) && !self.is_committed.load(Ordering::Relaxed);
             is_unsent || matches!(error.kind(), NotFound | NotActionable | Covered)
         };
-        let afresh = |count| {
-            self.is_committed.store(false, Ordering::Relaxed);
-            attempt(count)
+        let starts_afresh = |error: &Error| {
+            let may_pass = may_pass(error);
+            self.is_committed.fetch_and(!may_pass, Ordering::Relaxed);
+            may_pass
         };
-        self.progress.retry(&format!("{target} to be ready"), may_pass, afresh).await
+        self.is_committed.store(false, Ordering::Relaxed);
+        self.progress.retry(&format!("{target} to be ready"), starts_afresh, attempt).await
     }
 
     /// Waits until `target` matches an element, in whatever state.

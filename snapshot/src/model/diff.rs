@@ -142,11 +142,10 @@ impl Diff {
         &self.later
     }
 
-    /// The same changes with each text from the page passed through `change`.
+    /// The same changes between the results of `change`, which keeps each line in its place.
     #[doc(hidden)]
-    pub fn map_text(&self, change: &dyn Fn(&str) -> String) -> Self {
-        let earlier = self.earlier.map_text(change);
-        Self { earlier, later: self.later.map_text(change), changes: self.changes.clone() }
+    pub fn map_snapshots(self, change: &dyn Fn(Snapshot) -> Snapshot) -> Self {
+        Self { earlier: change(self.earlier), later: change(self.later), changes: self.changes }
     }
 
     fn of_kind(&self, wanted: ChangeKind) -> Vec<(Option<usize>, Option<usize>)> {

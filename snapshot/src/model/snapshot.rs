@@ -9,6 +9,8 @@ use crate::{Error, ErrorKind, Node, Ref, Result, Role, quote};
 
 const MAX_MATCHES_LISTED: usize = 8;
 
+pub(crate) type TextMap<'a> = &'a dyn Fn(&str) -> String;
+
 /// A page at one moment, as an immutable tree. Cloning is cheap.
 ///
 /// It displays as the text form, and serializes as the JSON form.
@@ -167,17 +169,20 @@ impl Snapshot {
         !search::find_text(self.lines(), &search::TextMatcher::part(text)).is_empty()
     }
 
-    /// The same tree with each text from the page passed through `change`.
+    /// The same tree with each text from the page passed through `change`, but each address through
+    /// `change_address`.
     #[doc(hidden)]
-    pub fn map_text(&self, change: &dyn Fn(&str) -> String) -> Self {
+    pub fn map_text(&self, change: TextMap<'_>, change_address: TextMap<'_>) -> Self {
         let mut tree = self.tree.with_lines(self.lines().to_vec());
         tree.next = self.tree.next;
-        tree.url = change(&tree.url);
+        tree.url = change_address(&tree.url);
         tree.title = change(&tree.title);
         for line in &mut tree.lines {
+            let url = line.url.take().map(|url| change_address(&url).into());
             for text in line.texts_mut() {
                 *text = change(text).into();
             }
+            line.url = url;
             line.hint.take_if(|hint| change(hint) != **hint);
         }
         Self { tree: Arc::new(tree), ..*self }

@@ -83,3 +83,10 @@ async fn a_press_that_navigates_leaves_no_guard_in_the_cached_page() {
     page.mouse_click(area[0], area[1], &Click::new()).await.unwrap();
     page.wait_for(Condition::Element("#hit".into()), PATIENCE).await.unwrap();
 }
+
+#[tokio::test]
+async fn a_dialog_that_opens_while_an_option_is_awaited_is_no_success() {
+    let (page, _site) = open("<select><option>A</select>").await;
+    js(&page, "setTimeout(alert, 700)").await;
+    assert_fails(page.select("select", &["B"]).await, ErrorKind::Dialog, "answer it first");
+}
