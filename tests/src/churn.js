@@ -13,7 +13,7 @@ function churn(seed) {
   const pick = (items) => /** @type {any} */ (items[below(items.length)]);
   const word = () => pick(["amber", "birch", "cedar", "delta", "ember", "fjord"]) + below(100);
   /** @type {ShadowRoot[]} */
-  const shadows = /** @type {any} */ ((window).churnRoots ??= []);
+  const shadows = /** @type {any} */ (window.churnRoots ??= []);
   const frames = [...document.querySelectorAll("iframe")].flatMap((frame) =>
     frame.contentDocument?.body ? [frame.contentDocument.body] : [],
   );
