@@ -8,8 +8,8 @@ use futures::future::BoxFuture;
 
 use crate::capture::document::Document;
 use crate::capture::lens::Lens;
-use crate::model::render;
 use crate::model::snapshot::Tree;
+use crate::model::{render, successor};
 use crate::view::Scope;
 use crate::{
     Element, Error, ErrorKind, Ref, Result, Snapshot, SnapshotOptions, Timing, View, lock,
@@ -63,7 +63,8 @@ impl Snapshotter {
     }
 
     /// The element that a ref was given to. If it is gone, or its role or name has changed, the
-    /// error says what stands there now. It never looks for a substitute.
+    /// error says so, and names the new element with that role and name if there is just one. It
+    /// never acts on a substitute.
     pub async fn resolve(&self, reference: Ref) -> Result<Element> {
         let why = match self.known(|document| document.frame_number() == reference.frame).await {
             None => "it is from another page or frame".to_owned(),
@@ -73,7 +74,7 @@ impl Snapshotter {
             },
         };
         self.0.tab.failure().map_or(Ok(()), Err)?;
-        let now = self.what_stands_there(reference).await.unwrap_or_default();
+        let now = self.what_became_of(reference).await.unwrap_or_default();
         let message =
             format!("{reference} is stale: {why}.{now} Take a new snapshot and use its refs");
         Err(Error::new(ErrorKind::StaleRef, message))
@@ -222,28 +223,14 @@ impl Snapshotter {
             .ok_or_else(Error::navigated)
     }
 
-    async fn what_stands_there(&self, reference: Ref) -> Option<String> {
+    async fn what_became_of(&self, reference: Ref) -> Option<String> {
         let holds = |tree: &Arc<Tree>| {
             Some((tree.clone(), tree.lines.iter().position(|l| reference.means(l.reference))?))
         };
         let (then, at) = lock(&self.0.recent).iter().find_map(holds)?;
         let was = format!(" It was {}.", render::describe(&then.lines[at], false));
         let Ok(now) = self.read(&View::new(), None).await else { return Some(was) };
-        let places: rustc_hash::FxHashMap<_, _> =
-            now.lines().iter().zip(0..).map(|(line, at)| (line.key, at)).collect();
-        if now.lines().iter().all(|line| line.key.0 != then.lines[at].key.0) {
-            return Some(format!("{was} That document has been replaced or removed."));
-        }
-        // Counted from the nearest node before it that is still there.
-        let place = (0..=at)
-            .rev()
-            .find_map(|earlier| Some(places.get(&then.lines[earlier].key)? + at - earlier));
-        Some(match now.lines().get(place.unwrap_or(at)) {
-            Some(line) => {
-                format!("{was} In its place now stands {}.", render::describe(line, true))
-            }
-            None => format!("{was} Nothing stands in its place."),
-        })
+        Some(format!("{was}{}", successor::describe(&then.lines, at, now.lines())))
     }
 }
 

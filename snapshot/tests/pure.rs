@@ -210,6 +210,22 @@ proptest! {
         prop_assert_eq!(seen, whole.nodes().map(Node::reference).collect::<Vec<_>>());
     }
 
+    #[test]
+    fn markdown_keeps_its_budget_and_no_text_forges_its_notes(specs in trees(hostile_text()), budget in 200..600_usize) {
+        let whole = build(&specs);
+        let mut view = Some(View::new().markdown(true).max_chars(budget));
+        let mut parts = 0;
+        while let Some(current) = view {
+            let part = whole.view(&current).unwrap();
+            parts += 1;
+            prop_assert!(part.text().chars().count() <= budget, "{}", part);
+            prop_assert!(!part.text().contains(|c: char| c.is_control() && c != '\n'));
+            prop_assert!(part.text().lines().rev().skip(1).all(|line| !line.starts_with('<')));
+            prop_assert!(parts <= whole.nodes().count().max(1));
+            view = part.next().map(|next| current.start_at(next));
+        }
+    }
+
     /// Starting from the earlier snapshot, the changes alone give the later one.
     #[test]
     fn a_diff_accounts_for_every_change(specs in trees("[ab]"), others in trees("[ab]"), edits in prop::collection::vec(0..40_usize, 24), swap in 0..24_usize) {
@@ -234,7 +250,8 @@ proptest! {
         let stayed: Vec<_> = earlier.nodes().filter(|node| !left.contains(&node.reference())).collect();
         let remaining: Vec<_> = later.nodes().filter(|node| !came.contains(&node.reference())).collect();
         prop_assert_eq!(stayed.len(), remaining.len());
-        let now = |node: Node<'_>| partner.get(&node.reference()).map_or(node.reference(), |after| after.reference());
+        let in_place: HashMap<_, _> = stayed.iter().map(|old| old.reference()).zip(remaining.iter().copied()).collect();
+        let now = |node: Node<'_>| in_place.get(&node.reference()).or(partner.get(&node.reference())).map_or(node.reference(), |after| after.reference());
         for (old, new) in stayed.into_iter().zip(remaining) {
             prop_assert_eq!(look(partner.get(&old.reference()).copied().unwrap_or(old)), look(new));
             prop_assert_eq!(old.parent().map(now), new.parent().map(Node::reference));

@@ -61,6 +61,8 @@ function churn(seed) {
       `<h3 id="churn-label-${below(3)}">${word()}</h3>`,
       `<dialog><button>${word()}</button></dialog>`,
       `<div popover>${word()}</div>`,
+      `<p>${word()}<!-- --> <!-- -->${word()}<span aria-hidden="true">${word()}</span></p>`,
+      `<pre>${word()}\n  <a href="#">${word()}</a> <code>${word()}</code></pre>`,
       `<canvas width="20" height="20"></canvas><progress value="1" max="9"></progress>`,
     ]);
   const sheet = () => {
@@ -112,6 +114,8 @@ function churn(seed) {
     name: () => toggle(small(), pick(["aria-label", "title", "alt", "placeholder"]), word()),
     labelledBy: () =>
       toggle(any("button, input, a, div"), "aria-labelledby", `churn-label-${below(3)}`),
+    describedBy: () =>
+      toggle(any("button, input, a"), "aria-describedby", `churn-label-${below(3)}`),
     role: () =>
       toggle(
         small(),
@@ -129,6 +133,8 @@ function churn(seed) {
           "aria-selected",
           "aria-pressed",
           "aria-invalid",
+          "aria-current",
+          "aria-haspopup",
         ]),
         pick(["true", "false"]),
       ),

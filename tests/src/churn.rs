@@ -39,6 +39,10 @@ pub fn essence(snapshot: &Snapshot) -> Vec<String> {
         .map(str::to_owned)
         .into_iter()
         .chain(text.lines().map(without_ref))
+        .chain(snapshot.nodes().filter_map(|node| node.description().map(str::to_owned)))
+        .chain(
+            snapshot.view(&View::new().markdown(true)).unwrap().text().lines().map(str::to_owned),
+        )
         .collect()
 }
 

@@ -6,6 +6,7 @@ pub mod churn;
 mod fake;
 mod relay;
 mod site;
+pub mod words;
 
 use std::time::Duration;
 

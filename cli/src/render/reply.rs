@@ -12,6 +12,7 @@ use super::escape::inline;
 use crate::report::{Note, Report, Tree};
 use crate::{Error, Image, Result};
 
+const SECTIONS: [&str; 6] = ["Error", "Result", "Page", "Events", "Modal state", "Snapshot"];
 const MAX_URL_CHARS: usize = 500;
 const MAX_TITLE_CHARS: usize = 300;
 
@@ -180,21 +181,15 @@ impl Reply {
             lines.iter().map(|line| format!("- {line}")).collect::<Vec<_>>().join("\n")
         };
         let tree = self.tree.as_ref().filter(|_| with_tree);
-        let sections = [
-            ("Error", self.error.as_ref().map(Error::to_string).unwrap_or_default()),
-            ("Result", self.answer.as_ref().map(|answer| answer.text.clone()).unwrap_or_default()),
-            ("Page", list(self.page_lines())),
-            ("Events", list(self.event_lines())),
-            (
-                "Modal state",
-                list(self.modal_lines(["browser_handle_dialog", "browser_file_upload"])),
-            ),
-            (
-                "Snapshot",
-                tree.map(|tree| format!("```yaml\n{}```", tree_text(tree))).unwrap_or_default(),
-            ),
+        let bodies = [
+            self.error.as_ref().map(Error::to_string).unwrap_or_default(),
+            self.answer.as_ref().map(|answer| answer.text.clone()).unwrap_or_default(),
+            list(self.page_lines()),
+            list(self.event_lines()),
+            list(self.modal_lines(["browser_handle_dialog", "browser_file_upload"])),
+            tree.map(fenced).unwrap_or_default(),
         ];
-        let shown = sections.iter().filter(|(_, body)| !body.is_empty());
+        let shown = SECTIONS.iter().zip(bodies).filter(|(_, body)| !body.is_empty());
         shown.map(|(title, body)| format!("### {title}\n{body}")).collect::<Vec<_>>().join("\n")
     }
 }
@@ -208,8 +203,27 @@ fn mask_tree(tree: Tree, redactor: &Redactor) -> Tree {
     }
 }
 
+fn fenced(tree: &Tree) -> String {
+    let text = tree_text(tree);
+    if !matches!(tree, Tree::Page(snapshot) if snapshot.is_markdown()) {
+        return format!("```yaml\n{text}```");
+    }
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    // A space before a page's heading keeps it from passing for a section of the reply.
+    let indent = |line: &str| {
+        let title = line.strip_prefix("### ").map(str::trim_end);
+        if title.is_some_and(|title| SECTIONS.contains(&title)) { " " } else { "" }
+    };
+    let text: String = text.split_inclusive('\n').flat_map(|line| [indent(line), line]).collect();
+    format!("{fence}markdown\n{text}{fence}")
+}
+
 fn tree_text(tree: &Tree) -> String {
     match tree {
+        Tree::Page(snapshot) if snapshot.text().is_empty() && snapshot.is_markdown() => {
+            "<!-- the page is empty -->\n".to_owned()
+        }
         Tree::Page(snapshot) if snapshot.text().is_empty() => "# the page is empty\n".to_owned(),
         Tree::Page(snapshot) => snapshot.text().to_owned(),
         Tree::Changes(diff) if diff.is_empty() => "# no change\n".to_owned(),

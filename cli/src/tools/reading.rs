@@ -27,6 +27,12 @@ pub(crate) struct TakeSnapshot {
     /// Only what is on screen
     #[serde(default)]
     viewport: bool,
+    /// As Markdown without refs, for reading
+    #[serde(default)]
+    markdown: bool,
+    /// Only the main content, without navigation, sidebars and footers
+    #[serde(default)]
+    main: bool,
     /// Only this many levels
     depth: Option<Count>,
     /// At most this many characters; the end says where to read on from
@@ -61,6 +67,8 @@ impl Tool for TakeSnapshot {
         let needs_the_page =
             self.target.is_some() || self.viewport || self.boxes || self.max_chars.is_some();
         let is_filtered = self.interactive
+            || self.markdown
+            || self.main
             || self.depth.is_some_and(|levels| levels.0 > 0)
             || self.from.is_some()
             || self.find.is_some();
@@ -91,6 +99,8 @@ impl TakeSnapshot {
         let mut view = View::new()
             .interactive(self.interactive)
             .viewport(self.viewport)
+            .markdown(self.markdown)
+            .main_content(self.main)
             .urls(self.urls)
             .boxes(self.boxes);
         if let Some(Count(levels @ 1..)) = self.depth {
@@ -117,7 +127,7 @@ pub(super) fn slashed(text: &str) -> Option<String> {
     is_regex.then(|| format!("(?{}:{pattern})", flags.replace(['g', 'u', 'y'], "")))
 }
 
-/// Search the page, and get the matching lines with their refs. Cheaper than a snapshot.
+/// Search the page, and get the matching lines with their rows and refs. Cheaper than a snapshot.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Find {

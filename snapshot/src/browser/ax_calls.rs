@@ -48,7 +48,17 @@ impl AxDomain {
             Self::Undecided => *self = Self::Off,
             _ => {}
         }
-        !matches!(self, Self::Off)
+        !self.is_off()
+    }
+
+    pub(crate) fn is_off(&self) -> bool {
+        matches!(self, Self::Off)
+    }
+
+    pub(crate) fn turn_off(&mut self, world: &IsolatedWorld) {
+        if matches!(std::mem::replace(self, Self::Off), Self::Enabling(_) | Self::On) {
+            world.session().send(accessibility::Disable::new()).forget();
+        }
     }
 
     /// Learns how turning it on went. The first read does not wait for that.

@@ -15,7 +15,6 @@ use crate::tree::dom_facts::DomFacts;
 crate::entries! {
     SNAPSHOT_SCRIPT:
     fn scan(afresh: bool, in_region: bool) -> WithNodes<Scan> = scan;
-    fn count_elements() -> usize = countElements;
 }
 
 #[derive(Default)]
@@ -23,7 +22,8 @@ pub(crate) struct DomScan {
     facts: Vec<DomFacts>,
     facts_changed: bool,
     has_lazy_content: bool,
-    elements: usize,
+    has_skipped_content: bool,
+    is_pdf: bool,
     closed_roots: usize,
     /// The backend id of each key by which the script names a node.
     keys: FxHashMap<Id, Id>,
@@ -36,9 +36,10 @@ pub(crate) struct DomScan {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Scan {
-    count: usize,
     closed: usize,
     lazy: bool,
+    skipped: bool,
+    is_pdf: bool,
     new_keys: Vec<Id>,
     /// Left out where they are as before.
     facts: Option<Vec<DomFacts>>,
@@ -53,10 +54,6 @@ pub(crate) enum Coverage {
 }
 
 impl DomScan {
-    pub(crate) fn new(elements: usize) -> Self {
-        Self { elements, ..Self::default() }
-    }
-
     pub(crate) fn facts(&self) -> &[DomFacts] {
         &self.facts
     }
@@ -71,13 +68,13 @@ impl DomScan {
         self.has_lazy_content
     }
 
-    pub(crate) fn elements(&self) -> usize {
-        self.elements
+    /// Whether Chrome was skipping any of that content during the latest scan.
+    pub(crate) fn has_skipped_content(&self) -> bool {
+        self.has_skipped_content
     }
 
-    pub(crate) async fn recount(&mut self, world: &IsolatedWorld) -> Result<()> {
-        self.elements = world.run(count_elements()).await?;
-        Ok(())
+    pub(crate) fn is_pdf(&self) -> bool {
+        self.is_pdf
     }
 
     /// How many closed shadow roots the script has been through.
@@ -98,9 +95,10 @@ impl DomScan {
 
     pub(crate) fn apply(&mut self, WithNodes { value: scan, nodes }: WithNodes<Scan>) {
         self.has_lazy_content = scan.lazy;
+        self.has_skipped_content = scan.skipped;
+        self.is_pdf = scan.is_pdf;
         self.is_behind = false;
         if self.is_whole {
-            self.elements = scan.count;
             self.closed_roots = scan.closed;
         }
         let Some(mut facts) = scan.facts else { return };

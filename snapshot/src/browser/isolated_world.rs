@@ -15,15 +15,13 @@ use serde::de::DeserializeOwned;
 
 use super::remote_value::{self, with_node_ids};
 use super::script::{Entry, Invocation, SNAPSHOT_SCRIPT, WithNodes};
+use super::size::{FIRST_MEASURE, Size};
 use crate::cdp::dom_debugger::{GetEventListeners, GetEventListenersResult};
 use crate::cdp::runtime::{self, CallArgument, CallFunctionOn, RemoteObject};
 use crate::cdp::{dom, page};
 use crate::model::Id;
 use crate::{Error, ErrorKind, Result, lock};
 
-/// The first thing run in a world. It gives the element count, and its array is the holder.
-const GREET: &str =
-    r#"[JSON.stringify({ result: document.getElementsByTagName("*").length }), document]"#;
 /// Calls an export. A frame's first, blank document hands its window on to the next one.
 const DISPATCH: &str = r#"function (name, ...values) {
 if (document !== this[1]) throw "replaced";
@@ -57,7 +55,7 @@ pub(crate) type FrameOwner = (Arc<IsolatedWorld>, Id);
 /// A new world, and what its document held at that moment.
 pub(crate) struct Opened {
     pub(crate) world: IsolatedWorld,
-    pub(crate) elements: usize,
+    pub(crate) size: Size,
     pub(crate) listeners: GetEventListenersResult,
 }
 
@@ -77,7 +75,9 @@ impl IsolatedWorld {
         let page_document = page_document.await?.object_id.ok_or_else(Error::navigated)?;
         let context = created.await?.execution_context_id;
 
-        let greet = runtime::Evaluate::new(GREET).context_id(context).silent(true);
+        // The array is the holder.
+        let greet = format!("[JSON.stringify({{ result: {FIRST_MEASURE} }}), document]");
+        let greet = runtime::Evaluate::new(greet).context_id(context).silent(true);
         let greeting = session.send(greet.serialization_options(with_node_ids()));
         let listeners = request_listeners(&session, &page_document);
         let mut greeting = greeting.await?;
@@ -98,7 +98,7 @@ impl IsolatedWorld {
             last_used: Mutex::new(Instant::now()),
             installed: Arc::default(),
         };
-        Ok(Opened { world, elements: size.value, listeners: listeners.await? })
+        Ok(Opened { world, size: size.value, listeners: listeners.await? })
     }
 
     /// Tells this world from every other of the process.

@@ -9,3 +9,4 @@ pub(crate) mod lazy_content;
 pub(crate) mod listeners;
 mod remote_value;
 pub(crate) mod script;
+pub(crate) mod size;

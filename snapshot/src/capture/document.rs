@@ -56,7 +56,7 @@ impl Document {
     fn new(opened: Opened, frame_number: u64, options: &SnapshotOptions) -> Arc<Self> {
         let world = Arc::new(opened.world);
         let reader =
-            Reader::new(world.clone(), opened.elements, opened.listeners.into(), options.clone());
+            Reader::new(world.clone(), opened.size, opened.listeners.into(), options.clone());
         let reader = Arc::new(tokio::sync::Mutex::new(reader));
         Arc::new(Self {
             crawler: Crawler::new(world.clone(), reader.clone()),
@@ -137,7 +137,7 @@ impl Document {
             let owners: Vec<usize> =
                 (0..own.lines.len()).filter(|at| own.lines[*at].role == Role::Iframe).collect();
             let reads = owners.iter().map(|at| {
-                let owner = own.lines[*at].key.1;
+                let owner = own.lines[*at].key.node;
                 self.read_frame(owner, lens.inside(owner, measured.as_ref()), depth + 1)
             });
             let frames = join_all(reads).await;

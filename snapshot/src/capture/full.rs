@@ -4,10 +4,12 @@ use std::time::{Duration, Instant};
 
 use axref_client::ErrorKind as ClientErrorKind;
 
+use super::long_text;
 use crate::browser::dom_scan::{Coverage, DomScan};
 use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::lazy_content::Revealed;
 use crate::browser::listeners::Listeners;
+use crate::browser::size::Size;
 use crate::browser::{ax_calls, closed_roots};
 use crate::tree::ax::{Mirror, Nodes};
 use crate::{Error, ErrorKind, Result};
@@ -17,15 +19,7 @@ const TIME_PER_ELEMENT: Duration = Duration::from_micros(300);
 const LARGE_PAGE_ELEMENTS: usize = 50_000;
 const SCOPE_ADVICE: &str = "read a part of it with a scoped, viewport or max-chars view";
 
-pub(super) async fn refuse_if_too_large(
-    world: &IsolatedWorld,
-    scan: &mut DomScan,
-    limit: usize,
-) -> Result<()> {
-    if scan.elements() > limit {
-        scan.recount(world).await?;
-    }
-    let count = scan.elements();
+pub(super) fn refuse_if_too_large(count: usize, limit: usize) -> Result<()> {
     if count > limit {
         let message =
             format!("the page has {count} elements, over the limit of {limit}; {SCOPE_ADVICE}");
@@ -40,15 +34,17 @@ pub(super) async fn read(
     world: &IsolatedWorld,
     mirror: &mut Mirror,
     scan: &mut DomScan,
+    size: Size,
     early_listeners: Option<Listeners>,
 ) -> Result<Duration> {
     // Listeners that the script has before its scan save another scan afterwards.
     let early_listeners = early_listeners.filter(Listeners::are_few);
     let handover = early_listeners.and_then(|early| scan.begin_handover(world, &early, mirror));
     let revealed = scan.has_lazy_content().then(|| Revealed::start(world));
-    let elements = scan.elements();
+    let elements = size.elements;
     let timeout = world.session().timeout().saturating_add(TIME_PER_ELEMENT * elements as u32);
-    let tree = ax_calls::request_tree(world).timeout(timeout).undecoded();
+    let tree = (!size.may_have_long_text)
+        .then(|| ax_calls::request_tree(world).timeout(timeout).undecoded());
 
     // The rest is worked out by the page's process while the browser's encodes the tree.
     let receipt = match handover {
@@ -59,11 +55,15 @@ pub(super) async fn read(
     let listeners = world.request_listeners().timeout(timeout);
     let markup = closed_roots::request_markup(world, world.document()).timeout(timeout);
 
-    let reply = tree.await.map_err(|error| explain(error, elements))?;
-    let decoding = Instant::now();
-    mirror.replace(reply.decode::<Nodes>()?.nodes);
-    drop(reply);
-    let decode_time = decoding.elapsed();
+    let mut decode_time = Duration::ZERO;
+    if let Some(tree) = tree {
+        let reply = tree.await.map_err(|error| explain(error, elements))?;
+        let decoding = Instant::now();
+        mirror.replace(reply.decode::<Nodes>()?.nodes);
+        decode_time = decoding.elapsed();
+    } else {
+        mirror.replace(long_text::read(world).await?);
+    }
     if mirror.get(mirror.root()).is_none_or(|root| root.dom != world.document()) {
         return Err(Error::navigated());
     }

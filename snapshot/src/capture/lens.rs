@@ -145,7 +145,7 @@ impl Measured {
         self.is_large || self.region.nodes.contains_key(&element)
     }
 
-    pub(super) fn is_worth_fetching_alone(&self, max_elements: usize) -> bool {
-        self.total > max_elements || (!self.is_large && self.total > SMALL_PAGE_ELEMENTS)
+    pub(super) fn is_worth_fetching_alone(&self) -> bool {
+        !self.is_large && self.total > SMALL_PAGE_ELEMENTS
     }
 }

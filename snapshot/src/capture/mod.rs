@@ -5,6 +5,7 @@ pub(crate) mod document;
 mod frame_cache;
 mod full;
 pub(crate) mod lens;
+mod long_text;
 pub(crate) mod options;
 mod partial;
 mod reader;

@@ -9,16 +9,23 @@ use crate::browser::ax_calls::AxDomain;
 use crate::browser::dom_scan::DomScan;
 use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::listeners::Listeners;
+use crate::browser::size::{Size, has_long_text, measure_size};
 use crate::live::tracking::{FullReadCost, Tracking};
 use crate::model::Id;
 use crate::model::ref_table::RefTable;
 use crate::model::snapshot::Tree;
 use crate::tree::ax::Mirror;
 use crate::tree::build;
+use crate::tree::join_frames::PDF_NOTE;
 use crate::{Result, SnapshotOptions, Source, Timing, lock};
 
 /// With the text beside them, a document's elements seldom make more nodes than this each.
 const NODES_PER_ELEMENT: usize = 2;
+
+/// A size that was measured this recently spares a first read a round trip.
+const SIZE_HOLDS_FOR: Duration = Duration::from_millis(250);
+/// Content that is revealed may hold more that is skipped.
+const MAX_LAZY_READS: usize = 3;
 
 pub(super) struct Reader {
     world: Arc<IsolatedWorld>,
@@ -29,6 +36,7 @@ pub(super) struct Reader {
     tracking: Option<Tracking>,
     /// As they were when the document was opened.
     early_listeners: Option<Listeners>,
+    early_size: Option<Size>,
     /// The tree of the present mirror and facts, once built.
     tree: Option<Arc<Tree>>,
     first_full_read: Option<Instant>,
@@ -68,7 +76,7 @@ impl Reading {
 impl Reader {
     pub(super) fn new(
         world: Arc<IsolatedWorld>,
-        elements: usize,
+        size: Size,
         listeners: Listeners,
         options: SnapshotOptions,
     ) -> Self {
@@ -76,10 +84,11 @@ impl Reader {
             world,
             options,
             mirror: Mirror::default(),
-            scan: DomScan::new(elements),
+            scan: DomScan::default(),
             domain: AxDomain::default(),
             tracking: None,
             early_listeners: Some(listeners),
+            early_size: Some(size),
             tree: None,
             first_full_read: None,
             full_reads: 0,
@@ -123,14 +132,19 @@ impl Reader {
         if is_live {
             return Ok(synced);
         }
+        let size = self.size().await?;
+        if size.may_have_long_text {
+            self.stop_tracking();
+        }
+        let is_too_large = size.elements > self.options.max_elements;
         if let Some(measured) = &synced.measured
-            && measured.is_worth_fetching_alone(self.options.max_elements)
+            && (is_too_large || measured.is_worth_fetching_alone())
             && self.domain.decide(&self.world, true)
         {
             synced.part = Some(partial::read(&self.world, &mut self.scan, measured).await?);
             synced.source = Source::Partial;
         } else {
-            synced.decode_time = self.read_full().await?;
+            synced.decode_time = self.read_full(size).await?;
             synced.source = Source::Full;
         }
         Ok(synced)
@@ -157,28 +171,47 @@ impl Reader {
         Ok(is_current)
     }
 
+    async fn size(&mut self) -> Result<Size> {
+        let holds =
+            |size: &Size| !size.may_have_long_text && size.measured_at.elapsed() < SIZE_HOLDS_FOR;
+        match self.early_size.take().filter(holds) {
+            Some(size) => Ok(size),
+            None => self.world.run(measure_size()).await,
+        }
+    }
+
+    /// For good, because Chrome would describe a long text in its events too.
+    fn stop_tracking(&mut self) {
+        if let Some(tracking) = self.tracking.take() {
+            tracking.stop(&self.world);
+        }
+        self.domain.turn_off(&self.world);
+    }
+
     /// Returns how long decoding took.
-    async fn read_full(&mut self) -> Result<Duration> {
-        let was_lazy = self.scan.has_lazy_content();
-        let mut decode_time = self.fetch_all().await?;
-        if self.scan.has_lazy_content() && !was_lazy {
-            decode_time += self.fetch_all().await?;
+    async fn read_full(&mut self, size: Size) -> Result<Duration> {
+        full::refuse_if_too_large(size.elements, self.options.max_elements)?;
+        let mut decode_time = Duration::ZERO;
+        for _ in 0..MAX_LAZY_READS {
+            decode_time += self.fetch_all(size).await?;
+            if !self.scan.has_skipped_content() {
+                break;
+            }
         }
         self.cost.in_a_row = self.cost.in_a_row.saturating_add(1);
         Ok(decode_time)
     }
 
-    async fn fetch_all(&mut self) -> Result<Duration> {
+    async fn fetch_all(&mut self, size: Size) -> Result<Duration> {
         let start = Instant::now();
         let world = &self.world;
-        full::refuse_if_too_large(world, &mut self.scan, self.options.max_elements).await?;
         self.domain.decide(world, self.options.live);
         if let Some(tracking) = &mut self.tracking {
             tracking.before_full_read(world, &mut self.mirror);
         }
         self.tree = None;
         let decode_time =
-            full::read(world, &mut self.mirror, &mut self.scan, self.early_listeners.take())
+            full::read(world, &mut self.mirror, &mut self.scan, size, self.early_listeners.take())
                 .await?;
         if let Some(tracking) = &mut self.tracking {
             tracking.after_full_read();
@@ -194,8 +227,9 @@ impl Reader {
             self.tree = None;
         }
         let build = || {
-            let tree =
+            let mut tree =
                 build::tree(&self.mirror, self.scan.facts(), None, self.world.serial(), refs);
+            tree.notes.extend(self.scan.is_pdf().then(|| PDF_NOTE.to_owned()));
             refs.finish_build(tree.lines.len());
             Arc::new(tree)
         };
@@ -212,6 +246,7 @@ impl Reader {
         let region = Some(measured.region());
         let mut tree = build::tree(mirror, self.scan.facts(), region, self.world.serial(), refs);
         refs.finish_build(measured.total_elements() * NODES_PER_ELEMENT);
+        tree.notes.extend(self.scan.is_pdf().then(|| PDF_NOTE.to_owned()));
         tree.notes.extend(measured.note());
         Arc::new(tree)
     }
@@ -238,7 +273,7 @@ impl Reader {
     }
 
     pub(super) async fn start_tracking(&mut self) -> Result<()> {
-        if self.tracking.is_none() {
+        if self.tracking.is_none() && !self.domain.is_off() {
             self.tracking = Some(Tracking::start(&self.world, &mut self.mirror).await?);
         }
         Ok(())
@@ -246,10 +281,13 @@ impl Reader {
 
     /// The nodes on whose children Chrome does not report yet, parents first.
     pub(super) fn unwatched(&self) -> Vec<Id> {
-        self.mirror.unwatched(|_| true)
+        self.tracking.iter().flat_map(|_| self.mirror.unwatched(|_| true)).collect()
     }
 
     pub(super) async fn watch(&mut self, parents: &[Id]) -> Result<()> {
+        if self.world.run(has_long_text()).await? {
+            self.stop_tracking();
+        }
         match &mut self.tracking {
             Some(tracking) => tracking.watch(&self.world, &mut self.mirror, parents).await,
             None => Ok(()),

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use crate::browser::ax_calls::request_node;
 use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::script::{SNAPSHOT_SCRIPT, WithNodes};
-use crate::model::ref_table::Issued;
-use crate::tree::ax::{Kind, Mirror};
+use crate::model::ref_table::{Issued, Label};
+use crate::tree::ax::{Kind, Mirror, StandIn};
 use crate::tree::pending_node::name_without_password;
 use crate::{Element, Error, ErrorKind, Result, Role, quote};
 
@@ -20,9 +20,18 @@ crate::entries! {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Inspected {
     connected: bool,
-    label: String,
+    is_drawn: bool,
+    /// A hidden element has none.
+    label: Option<Label>,
+    /// For a node that is shown though it lies under `aria-hidden`.
+    stand_in: Option<StandIn>,
+}
+
+fn hidden() -> Error {
+    Error::new(ErrorKind::Hidden, "is hidden now, or is behind a modal dialog")
 }
 
 /// The element that a ref was issued to, if it still has the identity that it had.
@@ -34,23 +43,30 @@ pub(super) async fn check(
         let message = "that ref is text from a style sheet; use the node around it";
         return Err(Error::new(ErrorKind::InvalidInput, message));
     }
-    let now = request_node(world, *dom);
+    // A text may be too long to ask Chrome about, and has no name to check.
+    let now = (identity.role != Role::Text).then(|| request_node(world, *dom));
     let element = Element::unchecked(world, *dom).await?;
     let inspected = element.run(inspect()).await?;
     if !inspected.connected {
         return Err(Error::new(ErrorKind::StaleRef, "its element is gone"));
     }
+    let Some(now) = now else {
+        return if inspected.is_drawn { Ok(element) } else { Err(hidden()) };
+    };
     let mirror = Mirror::new(now.await?.nodes);
     let node = mirror.get(mirror.root()).copied().unwrap_or_default();
     let had_a_node = identity.role != Role::Generic || !identity.name.is_empty();
-    if node.kind == Kind::Ignored && had_a_node {
-        return Err(Error::new(ErrorKind::Hidden, "is hidden now, or is behind a modal dialog"));
+    if node.kind == Kind::Ignored && had_a_node && inspected.stand_in.is_none() {
+        return Err(hidden());
     }
-    let is_the_same = identity.role == Role::Text
-        || (identity.role == node.kind.role()
-            && *identity.name == name_without_password(mirror.text(node.name))
-            && identity.label.as_deref().is_none_or(|label| label == inspected.label));
-    if !is_the_same {
+    let is_called = |kind: Kind, name: &str| {
+        identity.role == kind.role() && *identity.name == name_without_password(name)
+    };
+    let stands_in = |one: &StandIn| is_called(Kind::of(&one.role).unwrap_or_default(), &one.name);
+    let labels = identity.label.as_ref().zip(inspected.label.as_ref());
+    let has_its_name =
+        is_called(node.kind, mirror.text(node.name)) || inspected.stand_in.iter().any(stands_in);
+    if !has_its_name || labels.is_some_and(|(then, now)| !then.is_same(now)) {
         return Err(Error::new(ErrorKind::StaleRef, "its element's role or name has changed"));
     }
     Ok(element)

@@ -1,13 +1,24 @@
 // Reports the changes that Chrome's accessibility events leave out.
 
-import { attribute, drawnParent, is, isInline, shadowOf, styleOf, withNodes } from "./dom.js";
+import {
+  attribute,
+  countElements,
+  drawnParent,
+  is,
+  isInline,
+  shadowOf,
+  styleOf,
+  withNodes,
+} from "./dom.js";
+import { drawnLongTexts, noteLongTexts, searchForLongTexts } from "./long_text.js";
 import { forgetEntries, outdateEntries } from "./scan_cache.js";
 
 /** Attributes that affect no descendant in a way that Chrome fails to announce. */
 const LOCAL_ATTRIBUTE =
   /^(class|style|data-.*|href|title|alt|src|id|value|placeholder|tabindex|aria-(label|checked|current|value.*))$/;
 const STYLING_ATTRIBUTE = /^(class|style|data-.*)$/;
-const STATEFUL = "input, select, textarea, label, dialog, [popover], [aria-labelledby]";
+const STATEFUL =
+  "input, select, textarea, label, dialog, [popover], [aria-labelledby], [aria-describedby]";
 const SMALL_SUBTREE = 40;
 const MAX_RECORDS = 5000;
 
@@ -44,11 +55,23 @@ function takeIn(batch) {
 export function refreshEntries() {
   takeIn(observer.takeRecords());
   if (!watching) forgetEntries();
-  outdateEntries(records.slice(recordsApplied));
+  const batch = records.slice(recordsApplied);
+  outdateEntries(batch);
+  noteLongTexts(batch);
   recordsApplied = records.length;
 }
 
-function stopWatching() {
+export function hasLongText() {
+  refreshEntries();
+  if (!watching) searchForLongTexts(currentRoots);
+  return drawnLongTexts().length > 0;
+}
+
+export function measureSize() {
+  return { elements: countElements(), mayHaveLongText: hasLongText() };
+}
+
+export function stopWatching() {
   observer.disconnect();
   watching = false;
   watchedRoots = new WeakSet();
@@ -92,8 +115,10 @@ function readingOf(label) {
 
 /** @param {Element} element */
 function stateOf(element) {
-  const names = is(element, "[aria-labelledby]")
-    ? element.ariaLabelledByElements?.map(readingOf)
+  const names = is(element, "[aria-labelledby], [aria-describedby]")
+    ? [element.ariaLabelledByElements, element.ariaDescribedByElements].map((all) =>
+        all?.map(readingOf),
+      )
     : "";
   if (element instanceof HTMLLabelElement) return `${names} ${readingOf(element)}`;
   if (!is(element, "input, select, textarea"))
@@ -103,8 +128,9 @@ function stateOf(element) {
     element instanceof HTMLSelectElement
       ? Array.from(element.selectedOptions, (option) => option.index)
       : "";
+  const validity = `${field.validity.valid} ${field.validity.customError} ${field.validationMessage} ${is(field, ":user-invalid")}`;
   const value = field.type === "password" ? field.value.length : field.value;
-  return `${names} ${field.checked} ${field.indeterminate} ${field.validity.valid} ${field.validity.customError} ${chosen} ${value}`;
+  return `${names} ${field.checked} ${field.indeterminate} ${validity} ${chosen} ${value}`;
 }
 
 /**
@@ -135,7 +161,7 @@ function queryRoots(selector) {
   return currentRoots.flatMap((root) => [...root.querySelectorAll(selector)]);
 }
 
-function findFocused() {
+export function findFocused() {
   let element = document.activeElement;
   for (let inner; element && (inner = shadowOf(element)?.activeElement);) element = inner;
   return element;
@@ -175,6 +201,7 @@ export function restartWatching() {
   watching = true;
   watchRoots(currentRoots.filter((root) => root instanceof ShadowRoot));
   lateHosts = [];
+  searchForLongTexts(currentRoots);
   takeStates(queryRoots(STATEFUL));
   focused = findFocused();
   baseUrl = document.baseURI.split("#")[0] ?? "";
@@ -184,7 +211,7 @@ export function restartWatching() {
 export function takeChanges() {
   refreshEntries();
   // Every relative link's address follows the base.
-  if (!watching || baseUrl !== document.baseURI.split("#")[0])
+  if (!watching || baseUrl !== document.baseURI.split("#")[0] || drawnLongTexts().length)
     return withNodes({ everything: true }, []);
   const batch = records.splice(0);
   recordsApplied = 0;

@@ -25,8 +25,6 @@ export const previousSibling = getter(Node.prototype, "previousSibling");
 export const localName = getter(Element.prototype, "localName");
 /** @type {(node: Element) => Element | null} */
 export const lastElement = getter(Element.prototype, "lastElementChild");
-/** @type {(node: Element) => Element | null} */
-export const previousElement = getter(Element.prototype, "previousElementSibling");
 
 /**
  * @param {Element | null} element
@@ -50,6 +48,10 @@ export const INLINE_TAGS = new Set(
     " ",
   ),
 );
+
+/** Chrome pays no heed to it on the whole page. */
+export const ARIA_HIDDEN = '[aria-hidden="true" i]:not(html, body)';
+export const CONTROLS = "a[href], button, input, select, textarea";
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
@@ -118,9 +120,73 @@ export function isInline(element) {
   return /^(inline|contents)$/.test(styleOf(element).display);
 }
 
+/**
+ * @param {DOMRect} a
+ * @param {DOMRect} b
+ */
+export function overlap(a, b) {
+  const left = Math.max(a.left, b.left);
+  const top = Math.max(a.top, b.top);
+  const width = Math.min(a.right, b.right) - left;
+  const height = Math.min(a.bottom, b.bottom) - top;
+  return width > 0 && height > 0 ? new DOMRect(left, top, width, height) : null;
+}
+
+/**
+ * A node and its ancestors as the page is drawn, nearest first.
+ * @param {Node | null} node
+ */
+export function drawnLineage(node) {
+  const elements = [];
+  for (; node; node = drawnParent(node)) if (node instanceof Element) elements.push(node);
+  return elements;
+}
+
 /** @param {string | null} text */
 export function collapseSpace(text) {
   return (text ?? "").replace(/\s+/g, " ").trim();
+}
+
+/** @param {string | null} text */
+export function hasWords(text) {
+  return /[\p{L}\p{N}]/u.test(text ?? "");
+}
+
+/** @param {Element} element */
+export function isVisible(element) {
+  const style = styleOf(element);
+  if (style.display === "contents") return style.visibility === "visible";
+  return element.checkVisibility({ visibilityProperty: true });
+}
+
+/**
+ * The text that is drawn inside an element, through shadow roots, or about its first `limit`
+ * characters. Unlike `innerText`, it is empty for an element that is hidden.
+ * @param {Element} element
+ * @param {number} limit
+ * @param {(element: Element) => string | undefined} [textFor] what stands for an element's contents
+ * @param {(text: Text) => boolean} [isApart] whether a gap is drawn before a text
+ */
+export function visibleText(element, limit, textFor, isApart) {
+  let text = "";
+  /** @type {(Node | string)[]} */
+  const stack = [element];
+  for (let node; text.length < limit && (node = stack.pop()) !== undefined;) {
+    if (typeof node === "string") text += node;
+    if (!(node instanceof Element) || !isRendered(node)) continue;
+    const edge = isInline(node) && localName(node) !== "br" ? "" : " ";
+    const given = node === element ? undefined : textFor?.(node);
+    text += edge + (given ?? "");
+    stack.push(edge);
+    if (given !== undefined || is(node, "select, textarea, title, desc")) continue;
+    const showsText = styleOf(node).visibility === "visible";
+    for (const child of drawnChildren(node).reverse()) {
+      if (child instanceof Text && showsText) stack.push(child.data.replace(/\s+/g, " "));
+      else stack.push(child);
+      if (child instanceof Text && isApart?.(child)) stack.push(" ");
+    }
+  }
+  return collapseSpace(text);
 }
 
 /** Does nothing. That it can be called shows that the document is still there. */

@@ -1,278 +1,285 @@
-// Finds what can be acted on though its role does not say so.
+// Walks what is drawn, and gathers what Chrome's tree does not tell of it.
 
-import { watchDisplay } from "./change_log.js";
 import {
-  INLINE_TAGS,
+  examine,
+  examineControl,
+  isEntryIcon,
+  isMenuEntry,
+  isUnnamedPicture,
+  scrolls,
+} from "./abilities.js";
+import { createRegionReader } from "./aria_hidden.js";
+import { findFocused, watchDisplay } from "./change_log.js";
+import {
+  ARIA_HIDDEN,
   attribute,
-  collapseSpace,
-  drawnChildren,
-  drawnParent,
-  firstChild,
+  drawnLineage,
   is,
   isRendered,
-  localName,
   styleOf,
+  visibleText,
 } from "./dom.js";
+import { sortRows } from "./drawn_order.js";
 import { hintOf } from "./hints.js";
 import { isLazy } from "./lazy_content.js";
-import { CLICK_LISTENER, DROP_LISTENER, currentListeners } from "./listeners.js";
+import { currentListeners } from "./listeners.js";
 import { childEntries, entryOf } from "./scan_cache.js";
+import { createSeamFinder } from "./seams.js";
+import { statesOf } from "./states.js";
 
-/** @import { Entry } from "./scan_cache.js" */
+/** @import { Entry, Leaf } from "./scan_cache.js" */
 
 /**
+ * `tree/dom_facts.rs` describes the fields.
  * @typedef {object} DomFacts
  * @property {boolean} [clickable]
  * @property {boolean} [draggable]
  * @property {boolean} [droppable]
  * @property {boolean} [scrollable]
  * @property {boolean} [canvas]
+ * @property {boolean} [picture]
  * @property {boolean} [editable]
  * @property {boolean} [inline]
+ * @property {boolean} [codeBlock]
  * @property {{type: string, checked: boolean, mixed: boolean, disabled: boolean}} [control]
- * @property {string} [label]
+ * @property {{shown: string, digest: number}} [label]
  * @property {string} [hint]
+ * @property {string} [spacedName]
+ * @property {import("./seams.js").Seam} [seam]
+ * @property {import("./states.js").States} [states]
+ * @property {import("./stand_ins.js").StandIn[]} [standIns]
+ * @property {Node[]} [rows]
  */
 
-const CONTROLS = "a[href], button, input, select, textarea";
-const ITEM_TAGS = new Set(["li", "tr", "td", "dd"]);
-/** With more elements than this inside, a listener is taken to serve its descendants. */
-const MAX_CLICKABLE_SIZE = 150;
-const FEW_CHILDREN = 3;
-const MAX_LABEL_LENGTH = 200;
+/** @typedef {ReturnType<typeof createWalk>} Walk */
+
+const FEW_CHILDREN = 7;
+const MAX_NAME_LENGTH = 1000;
+const GRAB_CURSOR = /^(grab|grabbing|move|all-scroll)$/;
+
+// What lies around an element.
 const IN_POINTER = 1;
-const IN_CONTROL = 2;
-const OUT_OF_REACH = 4;
+const IN_GRAB = 2;
+const IN_CONTROL = 4;
+/** A tab or tree item, whose icons may do something else than it does. */
+const IN_ENTRY = 8;
+const IN_PRE = 16;
+/** An `aria-hidden` region that is shown, for which Chrome has no nodes. */
+const STANDS_IN = 32;
+/** One that is not shown. */
+const LEFT_OUT = 64;
+const INERT = 128;
+const OUT_OF_REACH = LEFT_OUT | INERT;
 
-/** @param {Element} element */
-function labelOf(element) {
-  const text = collapseSpace(element.textContent);
-  return text.length > MAX_LABEL_LENGTH ? "" : text;
-}
-
-/**
- * What Rust checks a ref against.
- * @param {Node} node
- */
-export function inspect(node) {
-  const connected = node.isConnected && node.ownerDocument === document;
-  return { connected, label: node instanceof Element ? labelOf(node) : "" };
-}
-
-/**
- * The like children of an element whose one listener or cursor serves them all.
- * @param {Element} container
- * @param {boolean} looksClickable
- */
-function itemsOf(container, looksClickable) {
-  const items = [];
-  const queue = ITEM_TAGS.has(container.localName) || is(container, "a, [role]") ? [] : [container];
-  for (const parent of queue) {
-    const children = drawnChildren(parent).filter((child) => child instanceof Element);
-    const first = children[0];
-    if (!first) continue;
-    const className = (/** @type {Element} */ child) =>
-      attribute(child, "class")?.split(" ")[0] ?? "";
-    const carriesData = (/** @type {Element} */ child) =>
-      child.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
-    const alike =
-      children.length > 1 && children.every((child) => child.localName === first.localName);
-    const sameClass = alike && children.every((child) => className(child) === className(first));
-    const isList =
-      alike &&
-      (ITEM_TAGS.has(first.localName) ||
-        children.every(carriesData) ||
-        (sameClass && (!looksClickable || (children.length > 2 && className(first) !== ""))));
-    if (isList && first.localName !== "tr") {
-      items.push(
-        ...children.filter((child) => !is(child, CONTROLS) && !child.querySelector(CONTROLS)),
-      );
-    } else if (isList && looksClickable) {
-      items.push(...children);
-    } else if (children.length === 1 || /^t(able|head|body)$/.test(parent.localName)) {
-      queue.push(...children);
-    }
-  }
-  return items;
-}
-
-/**
- * @param {Element} element
- * @returns {DomFacts["control"]}
- */
-function hiddenControlOf(element) {
-  const control = element instanceof HTMLLabelElement ? element.control : null;
-  if (!(control instanceof HTMLInputElement) || !/^(checkbox|radio|file)$/.test(control.type))
-    return undefined;
-  if (control.checkVisibility({ visibilityProperty: true }) && control.ariaHidden !== "true")
-    return undefined;
-  const { type, checked, indeterminate } = control;
+function createWalk() {
   return {
-    type,
-    checked,
-    mixed: indeterminate && type === "checkbox",
-    disabled: is(control, ":disabled"),
+    /** @type {Map<Node, DomFacts>} */
+    found: new Map(),
+    /** @type {Set<Element>} */
+    items: new Set(),
+    /** @type {Map<Element, boolean>} */
+    partlyDrawnGrids: new Map(),
+    /** The elements that have a seam inside. @type {Set<Element>} */
+    withSeams: new Set(),
+    /** Those that another element may name. @type {Element[]} */
+    labelled: [],
+    /** @type {Element[]} */
+    lazyElements: [],
+    /** @type {ShadowRoot[]} */
+    roots: [],
+    modal: /** @type {Element | null} */ (null),
+    listeners: currentListeners(),
+    seams: createSeamFinder(),
+    readRegion: createRegionReader(),
   };
 }
 
 /**
- * @param {Element} element
- * @param {CSSStyleDeclaration} style
+ * @param {Walk} walk
+ * @param {Node} node
+ * @param {DomFacts | undefined} facts
  */
-function scrolls(element, style) {
-  const overflowY = style.overflowY;
-  if (overflowY === "visible" || element === document.scrollingElement) return false;
-  return (
-    (/auto|scroll/.test(overflowY) && element.scrollHeight > element.clientHeight + 1) ||
-    (/auto|scroll/.test(style.overflowX) && element.scrollWidth > element.clientWidth + 1)
-  );
+function add({ found }, node, facts) {
+  if (facts) found.set(node, { ...found.get(node), ...facts });
 }
 
 /**
- * Walks what is drawn, and returns the facts in document order.
+ * Returns the facts in document order.
  * @param {Set<Node> | null} only
  */
 export function findFacts(only) {
-  /** @type {Map<Element, DomFacts>} */
-  const found = new Map();
-  /** @type {Set<Element>} */
-  const items = new Set();
-  /** @type {ShadowRoot[]} */
-  const roots = [];
-  /** @type {Element | null} */
-  let modal = null;
+  const walk = createWalk();
+  /** @type {(Entry | Leaf)[]} */
   const stack = document.documentElement ? [entryOf(document.documentElement, null)] : [];
-  const contexts = [0];
-  let count = 0;
-  /** @type {Element[]} */
-  const lazyElements = [];
-  const listeners = currentListeners();
-
-  for (let entry; (entry = stack.pop()); count++) {
-    let context = contexts.pop() ?? 0;
-    const { element, tag, flows, special, isControl } = entry;
-    if (only && !only.has(element)) continue;
-    if (!flows) watchDisplay(element, (entry.style ??= styleOf(element)).display);
-    // Walking on into a small part that has been hidden costs less than asking each time.
-    const mayBeHidden =
-      !flows && (!entry.rendered || !entry.children || entry.children.length > FEW_CHILDREN);
-    if (mayBeHidden && !(entry.rendered = isRendered(element))) continue;
-    const style =
-      flows && (isControl || context & IN_CONTROL) ? null : (entry.style ??= styleOf(element));
-    if (!flows && isLazy(element, style)) lazyElements.push(element);
-    if (tag === "dialog" && is(element, ":modal")) modal = element;
-    if (entry.inert) context |= OUT_OF_REACH;
-
-    const pointer =
-      !isControl && !(context & IN_CONTROL) && tag !== "html" && style?.cursor === "pointer";
-    if (!(context & OUT_OF_REACH) && tag !== "html") {
-      const listens = (listeners.size && listeners.get(element)) || 0;
-      const looksClickable =
-        pointer &&
-        (!(context & IN_POINTER) || /cursor:\s*pointer/.test(attribute(element, "style") ?? ""));
-      const scrollable = !flows && !isControl && !!style && scrolls(element, style);
-      const stands =
-        looksClickable ||
-        scrollable ||
-        tag === "label" ||
-        tag === "canvas" ||
-        (items.size && items.has(element));
-      if (listens || (isControl ? !entry.speaks : special || stands)) {
-        const facts = isControl
-          ? examineControl(entry, listens)
-          : examine(element, { listens, looksClickable, scrollable }, items);
-        if (facts) found.set(element, facts);
-      }
+  for (let entry; (entry = stack.pop());) {
+    if (entry.element === null) {
+      visitLeaf(walk, entry);
+      continue;
     }
-
-    if (isControl || (tag === "label" && element instanceof HTMLLabelElement && element.control))
-      context |= IN_CONTROL;
-    context = pointer ? context | IN_POINTER : context & ~IN_POINTER;
-    // An icon is often hidden from screen readers; a whole hidden region is out of use.
-    if (entry.ariaHidden) context |= OUT_OF_REACH;
-    for (const child of tag === "select" ? [] : childEntries(entry))
-      contexts[stack.push(child) - 1] = context;
-    if (entry.root) roots.push(entry.root);
+    if (only && !only.has(entry.element)) continue;
+    if (!enter(walk, entry)) continue;
+    if (!/^(select|textarea)$/.test(entry.tag))
+      for (const child of childrenAsDrawn(walk, entry)) stack.push(child);
+    if (entry.root) walk.roots.push(entry.root);
   }
-
-  for (const element of modal ? found.keys() : []) {
-    /** @type {Node | null} */
-    let ancestor = element;
-    while (ancestor && ancestor !== modal) ancestor = drawnParent(ancestor);
-    if (!ancestor) found.delete(element);
+  addSpacedNames(walk);
+  addActiveDescendant(walk);
+  const { found, roots, lazyElements, modal } = walk;
+  for (const node of modal ? found.keys() : []) {
+    if (modal && !drawnLineage(node).includes(modal)) found.delete(node);
   }
-  return { found, roots, count, lazyElements };
+  return { found, roots, lazyElements };
 }
 
 /**
- * @param {Element} element
- * @param {number} listens
+ * @param {Walk} walk
+ * @param {Leaf} leaf
  */
-function dragFacts(element, listens) {
-  const droppable = (listens & DROP_LISTENER) > 0 && element !== document.body;
-  return {
-    draggable: attribute(element, "draggable") === "true" || undefined,
-    droppable: droppable || undefined,
-  };
+function visitLeaf(walk, leaf) {
+  const { context } = leaf.parent;
+  if (context & OUT_OF_REACH) return;
+  const seam = walk.seams.passLeaf(leaf, (context & IN_PRE) > 0, !(context & STANDS_IN));
+  if (!seam) return;
+  add(walk, leaf.node, { seam });
+  /** @type {Entry | null} */
+  let holder = leaf.parent;
+  for (; holder && !walk.withSeams.has(holder.element); holder = holder.parent)
+    walk.withSeams.add(holder.element);
 }
 
 /**
+ * Examines an element, and says whether its children are drawn.
+ * @param {Walk} walk
  * @param {Entry} entry
- * @param {number} listens
- * @returns {DomFacts | undefined}
  */
-function examineControl(entry, listens) {
-  const { element, tag } = entry;
-  const { draggable, droppable } = dragFacts(element, listens);
-  const speaks =
-    tag === "input" ||
-    tag === "select" ||
-    tag === "textarea" ||
-    /\S/.test(element.textContent ?? "");
-  const format =
-    element instanceof HTMLInputElement
-      ? element.type.match(/^(date|time|datetime-local|month|week|color|password)$/)?.[0]
-      : undefined;
-  entry.speaks = speaks && !draggable && !format;
-  const hint = speaks ? format : hintOf(element);
-  return hint || draggable || droppable ? { hint, draggable, droppable } : undefined;
+function enter(walk, entry) {
+  const { element, tag, flows, parent } = entry;
+  const style = (entry.style ??= styleOf(element));
+  const display = style.display;
+  if (!flows) watchDisplay(element, display);
+  // Walking on into a small part that has been hidden costs less than asking each time.
+  const mayBeHidden =
+    !flows && (!entry.rendered || !entry.children || entry.children.length > FEW_CHILDREN);
+  if (display === "none" || (mayBeHidden && !(entry.rendered = isRendered(element)))) {
+    walk.seams.passUnread(false);
+    return false;
+  }
+  const isInline = display === "inline" || display === "contents";
+  const isBlock = !isInline && !/^(inline|ruby|math$|-webkit-inline)/.test(display);
+  entry.box = isInline ? (parent?.box ?? null) : entry;
+  entry.block = isBlock ? entry : (parent?.block ?? null);
+  walk.seams.passElement(entry);
+  if (!flows && isLazy(element, style)) walk.lazyElements.push(element);
+  if (tag === "dialog" && is(element, ":modal")) walk.modal = element;
+
+  let context = parent?.context ?? 0;
+  const wasInReach = !(context & OUT_OF_REACH);
+  if (entry.inert) context |= INERT;
+  // The element itself is examined all the same, because an icon is often hidden like this.
+  const isExamined = !(context & OUT_OF_REACH) && tag !== "html";
+  if (entry.ariaHidden && !(context & INERT)) {
+    const standIns = walk.readRegion(element) ?? undefined;
+    add(walk, element, standIns && { standIns });
+    context = standIns ? (context | STANDS_IN) & ~LEFT_OUT : context | LEFT_OUT;
+  }
+  if (wasInReach && context & OUT_OF_REACH) walk.seams.passUnread(true);
+  if (isExamined) context = addFacts(walk, entry, style, context);
+  entry.context = context;
+  return true;
 }
 
 /**
- * @param {Element} element
- * @param {{listens: number, looksClickable: boolean, scrollable: boolean}} signs
- * @param {Set<Element>} items
- * @returns {DomFacts | undefined}
+ * Returns the context for the element's children.
+ * @param {Walk} walk
+ * @param {Entry} entry
+ * @param {CSSStyleDeclaration} style
+ * @param {number} context
  */
-function examine(element, { listens, looksClickable, scrollable }, items) {
-  const tag = localName(element);
-  const { draggable, droppable } = dragFacts(element, listens);
-  const control = hiddenControlOf(element);
-  const labelsControl = element instanceof HTMLLabelElement && element.control;
-  const reacts = (looksClickable || listens & CLICK_LISTENER) && !labelsControl && tag !== "body";
-  if (reacts) for (const item of itemsOf(element, looksClickable)) items.add(item);
-  const isSmall = () => element.getElementsByTagName("*").length <= MAX_CLICKABLE_SIZE;
-  const focusable = parseInt(attribute(element, "tabindex") ?? "") >= 0 && !scrollable;
-  const clickable = ((reacts || focusable || items.has(element)) && isSmall()) || undefined;
-  const canvas = tag === "canvas" || undefined;
-  const editable =
-    (element instanceof HTMLElement &&
-      element.isContentEditable &&
-      !element.parentElement?.isContentEditable) ||
-    undefined;
-  if (!(clickable || draggable || droppable || scrollable || canvas || editable || control)) {
-    const flows =
-      INLINE_TAGS.has(tag) && firstChild(element) && styleOf(element).display === "inline";
-    return flows ? { inline: true } : undefined;
-  }
+function addFacts(walk, entry, style, context) {
+  const { element, tag, flows, role, isControl } = entry;
+  const { items, listeners } = walk;
+  const listens = (listeners.size && listeners.get(element)) || 0;
+  const cursor = isControl || context & IN_CONTROL ? "" : style.cursor;
+  const isPointer = cursor === "pointer";
+  const isGrab = cursor !== "auto" && GRAB_CURSOR.test(cursor);
+  const isIcon = !isControl && (context & IN_ENTRY) > 0 && isEntryIcon(entry, listens);
 
-  const { width, height } = element.getBoundingClientRect();
-  const occupies = (width > 0 && height > 0) || labelOf(element) !== "";
-  const shown =
-    element.checkVisibility({ visibilityProperty: true }) ||
-    styleOf(element).display === "contents";
-  if (!occupies || !shown) return undefined;
-  const label = (clickable || draggable || control) && !editable ? labelOf(element) : undefined;
-  const hint = /[\p{L}\p{N}]/u.test(element.textContent ?? "") ? undefined : hintOf(element);
-  return { clickable, draggable, droppable, scrollable, canvas, editable, control, label, hint };
+  if (isControl) {
+    if (listens || !entry.speaks) add(walk, element, examineControl(entry, listens));
+  } else {
+    const looksClickable =
+      isPointer &&
+      (!(context & IN_POINTER) || /cursor:\s*pointer/.test(attribute(element, "style") ?? ""));
+    const looksDraggable = isGrab && !(context & IN_GRAB) && tag !== "body";
+    const scrollable = !flows && scrolls(element, style);
+    const isEntry = isIcon || isMenuEntry(entry);
+    const isNotable = looksClickable || looksDraggable || scrollable || isEntry || entry.special;
+    if (
+      listens ||
+      isNotable ||
+      tag === "label" ||
+      tag === "canvas" ||
+      (items.size && items.has(element))
+    ) {
+      const signs = { listens, looksClickable, looksDraggable, scrollable, isEntry };
+      add(walk, element, examine(entry, signs, items));
+    }
+  }
+  if (entry.hasStates) {
+    const states = statesOf(element, walk.partlyDrawnGrids);
+    add(walk, element, states && { states });
+    walk.labelled.push(element);
+  }
+  const mayBePicture = (tag === "img" || tag === "svg" || role === "img") && !entry.ariaHidden;
+  if (mayBePicture && !(context & IN_CONTROL) && isUnnamedPicture(element))
+    add(walk, element, { picture: true, hint: hintOf(element) });
+  if (tag === "pre") add(walk, element, { codeBlock: true });
+
+  const isLabel = tag === "label" && element instanceof HTMLLabelElement && element.control;
+  let inner = context & ~(IN_POINTER | IN_GRAB);
+  if (isControl || isLabel || isIcon) inner = (inner | IN_CONTROL) & ~IN_ENTRY;
+  if (role === "tab" || role === "treeitem") inner |= IN_ENTRY;
+  if (isPointer) inner |= IN_POINTER;
+  if (isGrab) inner |= IN_GRAB;
+  if (tag === "pre") inner |= IN_PRE;
+  return inner;
+}
+
+/**
+ * The children, last first.
+ * @param {Walk} walk
+ * @param {Entry} entry
+ */
+function childrenAsDrawn(walk, entry) {
+  const children = childEntries(entry);
+  if (entry.flows || children.length < 2 || entry.context & OUT_OF_REACH) return children;
+  const sorted = sortRows(children.toReversed(), (child) => child.element);
+  if (!sorted) return children;
+  add(walk, entry.element, { rows: sorted.flatMap((child) => child.element ?? []) });
+  return sorted.reverse();
+}
+
+/**
+ * Chrome leaves the same spaces out of a name that it takes from a label.
+ * @param {Walk} walk
+ */
+function addSpacedNames(walk) {
+  const unread = (/** @type {Element} */ element) => (is(element, ARIA_HIDDEN) ? "" : undefined);
+  const isApart = (/** @type {Text} */ text) => (walk.found.get(text)?.seam ?? "none") !== "none";
+  for (const element of walk.withSeams.size ? walk.labelled : []) {
+    const field = /** @type {HTMLInputElement} */ (element);
+    const labels = element.ariaLabelledByElements?.length
+      ? element.ariaLabelledByElements
+      : [...((is(element, "input, select, textarea") && field.labels) || [])];
+    if (!labels.some((label) => walk.withSeams.has(label))) continue;
+    const texts = labels.map((label) => visibleText(label, MAX_NAME_LENGTH, unread, isApart));
+    add(walk, element, { spacedName: texts.join(" ") });
+  }
+}
+
+/** @param {Walk} walk */
+function addActiveDescendant(walk) {
+  const active = findFocused()?.ariaActiveDescendantElement;
+  if (!active || !isRendered(active)) return;
+  add(walk, active, { states: { ...walk.found.get(active)?.states, activeDescendant: true } });
 }

@@ -3,7 +3,7 @@
 import { refreshEntries, watchRoots } from "./change_log.js";
 import { withNodes } from "./dom.js";
 import { findFacts } from "./dom_facts.js";
-import { setLazyElements } from "./lazy_content.js";
+import { isAnySkipped, setLazyElements } from "./lazy_content.js";
 import { takeLastRegion } from "./region.js";
 import { surroundingsOf } from "./surroundings.js";
 
@@ -11,6 +11,17 @@ import { surroundingsOf } from "./surroundings.js";
 let keys = new Map();
 let lastKey = 0;
 let lastJson = "";
+
+/**
+ * Whether an element must be shown though Chrome's tree may lack it.
+ * @param {import("./dom_facts.js").DomFacts} facts
+ */
+function needsPlace(facts) {
+  const { scrollable, picture, standIns, states } = facts;
+  return (
+    scrollable !== undefined || picture || standIns || states?.current || states?.activeDescendant
+  );
+}
 
 /**
  * @param {boolean} afresh
@@ -23,7 +34,7 @@ export function scan(afresh, inRegion) {
   }
   refreshEntries();
   const region = takeLastRegion();
-  const { found, roots, count, lazyElements } = findFacts(inRegion ? region : null);
+  const { found, roots, lazyElements } = findFacts(inRegion ? region : null);
   setLazyElements(lazyElements);
   if (!inRegion) watchRoots(roots);
   /** @type {Map<Node, number>} */
@@ -33,15 +44,24 @@ export function scan(afresh, inRegion) {
     used.set(node, key);
     return key;
   };
-  const listed = Array.from(found, ([element, facts]) => {
-    const decorates = facts.inline || !("scrollable" in facts);
-    return { node: keyOf(element), ...facts, ...(decorates ? {} : surroundingsOf(element, keyOf)) };
-  });
+  const listed = Array.from(found, ([node, facts]) => ({
+    ...facts,
+    ...(node instanceof Element && needsPlace(facts) ? surroundingsOf(node, keyOf) : {}),
+    node: keyOf(node),
+    states: facts.states && {
+      ...facts.states,
+      disabledOptions: facts.states.disabledOptions?.map(keyOf),
+    },
+    rows: facts.rows?.map(keyOf),
+    standIns: facts.standIns?.map((standIn) => ({ ...standIn, node: keyOf(standIn.node) })),
+  }));
   const json = JSON.stringify(listed);
   const unseen = [...used].filter(([node]) => !keys.has(node));
   const closed = roots.filter((root) => !root.host.shadowRoot).length;
   const newKeys = unseen.map(([, key]) => key);
-  const summary = { count, closed, lazy: lazyElements.length > 0, newKeys };
+  const lazy = lazyElements.length > 0;
+  const isPdf = document.contentType === "application/pdf";
+  const summary = { closed, lazy, skipped: isAnySkipped(), isPdf, newKeys };
   const result = json === lastJson ? summary : { ...summary, facts: listed };
   keys = used;
   lastJson = json;

@@ -23,20 +23,25 @@ export function setLazyElements(elements) {
   lazyElements = elements;
 }
 
+/** @param {Element} element */
+function isSkipped(element) {
+  if (reveals.has(element)) return false;
+  const box = element.getBoundingClientRect();
+  const onScreen =
+    box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
+  const inside = [...element.children].find((child) => child.checkVisibility());
+  return !onScreen || inside?.checkVisibility({ contentVisibilityAuto: true }) === false;
+}
+
+/** Whether Chrome's tree lacks some content, as it does for what came after the last `reveal`. */
+export function isAnySkipped() {
+  return lazyElements.some(isSkipped);
+}
+
 /** Has Chrome lay out skipped content, within the box that it has now so that nothing moves. */
 export function reveal() {
-  const skipped = (/** @type {Element} */ element) => {
-    const box = element.getBoundingClientRect();
-    const inside = element.querySelector("*:not(script, style, template)");
-    const onScreen =
-      box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
-    return (
-      !reveals.has(element) &&
-      (!onScreen || inside?.checkVisibility({ contentVisibilityAuto: true }) === false)
-    );
-  };
   // All are measured before any is changed, or each would cost a layout.
-  const sizes = lazyElements.filter(skipped).map((element) => {
+  const sizes = lazyElements.filter(isSkipped).map((element) => {
     const isNested = !element.checkVisibility({ contentVisibilityAuto: true });
     const { width, height } = isNested ? { width: "auto", height: "auto" } : styleOf(element);
     return { element, width, height };

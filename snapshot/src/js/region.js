@@ -10,9 +10,11 @@ import {
   isRendered,
   lastElement,
   localName,
+  overlap,
   styleOf,
   withNodes,
 } from "./dom.js";
+import { sortRows } from "./drawn_order.js";
 
 /**
  * @typedef {object} Lens
@@ -40,16 +42,9 @@ export function takeLastRegion() {
   return region;
 }
 
-/**
- * @param {DOMRect} a
- * @param {DOMRect} b
- */
-function overlap(a, b) {
-  const left = Math.max(a.left, b.left);
-  const top = Math.max(a.top, b.top);
-  const width = Math.min(a.right, b.right) - left;
-  const height = Math.min(a.bottom, b.bottom) - top;
-  return width > 0 && height > 0 ? new DOMRect(left, top, width, height) : null;
+/** @param {Node} node */
+function asElement(node) {
+  return node instanceof Element ? node : null;
 }
 
 /**
@@ -119,7 +114,9 @@ function visitShown(root, { clip, origin: [x, y, scale], chars }) {
     if (element?.localName === "select") continue;
     // An element that is off screen may still hold a fixed one, but its own text is off screen too.
     const needsText = inSight || !takesRoom || !screen;
-    for (const child of drawnChildren(node).reverse()) {
+    const children = drawnChildren(node);
+    const rows = !flows && chars !== null ? sortRows(children, asElement) : null;
+    for (const child of (rows ?? children).reverse()) {
       if (
         child instanceof Element &&
         !needsText &&

@@ -1,6 +1,7 @@
 // Says where an element stands, for those that Chrome's tree may lack.
 
 import {
+  ARIA_HIDDEN,
   INLINE_TAGS,
   drawnChildren,
   drawnParent,
@@ -13,6 +14,7 @@ import {
 
 const MAX_INNER_NODES = 64;
 const MAX_NODES_BEFORE = 8;
+const MAX_LEVELS = 32;
 
 /**
  * The neighbours by which Rust places an element that Chrome's tree may lack.
@@ -23,7 +25,7 @@ export function surroundingsOf(element, keyOf) {
   const isSureToBeThere =
     element instanceof HTMLElement &&
     !isInline(element) &&
-    !is(element, "canvas, img, [role], [aria-hidden]") &&
+    !is(element, "canvas, img, [role], [aria-hidden], [role] > li, [role] :is(tr, td)") &&
     firstChild(element);
   if (isSureToBeThere) return {};
   const isContent = (/** @type {Node} */ node) => node instanceof Element || node instanceof Text;
@@ -41,7 +43,7 @@ export function surroundingsOf(element, keyOf) {
   const before = [];
   for (
     let /** @type {Node | null} */ node = element, levels = 0;
-    node && levels < MAX_NODES_BEFORE;
+    node && levels < MAX_LEVELS;
     levels++
   ) {
     for (
@@ -57,7 +59,11 @@ export function surroundingsOf(element, keyOf) {
     node = drawnParent(node);
     if (!(node instanceof Element)) break;
     before.push([keyOf(node), true]);
-    if (!isInline(node)) break;
+    const mayBeAbsent = is(
+      node,
+      `[role=presentation], [role=none], ${ARIA_HIDDEN}, ${ARIA_HIDDEN} *`,
+    );
+    if (!isInline(node) && !mayBeAbsent) break;
   }
   return { inner, before };
 }

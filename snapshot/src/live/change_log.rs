@@ -7,6 +7,7 @@ use crate::browser::script::{SNAPSHOT_SCRIPT, WithNodes};
 crate::entries! {
     SNAPSHOT_SCRIPT:
     pub(super) fn restart_watching() -> () = restartWatching;
+    pub(super) fn stop_watching() -> () = stopWatching;
     /// The nodes are those of the notes.
     pub(super) fn take_changes() -> WithNodes<Observed> = takeChanges;
 }

@@ -16,6 +16,7 @@ use crate::browser::ax_calls::{request_children, request_node, request_root};
 use crate::browser::dom_scan::{Coverage, DomScan};
 use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::script::WithNodes;
+use crate::browser::size::has_long_text;
 use crate::cdp::accessibility::{LoadComplete, NodesUpdated};
 use crate::cdp::performance;
 use crate::error::unless_node_gone;
@@ -84,6 +85,10 @@ impl Tracking {
             effects,
             style_changes: None,
         })
+    }
+
+    pub(crate) fn stop(self, world: &IsolatedWorld) {
+        drop(world.run(change_log::stop_watching()));
     }
 
     /// Forgets the changes so far, which the full read about to be sent makes moot.
@@ -234,6 +239,9 @@ impl Tracking {
             _ if std::mem::replace(&mut self.has_crawled, true) => allowed_calls / 2,
             _ => parents.len(),
         };
+        if share > 0 && world.run(has_long_text()).await? {
+            return Ok(false);
+        }
         self.watch(world, mirror, &parents[..share]).await?;
         Ok(share == parents.len())
     }

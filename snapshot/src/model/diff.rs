@@ -1,15 +1,14 @@
 //! What changed between two snapshots.
 
-use std::fmt;
+use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
 use super::json::Entry;
-use super::line::{Line, parents, subtree_end};
-use super::render;
+use super::line::{Line, parents};
 use super::state::States;
-use crate::{Node, Snapshot};
+use crate::{Node, Snapshot, State};
 
 /// Every node that was added, removed, changed or moved between two snapshots of one tab.
 ///
@@ -25,7 +24,7 @@ use crate::{Node, Snapshot};
 pub struct Diff {
     earlier: Snapshot,
     later: Snapshot,
-    changes: Vec<(ChangeKind, Option<usize>, Option<usize>)>,
+    pub(super) changes: Vec<(ChangeKind, Option<usize>, Option<usize>)>,
 }
 
 /// One node's change.
@@ -67,17 +66,25 @@ impl Snapshot {
 fn compare(old: &[Line], new: &[Line]) -> Vec<(ChangeKind, Option<usize>, Option<usize>)> {
     let mut unmatched: FxHashMap<_, _> =
         old.iter().enumerate().map(|(at, l)| (l.key, at)).collect();
-    let matches: Vec<Option<usize>> = new.iter().map(|line| unmatched.remove(&line.key)).collect();
-    let in_order = longest_rising(&matches);
+    let mut matches: Vec<Option<usize>> =
+        new.iter().map(|line| unmatched.remove(&line.key)).collect();
     let old_parents = parents(old);
     let new_parents = parents(new);
+    let mut removed: Vec<usize> = unmatched.into_values().collect();
+    removed.sort_unstable();
+    match_rebuilt((old, &old_parents), (new, &new_parents), &removed, &mut matches);
+    let mut is_matched = vec![false; old.len()];
+    matches.iter().flatten().for_each(|at| is_matched[*at] = true);
+    removed.retain(|at| !is_matched[*at]);
+
+    let in_order = longest_rising(&matches);
     let mut changes = Vec::new();
     for (at, before) in matches.iter().enumerate() {
         let kind = match *before {
             None => ChangeKind::Added,
             Some(before) => {
                 let same_parent =
-                    old_parents[before].map(|p| old[p].key) == new_parents[at].map(|p| new[p].key);
+                    old_parents[before].map(Some) == new_parents[at].map(|p| matches[p]);
                 match (in_order[at] && same_parent, looks_the_same(&old[before], &new[at])) {
                     (true, true) => continue,
                     (true, false) => ChangeKind::Changed,
@@ -87,16 +94,51 @@ fn compare(old: &[Line], new: &[Line]) -> Vec<(ChangeKind, Option<usize>, Option
         };
         changes.push((kind, *before, Some(at)));
     }
-    let mut removed: Vec<usize> = unmatched.into_values().collect();
-    removed.sort_unstable();
     changes.extend(removed.into_iter().map(|at| (ChangeKind::Removed, Some(at), None)));
     changes
 }
 
+/// A tree's lines, and the index of each one's parent.
+type Family<'a> = (&'a [Line], &'a [Option<usize>]);
+
+/// Pairs up nodes that were made anew, and read as they did in the same parent. Those that show a
+/// ref are left out, because to a reader a new ref is a change.
+fn match_rebuilt(
+    (old, old_parents): Family<'_>,
+    (new, new_parents): Family<'_>,
+    removed: &[usize],
+    matches: &mut [Option<usize>],
+) {
+    let look = |line: &Line| (line.role, line.name.clone(), line.text.clone());
+    let has_no_ref = |line: &Line| !line.states.has(States::SHOW_REF);
+    let mut waiting: FxHashMap<_, VecDeque<usize>> = FxHashMap::default();
+    for at in removed.iter().copied().filter(|at| has_no_ref(&old[*at])) {
+        waiting.entry((old_parents[at].map(Some), look(&old[at]))).or_default().push_back(at);
+    }
+    for (at, line) in new.iter().enumerate() {
+        if matches[at].is_none() && has_no_ref(line) {
+            let parent = new_parents[at].map(|parent| matches[parent]);
+            // A wrapper is known only by what it holds, so another one is no stand-in for it.
+            let is_text = line.text.is_some() || line.name.is_some();
+            let twins = waiting.get_mut(&(parent, look(line))).filter(|_| is_text);
+            matches[at] = twins.and_then(VecDeque::pop_front);
+        }
+    }
+}
+
 fn looks_the_same(a: &Line, b: &Line) -> bool {
-    (a.reference, a.role, a.level, a.rect) == (b.reference, b.role, b.level, b.rect)
+    // A node that was rebuilt has a new ref, but shows none.
+    let same_ref = a.reference == b.reference || a.key != b.key;
+    let same_details = if b.states.has(State::Invalid) {
+        a.details() == b.details()
+    } else {
+        a.details().shown() == b.details().shown()
+    };
+    (a.role, a.level, a.rect) == (b.role, b.level, b.rect)
         && [&a.name, &a.text, &a.url, &a.hint] == [&b.name, &b.text, &b.url, &b.hint]
         && a.states.shown() == b.states.shown()
+        && same_ref
+        && same_details
 }
 
 /// Marks a longest run of rising values: the nodes that can be said to have stayed in place.
@@ -146,92 +188,6 @@ impl Diff {
     #[doc(hidden)]
     pub fn map_snapshots(self, change: &dyn Fn(Snapshot) -> Snapshot) -> Self {
         Self { earlier: change(self.earlier), later: change(self.later), changes: self.changes }
-    }
-
-    fn of_kind(&self, wanted: ChangeKind) -> Vec<(Option<usize>, Option<usize>)> {
-        let of_kind = self.changes.iter().filter(|(kind, ..)| *kind == wanted);
-        of_kind.map(|(_, before, after)| (*before, *after)).collect()
-    }
-
-    /// Lists nodes of the later snapshot. Neighbours keep their nesting, under a note of where.
-    fn push_placed(&self, out: &mut String, nodes: &[usize]) {
-        let lines = self.later.lines();
-        let mut rest = nodes;
-        let parents = parents(lines);
-        while let Some(&first) = rest.first() {
-            let follows = |(at, offset): &(&usize, usize)| {
-                **at == first + offset && lines[**at].depth >= lines[first].depth
-            };
-            let count = rest.iter().zip(0..).take_while(follows).count();
-            let place = match first.checked_sub(1) {
-                None => "at the top".to_owned(),
-                previous if previous == parents[first] => {
-                    format!("first in {}", brief(&lines[first - 1]))
-                }
-                Some(previous) => format!("after {}", brief(&lines[previous])),
-            };
-            out.extend(["  # ", &place, "\n"]);
-            render::push_lines(out, &lines[first..first + count], 1);
-            rest = &rest[count..];
-        }
-    }
-
-    fn push_removed(&self, out: &mut String, nodes: &[usize]) {
-        let lines = self.earlier.lines();
-        let mut rest = nodes;
-        while let Some(&first) = rest.first() {
-            let end = subtree_end(lines, first);
-            let count = rest.partition_point(|at| *at < end);
-            render::push_line(out, &lines[first], 1, false);
-            if count > 1 {
-                out.push_str(&format!("  # and {} inside it\n", count - 1));
-            }
-            rest = &rest[count..];
-        }
-    }
-}
-
-fn brief(line: &Line) -> String {
-    let mut line = Line { states: line.states.without(States::HIDE_VALUE), ..line.clone() };
-    for text in [&mut line.name, &mut line.text].into_iter().flatten() {
-        if let Some((cut, _)) = text.char_indices().nth(60) {
-            *text = format!("{}…", &text[..cut]).into();
-        }
-    }
-    render::summary(&line, false)
-}
-
-impl fmt::Display for Diff {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use ChangeKind::{Added, Changed, Moved, Removed};
-        let mut out = String::new();
-        for (kind, title) in
-            [(Changed, "changed"), (Added, "added"), (Moved, "moved"), (Removed, "removed")]
-        {
-            let (before, after): (Vec<_>, Vec<_>) = self.of_kind(kind).into_iter().unzip();
-            if before.is_empty() {
-                continue;
-            }
-            let [before, after] =
-                [before, after].map(|list| list.into_iter().flatten().collect::<Vec<_>>());
-            out.extend(["- ", title, ":\n"]);
-            match kind {
-                Added | Moved => self.push_placed(&mut out, &after),
-                Removed => self.push_removed(&mut out, &before),
-                Changed => {
-                    for (before, after) in before.into_iter().zip(after) {
-                        let before = &self.earlier.lines()[before];
-                        let after = &self.later.lines()[after];
-                        render::push_line(&mut out, after, 1, false);
-                        // Where only states differ, the ref already tells which node it is.
-                        if (&before.name, &before.text) != (&after.name, &after.text) {
-                            out.extend(["  # was ", &brief(before), "\n"]);
-                        }
-                    }
-                }
-            }
-        }
-        f.write_str(&out)
     }
 }
 

@@ -14,7 +14,7 @@ pub fn quote(text: &str) -> String {
     quoted
 }
 
-fn must_escape(character: char) -> bool {
+pub(super) fn must_escape(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }

@@ -2,6 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
+use super::details::Details;
 use super::line::{Line, parents};
 use super::state::States;
 use crate::{Rect, Ref, Snapshot, State};
@@ -15,6 +16,8 @@ struct Page<'a> {
     notes: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     next: Option<Ref>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    markdown: Option<&'a str>,
     nodes: Vec<Entry<'a>>,
 }
 
@@ -35,6 +38,8 @@ pub(crate) struct Entry<'a> {
     url: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<&'a str>,
+    #[serde(flatten)]
+    details: &'a Details,
     #[serde(rename = "box", skip_serializing_if = "Option::is_none")]
     rect: Option<Rect>,
     depth: u32,
@@ -53,6 +58,7 @@ impl<'a> Entry<'a> {
             level: Some(line.level).filter(|level| *level > 0),
             url: line.url.as_deref(),
             hint: line.hint.as_deref(),
+            details: line.details(),
             rect: line.rect,
             depth: line.depth,
             parent,
@@ -70,6 +76,7 @@ impl Serialize for Snapshot {
             source: self.source().as_str(),
             notes: &self.tree.notes,
             next: self.next(),
+            markdown: self.is_markdown().then(|| self.text()),
             nodes: nodes.collect(),
         };
         page.serialize(serializer)

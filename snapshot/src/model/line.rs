@@ -1,10 +1,12 @@
 //! The record behind each node, and ways through a list of them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::Id;
+use super::details::Details;
 use super::state::States;
 use crate::{Ref, Role, State};
 
@@ -26,8 +28,7 @@ pub struct Rect {
 #[derive(Debug, Clone)]
 pub(crate) struct Line {
     pub(crate) depth: u32,
-    /// The document's serial number and the node's id, which outlast a change of name.
-    pub(crate) key: (u64, Id),
+    pub(crate) key: Key,
     pub(crate) reference: Ref,
     pub(crate) role: Role,
     pub(crate) states: States,
@@ -38,12 +39,60 @@ pub(crate) struct Line {
     pub(crate) url: Option<Arc<str>>,
     pub(crate) hint: Option<Arc<str>>,
     pub(crate) rect: Option<Rect>,
+    pub(crate) details: Option<Arc<Details>>,
+    pub(crate) seam: Seam,
+    pub(crate) markup: Option<Arc<Markup>>,
+}
+
+/// What a line is made from, which outlasts a change of name.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    /// The document's serial number.
+    pub(crate) document: u64,
+    pub(crate) node: Id,
+    /// A long text makes several lines.
+    pub(crate) part: u32,
+}
+
+/// What the page draws between a node and the one before it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Seam {
+    #[default]
+    None,
+    Space,
+    Break,
+}
+
+/// What only Markdown shows of a line.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Markup {
+    /// In a code block, the white space before it.
+    pub(crate) white_space: String,
+    /// The parts of its text, or else of its name, that are inline code.
+    pub(crate) code: Vec<Range<usize>>,
 }
 
 impl Line {
     /// Each text that the page chose, but for the hint, which is limited to safe characters.
     pub(crate) fn texts_mut(&mut self) -> impl Iterator<Item = &mut Arc<str>> {
-        [&mut self.name, &mut self.text, &mut self.url].into_iter().flatten()
+        let details = self.details.iter_mut().flat_map(|all| Arc::make_mut(all).texts_mut());
+        [&mut self.name, &mut self.text, &mut self.url].into_iter().flatten().chain(details)
+    }
+
+    /// For when its text has changed, and the positions no longer hold.
+    pub(crate) fn forget_inline_code(&mut self) {
+        if let Some(markup) = &mut self.markup {
+            Arc::make_mut(markup).code.clear();
+        }
+    }
+
+    pub(crate) fn details(&self) -> &Details {
+        self.details.as_deref().unwrap_or(Details::NONE)
+    }
+
+    pub(crate) fn details_mut(&mut self) -> &mut Details {
+        Arc::make_mut(self.details.get_or_insert_default())
     }
 
     pub(crate) fn is_actionable(&self) -> bool {

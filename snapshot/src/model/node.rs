@@ -76,6 +76,61 @@ impl<'a> Node<'a> {
         self.line().hint.as_deref()
     }
 
+    /// Its accessible description, as from `aria-describedby` or a `title`.
+    pub fn description(self) -> Option<&'a str> {
+        self.line().details().description.as_deref()
+    }
+
+    /// A field's placeholder, where that differs from its name.
+    pub fn placeholder(self) -> Option<&'a str> {
+        self.line().details().placeholder.as_deref()
+    }
+
+    /// What the page or the browser says is wrong with an [invalid](State::Invalid) field.
+    pub fn error_message(self) -> Option<&'a str> {
+        self.line().details().error_message.as_deref()
+    }
+
+    /// What a [current](State::Current) node is: `page`, `step`, `location`, `date`, `time` or `true`.
+    pub fn current(self) -> Option<&'a str> {
+        self.line().details().current
+    }
+
+    /// How a column is sorted: `ascending`, `descending` or `other`.
+    pub fn sort(self) -> Option<&'a str> {
+        self.line().details().sort
+    }
+
+    /// What it opens: `menu`, `listbox`, `tree`, `grid` or `dialog`. A combobox's list goes unsaid.
+    pub fn popup(self) -> Option<&'a str> {
+        self.line().details().popup
+    }
+
+    /// A slider's lowest value.
+    pub fn min(self) -> Option<f64> {
+        self.line().details().min
+    }
+
+    /// A slider's highest value.
+    pub fn max(self) -> Option<f64> {
+        self.line().details().max
+    }
+
+    /// The number behind a [text](Self::text) that comes from `aria-valuetext`.
+    pub fn value_now(self) -> Option<f64> {
+        self.line().details().value_now
+    }
+
+    /// How many rows a grid says that it has, drawn or not.
+    pub fn row_count(self) -> Option<u32> {
+        self.line().details().row_count
+    }
+
+    /// A row's place in a grid that draws only some of its rows, counted from 1.
+    pub fn row_index(self) -> Option<u32> {
+        self.line().details().row_index
+    }
+
     /// Its box, when the view asked for [boxes](crate::View::boxes).
     pub fn rect(self) -> Option<Rect> {
         self.line().rect

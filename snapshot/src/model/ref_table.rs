@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use rustc_hash::FxHashMap;
+use serde::Deserialize;
 
 use super::Id;
+use super::line::Key;
 use super::refs::next;
 use crate::{Ref, RefSource, Role};
 
@@ -14,12 +16,43 @@ use crate::{Ref, RefSource, Role};
 const ABSENT_REFS_KEPT: usize = 4096;
 
 /// What must stay the same for a ref to stay valid.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub(crate) struct Identity {
     /// The role and name that Chrome computes, which DOM facts may override for display.
     pub(crate) role: Role,
     pub(crate) name: Arc<str>,
-    pub(crate) label: Option<Arc<str>>,
+    /// For an element that has only its text to be known by.
+    pub(crate) label: Option<Label>,
+}
+
+/// An element's text, as `js/identity.js` reads it.
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Label {
+    pub(crate) shown: String,
+    /// Of all its text, hidden or not.
+    digest: i32,
+}
+
+impl Label {
+    /// Hidden text may change, and text may be revealed or hidden again, as by a hover.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let holds = |more: &str, less: &str| {
+            let mut words = more.split(' ');
+            less.split_whitespace().all(|word| words.any(|other| other == word))
+        };
+        let is_revealed = || holds(&self.shown, &other.shown) || holds(&other.shown, &self.shown);
+        self.shown == other.shown || (self.digest == other.digest && is_revealed())
+    }
+}
+
+impl Identity {
+    fn is_same(&self, other: &Self) -> bool {
+        let same_label = match (&self.label, &other.label) {
+            (Some(ours), Some(theirs)) => ours.is_same(theirs),
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        };
+        self.role == other.role && self.name == other.name && same_label
+    }
 }
 
 #[derive(Clone)]
@@ -36,7 +69,7 @@ pub(crate) struct RefTable {
     frame: u64,
     /// Top documents share the tab's numbers; each frame's document counts from 1.
     numbers: RefSource,
-    issued: FxHashMap<Id, Issued>,
+    issued: FxHashMap<Key, Issued>,
     build: u64,
     /// The most nodes that the document has been known to have at once.
     largest_size: usize,
@@ -50,15 +83,16 @@ impl RefTable {
         Self { id, frame, numbers, issued: FxHashMap::default(), build: 0, largest_size: 0 }
     }
 
-    pub(crate) fn assign(&mut self, id: Id, dom: Id, identity: Identity, shown: bool) -> Ref {
-        let number = match self.issued.get_mut(&id) {
-            Some(issued) if issued.identity == identity => {
+    pub(crate) fn assign(&mut self, key: Key, dom: Id, identity: Identity, shown: bool) -> Ref {
+        let number = match self.issued.get_mut(&key) {
+            Some(issued) if issued.identity.is_same(&identity) => {
+                issued.identity = identity;
                 issued.last_seen = self.build;
                 issued.number
             }
             _ => {
                 let number = self.numbers.next_number(shown);
-                self.issued.insert(id, Issued { number, last_seen: self.build, dom, identity });
+                self.issued.insert(key, Issued { number, last_seen: self.build, dom, identity });
                 number
             }
         };

@@ -34,6 +34,10 @@ pub struct Ref {
 }
 
 impl Ref {
+    pub(crate) fn is_followed_by(self, next: Self) -> bool {
+        self.frame == next.frame && self.number + 1 == next.number
+    }
+
     /// Stands in until a node is given its own.
     pub(crate) const UNASSIGNED: Self = Self { frame: 0, number: 0, table: None };
 

@@ -18,7 +18,12 @@ fn push_key(out: &mut String, line: &Line, with_ref: bool) {
     }
     for state in line.states.public() {
         let shown = match state {
-            State::Collapsed => continue,
+            State::Collapsed if line.states.has(States::SELECT) => continue,
+            State::Current => {
+                let kind = line.details().current.filter(|kind| *kind != "true");
+                out.extend([" [current", kind.map_or("", |_| "="), kind.unwrap_or_default(), "]"]);
+                continue;
+            }
             State::Mixed if line.role == Role::Button => "pressed=mixed",
             State::Mixed => "checked=mixed",
             _ => state.as_str(),
@@ -27,6 +32,9 @@ fn push_key(out: &mut String, line: &Line, with_ref: bool) {
     }
     if line.level > 0 {
         let _ = write!(out, " [level={}]", line.level);
+    }
+    if let Some(details) = &line.details {
+        details.push_brackets(out);
     }
     if let Some(hint) = &line.hint {
         out.extend([" [hint=", hint, "]"]);
@@ -41,6 +49,21 @@ fn push_key(out: &mut String, line: &Line, with_ref: bool) {
 
 fn shown_text(line: &Line) -> Option<&str> {
     line.text.as_deref().filter(|_| !line.states.has(States::HIDE_VALUE))
+}
+
+/// The texts that stand below a node, before its children.
+pub(crate) fn properties(line: &Line) -> [(&'static str, Option<&str>); 4] {
+    let details = line.details();
+    // As on the page, a placeholder gives way to a value.
+    let is_empty = line.text.is_none() && !line.states.has(State::Filled);
+    // Many pages give the reason for an error as a description.
+    let lacks_reason = line.states.has(State::Invalid) && details.error_message.is_none();
+    [
+        ("/url: ", line.url.as_deref().filter(|_| line.states.has(States::SHOW_URL))),
+        ("/placeholder: ", details.placeholder.as_deref().filter(|_| is_empty)),
+        ("/error: ", details.error_message.as_deref()),
+        ("/description: ", details.description.as_deref().filter(|_| lacks_reason)),
+    ]
 }
 
 /// A node on one line, for messages and comments.
@@ -73,11 +96,12 @@ pub(crate) fn push_line(out: &mut String, line: &Line, depth: u32, has_children:
         let key = out.split_off(key_start).replace('\'', "''");
         out.extend(["'", &key, "'"]);
     }
-    let url = line.url.as_deref().filter(|_| line.states.has(States::SHOW_URL));
-    if has_children || url.is_some() {
+    let properties = properties(line);
+    if has_children || properties.iter().any(|(_, value)| value.is_some()) {
         out.push_str(":\n");
         let text_key = if line.role.is_field() { "/value: " } else { "text: " };
-        for (key, value) in [("/url: ", url), (text_key, shown_text(line))] {
+        let text = if has_children { shown_text(line) } else { line.text.as_deref() };
+        for (key, value) in properties.into_iter().chain([(text_key, text)]) {
             let Some(value) = value else { continue };
             push_indent(out, depth + 1);
             out.push_str(key);

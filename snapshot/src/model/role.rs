@@ -171,6 +171,13 @@ impl Role {
         )
     }
 
+    /// Whether the role stays the same thing whatever it holds.
+    pub(crate) fn is_container(self) -> bool {
+        use Role::*;
+        (self.is_area() && self != Heading)
+            || matches!(self, Application | Feed | Form | List | Log | Menubar | Tablist | Toolbar)
+    }
+
     pub(crate) fn is_cell(self) -> bool {
         matches!(self, Self::Cell | Self::Gridcell | Self::Columnheader | Self::Rowheader)
     }

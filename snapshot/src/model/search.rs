@@ -31,7 +31,9 @@ impl TextMatcher {
     /// Whether one text matches.
     pub fn matches(&self, text: &str) -> bool {
         if self.is_exact {
-            return text == self.wanted;
+            return text == self.wanted
+                || (text.len() >= self.wanted.len()
+                    && text.split_whitespace().eq(self.wanted.split_whitespace()));
         }
         let text = text.to_lowercase();
         text.contains(&self.wanted) || self.spans_in(&text).next().is_some()

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::escape::normalize;
 use super::line::Line;
-use super::{render, search};
+use super::{markdown, render, search};
 use crate::{Error, ErrorKind, Node, Ref, Result, Role, quote};
 
 const MAX_MATCHES_LISTED: usize = 8;
@@ -42,6 +42,7 @@ pub(crate) struct Tree {
     /// What a view left out. The text form ends with these, as comments.
     pub(crate) notes: Vec<String>,
     pub(crate) next: Option<Ref>,
+    pub(crate) is_markdown: bool,
     pub(crate) text: OnceLock<String>,
 }
 
@@ -52,6 +53,7 @@ impl Tree {
             url: self.url.clone(),
             title: self.title.clone(),
             notes: self.notes.clone(),
+            is_markdown: self.is_markdown,
             lines,
             ..Self::default()
         }
@@ -119,9 +121,17 @@ impl Snapshot {
         self.tree.next
     }
 
-    /// The text form. It is rendered once, on first use.
+    /// Whether a [view](crate::View::markdown) has made its text Markdown.
+    pub fn is_markdown(&self) -> bool {
+        self.tree.is_markdown
+    }
+
+    /// The text form, or Markdown if the view asked for that. It is rendered once, on first use.
     pub fn text(&self) -> &str {
         self.tree.text.get_or_init(|| {
+            if self.is_markdown() {
+                return markdown::render(self.lines(), &self.tree.notes);
+            }
             let mut out = String::with_capacity(self.lines().len() * 48);
             render::push_lines(&mut out, self.lines(), 0);
             out.extend(self.tree.notes.iter().flat_map(|note| ["# ", note, "\n"]));
@@ -179,8 +189,14 @@ impl Snapshot {
         tree.title = change(&tree.title);
         for line in &mut tree.lines {
             let url = line.url.take().map(|url| change_address(&url).into());
+            let mut is_changed = false;
             for text in line.texts_mut() {
-                *text = change(text).into();
+                let changed = change(text);
+                is_changed |= changed != **text;
+                *text = changed.into();
+            }
+            if is_changed {
+                line.forget_inline_code();
             }
             line.url = url;
             line.hint.take_if(|hint| change(hint) != **hint);

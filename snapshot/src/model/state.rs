@@ -12,7 +12,7 @@ pub enum State {
     Disabled,
     /// What it controls is open.
     Expanded,
-    /// What it controls is closed. The text form leaves this out.
+    /// What it controls is closed. The text form leaves this out for a `<select>`.
     Collapsed,
     /// It has the keyboard focus.
     Active,
@@ -38,14 +38,39 @@ pub enum State {
     Scrollable,
     /// A frame vanished or did not answer, so its contents are missing.
     Unreadable,
+    /// It is the page, step or item that the user is at. [`Node::current`](crate::Node::current)
+    /// says which of those.
+    Current,
+    /// The focused element points at it, so that it is what Enter would choose.
+    ActiveDescendant,
+    /// It and its contents are drawn, though the page hides them from screen readers.
+    AriaHidden,
 }
 
 impl State {
-    pub(crate) const ALL: [Self; 17] = {
+    pub(crate) const ALL: [Self; 20] = {
         use State::*;
         [
-            Checked, Mixed, Disabled, Expanded, Collapsed, Active, Pressed, Selected, Readonly,
-            Required, Invalid, Filled, Clickable, Draggable, Droppable, Scrollable, Unreadable,
+            Checked,
+            Mixed,
+            Disabled,
+            Expanded,
+            Collapsed,
+            Active,
+            Pressed,
+            Selected,
+            Readonly,
+            Required,
+            Invalid,
+            Filled,
+            Clickable,
+            Draggable,
+            Droppable,
+            Scrollable,
+            Unreadable,
+            Current,
+            ActiveDescendant,
+            AriaHidden,
         ]
     };
 
@@ -69,6 +94,9 @@ impl State {
             "droppable",
             "scrollable",
             "unreadable",
+            "current",
+            "active-descendant",
+            "aria-hidden",
         ];
         NAMES[self as usize]
     }
@@ -76,17 +104,22 @@ impl State {
 
 /// A set of [`State`]s, and of facts that stay private.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct States(u32);
+pub(crate) struct States(u64);
 
 impl States {
-    pub(crate) const FOCUSABLE: Self = Self(1 << 24);
-    pub(crate) const PLAIN_TEXT: Self = Self(1 << 25);
-    pub(crate) const RICH_TEXT: Self = Self(1 << 26);
-    pub(crate) const SHOW_REF: Self = Self(1 << 27);
-    pub(crate) const SHOW_URL: Self = Self(1 << 28);
+    pub(crate) const SHOW_REF: Self = Self(1 << 32);
+    pub(crate) const SHOW_URL: Self = Self(1 << 33);
     /// The children say the same as the name, or as the value.
-    pub(crate) const HIDE_NAME: Self = Self(1 << 29);
-    pub(crate) const HIDE_VALUE: Self = Self(1 << 30);
+    pub(crate) const HIDE_NAME: Self = Self(1 << 34);
+    pub(crate) const HIDE_VALUE: Self = Self(1 << 35);
+    /// From here on, they do not change how a node looks.
+    pub(crate) const FOCUSABLE: Self = Self(1 << 48);
+    pub(crate) const PLAIN_TEXT: Self = Self(1 << 49);
+    pub(crate) const RICH_TEXT: Self = Self(1 << 50);
+    /// It is a `<select>`.
+    pub(crate) const SELECT: Self = Self(1 << 51);
+    /// It lies in a `<pre>`.
+    pub(crate) const CODE_BLOCK: Self = Self(1 << 52);
 
     pub(crate) fn has(self, other: impl Into<Self>) -> bool {
         self.0 & other.into().0 != 0
@@ -106,11 +139,11 @@ impl States {
 
     /// Those that affect what a snapshot shows.
     pub(crate) fn shown(self) -> Self {
-        self.without(Self::FOCUSABLE).without(Self::PLAIN_TEXT).without(Self::RICH_TEXT)
+        Self(self.0 % Self::FOCUSABLE.0)
     }
 
     pub(crate) fn public(self) -> impl Iterator<Item = State> {
-        let count = if self.0 << 8 == 0 { 0 } else { State::ALL.len() };
+        let count = if self.0 as u32 == 0 { 0 } else { State::ALL.len() };
         State::ALL.into_iter().take(count).filter(move |state| self.has(*state))
     }
 }

@@ -3,22 +3,26 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ax::{AxNode, Kind, Mirror};
+use super::corrected::CorrectedTree;
 use super::dom_facts::DomFacts;
-use super::insert_missing::Insertions;
 use super::pending_node::{self, PendingNode};
 use super::prune;
 use super::region::{Extent, Region};
-use crate::Role;
+use super::text_run::TextRun;
 use crate::model::Id;
 use crate::model::escape::normalize;
+use crate::model::line::Seam;
 use crate::model::ref_table::RefTable;
 use crate::model::snapshot::Tree;
 use crate::model::state::States;
+use crate::{Role, State};
 
 enum Step {
     Enter(Id, Extent),
     Close,
     EndWrapper,
+    EndCode,
+    EndCodeBlock,
 }
 
 /// A node whose children are being gathered.
@@ -26,8 +30,7 @@ enum Step {
 struct Open {
     pending: usize,
     children: Vec<usize>,
-    run: String,
-    run_start: Option<AxNode>,
+    run: TextRun,
     /// A wrapper began or ended here that may or may not have broken the line.
     maybe_broken: bool,
     in_editor: bool,
@@ -37,11 +40,14 @@ struct Open {
 struct Builder<'a> {
     mirror: &'a Mirror,
     all_facts: FxHashMap<Id, &'a DomFacts>,
-    insertions: Insertions,
+    tree: &'a CorrectedTree<'a>,
     region: Option<&'a Region>,
     nodes: Vec<PendingNode>,
     current: Open,
     outer: Vec<Open>,
+    /// How many `<code>` and `<pre>` elements are open.
+    code_depth: usize,
+    code_block_depth: usize,
 }
 
 pub(crate) fn tree(
@@ -51,14 +57,17 @@ pub(crate) fn tree(
     document: u64,
     refs: &mut RefTable,
 ) -> Tree {
+    let corrected = CorrectedTree::new(mirror, all_facts);
     let mut builder = Builder {
         mirror,
         all_facts: all_facts.iter().map(|facts| (facts.node, facts)).collect(),
-        insertions: Insertions::new(mirror, all_facts),
+        tree: &corrected,
         region,
         nodes: Vec::new(),
         current: Open::default(),
         outer: Vec::new(),
+        code_depth: 0,
+        code_block_depth: 0,
     };
     let top = builder.gather();
     let root = mirror.get(mirror.root()).copied().unwrap_or_default();
@@ -74,6 +83,7 @@ impl Builder<'_> {
     fn gather(&mut self) -> Vec<usize> {
         let mut seen = FxHashSet::with_capacity_and_hasher(self.mirror.len(), Default::default());
         let mut steps = vec![Step::Enter(self.mirror.root(), Extent::Whole)];
+        self.current.run.break_block();
         while let Some(step) = steps.pop() {
             match step {
                 // Chrome lists some generated nodes twice.
@@ -81,6 +91,12 @@ impl Builder<'_> {
                 Step::Enter(..) => {}
                 Step::Close => self.close(),
                 Step::EndWrapper => self.current.maybe_broken = true,
+                Step::EndCode => self.code_depth -= 1,
+                Step::EndCodeBlock => {
+                    self.end_run();
+                    self.current.run.break_block();
+                    self.code_block_depth -= 1;
+                }
             }
         }
         self.end_run();
@@ -90,32 +106,45 @@ impl Builder<'_> {
     }
 
     fn enter(&mut self, id: Id, parent: Extent, steps: &mut Vec<Step>) {
-        let Some(node) = self.insertions.node(id).or_else(|| self.mirror.get(id).copied()) else {
-            return;
-        };
+        let Some((node, source)) = self.tree.node(id) else { return };
         let Some(extent) = self.region.map_or(Some(parent), |r| r.extent(node.dom, parent)) else {
             return;
         };
         let facts = self.all_facts.get(&node.dom).copied();
-        let name = self.mirror.text(node.name);
+        let name = source.text(node.name);
         let is_host = facts.is_some_and(|facts| facts.editable);
         let is_editor =
             is_host || node.states.has(States::RICH_TEXT) || node.states.has(States::PLAIN_TEXT);
         let starts_editor =
             is_host || (is_editor && !self.current.in_editor && node.states.has(States::FOCUSABLE));
-        let wanted = facts.is_some_and(DomFacts::needs_node) || starts_editor;
+        let is_aria_hidden = self.tree.is_aria_hidden(id);
+        let wanted = facts.is_some_and(DomFacts::needs_node) || starts_editor || is_aria_hidden;
+        if facts.is_some_and(|facts| facts.code_block) {
+            self.end_run();
+            self.current.run.break_block();
+            self.code_block_depth += 1;
+            steps.push(Step::EndCodeBlock);
+        }
+        let seam = facts.and_then(|facts| facts.seam);
         match node.kind {
             _ if extent == Extent::Outside => {}
             Kind::Text if is_editor && pending_node::is_password(name) => return,
-            Kind::Text => return self.add_text(&node, name),
-            Kind::LineBreak => return self.add_text(&node, " "),
+            Kind::Text => return self.add_text(&node, name, seam),
+            Kind::LineBreak if self.code_block_depth > 0 => {
+                return self.add_text(&node, "\n", None);
+            }
+            Kind::LineBreak => return self.add_text(&node, " ", None),
             Kind::ListMarker if name.contains(char::is_alphanumeric) => {
-                return self.add_text(&node, name);
+                return self.add_text(&node, name, None);
             }
             Kind::ListMarker => return,
             Kind::Root => {}
             Kind::Popup => self.current.in_popup = true,
             Kind::Inline if !wanted => {}
+            Kind::Code if !wanted => {
+                self.code_depth += 1;
+                steps.push(Step::EndCode);
+            }
             Kind::Block
                 if !wanted && name.is_empty() && facts.is_some_and(|facts| facts.inline) => {}
             Kind::Ignored if !wanted && self.holds_only_generated(id) => {}
@@ -125,9 +154,9 @@ impl Builder<'_> {
             }
             _ => {
                 let rect = self.region.and_then(|r| r.nodes.get(&node.dom)).and_then(|p| p.rect);
-                let mut pending =
-                    PendingNode::element(self.mirror, &node, facts, starts_editor, rect);
+                let mut pending = PendingNode::element(source, &node, facts, starts_editor, rect);
                 pending.in_popup = self.current.in_popup;
+                pending.states.add_if(is_aria_hidden, State::AriaHidden);
                 let is_leaf = node.kind == Kind::Picker
                     || (starts_editor && node.states.has(States::PLAIN_TEXT));
                 self.open(pending, is_editor);
@@ -137,8 +166,7 @@ impl Builder<'_> {
                 }
             }
         }
-        let children = self.insertions.children(self.mirror, id);
-        steps.extend(children.iter().rev().map(|child| Step::Enter(*child, extent)));
+        steps.extend(self.tree.children(id).iter().rev().map(|child| Step::Enter(*child, extent)));
     }
 
     /// Whether the node is a `::before` or `::after`, whose text flows with its neighbours'.
@@ -147,33 +175,46 @@ impl Builder<'_> {
             && !self.mirror.children(id).is_empty()
     }
 
-    fn add_text(&mut self, node: &AxNode, text: &str) {
-        let open = &mut self.current;
+    /// `seam` is what the DOM says lies before the text.
+    fn add_text(&mut self, node: &AxNode, text: &str, seam: Option<Seam>) {
         // White space never survives at the edge of a block, so where it does, the line goes on.
-        let flows = open.run.ends_with(' ') || text.starts_with(' ');
-        if std::mem::take(&mut open.maybe_broken) && !flows {
-            self.end_run();
+        let flows = self.current.run.ends_with_space() || text.starts_with(' ');
+        let is_broken = std::mem::take(&mut self.current.maybe_broken) && !flows;
+        match seam {
+            Some(Seam::Break) => self.break_line(),
+            Some(Seam::Space) if !flows => self.current.run.push(node, " ", false),
+            Some(Seam::None) => self.current.run.glue(),
+            None if is_broken => self.break_line(),
+            _ => {}
         }
-        self.current.run_start.get_or_insert(*node);
-        self.current.run.push_str(text);
+        self.current.run.push(node, text, self.code_depth > 0);
+    }
+
+    fn break_line(&mut self) {
+        self.end_run();
+        self.current.run.break_line();
     }
 
     fn end_run(&mut self) {
-        let Some(start) = self.current.run_start.take() else { return };
-        let text = normalize(&self.current.run);
-        self.current.run.clear();
-        if !text.is_empty() {
+        self.current.run.finish(self.code_block_depth > 0, |line| {
             self.current.children.push(self.nodes.len());
-            self.nodes.push(PendingNode::text(&start, text));
-        }
+            self.nodes.push(line);
+        });
     }
 
-    fn open(&mut self, pending: PendingNode, is_editor: bool) {
+    fn open(&mut self, mut pending: PendingNode, is_editor: bool) {
+        let in_code_block = self.code_block_depth > 0;
+        if std::mem::take(&mut self.current.maybe_broken) && !self.current.run.ends_with_space() {
+            self.break_line();
+        }
         self.end_run();
+        self.current.run.lead(&mut pending, in_code_block);
+        let is_drop_down = pending.role == Role::Combobox && pending.states.has(States::SELECT);
         let open = Open {
             pending: self.nodes.len(),
+            run: TextRun::inside(in_code_block),
             in_editor: is_editor,
-            in_popup: pending.in_popup,
+            in_popup: pending.in_popup || is_drop_down,
             ..Open::default()
         };
         self.nodes.push(pending);
@@ -183,8 +224,15 @@ impl Builder<'_> {
     fn close(&mut self) {
         self.end_run();
         let closed = std::mem::replace(&mut self.current, self.outer.pop().unwrap_or_default());
-        if closed.in_popup && self.nodes[closed.pending].role == Role::Combobox {
-            prune::settle_drop_down(&mut self.nodes[closed.pending..]);
+        self.current.run.resume_after(closed.run);
+        let element = &self.nodes[closed.pending];
+        if matches!(element.role, Role::Paragraph | Role::Listitem | Role::Row | Role::Table) {
+            self.current.run.break_line();
+        }
+        let found = self.all_facts.get(&element.dom).and_then(|facts| facts.states.as_ref());
+        let disabled = found.and_then(|found| found.disabled_options.as_deref());
+        if disabled.is_some() || (closed.in_popup && element.role == Role::Combobox) {
+            prune::settle_select(&mut self.nodes[closed.pending..], disabled);
         }
         prune::finish(&mut self.nodes, closed.pending, closed.children, &mut self.current.children);
     }

@@ -2,12 +2,15 @@
 
 use serde::Deserialize;
 
+use super::ax::StandIn;
 use crate::Role;
 use crate::model::Id;
+use crate::model::line::Seam;
+use crate::model::ref_table::Label;
 
-/// Facts about one element. The script sends keys, which become backend ids on arrival.
+/// Facts about one node. The script sends keys, which become backend ids on arrival.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct DomFacts {
     pub(crate) node: Id,
     pub(crate) clickable: bool,
@@ -15,6 +18,10 @@ pub(crate) struct DomFacts {
     pub(crate) droppable: bool,
     pub(crate) scrollable: bool,
     pub(crate) canvas: bool,
+    /// It is a sizeable picture that nothing describes.
+    pub(crate) picture: bool,
+    /// It is a `<pre>`.
+    pub(crate) code_block: bool,
     /// It is the top of a `contenteditable` region, which Chrome does not always include.
     pub(crate) editable: bool,
     /// It has an id or title, which makes it a node to Chrome, but it flows with its text.
@@ -22,12 +29,43 @@ pub(crate) struct DomFacts {
     /// It is a label whose input is hidden.
     pub(crate) control: Option<Control>,
     /// Its text, which stands for a name where Chrome gives none.
-    pub(crate) label: Option<String>,
+    pub(crate) label: Option<Label>,
     pub(crate) hint: String,
+    /// The text of its labels, with spaces that Chrome may have left out of its name.
+    pub(crate) spaced_name: Option<String>,
+    /// For a text, what is drawn before it, where Chrome's tree may not tell.
+    pub(crate) seam: Option<Seam>,
+    pub(crate) states: Option<Box<DomStates>>,
+    /// Its children as they are drawn, where that is not their order.
+    pub(crate) rows: Vec<Id>,
+    /// For an `aria-hidden` region that is to be shown: itself, and what is drawn in it.
+    pub(crate) stand_ins: Vec<StandIn>,
     /// Its descendants, for an element that Chrome's tree may lack.
     pub(crate) inner: Vec<Id>,
     /// What precedes it, nearest first, with whether each is an ancestor.
     pub(crate) before: Vec<(Id, bool)>,
+}
+
+/// As `js/states.js` reads them.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct DomStates {
+    pub(crate) readonly: bool,
+    pub(crate) required: bool,
+    pub(crate) invalid: bool,
+    pub(crate) active_descendant: bool,
+    pub(crate) current: Option<String>,
+    pub(crate) sort: Option<String>,
+    pub(crate) popup: Option<String>,
+    pub(crate) placeholder: Option<String>,
+    pub(crate) error: Option<String>,
+    /// In place of Chrome's.
+    pub(crate) value: Option<String>,
+    pub(crate) value_text: Option<String>,
+    pub(crate) row_count: Option<u32>,
+    pub(crate) row_index: Option<u32>,
+    /// For a `<select>`, the options that are disabled themselves.
+    pub(crate) disabled_options: Option<Vec<Id>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -49,11 +87,17 @@ impl DomFacts {
             || self.canvas
             || self.editable
             || self.control.is_some()
+            || self.picture
+            || self.states.as_ref().is_some_and(|it| it.active_descendant || it.current.is_some())
     }
 
     pub(crate) fn ids_mut(&mut self) -> impl Iterator<Item = &mut Id> {
         let before = self.before.iter_mut().map(|(id, _)| id);
-        std::iter::once(&mut self.node).chain(&mut self.inner).chain(before)
+        let stand_ins = self.stand_ins.iter_mut().map(|stand_in| &mut stand_in.node);
+        let options =
+            self.states.iter_mut().flat_map(|it| it.disabled_options.iter_mut().flatten());
+        let listed = self.inner.iter_mut().chain(&mut self.rows);
+        std::iter::once(&mut self.node).chain(listed).chain(before).chain(stand_ins).chain(options)
     }
 }
 

@@ -6,6 +6,9 @@ use crate::State;
 use crate::model::line::Line;
 use crate::model::snapshot::Tree;
 
+pub(crate) const PDF_NOTE: &str =
+    "a PDF is shown here, and its text is not in this tree; take a screenshot, or fetch the file";
+
 /// The tree of each frame, or `None` where it was unreadable.
 pub(crate) type Parts = Vec<Option<Arc<Tree>>>;
 
@@ -41,7 +44,12 @@ impl FrameJoiner {
             copied = at + 1;
         }
         lines.extend_from_slice(&own.lines[copied..]);
-        let joined = Arc::new(own.with_lines(lines));
+        let mut joined = own.with_lines(lines);
+        let has_pdf = |tree: &Arc<Tree>| tree.notes.iter().any(|note| note == PDF_NOTE);
+        if !has_pdf(own) && parts.iter().flatten().any(has_pdf) {
+            joined.notes.push(PDF_NOTE.to_owned());
+        }
+        let joined = Arc::new(joined);
         self.0 = Some((parts, joined.clone()));
         joined
     }

@@ -2,10 +2,12 @@
 
 pub(crate) mod ax;
 pub(crate) mod build;
+mod corrected;
 pub(crate) mod dom_facts;
-mod insert_missing;
 pub(crate) mod join_frames;
 pub(crate) mod pending_node;
 mod prune;
 pub(crate) mod region;
 mod saved_reply;
+mod states;
+mod text_run;

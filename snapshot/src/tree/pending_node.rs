@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::ax::{AxNode, Kind, Mirror};
 use super::dom_facts::DomFacts;
+use super::states;
 use crate::model::Id;
 use crate::model::escape::normalize;
-use crate::model::line::Line;
+use crate::model::line::{Key, Line, Seam};
 use crate::model::ref_table::{Identity, RefTable};
 use crate::model::state::States;
 use crate::{Rect, Ref, Role, State};
@@ -16,12 +17,18 @@ const MAX_HINT_CHARS: usize = 32;
 
 pub(super) struct PendingNode {
     line: Line,
-    dom: Id,
+    pub(super) dom: Id,
     identity: Identity,
     pub(super) kind: Kind,
     pub(super) children: Vec<usize>,
     /// It is an option of a `<select>`, which is chosen through the select's ref.
     pub(super) in_popup: bool,
+    /// It is a picture that has a line though it has no name.
+    pub(super) is_picture: bool,
+    /// It is what a button shows, and so needs no ref of its own.
+    pub(super) is_button_face: bool,
+    /// It has texts that touch, between which Chrome puts a space in a name.
+    pub(super) is_glued: bool,
 }
 
 impl std::ops::Deref for PendingNode {
@@ -71,7 +78,7 @@ impl PendingNode {
         };
         let line = Line {
             depth: 0,
-            key: (0, node.id),
+            key: Key { node: node.id, ..Key::default() },
             reference: Ref::UNASSIGNED,
             role,
             states: States::default(),
@@ -81,6 +88,9 @@ impl PendingNode {
             url: None,
             hint: None,
             rect: None,
+            details: None,
+            seam: Seam::None,
+            markup: None,
         };
         Self {
             line,
@@ -89,11 +99,15 @@ impl PendingNode {
             kind: node.kind,
             children: Vec::new(),
             in_popup: false,
+            is_picture: false,
+            is_button_face: false,
+            is_glued: false,
         }
     }
 
-    pub(super) fn text(start: &AxNode, text: String) -> Self {
+    pub(super) fn text(start: &AxNode, part: u32, text: &str) -> Self {
         let mut pending = Self::new(start, Role::Text, None);
+        pending.key.part = part;
         pending.text = Some(text.into());
         pending
     }
@@ -123,6 +137,13 @@ impl PendingNode {
             value if node.states.has(States::RICH_TEXT) => pending.text = shared(value.trim()),
             value => pending.text = shared(value),
         }
+        if !node.description.is_empty() {
+            let description = name_without_password(mirror.text(node.description));
+            pending.details_mut().description = shared(&description);
+        }
+        if role == Role::Slider {
+            states::add_range(&mut pending, node.range);
+        }
         facts.inspect(|facts| pending.apply(facts));
         pending
     }
@@ -132,10 +153,24 @@ impl PendingNode {
             safe_hint(&facts.hint).filter(|_| self.name.is_none() || self.kind == Kind::Picker);
         self.states.add_if(facts.draggable, State::Draggable);
         self.states.add_if(facts.droppable, State::Droppable);
-        if self.role.is_control() {
-            return;
+        if !self.role.is_control() {
+            self.add_abilities(facts);
         }
-        self.identity.label = facts.label.as_deref().map(Arc::from);
+        if let Some(found) = &facts.states {
+            states::apply(self, found);
+        }
+        if let Some(spaced) = &facts.spaced_name {
+            self.respace_name(&normalize(spaced));
+        }
+    }
+
+    fn add_abilities(&mut self, facts: &DomFacts) {
+        let is_known_by_text = self.name.is_none() && !self.role.is_container();
+        self.identity.label = facts.label.clone().filter(|_| is_known_by_text);
+        if facts.picture && self.name.is_none() {
+            self.is_picture = true;
+            self.role = Role::Img;
+        }
         self.states.add_if(facts.clickable, State::Clickable);
         self.states.add_if(facts.scrollable, State::Scrollable);
         if facts.canvas && self.role == Role::Generic {
@@ -143,7 +178,7 @@ impl PendingNode {
         }
         if let Some(control) = &facts.control {
             self.role = control.role();
-            self.name = facts.label.as_deref().and_then(|label| shared(&normalize(label)));
+            self.name = facts.label.as_ref().and_then(|label| shared(&normalize(&label.shown)));
             self.states = self.states.without(State::Clickable);
             self.states.add_if(control.checked && !control.mixed, State::Checked);
             self.states.add_if(control.mixed, State::Mixed);
@@ -153,14 +188,37 @@ impl PendingNode {
 
     /// The element's own text, for one whose text Chrome hides.
     pub(super) fn label(&self) -> Option<Arc<str>> {
-        shared(&normalize(self.identity.label.as_deref()?))
+        shared(&normalize(&self.identity.label.as_ref()?.shown))
+    }
+
+    /// Gives the name each space that `drawn` has, if the two differ in nothing else.
+    pub(super) fn respace_name(&mut self, drawn: &str) {
+        let Some(mut rest) = self.name.as_deref().filter(|name| *name != drawn) else { return };
+        let mut spaced = String::with_capacity(drawn.len());
+        for word in drawn.split_whitespace() {
+            for (at, character) in word.char_indices() {
+                let trimmed = rest.trim_start();
+                let has_space = trimmed.len() < rest.len() && !self.is_glued;
+                if (at == 0 || has_space) && !spaced.is_empty() {
+                    spaced.push(' ');
+                }
+                let Some(after) = trimmed.strip_prefix(character) else { return };
+                spaced.push(character);
+                rest = after;
+            }
+        }
+        if rest.is_empty() {
+            self.name = Some(spaced.into());
+        }
     }
 
     fn shows_ref(&self) -> bool {
         let named_area = self.name.is_some()
+            && !self.is_button_face
             && !self.role.is_cell()
             && !matches!(self.role, Role::Term | Role::Row | Role::Caption);
-        !self.in_popup && (self.is_actionable() || self.role.is_area() || named_area)
+        !self.in_popup
+            && (self.is_actionable() || self.role.is_area() || named_area || self.is_picture)
     }
 }
 
@@ -179,8 +237,8 @@ pub(super) fn into_lines(
         let shown = pending.shows_ref();
         let PendingNode { mut line, dom, identity, children, .. } = pending;
         line.depth = depth;
-        line.key.0 = document;
-        line.reference = refs.assign(line.key.1, dom, identity, shown);
+        line.key.document = document;
+        line.reference = refs.assign(line.key, dom, identity, shown);
         line.states.add_if(shown, States::SHOW_REF);
         line.states.add_if(line.name.is_none(), States::SHOW_URL);
         lines.push(line);

@@ -2,7 +2,9 @@
 
 use super::ax::Kind;
 use super::pending_node::PendingNode;
+use crate::model::Id;
 use crate::model::escape::normalize;
+use crate::model::line::Seam;
 use crate::model::state::States;
 use crate::{Role, State};
 
@@ -16,15 +18,44 @@ pub(super) fn finish(
     mut children: Vec<usize>,
     siblings: &mut Vec<usize>,
 ) {
+    // What lies before a node's first word lies before the node.
+    if let Some(&first) = children.first() {
+        let seam = std::mem::take(&mut nodes[first].seam);
+        nodes[index].seam = nodes[index].seam.max(seam);
+    }
+    nodes[index].is_glued |= children.iter().any(|child| nodes[*child].is_glued);
     drop_label_text(nodes, &mut children);
     if let [only] = children[..]
         && is_plain(&nodes[only], Role::Paragraph)
     {
         children = unwrap(nodes, only);
     }
+    if let [only] = children[..]
+        && is_inside_of_control(&nodes[index], &nodes[only])
+    {
+        let hint = nodes[only].hint.take().filter(|_| nodes[index].name.is_none());
+        nodes[index].hint = nodes[index].hint.take().or(hint);
+        nodes[only].states = nodes[only].states.without(State::Clickable);
+        children = unwrap(nodes, only);
+    }
+    let is_button =
+        matches!(nodes[index].role, Role::Button | Role::Link | Role::Menuitem | Role::Tab)
+            || (nodes[index].states.has(State::Clickable) && children.len() == 1);
+    for child in children.iter().filter(|_| is_button) {
+        nodes[*child].is_button_face = matches!(nodes[*child].role, Role::Img | Role::Generic);
+    }
     drop_repeats(nodes, index, &mut children);
+    if let [only] = children[..]
+        && is_one_control(&nodes[index], &nodes[only])
+    {
+        return siblings.push(merge(nodes, index, only));
+    }
     if is_needless(nodes, index, &children) {
         let is_layout_row = nodes[index].kind == Kind::Layout(Role::Row);
+        if let Some(&first) = children.first() {
+            let is_block = nodes[index].role != Role::Generic;
+            nodes[first].seam = if is_block { Seam::Break } else { nodes[index].seam };
+        }
         for child in children {
             if is_layout_row && is_plain(&nodes[child], Role::Cell) {
                 siblings.extend(unwrap(nodes, child))
@@ -37,6 +68,7 @@ pub(super) fn finish(
     match children[..] {
         [only] if nodes[only].role == Role::Text && nodes[index].text.is_none() => {
             nodes[index].text = nodes[only].text.clone();
+            take_markup(nodes, index, only);
         }
         [] if nodes[index].name.is_none()
             && nodes[index].text.is_none()
@@ -49,13 +81,81 @@ pub(super) fn finish(
     siblings.push(index);
 }
 
-/// Has a `<select>`'s options say what it holds. Chrome calls no disabled option selected, and
-/// only at times calls those of a disabled select disabled.
-pub(super) fn settle_drop_down(select_and_contents: &mut [PendingNode]) {
+/// For a node that takes over the text of its only child.
+fn take_markup(nodes: &mut [PendingNode], index: usize, child: usize) {
+    let is_code = nodes[child].states.has(States::CODE_BLOCK);
+    nodes[index].states.add_if(is_code, States::CODE_BLOCK);
+    if nodes[index].markup.is_none() {
+        nodes[index].markup = nodes[child].markup.take();
+    }
+}
+
+/// Whether a node and its only child are one thing to click, or one hidden region.
+fn is_one_control(outer: &PendingNode, inner: &PendingNode) -> bool {
+    let adds_only = |own: State| {
+        outer.states.has(own) && outer.states.public().all(|it| it == own || inner.states.has(it))
+    };
+    let names_agree = outer.name.is_none() || inner.name.is_none() || outer.name == inner.name;
+    let is_clickable = inner.role.is_control()
+        || (inner.role == Role::Generic && inner.states.has(State::Clickable));
+    match outer.role {
+        Role::Generic if adds_only(State::AriaHidden) => {
+            outer.name.is_none() && inner.role != Role::Text
+        }
+        Role::Generic => {
+            let only_listens =
+                inner.role.is_container() && outer.name.is_none() && outer.label().is_none();
+            adds_only(State::Clickable) && ((is_clickable && names_agree) || only_listens)
+        }
+        Role::Button | Role::Link => outer.role == inner.role && names_agree,
+        _ => false,
+    }
+}
+
+/// Whether a control's only child is just the part of it that listens.
+fn is_inside_of_control(outer: &PendingNode, inner: &PendingNode) -> bool {
+    outer.role.is_control()
+        && !outer.role.is_cell()
+        && inner.role == Role::Generic
+        && inner.name.is_none()
+        && inner.states.public().eq([State::Clickable])
+}
+
+/// Keeps one of the two, with what the other adds, and returns it.
+fn merge(nodes: &mut [PendingNode], outer: usize, inner: usize) -> usize {
+    let wrapper = (*nodes[outer]).clone();
+    let kept = &mut nodes[inner];
+    kept.seam = wrapper.seam;
+    if kept.name.is_none() && kept.text.is_none() {
+        kept.name = wrapper.name;
+    }
+    kept.hint = kept
+        .hint
+        .take()
+        .or(wrapper.hint)
+        .filter(|_| kept.name.is_none() || kept.kind == Kind::Picker);
+    kept.details = kept.details.take().or(wrapper.details);
+    for state in wrapper.states.public().filter(|state| *state != State::Clickable) {
+        kept.states.add(state);
+    }
+    inner
+}
+
+/// Has a `<select>`'s options say what it holds. Chrome calls no disabled option selected, and is
+/// slow to learn whether the select is disabled. `disabled` are the options that are so themselves.
+pub(super) fn settle_select(select_and_contents: &mut [PendingNode], disabled: Option<&[Id]>) {
     let [select, contents @ ..] = select_and_contents else { return };
     let mut options: Vec<_> = contents.iter_mut().filter(|one| one.role == Role::Option).collect();
-    let is_disabled = select.states.has(State::Disabled);
-    options.iter_mut().for_each(|option| option.states.add_if(is_disabled, State::Disabled));
+    for option in &mut options {
+        let is_disabled = select.states.has(State::Disabled)
+            || disabled.map_or(option.states.has(State::Disabled), |all| all.contains(&option.dom));
+        option.states = option.states.without(State::Disabled);
+        option.states.add_if(is_disabled, State::Disabled);
+    }
+    if select.role != Role::Combobox {
+        return;
+    }
+    select.states.add(States::SELECT);
     if !options.iter().any(|option| option.states.has(State::Selected)) {
         let value = select.text.as_deref().map(normalize);
         match options.into_iter().find(|option| option.name.as_deref() == value.as_deref()) {
@@ -98,11 +198,17 @@ fn is_plain(pending: &PendingNode, role: Role) -> bool {
         && !named
         && !pending.is_actionable()
         && pending.states.public().next().is_none()
+        && !pending.is_picture
+        && pending.details().row_index.is_none()
 }
 
 /// What stands in the place of a node that is dropped.
 fn unwrap(nodes: &mut [PendingNode], index: usize) -> Vec<usize> {
+    if let Some(&first) = nodes[index].children.first() {
+        nodes[first].seam = nodes[index].seam.max(Seam::Space);
+    }
     let pending = &mut nodes[index];
+    pending.seam = pending.seam.max(Seam::Space);
     let shown_name = pending.name.take().filter(|_| !pending.states.has(States::HIDE_NAME));
     pending.text = pending.text.take().or(shown_name);
     if pending.text.is_none() {
@@ -121,13 +227,6 @@ fn is_needless(nodes: &[PendingNode], index: usize, children: &[usize]) -> bool 
         [only] => Some(&nodes[*only]).filter(|child| child.role != Role::Text),
         _ => None,
     };
-    let only_clickable = pending.states.public().eq([State::Clickable]) && pending.name.is_none();
-    if role == Role::Generic
-        && only_clickable
-        && only_element.is_some_and(|child| child.role.is_control())
-    {
-        return true;
-    }
     if !is_plain(pending, role) || pending.text.is_some() {
         return false;
     }
@@ -145,13 +244,9 @@ fn is_needless(nodes: &[PendingNode], index: usize, children: &[usize]) -> bool 
 
 /// Where the name or value and the children say the same, keeps whichever says it best.
 fn drop_repeats(nodes: &mut [PendingNode], index: usize, children: &mut Vec<usize>) {
-    let is_prose = |child: &usize| {
-        let child = &nodes[*child];
-        child.children.is_empty() && (child.role == Role::Text || is_plain(child, Role::Paragraph))
-    };
     if nodes[index].text.is_some() && nodes[index].role.is_field() {
         let is_rich = nodes[index].states.has(States::RICH_TEXT);
-        if children.iter().all(is_prose) {
+        if children.iter().all(|child| is_prose(nodes, *child)) {
             children.clear();
         }
         return nodes[index].states.add_if(is_rich && !children.is_empty(), States::HIDE_VALUE);
@@ -159,7 +254,16 @@ fn drop_repeats(nodes: &mut [PendingNode], index: usize, children: &mut Vec<usiz
     let Some(name) = nodes[index].name.clone() else { return };
     let role = nodes[index].role;
     let fits = name.len() <= MAX_REPEATED_NAME_BYTES;
-    if !spell_out(nodes, children, &name) {
+    let spelt = spell_out(nodes, children, &name);
+    let title = || nodes[*children.first()?].text.as_deref().map(str::to_owned);
+    if let Some(drawn) = spelt.clone().or_else(title) {
+        nodes[index].respace_name(&drawn);
+    }
+    let is_prose = |child: &usize| is_prose(nodes, *child);
+    let keeps_lines = |child: &usize| {
+        role.is_cell() && nodes[*child].text.as_deref().is_some_and(|text| text.contains('\n'))
+    };
+    if spelt.is_none() {
         // A legend, caption or title that gave its container the name.
         let is_title = |child: &PendingNode| {
             matches!(child.role, Role::Text | Role::Caption) && child.text == nodes[index].name
@@ -167,7 +271,12 @@ fn drop_repeats(nodes: &mut [PendingNode], index: usize, children: &mut Vec<usiz
         if fits && children.first().is_some_and(|first| is_title(&nodes[*first])) {
             children.remove(0);
         }
-    } else if fits && children.iter().all(is_prose) {
+    } else if fits && children.iter().all(is_prose) && !children.iter().any(keeps_lines) {
+        if let [only] = children[..]
+            && nodes[only].text == nodes[index].name
+        {
+            take_markup(nodes, index, only);
+        }
         children.clear();
     } else if fits && (role == Role::Heading || (role.is_control() && !role.is_cell())) {
         let is_picture =
@@ -178,12 +287,24 @@ fn drop_repeats(nodes: &mut [PendingNode], index: usize, children: &mut Vec<usiz
     }
 }
 
-/// Whether the nodes, read in order, make up `name`. White space aside.
-fn spell_out(nodes: &[PendingNode], top: &[usize], name: &str) -> bool {
+fn is_prose(nodes: &[PendingNode], index: usize) -> bool {
+    let pending = &nodes[index];
+    pending.children.is_empty()
+        && (pending.role == Role::Text || is_plain(pending, Role::Paragraph))
+}
+
+/// The text of the nodes as it is drawn, if it makes up `name`, white space aside.
+fn spell_out(nodes: &[PendingNode], top: &[usize], name: &str) -> Option<String> {
     let mut rest = name;
+    let mut drawn = String::with_capacity(name.len());
     let mut stack: Vec<usize> = top.iter().rev().copied().collect();
     while let Some(index) = stack.pop() {
         let pending = &nodes[index];
+        let is_apart = !matches!(pending.role, Role::Text | Role::Link);
+        if (pending.seam != Seam::None || (is_apart && pending.name.is_some())) && !drawn.is_empty()
+        {
+            drawn.push(' ');
+        }
         let own = if pending.role.is_field() {
             pending.text.as_ref().or(pending.name.as_ref())
         } else {
@@ -193,12 +314,10 @@ fn spell_out(nodes: &[PendingNode], top: &[usize], name: &str) -> bool {
             stack.extend(pending.children.iter().rev());
             continue;
         };
-        for character in own.chars().filter(|character| *character != ' ') {
-            match rest.trim_start().strip_prefix(character) {
-                Some(after) => rest = after,
-                None => return false,
-            }
+        for character in own.chars().filter(|character| !character.is_whitespace()) {
+            rest = rest.trim_start().strip_prefix(character)?;
         }
+        drawn.push_str(own);
     }
-    rest.is_empty()
+    rest.is_empty().then_some(drawn)
 }

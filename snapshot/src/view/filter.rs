@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use regex_lite::Regex;
 
+use super::context;
 use crate::model::line::{Line, parents, subtree_end};
 use crate::model::render;
 use crate::model::search::{TextMatcher, find_text};
@@ -31,8 +32,8 @@ impl Matcher {
     }
 
     fn matches_alone(&self, line: &Line) -> bool {
-        let url = line.url.as_deref().filter(|_| line.states.has(States::SHOW_URL));
-        let mut beside_text = [line.hint.as_deref(), url].into_iter().flatten();
+        let properties = render::properties(line).map(|(_, text)| text);
+        let mut beside_text = properties.into_iter().chain([line.hint.as_deref()]).flatten();
         match self {
             Self::Text(wanted) => beside_text.any(|text| wanted.matches(text)),
             Self::Regex(regex) => {
@@ -50,10 +51,18 @@ impl Matcher {
 fn retain(tree: &mut Tree, keep: &[bool]) {
     let mut kept_depths = Vec::new();
     let mut keep = keep.iter();
+    // The depth of a dropped line whose mark the kept ones inside it must bear.
+    let mut hidden_from = None;
     tree.lines.retain_mut(|line| {
+        hidden_from.take_if(|depth| *depth >= line.depth);
         kept_depths.truncate(kept_depths.partition_point(|depth| *depth < line.depth));
         let kept = keep.next() == Some(&true);
+        if !kept && line.states.has(State::AriaHidden) {
+            hidden_from.get_or_insert(line.depth);
+        }
         if kept {
+            let is_outermost = |depth: u32| kept_depths.last().is_none_or(|last| *last < depth);
+            line.states.add_if(hidden_from.is_some_and(is_outermost), State::AriaHidden);
             kept_depths.push(line.depth);
             line.depth = kept_depths.len() as u32 - 1;
         }
@@ -110,7 +119,11 @@ pub(super) fn find(tree: &mut Tree, matcher: &Matcher, max_matches: usize) {
     let matches = matcher.find(&tree.lines);
     let found = matches.len();
     let mut chosen = vec![false; tree.lines.len()];
+    let parents = parents(&tree.lines);
     for at in matches.into_iter().take(max_matches).flatten() {
+        for around in context::of(&tree.lines, &parents, at) {
+            chosen[around].fill(true);
+        }
         chosen[at] = true;
         tree.lines[at].states.add(States::SHOW_REF);
     }
@@ -120,6 +133,35 @@ pub(super) fn find(tree: &mut Tree, matcher: &Matcher, max_matches: usize) {
     } else if found > max_matches {
         tree.notes.push(format!("{} more matches are not shown", found - max_matches));
     }
+}
+
+/// Keeps the `main` landmark, or else the one article that holds most of the page's text. In what
+/// is left, it drops the landmarks that surround content.
+pub(super) fn main_content(tree: &mut Tree) {
+    use Role::{Article, Banner, Complementary, Contentinfo, Main, Navigation, Search};
+    let lines = &tree.lines;
+    let length =
+        |line: &Line| line.text.as_ref().or(line.name.as_ref()).map_or(0, |text| text.len());
+    let size = |part: &Range<usize>| lines[part.clone()].iter().map(length).sum::<usize>();
+    let largest = |role: Role| {
+        let starts = (0..lines.len()).filter(|at| lines[*at].role == role);
+        starts.map(|at| at..subtree_end(lines, at)).max_by_key(size)
+    };
+    let whole = 0..lines.len();
+    let article = || largest(Article).filter(|article| size(article) * 2 > size(&whole));
+    let content =
+        largest(Main).filter(|main| size(main) > 0).or_else(article).unwrap_or(whole.clone());
+    let mut keep = vec![false; lines.len()];
+    let mut at = content.start;
+    while at < content.end {
+        if matches!(lines[at].role, Banner | Complementary | Contentinfo | Navigation | Search) {
+            at = subtree_end(lines, at);
+        } else {
+            keep[at] = true;
+            at += 1;
+        }
+    }
+    retain(tree, &keep);
 }
 
 pub(super) fn depth(tree: &mut Tree, levels: usize) {

@@ -1,6 +1,7 @@
 //! Views: which part of a page to show, and how much of it.
 
 mod budget;
+mod context;
 mod filter;
 
 use std::sync::Arc;
@@ -27,6 +28,8 @@ pub struct View {
     pub(crate) viewport: bool,
     pub(crate) boxes: bool,
     interactive: bool,
+    main_content: bool,
+    markdown: bool,
     urls: bool,
     all_refs: bool,
     depth: Option<usize>,
@@ -64,6 +67,26 @@ impl View {
     /// Only what is on screen, with a note of how much lies above and below.
     pub fn viewport(mut self, on: bool) -> Self {
         self.viewport = on;
+        self
+    }
+
+    /// Only the page's main content: its `main` landmark or its one large article, without banners,
+    /// navigation, sidebars and footers.
+    pub fn main_content(mut self, on: bool) -> Self {
+        self.main_content = on;
+        self
+    }
+
+    /// Makes the snapshot's text Markdown: headings, lists, tables, code and links, without refs.
+    ///
+    /// ```no_run
+    /// # async fn run(snapshots: axref_snapshot::Snapshotter) -> axref_snapshot::Result<()> {
+    /// let view = axref_snapshot::View::new().markdown(true).main_content(true);
+    /// print!("{}", snapshots.capture_view(&view).await?);
+    /// # Ok(()) }
+    /// ```
+    pub fn markdown(mut self, on: bool) -> Self {
+        self.markdown = on;
         self
     }
 
@@ -122,8 +145,9 @@ impl View {
         self
     }
 
-    /// Only the nodes that show `text`, in any letter case, with their ancestors. It may run through
-    /// several of them, as a sentence does through a link.
+    /// Only the nodes that show `text`, in any letter case, with their ancestors and the rest of
+    /// their row, list item or definition. It may run through several nodes, as a sentence does
+    /// through a link.
     pub fn find(mut self, text: impl Into<String>) -> Self {
         self.pattern = Some(Pattern::Text(text.into()));
         self
@@ -143,8 +167,11 @@ impl View {
 
     /// The budget, where the start of the page is enough to fill it.
     pub(crate) fn leading_chars(&self) -> Option<usize> {
-        let thinned = self.interactive || self.depth.is_some() || self.pattern.is_some();
-        self.max_chars.filter(|_| !thinned && self.from.is_none())
+        self.max_chars.filter(|_| !self.is_thinned() && self.from.is_none())
+    }
+
+    fn is_thinned(&self) -> bool {
+        self.interactive || self.main_content || self.depth.is_some() || self.pattern.is_some()
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
@@ -165,8 +192,8 @@ impl View {
 
     /// Applies what needs no page. `unread_chars` is how much text follows that was not fetched.
     pub(crate) fn apply(&self, snapshot: &Snapshot, unread_chars: usize) -> Result<Snapshot> {
-        let thinned = self.interactive || self.pattern.is_some() || self.depth.is_some();
-        if !(thinned
+        if !(self.is_thinned()
+            || self.markdown
             || self.urls
             || self.all_refs
             || self.from.is_some()
@@ -178,6 +205,10 @@ impl View {
         for line in &mut tree.lines {
             line.states.add_if(self.urls, States::SHOW_URL);
             line.states.add_if(self.all_refs, States::SHOW_REF);
+        }
+        tree.is_markdown |= self.markdown;
+        if self.main_content {
+            filter::main_content(&mut tree);
         }
         if self.interactive {
             filter::interactive(&mut tree);

@@ -197,3 +197,72 @@ async fn a_drop_down_shows_its_choice_though_that_is_disabled() {
 "#
     );
 }
+
+#[tokio::test]
+async fn each_thing_that_a_person_would_click_gets_one_ref() {
+    let (page, _site) = open(
+        "<style>i { display: inline-block; width: 16px; height: 16px } .hand { cursor: pointer }</style>
+        <ul id=menu><li>Cut<li class=divider style='height: 1px'><li role=separator style='height: 1px'><li>Paste</ul>
+        <div role=tablist><div role=tab>Notes <i class=tab-icon></i><i class=tab-close></i></div></div>
+        <div role=tree><div role=treeitem aria-expanded=false><i class=twistie aria-hidden=true></i> Fruit</div></div>
+        <div style='cursor: grab'><b>Card</b></div>
+        <div onclick=0><span role=button aria-label=Run><button><i onclick=0></i></button></span></div>
+        <div class=hand><div onclick=0>Once</div></div>
+        <script>menu.onclick = () => {}</script>",
+    )
+    .await;
+    let expected = r#"- list [clickable]:
+  - listitem [clickable]: Cut
+  - separator
+  - listitem [clickable]: Paste
+- tablist:
+  - tab "Notes":
+    - generic [clickable] [hint=tab-close]
+- tree:
+  - treeitem "Fruit" [collapsed] [level=1]:
+    - generic [clickable] [hint=twistie]
+- generic [draggable]: Card
+- button "Run"
+- generic [clickable]: Once
+"#;
+    assert_eq!(crate::read_both_ways(&page).await, expected);
+    assert_has(page.snapshot().await.unwrap(), "- separator\n");
+}
+
+#[tokio::test]
+async fn hints_are_words_and_never_hashes() {
+    let cases = [
+        ("class='css-1x2y3z close'", "close"),
+        ("class='sc-bdVaJa kXyzAb'", ""),
+        ("class='x1i10hfl xjbqb8w'", ""),
+        ("class='Toolbar_trash__3xK9a'", "Toolbar-trash"),
+        ("class='_menu_1h2j3_12'", "menu-12"),
+        ("class='w-4 h-4 flex hover:bg-red-500' data-icon=bell", "bell"),
+        ("id=':r1:' class=a3f9c2d", ""),
+        ("id=ember123", ""),
+        ("id=e4", "e4"),
+        ("class='piece wK'", "piece-wK"),
+    ];
+    let button = |(attributes, _): &(&str, &str)| format!("<button {attributes}></button>");
+    let (page, _site) = open(&cases.iter().map(button).collect::<String>()).await;
+    let snapshot = page.snapshot().await.unwrap();
+    let hints: Vec<_> = snapshot.nodes().map(|node| node.hint().unwrap_or_default()).collect();
+    assert_eq!(hints, cases.map(|(_, hint)| hint));
+}
+
+#[tokio::test]
+async fn skipped_content_that_comes_later_or_is_scrolled_away_is_no_change() {
+    let (page, _site) = open(
+        "<style>section { content-visibility: auto; contain-intrinsic-size: auto 300px }</style>
+        <div id=box style='height: 300px; overflow: auto'><section>First</section></div>",
+    )
+    .await;
+    page.snapshot().await.unwrap();
+    let drawn = "new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))";
+    let add = "box.insertAdjacentHTML('beforeend', '<section><p style=height:300px>Cell</section>'.repeat(30))";
+    evaluate(page.session(), &format!("{add}; {drawn}")).await;
+    let before = page.snapshot().await.unwrap();
+    assert_eq!(before.text().matches("Cell").count(), 30);
+    evaluate(page.session(), &format!("box.scrollTop = 7000; {drawn}")).await;
+    assert_eq!(page.snapshot().await.unwrap().diff(&before).to_string(), "");
+}

@@ -1,13 +1,18 @@
 //! Snapshots of real pages.
 
+mod aria_hidden;
 mod content;
 mod frames;
 mod live;
+mod markdown;
 mod refs;
+mod states;
+mod text;
 mod views;
 
 use axref_page::Page;
-use axref_snapshot::Snapshot;
+use axref_snapshot::{Snapshot, SnapshotOptions, Snapshotter};
+use axref_tests::{churn, evaluate};
 
 /// The text form without its refs, which most expectations do not care about.
 fn bare(snapshot: &Snapshot) -> String {
@@ -17,4 +22,23 @@ fn bare(snapshot: &Snapshot) -> String {
 
 async fn read(page: &Page) -> String {
     bare(&page.snapshot().await.unwrap())
+}
+
+/// Reads a page in full and then live, which must agree.
+async fn read_both_ways(page: &Page) -> String {
+    let full = read(page).await;
+    assert!(page.snapshotter().warm_up().await);
+    assert_eq!(read(page).await, full);
+    full
+}
+
+/// Changes a tracked page and reads it, which must give what a fresh reader gets.
+async fn read_after(page: &Page, script: &str) -> String {
+    page.snapshotter().warm_up().await;
+    evaluate(page.session(), script).await;
+    let live = page.snapshot().await.unwrap();
+    let options = SnapshotOptions::new().live(false);
+    let fresh = Snapshotter::with_options(page.session().clone(), options).capture().await.unwrap();
+    assert_eq!(churn::essence(&live), churn::essence(&fresh), "after {script}");
+    bare(&live)
 }

@@ -18,7 +18,7 @@ async fn a_ref_lasts_as_long_as_its_element_role_and_name() {
     ] {
         let error = snapshots.resolve(stale).await.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::StaleRef);
-        assert_has(error.to_string().split("now stands").nth(1).unwrap_or_default(), now);
+        assert_has(error.to_string().split(" now ").nth(1).unwrap_or_default(), now);
         assert!(page.snapshot().await.unwrap().get(stale).is_none());
     }
     assert_eq!(
@@ -65,4 +65,70 @@ async fn no_view_of_a_long_page_retires_a_ref() {
     }
     snapshots.resolve(whole.find(Role::Button, "Take 4999").unwrap().reference()).await.unwrap();
     assert!(snapshots.capture().await.unwrap().diff(&whole).is_empty());
+}
+
+#[tokio::test]
+async fn a_ref_outlasts_changed_contents_and_hidden_text_but_not_another_label() {
+    let (page, _site) = open(
+        "<div id=app onclick=0><p id=count>0</p><button>Add</button></div><hr>
+        <div style='cursor: pointer'>Price <span id=order hidden>1</span></div><hr>
+        <ul><li onclick=0><span id=invoice>Invoice 9</span> <button>Delete</button></ul>",
+    )
+    .await;
+    let before = page.snapshot().await.unwrap();
+    let clickable = before.nodes().filter(|node| node.is(axref_snapshot::State::Clickable));
+    let [app, header, row] = clickable.map(|node| node.reference()).collect::<Vec<_>>()[..] else {
+        panic!("{before}")
+    };
+    for script in ["count.textContent = 1", "order.textContent = 2", "order.hidden = false"] {
+        evaluate(page.session(), script).await;
+        for reference in [app, header, row] {
+            page.snapshotter().resolve(reference).await.unwrap();
+            assert!(page.snapshot().await.unwrap().get(reference).is_some(), "{script}");
+        }
+    }
+    evaluate(page.session(), "invoice.textContent = 'Invoice 15'").await;
+    assert_eq!(page.snapshotter().resolve(row).await.unwrap_err().kind(), ErrorKind::StaleRef);
+}
+
+#[tokio::test]
+async fn a_diff_names_each_ref_that_it_retires_and_no_text_that_was_only_rebuilt() {
+    let (page, _site) = open(
+        "<button id=follow>Follow</button><p id=note>Same <a href=#>link</a></p>
+        <ul id=list><li>One <button>A</button><li>Two <button>B</button></ul>",
+    )
+    .await;
+    let before = page.snapshot().await.unwrap();
+    let script =
+        "follow.textContent = 'Leave'; note.firstChild.replaceWith('Same '); list.remove()";
+    evaluate(page.session(), script).await;
+    let expected = r#"- changed:
+  - button "Leave" [ref=e5]
+  # was button "Follow"
+  # e1 is retired
+- removed:
+  - list
+  # and 6 inside it, with e3, e4
+"#;
+    assert_eq!(page.snapshot().await.unwrap().diff(&before).to_string(), expected);
+}
+
+#[tokio::test]
+async fn a_stale_ref_s_error_offers_only_the_one_element_that_can_be_meant() {
+    let (page, _site) = open(
+        "<div id=bar><button>Table</button><button>Export</button></div>
+        <p id=first><button>Delete</button></p><p><button>Delete</button></p>",
+    )
+    .await;
+    page.snapshot().await.unwrap();
+    evaluate(
+        page.session(),
+        "bar.innerHTML = '<button>New</button>' + bar.innerHTML; first.remove()",
+    )
+    .await;
+    let error = async |reference: &str| {
+        page.snapshotter().resolve(reference.parse().unwrap()).await.unwrap_err().to_string()
+    };
+    assert_has(error("e2").await, "The page now has button \"Export\" [ref=e7]");
+    axref_tests::assert_lacks(error("e3").await, "[ref=");
 }

@@ -130,3 +130,26 @@ async fn a_diff_says_what_changed_and_where() {
 ";
     assert_eq!(page.snapshot().await.unwrap().diff(&before).to_string(), expected);
 }
+
+#[tokio::test]
+async fn a_match_comes_with_its_row_item_or_definition() {
+    let (page, _site) = open(
+        "<table><tr><th>Item<th>Price<tr><td>Pears<td>3.70 <button>Buy</button><tr><td>Plums<td>5.10</table>
+        <ul><li>Milk <button>Drop</button><ul><li>Oat</ul><li>Eggs <button>Keep</button></ul>
+        <dl><dt>Weight<dd>2 kg<dt>Colour<dd>Red</dl>
+        <div><div>Total</div><div>8.80</div><button>Pay</button></div><p>Thanks</p>",
+    )
+    .await;
+    let snapshot = page.snapshot().await.unwrap();
+    for (wanted, with, without) in [
+        ("Pears", "Price 3.70 Buy", "Plums"),
+        ("Milk", "Drop", "Oat Eggs"),
+        ("Weight", "kg", "Colour Red"),
+        ("Red", "Colour", "Weight"),
+        ("Total", "8.80 Pay", "Thanks"),
+    ] {
+        let found = snapshot.view(&View::new().find(wanted)).unwrap();
+        assert!(with.split(' ').all(|text| found.text().contains(text)), "{found}");
+        assert!(!without.split(' ').any(|text| found.text().contains(text)), "{found}");
+    }
+}

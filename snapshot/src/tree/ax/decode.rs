@@ -1,6 +1,7 @@
 //! Decodes a reply's nodes one at a time into an arena, borrowing from the bytes as it goes.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -25,6 +26,20 @@ pub(crate) struct Root {
     pub(crate) node: Arena,
 }
 
+/// A node that `js/stand_ins.js` made, in Chrome's words, where Chrome has none.
+#[derive(Debug, Deserialize, Default)]
+#[serde(default)]
+pub(crate) struct StandIn {
+    pub(crate) node: Id,
+    /// The index of the stand-in that holds it.
+    parent: usize,
+    pub(crate) role: String,
+    pub(crate) name: String,
+    value: String,
+    url: String,
+    properties: BTreeMap<String, String>,
+}
+
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
 struct WireNode<'a> {
@@ -34,6 +49,7 @@ struct WireNode<'a> {
     role: Wrapped<'a>,
     name: Wrapped<'a>,
     value: Wrapped<'a>,
+    description: Wrapped<'a>,
     #[serde(deserialize_with = "fold")]
     properties: Properties<'a>,
     #[serde(deserialize_with = "fold")]
@@ -67,6 +83,7 @@ struct Properties<'a> {
     level: u8,
     url: Scalar<'a>,
     value_text: Scalar<'a>,
+    range: [f32; 2],
 }
 
 #[derive(Default)]
@@ -94,6 +111,8 @@ impl<'de: 'a, 'a> Fold<'de> for Properties<'a> {
             ("level", level) => return self.level = level.parse().unwrap_or(u8::MAX),
             ("url", _) => return self.url = value,
             ("valuetext", _) => return self.value_text = value,
+            ("valuemin", min) => return self.range[0] = min.parse().unwrap_or_default(),
+            ("valuemax", max) => return self.range[1] = max.parse().unwrap_or_default(),
             ("focusable", "true") => return self.states.add(States::FOCUSABLE),
             ("editable", "richtext") => return self.states.add(States::RICH_TEXT),
             ("editable", _) => return self.states.add(States::PLAIN_TEXT),
@@ -128,7 +147,7 @@ impl<'de> Fold<'de> for Arena {
             _ if is_bare_group => Kind::Block,
             kind => kind,
         };
-        let Properties { states, level, url, value_text } = wire.properties;
+        let Properties { states, level, url, value_text, range } = wire.properties;
         let is_leaf = matches!(kind, Kind::Text | Kind::LineBreak | Kind::ListMarker);
         let has_address = matches!(kind, Kind::Root | Kind::Aria(crate::Role::Link));
         let node = AxNode {
@@ -143,10 +162,50 @@ impl<'de> Fold<'de> for Arena {
             } else {
                 &value_text.0
             }),
+            description: self.add_text(&wire.description.value.0),
+            range,
             url: self.add_text(if has_address { &url.0 } else { "" }),
             children: self.add_children(if is_leaf { &[] } else { &wire.child_ids.0 }),
         };
         self.nodes.push(node);
+    }
+}
+
+impl StandIn {
+    pub(crate) fn text(node: Id, text: String) -> Self {
+        Self { node, role: "StaticText".to_owned(), name: text, ..Self::default() }
+    }
+}
+
+impl Arena {
+    /// Adds the stand-ins of one region, which are listed parents first.
+    pub(crate) fn add_stand_ins(&mut self, region: &[StandIn]) {
+        fn wrapped(text: &str) -> Wrapped<'_> {
+            Wrapped { value: Scalar(text.into()) }
+        }
+        let mut children = vec![Vec::new(); region.len()];
+        for stand_in in region.iter().skip(1) {
+            children.get_mut(stand_in.parent).into_iter().for_each(|all| all.push(stand_in.node));
+        }
+        for (stand_in, children) in region.iter().zip(children) {
+            let mut properties =
+                Properties { url: wrapped(&stand_in.url).value, ..Properties::default() };
+            for (name, value) in &stand_in.properties {
+                properties.add(Property { name: wrapped(name).value, value: wrapped(value) });
+            }
+            // The seams say where its lines break.
+            let is_wrapper = stand_in.role == "generic" && stand_in.name.is_empty();
+            self.add(WireNode {
+                node_id: Scalar(stand_in.node.to_string().into()),
+                role: wrapped(if is_wrapper { "emphasis" } else { &stand_in.role }),
+                name: wrapped(&stand_in.name),
+                value: wrapped(&stand_in.value),
+                properties,
+                child_ids: ChildIds(children),
+                dom: stand_in.node,
+                ..WireNode::default()
+            });
+        }
     }
 }
 

@@ -13,6 +13,7 @@ pub(crate) enum Kind {
     ListMarker,
     /// Formatting within a run of text.
     Inline,
+    Code,
     /// A wrapper with no meaning of its own.
     Block,
     /// The options of a `<select>`.
@@ -28,7 +29,7 @@ pub(crate) enum Kind {
 
 impl Kind {
     /// `None` stands for an inline text box, which only repeats its parent's text.
-    pub(super) fn of(role: &str) -> Option<Self> {
+    pub(crate) fn of(role: &str) -> Option<Self> {
         Some(match role {
             "InlineTextBox" => return None,
             "StaticText" => Self::Text,
@@ -37,8 +38,9 @@ impl Kind {
             "ListMarker" => Self::ListMarker,
             "MenuListPopup" => Self::Popup,
             "none" | "presentation" => Self::Ignored,
-            "code" | "emphasis" | "strong" | "mark" | "subscript" | "superscript" | "time"
-            | "insertion" | "Abbr" | "Ruby" | "RubyAnnotation" => Self::Inline,
+            "code" => Self::Code,
+            "emphasis" | "strong" | "mark" | "subscript" | "superscript" | "time" | "insertion"
+            | "Abbr" | "Ruby" | "RubyAnnotation" => Self::Inline,
             "generic" => Self::Block,
             "Date" | "DateTime" | "InputTime" | "ColorWell" => Self::Picker,
             "LayoutTable" => Self::Layout(Role::Table),
@@ -77,7 +79,7 @@ impl Kind {
             Self::Picker => Role::Textbox,
             Self::Embed => Role::Iframe,
             Self::Root => Role::Document,
-            Self::Ignored | Self::Inline | Self::Block | Self::Popup => Role::Generic,
+            Self::Ignored | Self::Inline | Self::Code | Self::Block | Self::Popup => Role::Generic,
         }
     }
 }

@@ -114,8 +114,9 @@ impl Mirror {
             let same_children = self.children(node.id) == children;
             self.parents.extend(children.iter().map(|child| (*child, node.id)));
             if let Some(old) = &old {
-                let texts = [(old.name, node.name), (old.value, node.value), (old.url, node.url)];
-                let same_text = texts.iter().all(|(a, b)| self.text(*a) == newer.text(*b));
+                let same_text = old.texts().map(|span| self.text(span))
+                    == node.texts().map(|span| newer.text(span))
+                    && old.range == node.range;
                 let same_role = (old.kind, old.level) == (node.kind, node.level);
                 if same_children && same_text && same_role && old.states == node.states {
                     continue;
@@ -172,10 +173,15 @@ impl Mirror {
 
     /// Like `update_children`, for a mirror that is filled once, in any order.
     pub(crate) fn add_children(&mut self, parent: Id, children: &Arena) {
-        let watched = std::mem::take(&mut self.watched);
-        self.update(children, &mut Effects::default());
-        self.watched = watched;
+        self.add(children);
         self.note_watched(parent, children);
+    }
+
+    /// Like `update`, for a mirror that is filled once.
+    pub(crate) fn add(&mut self, nodes: &Arena) {
+        let watched = std::mem::take(&mut self.watched);
+        self.update(nodes, &mut Effects::default());
+        self.watched = watched;
     }
 
     fn note_watched(&mut self, parent: Id, children: &Arena) {
@@ -228,12 +234,17 @@ impl Mirror {
         if self.arena.size() < self.size_when_compact * 2 + (64 << 10) {
             return;
         }
+        self.replace(self.reachable());
+    }
+
+    /// A copy of the nodes that are in the tree, the root first.
+    pub(crate) fn reachable(&self) -> Arena {
         let mut arena = Arena::default();
         self.walk(self.root, |node| {
             arena.copy(&self.arena, node);
             true
         });
-        self.replace(arena);
+        arena
     }
 }
 

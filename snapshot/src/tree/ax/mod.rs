@@ -6,7 +6,7 @@ mod mirror;
 
 use std::ops::Range;
 
-pub(crate) use decode::{Nodes, Root};
+pub(crate) use decode::{Nodes, Root, StandIn};
 pub(crate) use kind::Kind;
 pub(crate) use mirror::{Effects, Mirror};
 
@@ -30,6 +30,9 @@ pub(crate) struct AxNode {
     pub(crate) name: Span,
     pub(crate) value: Span,
     pub(crate) url: Span,
+    pub(crate) description: Span,
+    /// The lowest and highest value.
+    pub(crate) range: [f32; 2],
     children: Span,
 }
 
@@ -44,6 +47,10 @@ impl AxNode {
     /// Stands for an element that Chrome's tree lacks.
     pub(crate) fn absent(dom: Id) -> Self {
         Self { id: dom, dom, ..Self::default() }
+    }
+
+    fn texts(&self) -> [Span; 4] {
+        [self.name, self.value, self.url, self.description]
     }
 }
 
@@ -80,10 +87,9 @@ impl Arena {
 
     /// Appends a copy of another arena's node, and returns its index.
     fn copy(&mut self, from: &Self, node: &AxNode) -> u32 {
-        let [name, value, url] =
-            [node.name, node.value, node.url].map(|s| self.add_text(from.text(s)));
+        let [name, value, url, description] = node.texts().map(|s| self.add_text(from.text(s)));
         let children = self.add_children(from.children(node));
-        self.nodes.push(AxNode { name, value, url, children, ..*node });
+        self.nodes.push(AxNode { name, value, url, description, children, ..*node });
         self.nodes.len() as u32 - 1
     }
 }
