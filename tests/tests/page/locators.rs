@@ -58,11 +58,7 @@ async fn a_locator_waits_and_is_resolved_afresh_while_a_ref_is_not() {
     js(&page, "() => { home.innerHTML = ''; setTimeout(() => home.innerHTML = '<button onclick=\"hit = 1\">Delete invoice</button>', 200) }").await;
     page.click(Locator::role(Role::Button)).await.unwrap();
     assert_eq!(js(&page, "hit").await, 1);
-    assert_fails(
-        page.click(old).await,
-        ErrorKind::StaleRef,
-        "now stands button \"Delete invoice\"",
-    );
+    assert_fails(page.click(old).await, ErrorKind::StaleRef, "now has button \"Delete invoice\"");
 }
 
 #[tokio::test]
@@ -100,5 +96,5 @@ async fn a_node_shown_without_its_children_keeps_what_they_say() {
     let diff = page.select("select", &["Blue"]).await.unwrap().diff.unwrap();
     assert_has(diff, "# was combobox: Red");
     js(&page, "first.remove()").await;
-    assert_fails(page.locate(apple).await, ErrorKind::StaleRef, "now stands cell \"Pear\"");
+    assert_fails(page.locate(apple).await, ErrorKind::StaleRef, "It was cell \"Apple\"");
 }
