@@ -23,9 +23,14 @@ const MAX_STAND_INS = 50_000;
 /** How far up, and through how much text, a twin is looked for. */
 const TWIN_LEVELS = 4;
 const MAX_TWIN_LENGTH = 5000;
+/** In an element with more text than this, only the nearest neighbours can hold a twin. */
+const MAX_SEARCHED_WHOLE = 600;
+const NEIGHBOURS = 2;
 const ICON_FONT = /icon|symbol|awesome|glyph/i;
 const FIELDS_AND_FRAMES = "input, select, textarea, iframe";
 const EVERYWHERE = new DOMRect(-1e9, -1e9, 2e9, 2e9);
+/** Each live range slows the page's mutations until it is collected, so there is only one. */
+const range = new Range();
 
 /**
  * What the contents of an element can be seen through, given what it can itself.
@@ -55,15 +60,26 @@ function clipAround(element) {
   return clip;
 }
 
+/** @param {Node} node */
+function boxOf(node) {
+  if (node instanceof Element) return node.getBoundingClientRect();
+  range.selectNode(node);
+  return range.getBoundingClientRect();
+}
+
 /**
  * @param {Element | Text} node
  * @param {DOMRect} clip
  */
 function isInSight(node, clip) {
-  const range = new Range();
-  range.selectNode(node);
-  const seen = overlap((node instanceof Text ? range : node).getBoundingClientRect(), clip);
+  const seen = overlap(boxOf(node), clip);
   return seen !== null && seen.width > 1 && seen.height > 1;
+}
+
+/** @param {Element} element */
+function drawsWords(element) {
+  const { visibility, fontFamily } = styleOf(element);
+  return visibility === "visible" && !ICON_FONT.test(fontFamily.split(",")[0] ?? "");
 }
 
 /**
@@ -79,11 +95,10 @@ function listDrawn(region, outerClip) {
   for (let next; list.length < MAX_STAND_INS && (next = stack.pop());) {
     const { node, parent, clip, holder } = next;
     if (node instanceof Text) {
-      const { visibility, fontFamily } = styleOf(holder);
-      const isText = visibility === "visible" && !ICON_FONT.test(fontFamily.split(",")[0] ?? "");
-      const isSeen = isText && (!/\S/.test(node.data) || isInSight(node, clip));
-      const standIn = isSeen && standInForText(node, holder, parent);
-      if (standIn) list.push(standIn);
+      const standIn = standInForText(node, holder, parent);
+      const isSeen =
+        standIn && drawsWords(holder) && (!/\S/.test(node.data) || isInSight(node, clip));
+      if (isSeen) list.push(standIn);
     }
     if (!(node instanceof Element) || !isRendered(node)) continue;
     const isApart = node !== region && is(node, ARIA_HIDDEN);
@@ -141,20 +156,42 @@ function exposedText(element) {
 }
 
 /**
+ * What Chrome's tree shows in `parent`, or in a long one around `child`.
+ * @param {Element} parent
+ * @param {Element} child
+ * @param {number} length that of the twin
+ */
+function exposedAround(parent, child, length) {
+  if (parent.textContent.length <= MAX_SEARCHED_WHOLE)
+    return visibleText(parent, MAX_TWIN_LENGTH, exposedText);
+  const limit = Math.min(length * 2 + MAX_SEARCHED_WHOLE / 2, MAX_TWIN_LENGTH);
+  const parts = drawnChildren(parent).filter(
+    (part) => part instanceof Element || (part instanceof Text && /\S/.test(part.data)),
+  );
+  const at = parts.indexOf(child);
+  const textOf = (/** @type {Node} */ part) =>
+    part instanceof Element
+      ? (exposedText(part) ?? visibleText(part, limit, exposedText))
+      : part.textContent?.slice(0, limit);
+  return parts
+    .slice(Math.max(at - NEIGHBOURS, 0), at + NEIGHBOURS + 1)
+    .map(textOf)
+    .join(" ");
+}
+
+/**
  * Whether the tree says the same nearby, as it does for a price that is also spelt out.
  * @param {Element} region
  * @param {string} letters
- * @param {Map<Element, string[]>} exposedWords
  */
-function isTwin(region, letters, exposedWords) {
+function isTwin(region, letters) {
   // A formula is drawn as HTML, beside its MathML.
   if (is(region.previousElementSibling, "math, :has(> math)")) return true;
-  for (const ancestor of drawnLineage(region).slice(1, 1 + TWIN_LEVELS)) {
+  const lineage = drawnLineage(region);
+  for (const [level, ancestor] of lineage.slice(1, 1 + TWIN_LEVELS).entries()) {
     const label = attribute(ancestor, "aria-label") ?? attribute(ancestor, "aria-valuetext") ?? "";
     if (wordsOf(label).join("").includes(letters)) return true;
-    const words =
-      exposedWords.get(ancestor) ?? wordsOf(visibleText(ancestor, MAX_TWIN_LENGTH, exposedText));
-    exposedWords.set(ancestor, words);
+    const words = wordsOf(exposedAround(ancestor, lineage[level] ?? region, letters.length));
     if (words.join("").length >= letters.length) return spell(words, letters);
   }
   return false;
@@ -207,9 +244,7 @@ function isBehindModal(region, barriers, sample) {
   if (!barriers.some(isApart)) return false;
   // A banner may float over the barrier in its turn.
   if (!drawnLineage(sample).some((element) => styleOf(element).position === "fixed")) return true;
-  const range = new Range();
-  range.selectNode(sample);
-  const { x, y, width, height } = range.getBoundingClientRect();
+  const { x, y, width, height } = boxOf(sample);
   return !lineageAt(x + width / 2, y + height / 2).includes(region);
 }
 
@@ -217,8 +252,6 @@ function isBehindModal(region, barriers, sample) {
 export function createRegionReader() {
   /** @type {Element[] | undefined} */
   let barriers;
-  /** @type {Map<Element, string[]>} */
-  const exposedWords = new Map();
 
   /**
    * What to show of a region, or null if it is unseen, behind a modal, an icon or a twin.
@@ -241,7 +274,7 @@ export function createRegionReader() {
     const sample = texts[0] ?? field;
     if (!sample) return null;
     const letters = wordsOf(texts.map(({ name }) => name).join(" ")).join("");
-    if (!field && isTwin(region, letters, exposedWords)) return null;
+    if (!field && isTwin(region, letters)) return null;
     return isBehindModal(region, (barriers ??= findBarriers()), sample.node) ? null : list;
   };
 }

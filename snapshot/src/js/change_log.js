@@ -108,7 +108,9 @@ function readingOf(label) {
   const parts = [label, ...label.querySelectorAll("*")].slice(0, SMALL_SUBTREE);
   const generated = parts.map(
     (part) =>
-      getComputedStyle(part, "::before").content + getComputedStyle(part, "::after").content,
+      styleOf(part).visibility +
+      getComputedStyle(part, "::before").content +
+      getComputedStyle(part, "::after").content,
   );
   return `${label.checkVisibility({ visibilityProperty: true })} ${generated} ${label instanceof HTMLElement ? label.innerText : label.textContent}`;
 }

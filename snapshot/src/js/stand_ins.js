@@ -69,6 +69,8 @@ function contentOf(element) {
  * @param {string} role
  */
 function nameOf(element, role) {
+  if (role === "generic" && !is(element, "[aria-labelledby], [aria-label], [placeholder]"))
+    return "";
   const field = /** @type {HTMLInputElement} */ (element);
   const labels = is(element, "input, select, textarea") ? [...(field.labels ?? [])] : [];
   const sources = [
