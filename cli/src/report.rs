@@ -3,8 +3,9 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use axref_page::client::Target;
 use axref_page::{
-    ConsoleMessage, Cookie, Dialog, Diff, Location, Outcome, Request, Route, Snapshot,
+    ConsoleMessage, Cookie, Dialog, Diff, Download, Location, Outcome, Request, Route, Snapshot,
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -34,6 +35,7 @@ pub(crate) enum Answer {
     Value(Value),
     Matches(Snapshot),
     Tabs(Vec<TabEntry>),
+    Downloads(Vec<Download>),
     Cookies(Vec<Cookie>),
     Routes(Vec<Route>),
     Console(Vec<ConsoleMessage>),
@@ -67,6 +69,13 @@ pub(crate) enum Note {
     OpenedTab {
         index: usize,
         url: String,
+    },
+    /// One has begun or ended.
+    Download(Download),
+    /// Several tabs were in front, each with its index.
+    GuessedTab {
+        taken: (usize, Target),
+        others: Vec<(usize, Target)>,
     },
     /// For a page of which only a snapshot is known.
     Page {

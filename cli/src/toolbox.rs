@@ -68,6 +68,7 @@ impl Toolbox {
             Ok(report) => report,
             Err(error) => reporting::failure(&mut self.context, error).await,
         };
+        report.notes.extend(self.context.take_news());
         if let Some(loss) = self.context.recover().await {
             match report.error {
                 Some(_) => report.error = Some(Error::new(ErrorKind::Browser, loss)),

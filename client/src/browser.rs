@@ -59,6 +59,12 @@ impl Browser {
         &self.session
     }
 
+    /// Whether both are handles to one connection.
+    #[doc(hidden)]
+    pub fn shares_connection_with(&self, other: &Self) -> bool {
+        std::sync::Arc::ptr_eq(self.session.connection(), other.session.connection())
+    }
+
     /// The product and its version, such as `Chrome/140.0.7339.80`.
     pub async fn version(&self) -> Result<String> {
         let reply = self.session.send_raw("Browser.getVersion", &json!({})).await?;
@@ -75,24 +81,35 @@ impl Browser {
         Ok(Target::tabs_of(&self.pages_and_places().await?))
     }
 
-    /// The tab that the user is looking at.
-    ///
-    /// Where the tab list does not settle it, as with several windows, this attaches briefly to
-    /// the candidates and asks which is focused or visible.
+    /// The tab that the user is looking at, or the first of the [`front_tabs`](Self::front_tabs)
+    /// where that cannot be known.
     pub async fn current_tab(&self) -> Result<Target> {
+        let none = || Error::new(ErrorKind::NotFound, "the browser has no open tab; open one");
+        self.front_tabs().await?.into_iter().next().ok_or_else(none)
+    }
+
+    /// The tabs that the user may be looking at. There are several when several windows are open
+    /// and another program has the focus, because Chrome does not tell which was used last.
+    ///
+    /// Where the tab list does not settle it, this attaches briefly to the candidates and asks which
+    /// is focused or visible.
+    pub async fn front_tabs(&self) -> Result<Vec<Target>> {
         let all = self.pages_and_places().await?;
         let mut tabs = Target::tabs_of(&all);
         if tabs.iter().any(|tab| tab.may_be_active(&all)) {
             tabs.retain(|tab| tab.may_be_active(&all));
         }
-        if tabs.len() > 1 {
-            let ranks =
-                futures::future::join_all(tabs.iter().map(|tab| self.prominence(tab))).await;
-            let best = ranks.iter().max().and_then(|top| ranks.iter().position(|rank| rank == top));
-            tabs.swap(0, best.unwrap_or_default());
+        if tabs.len() < 2 {
+            return Ok(tabs);
         }
-        let none = || Error::new(ErrorKind::NotFound, "the browser has no open tab; open one");
-        tabs.into_iter().next().ok_or_else(none)
+        let ranks = futures::future::join_all(tabs.iter().map(|tab| self.prominence(tab))).await;
+        let best = ranks.iter().max().copied().flatten();
+        Ok(tabs
+            .into_iter()
+            .zip(ranks)
+            .filter(|(_, rank)| *rank == best)
+            .map(|(tab, _)| tab)
+            .collect())
     }
 
     /// Opens a session of your own to a tab or any other target.

@@ -9,13 +9,22 @@ use crate::snapshot::quote;
 use crate::{Element, Error, ErrorKind, Result, Session};
 
 const MAX_EXCEPTION_CHARS: usize = 4000;
+const TO_JSON: &str = include_str!("js/to_json.js");
 
 /// What to make of a script's result.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Wanted {
     Value,
-    /// Whether it is truthy, which works for what JSON cannot hold too.
+    /// Whether it is truthy. This is only a look at the page, and so no user gesture.
     Truth,
+    Nothing,
+}
+
+impl Wanted {
+    /// Whoever asks for `()` wants the effect, whatever the script returns.
+    pub(crate) fn as_type<T>() -> Self {
+        if size_of::<T>() == 0 { Self::Nothing } else { Self::Value }
+    }
 }
 
 /// Releases a remote object, also when the call is cancelled.
@@ -30,8 +39,6 @@ impl Drop for Held<'_> {
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(value: Value) -> Result<T> {
-    // Whoever asks for `()` wants the effect, whatever the script returns.
-    let value = if size_of::<T>() == 0 { Value::Null } else { value };
     serde_json::from_value(value).map_err(|error| {
         // serde quotes the offending value, which may be a secret.
         let cause = error.to_string();
@@ -54,6 +61,7 @@ pub(crate) async fn call(
     let mut command = runtime::CallFunctionOn::new(wrap(function, element.is_some(), wanted))
         .arguments(Vec::from_iter(arguments))
         .return_by_value(true)
+        .user_gesture(wanted != Wanted::Truth)
         .await_promise(true);
     command.object_id.clone_from(&this.1);
     let reply = session.send(command).await?;
@@ -61,10 +69,26 @@ pub(crate) async fn call(
     if let Some(details) = reply.exception_details {
         return Err(thrown(session, details));
     }
-    // JSON has no -0, NaN or big integers. Those that have a value get it.
-    let special = reply.result.unserializable_value.unwrap_or_default();
-    let number = special.trim_end_matches('n').parse::<i64>().ok();
-    Ok(number.map(Value::from).or(reply.result.value).unwrap_or_default())
+    let value = match reply.result.unserializable_value {
+        Some(number) => integer(number.trim_end_matches('n')),
+        None => reply.result.value.unwrap_or_default(),
+    };
+    match value["axrefUnsendable"].as_str() {
+        Some(what) => {
+            let what: String = what.chars().filter(|one| !one.is_control()).take(200).collect();
+            let message = format!(
+                "the script ran, but its result holds {what}; return only the parts that you need"
+            );
+            Err(Error::new(ErrorKind::ResultType, message))
+        }
+        None => Ok(value),
+    }
+}
+
+/// -0 or a big integer. Past 64 bits, its digits are a string.
+fn integer(digits: &str) -> Value {
+    let signed = digits.parse::<i64>().map(Value::from);
+    signed.or_else(|_| digits.parse::<u64>().map(Value::from)).unwrap_or_else(|_| digits.into())
 }
 
 /// The page's own handle to the element, or to its window.
@@ -86,11 +110,21 @@ fn wrap(function: &str, takes_element: bool, wanted: Wanted) -> String {
     let function = function.trim().trim_end_matches(';');
     let first =
         if takes_element { "this.nodeType === 3 ? this.parentElement : this, " } else { "" };
-    let operator = if wanted == Wanted::Truth { "!!" } else { "" };
+    let convert = match wanted {
+        Wanted::Truth => "(result) => !!result".to_owned(),
+        Wanted::Nothing => "() => {}".to_owned(),
+        Wanted::Value => {
+            let to_json = TO_JSON.split_once("export ").unwrap_or_default().1;
+            let refusal = "if (error?.axrefUnsendable) return error; throw error;";
+            format!(
+                "(result) => {{ try {{ return ({to_json})(result); }} catch (error) {{ {refusal} }} }}"
+            )
+        }
+    };
     let result =
         format!("typeof axrefGiven === 'function' ? axrefGiven({first}...arguments) : axrefGiven");
     format!(
-        "async function () {{ const axrefGiven = ({function}\n);\nreturn {operator}(await ({result})); }}"
+        "async function () {{ const axrefGiven = ({function}\n);\nreturn ({convert})(await ({result})); }}"
     )
 }
 

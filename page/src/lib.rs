@@ -24,9 +24,11 @@ mod address;
 mod baseline;
 mod blank_tab;
 mod cdp;
+mod choosers;
 mod context;
 mod cookie;
 mod dialog;
+mod download;
 mod emulation;
 mod error;
 mod evaluate;
@@ -48,6 +50,7 @@ mod settle;
 mod state;
 mod storage;
 mod tab;
+mod text;
 mod wait;
 
 pub use action::drag::DropData;
@@ -57,13 +60,14 @@ pub use axref_snapshot::client;
 pub use axref_snapshot::{Browser, Diff, Element, Node, Ref, Role, Session, Snapshot, State, View};
 pub use cookie::{Cookie, SameSite};
 pub use dialog::{Dialog, DialogKind};
+pub use download::record::{Download, DownloadState};
 pub use error::{Error, ErrorKind, Result};
 pub use input::layout::Modifier;
 pub use input::mouse::{Button, Click};
 pub use intercept::route::Route;
 pub use locator::Locator;
 pub use options::PageOptions;
-pub use outcome::{Download, FileChooser, Location, Outcome};
+pub use outcome::{FileChooser, Location, Outcome, Reshaped};
 pub use page::Page;
 pub use screenshot::{ImageFormat, ScreenshotOptions};
 pub use state::console::{ConsoleMessage, Level};
@@ -74,6 +78,7 @@ pub use wait::Condition;
 /// What `axref` shares with this crate. It is no part of the API, and changes without notice.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::download::watcher::DownloadWatcher;
     pub use crate::intercept::interceptor::Interceptor;
     pub use crate::redact::{Redact, Redactor};
 }

@@ -1,11 +1,12 @@
 //! Going to an address, back, forward and round again.
 
 use crate::cdp::page;
+use crate::download::log::Moment;
 use crate::progress::Progress;
-use crate::settle::settle;
+use crate::settle::{request_timeout, settle};
 use crate::state::Tick;
 use crate::tab::Tab;
-use crate::{Error, ErrorKind, Location, Result, client, location};
+use crate::{Error, ErrorKind, Location, Outcome, Result, client, location};
 
 pub(crate) enum Destination {
     Address(String),
@@ -18,6 +19,8 @@ pub(crate) async fn navigate(tab: &Tab, destination: Destination) -> Result<Loca
     let _turn = tab.take_turn().await;
     let progress = Progress::new("the page to arrive", tab.options().navigation_timeout);
     let work = async {
+        tab.downloads().watch().await?;
+        tab.downloads().mark_action();
         let since = tab.monitor().state().now();
         let _stopper = Stopper { tab, since };
         let arrived = progress.within_deadline(arrive(tab, destination, since)).await;
@@ -54,10 +57,10 @@ async fn begin(tab: &Tab, destination: Destination) -> Result<Option<String>> {
     let session = tab.session().with_timeout(tab.options().navigation_timeout.saturating_mul(2));
     match destination {
         Destination::Address(url) => {
+            let before = tab.downloads().now();
             let reply = session.send(page::Navigate::new(url)).await?;
             if reply.is_download == Some(true) {
-                let message = "that address is a download, not a page; the tab stays where it was";
-                return Err(Error::new(ErrorKind::Navigation, message));
+                return Err(became_download(tab, before).await);
             }
             match reply.error_text.as_deref() {
                 Some(cause @ "net::ERR_ABORTED") => Err(failed(cause)),
@@ -73,6 +76,15 @@ async fn begin(tab: &Tab, destination: Destination) -> Result<Option<String>> {
             Ok(session.send(page::NavigateToHistoryEntry::new(entry.id)).await.map(|_| None)?)
         }
     }
+}
+
+async fn became_download(tab: &Tab, since: Moment) -> Error {
+    let patience = request_timeout(tab.options()).min(tab.options().navigation_timeout / 4);
+    tab.downloads().await_beginning(since, patience).await;
+    let downloads = tab.downloads().settled_since(since, patience).await;
+    let message = "that address is a download, not a page; the tab stays where it was";
+    let outcome = tab.shown(Outcome { downloads, ..Outcome::default() });
+    Error::new(ErrorKind::Navigation, message).with_outcome(outcome)
 }
 
 /// Stops a navigation that was given up on. Until then, Chrome answers no question about the page.

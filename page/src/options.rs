@@ -1,4 +1,5 @@
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::intercept::rules::RequestFilter;
@@ -13,6 +14,7 @@ pub struct PageOptions {
     pub(crate) navigation_timeout: Duration,
     pub(crate) settle_timeout: Duration,
     pub(crate) diffs: bool,
+    pub(crate) download_folder: Option<PathBuf>,
     pub(crate) snapshots: SnapshotOptions,
     pub(crate) request_filter: Option<RequestFilter>,
     pub(crate) callers_redactor: Option<Redactor>,
@@ -25,6 +27,7 @@ impl Default for PageOptions {
             navigation_timeout: Duration::from_secs(30),
             settle_timeout: Duration::from_millis(500),
             diffs: true,
+            download_folder: None,
             snapshots: SnapshotOptions::new(),
             request_filter: None,
             callers_redactor: None,
@@ -61,6 +64,14 @@ impl PageOptions {
     /// Whether an action's [`Outcome`](crate::Outcome) carries a diff. The default is `true`.
     pub fn diffs(mut self, diffs: bool) -> Self {
         self.diffs = diffs;
+        self
+    }
+
+    /// Has a browser on this machine save downloads here, each under a name that no file has. That
+    /// holds for every tab of the page's context, until the browser's last `Page` is dropped.
+    /// Without it, the browser's own setting decides.
+    pub fn download_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.download_folder = Some(folder.into());
         self
     }
 

@@ -1,9 +1,9 @@
 use serde::Serialize;
 
-use crate::Dialog;
 use crate::client::Target;
 use crate::redact::{Redact, Redactor};
 use crate::snapshot::Diff;
+use crate::{ConsoleMessage, Dialog, Download};
 
 /// What an action set off.
 ///
@@ -28,7 +28,8 @@ pub struct Outcome {
     pub dialog: Option<Dialog>,
     /// A file chooser that waits for [`choose_files`](crate::Page::choose_files).
     pub file_chooser: Option<FileChooser>,
-    /// Downloads that began.
+    /// Downloads that began. Each was given some seconds to end; for a slower or later one, use
+    /// [`wait_for_download`](crate::Page::wait_for_download).
     pub downloads: Vec<Download>,
     /// What changed since the last [`snapshot`](crate::Page::snapshot) or action. There is none
     /// before the first snapshot of a document, or behind a dialog.
@@ -40,6 +41,15 @@ pub struct Outcome {
     /// elsewhere or opened a dialog. Only the page can tell whether it took the value.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unverified: bool,
+    /// Fields that show their new value in another form than it was given in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reshaped: Vec<Reshaped>,
+    /// Whether what was to be clicked opened as the pointer came, and so needed and got no press.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub opened_by_hover: bool,
+    /// The first errors that the page threw or logged meanwhile.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<ConsoleMessage>,
 }
 
 impl Outcome {
@@ -47,6 +57,8 @@ impl Outcome {
     pub fn then(mut self, mut next: Self) -> Self {
         self.new_tabs.append(&mut next.new_tabs);
         self.downloads.append(&mut next.downloads);
+        self.reshaped.append(&mut next.reshaped);
+        self.errors.append(&mut next.errors);
         let new_document = self.new_document || next.new_document;
         let is_held_up = next.dialog.is_some() || next.still_loading;
         let diff = match (self.diff, next.diff) {
@@ -63,6 +75,8 @@ impl Outcome {
             unverified: self.unverified || next.unverified,
             new_tabs: self.new_tabs,
             downloads: self.downloads,
+            reshaped: self.reshaped,
+            errors: self.errors,
             ..next
         }
     }
@@ -72,6 +86,8 @@ impl Redact for Outcome {
     fn redact(&mut self, redactor: &Redactor) {
         self.navigation.redact(redactor);
         self.downloads.redact(redactor);
+        self.reshaped.redact(redactor);
+        self.errors.redact(redactor);
     }
 }
 
@@ -82,10 +98,9 @@ impl Redact for Location {
     }
 }
 
-impl Redact for Download {
+impl Redact for Reshaped {
     fn redact(&mut self, redactor: &Redactor) {
-        self.url = redactor.url(&self.url);
-        self.file_name = redactor.prose(&self.file_name);
+        self.shows = redactor.reshaped(&self.shows);
     }
 }
 
@@ -111,12 +126,12 @@ pub struct FileChooser {
     pub multiple: bool,
 }
 
-/// A download that began. The browser's own settings decide where it goes.
+/// A field that took its text and shows it in another form, as a mask does.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Download {
-    /// Where it comes from.
-    pub url: String,
-    /// The name that the site suggests. Treat it as untrusted text.
-    pub file_name: String,
+pub struct Reshaped {
+    /// The field, as its locator displays.
+    pub target: String,
+    /// The start of what it shows. Treat it as untrusted text.
+    pub shows: String,
 }

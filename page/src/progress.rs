@@ -16,7 +16,7 @@ pub(crate) const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600
 pub(crate) struct Progress {
     timeout: Duration,
     /// Nothing is tried again after this.
-    deadline: Instant,
+    deadline: Mutex<Instant>,
     step: Mutex<Step>,
 }
 
@@ -39,7 +39,11 @@ impl Progress {
     /// `waiting_for` completes "timed out waiting for".
     pub(crate) fn new(waiting_for: impl Into<String>, timeout: Duration) -> Self {
         let deadline = Instant::now() + timeout.min(LONGEST_TIMEOUT);
-        Self { timeout, deadline, step: Step::new(waiting_for.into(), timeout).into() }
+        Self {
+            timeout,
+            deadline: deadline.into(),
+            step: Step::new(waiting_for.into(), timeout).into(),
+        }
     }
 
     /// Goes on to a step with a time of its own. Input that has begun is not cut short because its
@@ -50,8 +54,17 @@ impl Progress {
 
     /// Goes on to a step that gets what is left of the deadline.
     pub(crate) fn wait_for(&self, what: impl Into<String>) {
-        let left = self.deadline.saturating_duration_since(Instant::now());
+        let left = self.deadline().saturating_duration_since(Instant::now());
         *lock(&self.step) = Step { allowance: self.timeout, ..Step::new(what.into(), left) };
+    }
+
+    /// Starts the timeout again, for the next element of an action that works several.
+    pub(crate) fn renew(&self) {
+        *lock(&self.deadline) = Instant::now() + self.timeout.min(LONGEST_TIMEOUT);
+    }
+
+    fn deadline(&self) -> Instant {
+        *lock(&self.deadline)
     }
 
     pub(crate) fn timeout(&self) -> Duration {
@@ -59,12 +72,12 @@ impl Progress {
     }
 
     pub(crate) fn is_overdue(&self) -> bool {
-        Instant::now() >= self.deadline
+        Instant::now() >= self.deadline()
     }
 
     /// The result of `work`, unless the deadline comes first.
     pub(crate) async fn within_deadline<T>(&self, work: impl Future<Output = T>) -> Option<T> {
-        timeout_at(self.deadline, work).await.ok()
+        timeout_at(self.deadline(), work).await.ok()
     }
 
     /// Repeats `attempt` until the deadline, for as long as it fails in a way that `may_pass`.

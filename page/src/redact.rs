@@ -127,6 +127,17 @@ impl Redactor {
         self.mask(text, Scope::Prose)
     }
 
+    /// For what a field made of its text. A secret with punctuation put in is masked whole.
+    pub(crate) fn reshaped(&self, text: &str) -> String {
+        let bare = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let holds = |secret: &Secret| {
+            let core = bare(&secret.spellings[0]);
+            !core.is_empty() && bare(text).contains(&core)
+        };
+        let has_secret = lock(&self.0).iter().any(holds);
+        if has_secret { MASK.to_owned() } else { self.prose(text) }
+    }
+
     /// Also masks a password before the host, and parameters that are named like credentials.
     pub fn url(&self, url: &str) -> String {
         match url::Url::parse(url) {

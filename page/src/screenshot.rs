@@ -9,7 +9,7 @@ use crate::cdp::page::{self, CaptureScreenshotFormat};
 use crate::screencast::Screencast;
 use crate::script::{self, Geometry, PAGE_SCRIPT};
 use crate::tab::Tab;
-use crate::{Element, Error, ErrorKind, Locator, Node, Ref, Result, Role, View, client};
+use crate::{Element, Error, ErrorKind, Locator, Node, Ref, Result, Role, View, client, settle};
 
 const MAX_PIXELS: f64 = 100e6;
 const MAX_WEBP_SIDE: f64 = 16_383.0;
@@ -67,7 +67,7 @@ impl ScreenshotOptions {
         self
     }
 
-    /// The whole page.
+    /// The whole page. It is first scrolled through, so that what loads on sight is there.
     pub fn full_page(mut self, on: bool) -> Self {
         self.full_page = on;
         self
@@ -97,6 +97,10 @@ type Area = [f64; 4];
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
+    fn tour_page() -> () = tourPage;
+    fn reveal_all() -> () = revealAll;
+    fn conceal_all() -> () = concealAll;
+    fn hidden_by_scroller() -> Option<(String, u64)> = hiddenByScroller;
     fn area_of() -> Area = areaOf;
     fn area_through_frame(area: Area, viewport: (f64, f64)) -> Area = areaThroughFrame;
     /// Takes and gives an image in base64.
@@ -118,12 +122,15 @@ pub(crate) async fn take(action: &Action<'_>, options: &ScreenshotOptions) -> Re
     };
     action.progress().begin_step("the screenshot", tab.session().timeout());
     let document = tab.document().await?;
-    let geometry = document.run(script::page_geometry()).await?;
-    let area = element_area.unwrap_or_else(|| options.page_area(&geometry));
-    let command = options.command(area, &geometry)?;
     let screencast = Screencast::start(tab.session());
-    let mut image = tab.session().send(command).await?.data.0;
-    drop(screencast);
+    let revealed =
+        if options.full_page { Some(load_lazy_content(action, &document).await?) } else { None };
+    let metrics = tab.session().send(page::GetLayoutMetrics::new());
+    let geometry = document.run(script::page_geometry()).await?;
+    let zoom = metrics.await?.css_visual_viewport.zoom.unwrap_or(1.0);
+    let area = element_area.unwrap_or_else(|| options.page_area(&geometry));
+    let mut image = tab.session().send(options.command(area, &geometry, zoom)?).await?.data.0;
+    drop((revealed, screencast));
     if options.refs {
         let labels = ref_labels(tab, area, options).await?;
         let draw =
@@ -131,6 +138,32 @@ pub(crate) async fn take(action: &Action<'_>, options: &ScreenshotOptions) -> Re
         image = BASE64_STANDARD.decode(document.run(draw).await?).unwrap_or_default();
     }
     unless_empty(image)
+}
+
+/// Keeps off-screen `content-visibility: auto` content drawn while it lives.
+struct Revealed<'a>(&'a Element);
+
+impl Drop for Revealed<'_> {
+    fn drop(&mut self) {
+        drop(self.0.run(conceal_all()));
+    }
+}
+
+async fn load_lazy_content<'a>(action: &Action<'_>, document: &'a Element) -> Result<Revealed<'a>> {
+    let tab = action.tab();
+    tab.input().wake().await?;
+    let since = tab.monitor().state().now();
+    document.run(settle::reset_activity()).await?;
+    document.run(tour_page()).await?;
+    settle::settle(tab, action.progress(), since, Some(document.clone())).await;
+    action.progress().begin_step("the screenshot", tab.session().timeout());
+    let revealed = Revealed(document);
+    document.run(reveal_all()).await?;
+    Ok(revealed)
+}
+
+pub(crate) async fn hidden_part(tab: &Tab) -> Result<Option<(String, u64)>> {
+    Ok(tab.document().await?.run(hidden_by_scroller()).await?)
 }
 
 pub(crate) async fn print(tab: &Tab) -> Result<Vec<u8>> {
@@ -150,6 +183,7 @@ impl ScreenshotOptions {
         &self,
         [x, y, width, height]: Area,
         geometry: &Geometry,
+        zoom: f64,
     ) -> Result<page::CaptureScreenshot> {
         let Geometry { viewport, scroll, ratio, .. } = *geometry;
         let density = if self.device_pixels { ratio } else { 1.0 };
@@ -166,7 +200,10 @@ impl ScreenshotOptions {
             ImageFormat::Jpeg => CaptureScreenshotFormat::Jpeg,
             ImageFormat::Webp => CaptureScreenshotFormat::Webp,
         };
-        let clip = page::Viewport::new(x + scroll.0, y + scroll.1, width, height, density / ratio);
+        // The clip is in the pixels of a page that is not zoomed.
+        let [left, top, across, down] =
+            [x + scroll.0, y + scroll.1, width, height].map(|length| length * zoom);
+        let clip = page::Viewport::new(left, top, across, down, density / ratio);
         let overflows = x < 0.0 || y < 0.0 || x + width > viewport.0 || y + height > viewport.1;
         Ok(page::CaptureScreenshot::new()
             .format(format)

@@ -36,6 +36,7 @@ struct Activity {
     timers: bool,
     frames: bool,
     mutated: bool,
+    download: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -145,6 +146,9 @@ impl Wait<'_> {
             return Ok(Activity::default());
         };
         self.watched = Some(element);
+        if activity.download {
+            self.tab.monitor().state().note_download_link();
+        }
         Ok(activity)
     }
 

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use futures::future::{Either, select};
 
 use crate::baseline::Baseline;
+use crate::choosers::{Choosers, Intercepting};
+use crate::download::of_tab::Downloads;
 use crate::input::Input;
 use crate::intercept::rules::Rules;
 use crate::progress::Progress;
@@ -23,6 +25,8 @@ pub(crate) struct Tab {
     snapshotter: Snapshotter,
     monitor: Arc<Monitor>,
     rules: Arc<Rules>,
+    downloads: Arc<Downloads>,
+    choosers: Choosers,
     input: Input,
     baseline: Baseline,
     redactor: Redactor,
@@ -38,8 +42,11 @@ impl Tab {
         };
         let session = browser.attach(&target).await?.with_timeout(given.timeout());
         let rules = Arc::new(Rules::new(options.request_filter.clone()));
+        let downloads = Arc::new(Downloads::new(&session, options.download_folder.clone()));
         Ok(Self {
-            monitor: Monitor::start(&session, rules.clone()).await?,
+            monitor: Monitor::start(&session, rules.clone(), downloads.clone()).await?,
+            downloads,
+            choosers: Choosers::default(),
             snapshotter: Snapshotter::with_options(session.clone(), options.snapshots.clone()),
             input: Input::new(session.clone()),
             redactor: options.callers_redactor.clone().unwrap_or_default(),
@@ -69,6 +76,14 @@ impl Tab {
 
     pub(crate) fn rules(&self) -> &Rules {
         &self.rules
+    }
+
+    pub(crate) fn downloads(&self) -> &Downloads {
+        &self.downloads
+    }
+
+    pub(crate) fn intercept_file_choosers(&self) -> Intercepting<'_> {
+        self.choosers.intercept(&self.monitor)
     }
 
     pub(crate) fn input(&self) -> &Input {

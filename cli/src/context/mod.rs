@@ -19,7 +19,7 @@ use self::secrets::Secrets;
 use self::settings::millis;
 pub(crate) use self::settings::{Capability, Settings};
 use self::tabs::Tabs;
-use crate::cdp::browser::{SetDownloadBehavior, SetDownloadBehaviorBehavior};
+use crate::report::Note;
 use crate::{Error, Result};
 
 /// It starts a browser, or attaches to one, when a tool first needs it.
@@ -128,6 +128,11 @@ impl Context {
         self.tabs.as_ref()?.followed()
     }
 
+    /// What has happened in the browser that no reply has told yet.
+    pub(crate) fn take_news(&mut self) -> Vec<Note> {
+        self.tabs.as_mut().map(Tabs::take_news).unwrap_or_default()
+    }
+
     pub(crate) async fn page(&mut self) -> Result<Page> {
         let is_new = self.followed().is_none();
         let page = self.tabs().await?.page().await?;
@@ -167,13 +172,8 @@ impl Context {
             None => settings.startup.options().launch().await?,
         };
         let mut origin_filter = None;
-        if !self.is_attached() {
-            let folder = self.files().output_folder();
-            let downloads = SetDownloadBehavior::new(SetDownloadBehaviorBehavior::Allow);
-            browser.session().send(downloads.download_path(folder.to_string_lossy())).await?;
-            if let Some(permits) = self.policy.origin_filter() {
-                origin_filter = Some(Interceptor::filter_browser(&browser, permits).await?);
-            }
+        if let Some(permits) = self.policy.origin_filter().filter(|_| !self.is_attached()) {
+            origin_filter = Some(Interceptor::filter_browser(&browser, permits).await?);
         }
         let isolate = settings.isolated && self.is_attached();
         let mut tabs =
@@ -186,12 +186,15 @@ impl Context {
     }
 
     fn page_options(&self) -> PageOptions {
-        let options = PageOptions::new()
+        let mut options = PageOptions::new()
             .action_timeout(millis(self.settings.timeout_action, 5000))
             .navigation_timeout(millis(self.settings.timeout_navigation, 60_000))
             .settle_timeout(millis(self.settings.timeout_settle, 500))
             .snapshots(SnapshotOptions::new().refs(self.refs.clone()))
             .redacted_by_caller(self.secrets.redactor().clone());
+        if !self.is_attached() {
+            options = options.download_folder(self.files().output_folder());
+        }
         let policy = self.policy.clone();
         match policy.guarded_prefix() {
             Some(prefix) => options.request_filter(prefix, move |url| policy.check(url).is_ok()),

@@ -1,13 +1,15 @@
 //! The open browser's tabs, in a stable order, and which one tools work on.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use axref_page::client::{self, ContextId, Target, TargetId};
-use axref_page::internal::Interceptor;
-use axref_page::{Browser, Page, PageOptions, Snapshot};
+use axref_page::internal::{DownloadWatcher, Interceptor};
+use axref_page::{Browser, Download, Page, PageOptions, Snapshot};
 
 use super::settings::Settings;
 use crate::cdp::{page, target};
+use crate::report::Note;
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) struct Tabs {
@@ -16,6 +18,9 @@ pub(crate) struct Tabs {
     _origin_filter: Option<Interceptor>,
     tabs: Vec<Tab>,
     current: Option<TargetId>,
+    /// The other tabs that the user may have meant, until a reply has named them.
+    rivals: Vec<TargetId>,
+    downloads: Arc<DownloadWatcher>,
     /// The context of every tab, under `--isolated` in a browser that is not ours.
     home: Option<ContextId>,
     contexts: HashMap<String, ContextId>,
@@ -41,6 +46,8 @@ impl Tabs {
     ) -> Result<Self> {
         let home = if isolate { Some(browser.new_context().await?) } else { None };
         Ok(Self {
+            downloads: DownloadWatcher::of(&browser),
+            rivals: Vec::new(),
             browser,
             _origin_filter: origin_filter,
             tabs: Vec::new(),
@@ -75,6 +82,23 @@ impl Tabs {
         Ok(&self.tabs)
     }
 
+    pub(crate) fn downloads(&self) -> Vec<Download> {
+        self.downloads.all()
+    }
+
+    pub(super) fn take_news(&mut self) -> Vec<Note> {
+        let rivals = std::mem::take(&mut self.rivals);
+        let listed = self.tabs.iter().map(|tab| tab.target.clone()).enumerate();
+        let others: Vec<_> = listed.filter(|(_, tab)| rivals.contains(tab.id())).collect();
+        let taken = self.current_index().filter(|_| !others.is_empty());
+        let guess =
+            taken.map(|at| Note::GuessedTab { taken: (at, self.tabs[at].target.clone()), others });
+        guess
+            .into_iter()
+            .chain(self.downloads.take_news().into_iter().map(Note::Download))
+            .collect()
+    }
+
     pub(crate) fn current_index(&self) -> Option<usize> {
         self.tabs.iter().position(|tab| Some(tab.target.id()) == self.current.as_ref())
     }
@@ -91,10 +115,12 @@ impl Tabs {
     /// Where there is no current tab yet, takes the one that the user is looking at.
     pub(crate) async fn choose_current(&mut self) -> Result<()> {
         if !self.list().await?.is_empty() && self.current_index().is_none() {
-            let front = self.browser.current_tab().await?;
-            let known =
-                self.tabs.iter().find(|tab| tab.target.id() == front.id()).or(self.tabs.last());
-            self.current = known.map(|tab| tab.target.id().clone());
+            let front = self.browser.front_tabs().await?;
+            let is_listed = |id: &TargetId| self.tabs.iter().any(|tab| tab.target.id() == id);
+            let mut front = front.iter().map(|tab| tab.id().clone()).filter(is_listed);
+            let last = self.tabs.last().map(|tab| tab.target.id().clone());
+            self.current = front.next().or(last);
+            self.rivals = front.collect();
         }
         Ok(())
     }
@@ -165,7 +191,14 @@ impl Tabs {
         let id = match (index, self.current.clone()) {
             (Some(index), _) => self.id_at(index).await?,
             (None, Some(current)) => current,
-            (None, None) => self.browser.current_tab().await?.id().clone(),
+            (None, None) => match &self.browser.front_tabs().await?[..] {
+                [only] => only.id().clone(),
+                _ => {
+                    return Err(Error::invalid(
+                        "it is not clear which tab is meant; give its index",
+                    ));
+                }
+            },
         };
         self.browser.close_tab(&id).await?;
         self.leave(&id).await

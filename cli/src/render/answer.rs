@@ -1,7 +1,8 @@
 //! The text and the JSON of each kind of answer.
 
 use axref_page::internal::{Redact, Redactor};
-use axref_page::{ConsoleMessage, Cookie, Request, Snapshot};
+use axref_page::snapshot::quote;
+use axref_page::{ConsoleMessage, Cookie, Download, DownloadState, Request, Snapshot};
 use serde_json::{Value, json};
 
 use super::escape::{inline, json_text};
@@ -40,6 +41,14 @@ pub(super) fn render(answer: Answer, redactor: &Redactor) -> Rendered {
         Answer::Tabs(mut tabs) => {
             tabs.redact(redactor);
             Rendered::new(lines_or(tabs.iter().map(tab_line), "No tab is open"), json!(tabs))
+        }
+        Answer::Downloads(mut downloads) => {
+            downloads.redact(redactor);
+            let lines = downloads.iter().map(|one| format!("- {}", download_line(one, redactor)));
+            Rendered::new(
+                lines_or(lines, "No downloads"),
+                mask_strings(json!(downloads), &as_asked),
+            )
         }
         Answer::Cookies(cookies) => {
             let lines = cookies.iter().map(|cookie| inline(&as_asked(&cookie_line(cookie))));
@@ -140,6 +149,20 @@ fn lines_or(lines: impl Iterator<Item = String>, nothing: &str) -> String {
 fn tab_line(tab: &TabEntry) -> String {
     let mark = if tab.current { " (current)" } else { "" };
     format!("- {}:{mark} [{}]({})", tab.index, inline(&tab.title), inline(&tab.url))
+}
+
+pub(super) fn download_line(download: &Download, redactor: &Redactor) -> String {
+    let name = quote(&redactor.prose(&download.file_name));
+    match (download.state, &download.path) {
+        (DownloadState::InProgress, _) => format!("Began to download {name}"),
+        (DownloadState::Completed, Some(path)) => {
+            format!("Downloaded {name} to {}", inline(&redactor.prose(&path.to_string_lossy())))
+        }
+        (DownloadState::Completed, None) => {
+            format!("Downloaded {name}, to the browser's own folder")
+        }
+        _ => format!("The download of {name} failed or was cancelled"),
+    }
 }
 
 fn cookie_line(Cookie { name, value, domain, path, .. }: &Cookie) -> String {

@@ -2,4 +2,5 @@
 
 mod answer;
 pub(crate) mod escape;
+mod events;
 pub(crate) mod reply;

@@ -3,13 +3,13 @@
 use std::fmt;
 
 use axref_page::internal::{Redact, Redactor};
-use axref_page::snapshot::quote;
-use axref_page::{Dialog, Location, Outcome, Snapshot, View};
+use axref_page::{Dialog, Location, Snapshot, View};
 use serde_json::{Value, json};
 
 use super::answer::{self, Rendered, mask_snapshot, mask_strings, mask_title_or_url};
 use super::escape::inline;
-use crate::report::{Note, Report, Tree};
+use super::events::{events_of, note_lines};
+use crate::report::{Report, Tree};
 use crate::{Error, Image, Result};
 
 const SECTIONS: [&str; 6] = ["Error", "Result", "Page", "Events", "Modal state", "Snapshot"];
@@ -229,42 +229,6 @@ fn tree_text(tree: &Tree) -> String {
         Tree::Changes(diff) if diff.is_empty() => "# no change\n".to_owned(),
         Tree::Changes(diff) => format!("# only what changed; other refs still hold\n{diff}"),
     }
-}
-
-fn note_lines(note: Note, redactor: &Redactor) -> Vec<String> {
-    let address = |url: &str| inline(&redactor.url(url));
-    match note {
-        Note::Text(text) => vec![redactor.prose(&text)],
-        Note::OpenedTab { index, url } => {
-            vec![format!("Opened tab {index}, which is not the current one: {}", address(&url))]
-        }
-        Note::Page { url, title } => vec![
-            format!("Page URL: {}", address(&url)),
-            format!("Page Title: {}", inline(&mask_title_or_url(&title, redactor))),
-        ],
-    }
-}
-
-fn events_of(outcome: &Outcome) -> Vec<String> {
-    let mut lines = Vec::new();
-    if outcome.new_document && outcome.navigation.is_some() {
-        lines.push("Went to a new page; earlier refs no longer work".to_owned());
-    } else if outcome.navigation.is_some() {
-        lines.push("The address changed".to_owned());
-    }
-    for download in &outcome.downloads {
-        lines.push(format!("Began to download {}", quote(&download.file_name)));
-    }
-    if outcome.unverified && !outcome.new_document && outcome.dialog.is_none() {
-        lines.push(
-            "The page removed the field after its input, so its value could not be checked"
-                .to_owned(),
-        );
-    }
-    if outcome.still_loading {
-        lines.push("The page is still loading".to_owned());
-    }
-    lines
 }
 
 impl From<Error> for Reply {

@@ -104,7 +104,7 @@ impl Tool for Hover {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Scroll {
-    /// A ref or selector; without it, the page
+    /// A ref or selector; without it, the page's main scroller
     #[serde(alias = "ref")]
     target: Option<String>,
     /// The element in words, for the user
@@ -129,7 +129,8 @@ impl Tool for Scroll {
             (None, true) => {
                 return Err(crate::Error::invalid("give a target, or a distance down or right"));
             }
-            (target, false) => page.scroll(target.unwrap_or("html"), self.right, self.down).await?,
+            (Some(target), false) => page.scroll(target, self.right, self.down).await?,
+            (None, false) => page.scroll_page(self.right, self.down).await?,
         };
         Ok(reporting::outcome(context, outcome).await)
     }

@@ -14,9 +14,9 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Type {
-    /// A ref such as e12, or a selector that matches one element
+    /// A ref such as e12, or a selector. Without it, the text goes in at the caret
     #[serde(alias = "ref")]
-    target: String,
+    target: Option<String>,
     /// The element in words, for the user
     #[serde(rename = "element")]
     _element: Option<String>,
@@ -37,20 +37,21 @@ impl Tool for Type {
         let page = context.page().await?;
         let text = context.secrets().reveal(&self.text);
         // Typing may change the field's name, as a floating label does, and so retire its ref.
-        let mut field = Locator::from(&self.target);
-        if self.submit {
-            match page.locate(&field).await {
-                Ok(element) => field = element.into(),
+        let mut field = self.target.as_ref().map(Locator::from);
+        if let Some(target) = field.as_ref().filter(|_| self.submit) {
+            match page.locate(target).await {
+                Ok(element) => field = Some(element.into()),
                 Err(error) if error.kind() == axref_page::ErrorKind::Timeout => {
                     return Err(error.into());
                 }
                 Err(_) => {}
             }
         }
-        let mut outcome = if self.slowly {
-            page.type_text(&self.target, text).await?
-        } else {
-            page.fill(&self.target, text).await?
+        let mut outcome = match (&self.target, self.slowly) {
+            (Some(target), true) => page.type_text(target, text).await?,
+            (Some(target), false) => page.fill(target, text).await?,
+            (None, true) => page.type_at_focus(text).await?,
+            (None, false) => page.insert_text(text).await?,
         };
         // Enter must not go to whatever the typing has led to.
         if self.submit && (outcome.dialog.is_some() || outcome.new_document) {
@@ -61,7 +62,11 @@ impl Tool for Type {
             return Ok(report);
         }
         if self.submit {
-            outcome = match page.type_text(field, "\n").await {
+            let entered = match field {
+                Some(field) => page.type_text(field, "\n").await,
+                None => page.type_at_focus("\n").await,
+            };
+            outcome = match entered {
                 Ok(submitted) => outcome.then(submitted),
                 Err(error) => {
                     let message =
@@ -72,6 +77,30 @@ impl Tool for Type {
             };
         }
         Ok(reporting::outcome(context, outcome).await)
+    }
+}
+
+/// Put text at the caret of whatever has the focus.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct InsertText {
+    /// The text
+    text: String,
+    /// Press Enter afterwards
+    #[serde(default)]
+    submit: bool,
+    /// Type key by key
+    #[serde(default)]
+    slowly: bool,
+}
+
+impl Tool for InsertText {
+    const INFO: Info =
+        Info::new("insert_text", "insert-text 'print(1)'", &["text"]).needs(Capability::Extra);
+
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let Self { text, submit, slowly } = self;
+        Type { target: None, _element: None, text, submit, slowly }.run(context).await
     }
 }
 
@@ -118,19 +147,22 @@ impl Field {
             FieldKind::Checkbox | FieldKind::Radio => {
                 page.check(&self.target, is_on(value)?).await?
             }
-            // A combobox is a drop-down or else a text field with suggestions.
-            FieldKind::Combobox => match page.select(&self.target, &[value]).await {
-                Err(error) if error.kind() == axref_page::ErrorKind::Refused => {
-                    match page.fill(&self.target, value).await {
-                        Err(second) if second.kind() == axref_page::ErrorKind::Refused => {
-                            return Err(error.into());
-                        }
-                        filled => filled?,
-                    }
-                }
-                selected => selected?,
-            },
+            FieldKind::Combobox => return self.choose_or_type(page, value).await,
         })
+    }
+
+    /// A combobox is a drop-down, or else a text field whose suggestions may be ignored.
+    async fn choose_or_type(&self, page: &Page, value: &str) -> Result<Outcome> {
+        use axref_page::ErrorKind::{NotFound, Refused};
+        let error = match page.select(&self.target, &[value]).await {
+            Err(error) if error.kind() == Refused => error,
+            Err(error) if error.kind() == NotFound && error.outcome().is_some() => error,
+            selected => return Ok(selected?),
+        };
+        match page.fill(&self.target, value).await {
+            Err(second) if second.kind() == Refused => Err(error.into()),
+            filled => Ok(filled?),
+        }
     }
 }
 

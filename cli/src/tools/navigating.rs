@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use axref_page::Condition;
+use axref_page::snapshot::quote;
+use axref_page::{Condition, DownloadState};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -74,7 +75,7 @@ impl Tool for Reload {
     }
 }
 
-/// Wait for text to appear or to go, or for some seconds.
+/// Wait for text to appear or to go, for a download, or for some seconds.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct WaitFor {
@@ -82,7 +83,10 @@ pub(super) struct WaitFor {
     text: Option<String>,
     /// Text to wait for the end of
     text_gone: Option<String>,
-    /// Seconds, at most 30: how long to wait, or with a text, the deadline
+    /// Wait for a download to end
+    #[serde(default)]
+    download: bool,
+    /// Seconds, at most 30: how long to wait, or else the deadline
     time: Option<f64>,
 }
 
@@ -105,9 +109,11 @@ impl Tool for WaitFor {
             .chain(self.text.map(Condition::Text))
             .collect();
         let page = context.page().await?;
-        if conditions.is_empty() {
-            tokio::time::sleep(time.ok_or_else(|| Error::invalid("give text, textGone or time"))?)
-                .await;
+        if conditions.is_empty() && !self.download {
+            tokio::time::sleep(
+                time.ok_or_else(|| Error::invalid("give text, textGone, download or time"))?,
+            )
+            .await;
         }
         let patience = time
             .filter(|time| !time.is_zero())
@@ -115,7 +121,33 @@ impl Tool for WaitFor {
         for condition in conditions {
             page.wait_for(condition, patience).await?;
         }
-        Ok(reporting::outcome(context, page.changes().await?).await)
+        let mut answer = None;
+        if self.download {
+            let longest = Duration::from_secs_f64(MAX_WAIT_SECONDS);
+            let download = page.wait_for_download(time.map_or(longest, |_| patience)).await?;
+            if download.state == DownloadState::Failed {
+                return Err(Error::failed(format!(
+                    "the download of {} failed",
+                    quote(&download.file_name)
+                )));
+            }
+            answer = Some(Answer::Downloads(vec![download]));
+        }
+        Ok(Report { answer, ..reporting::outcome(context, page.changes().await?).await })
+    }
+}
+
+/// List the downloads, with the path of each that has ended.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Downloads {}
+
+impl Tool for Downloads {
+    const INFO: Info =
+        Info::new("downloads", "downloads", &[]).needs(Capability::Extra).read_only();
+
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        Ok(Answer::Downloads(context.tabs().await?.downloads()).into())
     }
 }
 

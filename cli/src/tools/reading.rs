@@ -1,5 +1,6 @@
 //! Tools that read the page.
 
+use axref_page::snapshot::quote;
 use axref_page::{ImageFormat, Locator, Ref, ScreenshotOptions, View};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -8,7 +9,7 @@ use serde::Deserialize;
 
 use super::{Capability, Count, Info, Tool};
 use crate::context::Context;
-use crate::report::{Answer, Image, Report, Tree};
+use crate::report::{Answer, Image, Note, Report, Tree};
 use crate::{Error, Result};
 
 /// Read the page as a tree of roles, names and refs. Act on the refs. Options narrow it, and combine.
@@ -248,13 +249,22 @@ impl Tool for TakeScreenshot {
             .device_pixels(self.scale == Some(Scale::Device));
         let options =
             self.target.iter().map(Locator::from).fold(options, ScreenshotOptions::element);
-        let bytes = context.page().await?.screenshot(&options).await?;
+        let page = context.page().await?;
+        let bytes = page.screenshot(&options).await?;
+        let hidden = if self.full_page { page.hidden_by_scroller().await? } else { None };
+        let note = hidden.map(|(scroller, pixels)| {
+            let scroller = quote(&scroller);
+            Note::Text(format!(
+                "{pixels} more pixels are hidden in {scroller}; scroll it to see them"
+            ))
+        });
         let image = self.filename.is_none().then(|| Image {
             mime_type: format.mime_type().to_owned(),
             base64: BASE64_STANDARD.encode(&bytes),
         });
         Ok(Report {
             image,
+            notes: note.into_iter().collect(),
             ..context.files().save(self.filename.as_deref(), extension, &bytes)?.into()
         })
     }

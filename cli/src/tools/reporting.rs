@@ -62,6 +62,10 @@ pub(super) async fn arrival<T>(
 ) -> Result<Report> {
     let was_blocked = tab.dialog().is_some();
     match navigation.await.map(drop) {
+        // The address was a file, of which the reply's events tell.
+        Err(error) if error.outcome().is_some_and(|outcome| !outcome.downloads.is_empty()) => {
+            Ok(Report { location: tab.location().await.ok(), ..Report::default() })
+        }
         Err(error) if was_blocked || error.kind() != axref_page::ErrorKind::Dialog => {
             Err(error.into())
         }

@@ -42,6 +42,8 @@ pub(crate) struct Actionability {
 #[serde(rename_all = "lowercase")]
 enum Reach {
     Pointer,
+    /// The pointer, at a slider's thumb.
+    Thumb,
     Keys,
     Sight,
 }
@@ -61,16 +63,22 @@ impl Actionability {
     pub(super) const KEYS: Self =
         Self { still: false, reach: Reach::Keys, arrival: false, ..Self::CLICK };
     pub(crate) const SIGHT: Self = Self { enabled: false, reach: Reach::Sight, ..Self::KEYS };
+    pub(super) const THUMB: Self = Self { reach: Reach::Thumb, ..Self::CLICK };
     pub(super) const DROP: Self = Self { arrival: false, ..Self::HOVER };
 }
 
 /// A point in a viewport of the given size.
 #[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct ViewportPoint {
     x: f64,
     y: f64,
     width: f64,
     height: f64,
+    #[serde(default)]
+    is_on_widget: bool,
+    #[serde(default)]
+    has_scrolled: bool,
 }
 
 #[derive(Deserialize)]
@@ -107,6 +115,9 @@ pub(crate) struct ActionPoint {
     /// In the coordinates of the element's session. Sent to the top one, input can go astray.
     pub(super) local: Point,
     pub(super) top: Point,
+    /// It lies on what the page draws in a field's place, which should hand the press on.
+    pub(super) is_on_widget: bool,
+    has_scrolled: bool,
 }
 
 /// Waits until the deadline for the target to be actionable.
@@ -125,9 +136,17 @@ pub(super) async fn check(
     needs: Actionability,
     attempt: usize,
 ) -> Result<ActionPoint> {
-    let element = resolve::only(action.tab(), target).await?;
-    let point =
-        find_point(&element, needs, attempt).await?.map_err(|obstacle| obstacle.explain(target))?;
+    let find = async || {
+        let element = resolve::only(action.tab(), target).await?;
+        find_point(&element, needs, attempt).await?.map_err(|obstacle| obstacle.explain(target))
+    };
+    let mut point = find().await?;
+    // A list may answer a scroll by giving the element to another row.
+    if point.has_scrolled && needs.reach != Reach::Sight {
+        action.mark_start();
+        next_frame(&point.element).await?;
+        point = find().await?;
+    }
     let may_stray =
         needs.arrival && action.tab().monitor().state().sessions().has_cross_site_frames();
     if may_stray && !pointer_arrives(action, &point).await? {
@@ -183,16 +202,22 @@ async fn follow_through_frames(
     let mut inner = element.clone();
     let mut local = Point::default();
     let mut is_local = true;
+    let mut is_on_widget = false;
+    let mut has_scrolled = false;
     loop {
         let at = match tested {
             HitTest::At(at) => at,
             HitTest::Blocked(obstacle) => return Ok(Err(obstacle)),
         };
+        is_on_widget |= at.is_on_widget;
+        has_scrolled |= at.has_scrolled;
         if is_local {
             local = (at.x, at.y);
         }
         let Some(owner) = inner.frame_owner().await? else {
-            return Ok(Ok(ActionPoint { element: element.clone(), local, top: (at.x, at.y) }));
+            let element = element.clone();
+            let top = (at.x, at.y);
+            return Ok(Ok(ActionPoint { element, local, top, is_on_widget, has_scrolled }));
         };
         tested = owner.run(through_frame(at, needs.reach != Reach::Sight)).await?;
         is_local &= owner.session().target_id() == element.session().target_id();

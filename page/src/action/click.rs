@@ -3,6 +3,7 @@
 use super::actionability::{self, Actionability};
 use super::guard::{Verdict, guard_pointer, guarded};
 use super::pipeline::Action;
+use super::verify::{ReadBack, Wanted, remember_field};
 use crate::{Click, Locator, Result, script};
 
 /// Whether a click is what was asked for, or only leads up to it.
@@ -23,6 +24,10 @@ pub(crate) async fn click(
     let releases = if click.duration().is_zero() { click.clicks() } else { 0 };
     let attempt = |attempt| async move {
         let point = actionability::check(action, target, Actionability::CLICK, attempt).await?;
+        if point.is_on_widget && purpose == Purpose::Deciding && click.is_primary() {
+            point.element.run(remember_field()).await?;
+            action.expect(ReadBack::new(target, &point.element, Wanted::Response));
+        }
         let input = async {
             if purpose == Purpose::Deciding {
                 action.commit();
@@ -34,6 +39,10 @@ pub(crate) async fn click(
         match guarded(action, &point.element, guard_pointer(releases), input).await? {
             // A frame's input goes to the document inside it.
             Verdict::Unseen if point.element.run(script::is_frame()).await.unwrap_or(false) => {
+                Ok(())
+            }
+            Verdict::Unfolded if click.is_primary() => {
+                action.note_opened_by_hover();
                 Ok(())
             }
             verdict => verdict.require_hit(target),

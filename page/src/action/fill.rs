@@ -1,87 +1,52 @@
-//! Filling, checking and selecting. Each has its field read back.
+//! Replacing what a field holds.
 
 use serde::Deserialize;
 
-use super::actionability::{self, Actionability};
-use super::click::{Purpose, click};
+use super::checked::Checked;
 use super::guard::{Verdict, guard_keys, guarded};
+use super::keys::{self, editable};
 use super::pipeline::Action;
-use super::verify::{ReadBack, Wanted, remember_field};
+use super::verify::{ReadBack, Wanted};
+use super::{editor, nudge, slider};
 use crate::input::keyboard;
-use crate::input::layout::parse_chord;
 use crate::locator::resolve;
 use crate::script::PAGE_SCRIPT;
-use crate::snapshot::quote;
 use crate::tab::Tab;
-use crate::{Click, Error, ErrorKind, Locator, Result};
-
-const MAX_FILL_BYTES: usize = 1 << 20;
+use crate::{Locator, Result};
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
-    fn prepare_fill(value: &str) -> Checked<Prepared> = prepareFill;
-    fn select_options(wanted: &[&str]) -> Checked<Selected> = selectOptions;
-    fn checked_state() -> Checked<Toggle> = checkedState;
+    fn prepare_fill(value: &str) -> Checked<Plan> = prepareFill;
     fn held_value() -> String = heldValue;
 }
 
-/// The result of a check in `js/fields.js`.
 #[derive(Deserialize)]
-#[serde(untagged)]
-pub(super) enum Checked<T> {
-    #[serde(rename_all = "camelCase")]
-    Refused {
-        refusal: String,
-        detail: Option<String>,
-        may_change: Option<bool>,
-    },
-    Passed(T),
-}
-
-#[derive(Deserialize)]
-struct Prepared {
-    typed: bool,
+struct Plan {
+    means: Means,
+    /// As the field would hold it.
     value: String,
     secret: bool,
+    /// For a [`nudge`].
+    keys: Vec<String>,
 }
 
 #[derive(Deserialize)]
-struct Selected {
-    value: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Toggle {
-    checked: Option<bool>,
-    is_radio: bool,
-}
-
-impl<T> Checked<T> {
-    pub(super) fn of(self, target: &Locator) -> Result<T> {
-        match self {
-            Self::Passed(value) => Ok(value),
-            Self::Refused { refusal, detail, may_change } => {
-                let kind =
-                    if may_change == Some(true) { ErrorKind::NotFound } else { ErrorKind::Refused };
-                let detail = detail
-                    .filter(|detail| !detail.is_empty())
-                    .map(|detail| format!(" {}", quote(&detail)));
-                Err(Error::new(kind, format!("{target} {refusal}{}", detail.unwrap_or_default())))
-            }
-        }
-    }
+#[serde(rename_all = "lowercase")]
+enum Means {
+    /// All at once, over the selection.
+    Insert,
+    /// Key by key, into boxes that each take a part.
+    Type,
+    Editor,
+    /// A date, time or colour.
+    Pick,
+    Slide,
 }
 
 pub(crate) async fn fill(action: &Action<'_>, target: &Locator, value: &str) -> Result<()> {
-    if value.len() > MAX_FILL_BYTES {
-        return Err(Error::new(ErrorKind::TooLarge, "a field can be filled with at most 1 MiB"));
-    }
-    let field = actionability::ready(action, target, Actionability::KEYS).await?.element;
-    let remembered = field.run(remember_field());
-    action.mark_start_in(&field).await?;
-    remembered.await?;
-    let Prepared { typed, value, secret } = field.run(prepare_fill(value)).await?.of(target)?;
+    keys::refuse_if_too_long(value)?;
+    let (field, Plan { means, value, secret, keys }) =
+        editable(action, target, || prepare_fill(value)).await?;
     if secret {
         action.tab().redactor().add_password(&value);
     }
@@ -90,13 +55,17 @@ pub(crate) async fn fill(action: &Action<'_>, target: &Locator, value: &str) -> 
         ReadBack::new(target, &field, wanted(value.clone()))
     };
     action.expect(read_back());
-    if !typed {
-        return Ok(());
+    match means {
+        Means::Insert => {}
+        Means::Type => return keys::send_keys(action, target, &field, &value, &0.into()).await,
+        Means::Editor => return editor::replace(action, target, &field, &value).await,
+        Means::Pick => return nudge::set(action, &field, &keys).await,
+        Means::Slide => return slider::set(action, target, &field, &value, &keys).await,
     }
     let input = async {
         action.commit();
         if value.is_empty() {
-            return keyboard::press_chord(field.session(), &parse_chord("Delete")?).await;
+            return keyboard::press(field.session(), "Delete").await;
         }
         keyboard::insert_text(field.session(), &value).await
     };
@@ -110,49 +79,6 @@ pub(crate) async fn fill(action: &Action<'_>, target: &Locator, value: &str) -> 
     }
 }
 
-pub(crate) async fn check(action: &Action<'_>, target: &Locator, on: bool) -> Result<()> {
-    let element = action.find(target).await?;
-    let remembered = element.run(remember_field());
-    let toggle = element.run(checked_state()).await?.of(target)?;
-    remembered.await?;
-    if toggle.checked == Some(on) {
-        return Ok(());
-    }
-    if toggle.is_radio && !on {
-        let message = format!("{target} is a radio button; choose another to turn it off");
-        return Err(Error::new(ErrorKind::Refused, message));
-    }
-    action.expect(ReadBack::new(target, &element, Wanted::Checked(on)));
-    click(action, target, &Click::new(), Purpose::Deciding).await?;
-    // A box that was partly on may have gone the other way.
-    if toggle.checked.is_none()
-        && element.run(checked_state()).await?.of(target)?.checked == Some(!on)
-    {
-        click(action, target, &Click::new(), Purpose::Deciding).await?;
-    }
-    Ok(())
-}
-
-pub(crate) async fn select(action: &Action<'_>, target: &Locator, options: &[&str]) -> Result<()> {
-    let attempt = |attempt| async move {
-        let field =
-            actionability::check(action, target, Actionability::KEYS, attempt).await?.element;
-        let remembered = field.run(remember_field());
-        action.mark_start_in(&field).await?;
-        remembered.await?;
-        action.commit();
-        let selected = field.run(select_options(options)).await?.of(target)?;
-        action.expect(ReadBack::new(target, &field, Wanted::Choice(selected.value)));
-        Ok(())
-    };
-    action.retry(target, attempt).await
-}
-
 pub(crate) async fn value(tab: &Tab, target: &Locator) -> Result<String> {
     Ok(resolve::only(tab, target).await?.run(held_value()).await?)
-}
-
-pub(crate) async fn is_checked(tab: &Tab, target: &Locator) -> Result<bool> {
-    let toggle = resolve::only(tab, target).await?.run(checked_state()).await?;
-    Ok(toggle.of(target)?.checked == Some(true))
 }

@@ -32,6 +32,8 @@ pub(super) enum Verdict {
     Missed,
     /// The first click arrived, and the next was stopped.
     Interrupted,
+    /// The pointer's arrival opened it, and the press was kept from what it then showed.
+    Unfolded,
     /// The element moved away between press and release.
     Slipped,
     Unseen,
@@ -47,6 +49,9 @@ impl Verdict {
             }
             Self::Interrupted => {
                 "got the first click and then gave way to something else, so the next click was stopped"
+            }
+            Self::Unfolded => {
+                "opened as the pointer came, so it was not pressed; look at what it shows"
             }
             Self::Slipped => {
                 "moved away between the press and the release, so it got no click; look at the page and try again"

@@ -1,31 +1,91 @@
 //! Focus, keys and typing.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use super::actionability::{Actionability, ready};
-use super::fill::Checked;
+use super::actionability::{self, Actionability, ready};
+use super::checked::Checked;
+use super::editor;
 use super::guard::{guard_keys, guarded};
 use super::pipeline::Action;
-use crate::input::keyboard::press_chord;
+use super::verify::{ReadBack, Wanted, remember_field};
+use crate::input::keyboard::{self, press_chord};
 use crate::input::layout::{Key, parse_chord};
+use crate::locator::resolve;
 use crate::script::PAGE_SCRIPT;
-use crate::{Error, ErrorKind, Locator, Outcome, Result};
+use crate::snapshot::internal::{Entry, WithNodes};
+use crate::{Element, Error, ErrorKind, Locator, Outcome, Result};
 
 const MAX_TYPED_CHARS: usize = 10_000;
+const MAX_TEXT_BYTES: usize = 1 << 20;
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     /// Says whether it took the focus.
     fn focus_field() -> bool = focusField;
-    fn prepare_typing() -> Checked<Typing> = prepareTyping;
+    fn focused_element() -> WithNodes<()> = focusedElement;
+    fn prepare_typing(needs_text: bool) -> Checked<Typing> = prepareTyping;
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Typing {
     secret: bool,
+    is_editor: bool,
+    shown: String,
+}
+
+pub(super) fn refuse_if_too_long(text: &str) -> Result<()> {
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(Error::new(ErrorKind::TooLarge, "a field can be filled with at most 1 MiB"));
+    }
+    Ok(())
+}
+
+/// Waits until a field is in reach of keys and no longer read-only, and has it prepared.
+pub(super) async fn editable<T: DeserializeOwned>(
+    action: &Action<'_>,
+    target: &Locator,
+    prepare: impl Fn() -> Entry<Checked<T>>,
+) -> Result<(Element, T)> {
+    let is_read_only = &AtomicBool::new(false);
+    let prepare = &prepare;
+    let attempt = |attempt| async move {
+        is_read_only.store(false, Ordering::Relaxed);
+        let field =
+            actionability::check(action, target, Actionability::KEYS, attempt).await?.element;
+        let remembered = field.run(remember_field());
+        action.mark_start_in(&field).await?;
+        remembered.await?;
+        let prepared = field.run(prepare()).await?.of(target);
+        is_read_only.store(prepared.is_err(), Ordering::Relaxed);
+        Ok((field, prepared?))
+    };
+    action.retry(target, attempt).await.map_err(|error| {
+        if is_read_only.load(Ordering::Relaxed) {
+            error.with_kind(ErrorKind::Refused)
+        } else {
+            error
+        }
+    })
+}
+
+/// What has the focus, in whatever frame.
+async fn focused(action: &Action<'_>) -> Result<Locator> {
+    let mut document = action.tab().document().await?;
+    loop {
+        let Some(element) = document.find(focused_element()).await?.1.pop() else {
+            let message = "nothing has the focus; click a field first, or give a target";
+            return Err(Error::new(ErrorKind::Refused, message));
+        };
+        document = resolve::contents(action.tab(), element.clone()).await?;
+        if document == element {
+            return Ok(element.into());
+        }
+    }
 }
 
 pub(crate) async fn focus(action: &Action<'_>, target: &Locator) -> Result<()> {
@@ -45,9 +105,28 @@ pub(crate) async fn press(action: &Action<'_>, chord: &str) -> Result<()> {
     press_chord(action.tab().session(), &keys).await
 }
 
+pub(crate) async fn insert_text(action: &Action<'_>, text: &str) -> Result<()> {
+    refuse_if_too_long(text)?;
+    let text = text.replace("\r\n", "\n");
+    let target = &focused(action).await?;
+    let (field, typing) = editable(action, target, || prepare_typing(true)).await?;
+    if typing.secret {
+        action.tab().redactor().add_password(&text);
+    }
+    let wanted = Wanted::Inserted { text: text.clone(), before: Some(typing.shown) };
+    action.expect(ReadBack::new(target, &field, wanted));
+    action.commit();
+    if typing.is_editor {
+        return editor::insert(&field, &text).await;
+    }
+    let input = keyboard::insert_text(field.session(), &text);
+    guarded(action, &field, guard_keys(), input).await?.require_hit(target)
+}
+
+/// Without a target, the keys go where the focus is.
 pub(crate) async fn type_text(
     action: &Action<'_>,
-    target: &Locator,
+    target: Option<Locator>,
     text: &str,
 ) -> Result<Outcome> {
     if text.chars().count() > MAX_TYPED_CHARS {
@@ -59,7 +138,18 @@ pub(crate) async fn type_text(
     let text = text.replace("\r\n", "\n");
     let total = text.chars().count();
     let sent = AtomicUsize::new(0);
-    let result = action.run(send_keys(action, target, &text, &sent)).await;
+    let work = async {
+        let target = match target {
+            Some(target) => target,
+            None => focused(action).await?,
+        };
+        let (element, typing) = editable(action, &target, || prepare_typing(false)).await?;
+        if typing.secret {
+            action.tab().redactor().add_password(&text);
+        }
+        send_keys(action, &target, &element, &text, &sent).await
+    };
+    let result = action.run(work).await;
     let sent = sent.into_inner();
     result.map_err(|error| {
         if sent == 0 {
@@ -70,17 +160,14 @@ pub(crate) async fn type_text(
     })
 }
 
-async fn send_keys(
+pub(super) async fn send_keys(
     action: &Action<'_>,
     target: &Locator,
+    element: &Element,
     text: &str,
     sent: &AtomicUsize,
 ) -> Result<()> {
     let keys: Vec<Key> = text.chars().filter_map(|one| Key::parse(&one.to_string())).collect();
-    let element = ready(action, target, Actionability::KEYS).await?.element;
-    if element.run(prepare_typing()).await?.of(target)?.secret {
-        action.tab().redactor().add_password(text);
-    }
     for (at, key) in keys.chunks(1).enumerate() {
         let press = async {
             if at + 1 == keys.len() {
@@ -92,7 +179,7 @@ async fn send_keys(
         };
         // Only the first key is guarded: a page may move the focus on, as between the boxes of a code.
         if at == 0 {
-            let verdict = guarded(action, &element, guard_keys(), press).await?;
+            let verdict = guarded(action, element, guard_keys(), press).await?;
             verdict.require_hit(target).inspect_err(|_| sent.store(0, Ordering::Relaxed))?;
         } else {
             press.await?;

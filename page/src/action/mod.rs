@@ -3,14 +3,22 @@
 
 pub(crate) mod actionability;
 pub(crate) mod answer;
+mod checked;
 pub(crate) mod click;
 pub(crate) mod drag;
+mod drop_down;
+mod editor;
 pub(crate) mod fill;
 mod guard;
 pub(crate) mod keys;
+mod nudge;
 pub(crate) mod pipeline;
 pub(crate) mod pointer;
 mod report;
+mod reshaping;
 pub(crate) mod scroll;
+pub(crate) mod select;
+mod slider;
+pub(crate) mod toggle;
 pub(crate) mod upload;
 mod verify;

@@ -4,11 +4,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
-use futures::future::BoxFuture;
+use futures::future::{BoxFuture, try_join};
 
 use super::report::{self, Start};
 use super::verify::{ReadBack, Verification};
-use crate::cdp::page::SetInterceptFileChooserDialog;
+use crate::choosers::Intercepting;
 use crate::locator::resolve;
 use crate::progress::Progress;
 use crate::screencast::Screencast;
@@ -25,7 +25,9 @@ pub(crate) struct Action<'a> {
     /// Set once the input that decides the action is on its way.
     is_committed: AtomicBool,
     read_back: Mutex<Option<ReadBack>>,
+    is_opened_by_hover: AtomicBool,
     screencast: OnceLock<Screencast>,
+    _choosers: Intercepting<'a>,
     _turn: tokio::sync::MutexGuard<'a, ()>,
 }
 
@@ -33,14 +35,15 @@ impl<'a> Action<'a> {
     /// Waits for its turn. The deadline counts from then.
     pub(crate) async fn begin(tab: &'a Tab) -> Self {
         let turn = tab.take_turn().await;
-        intercept_file_choosers(tab, true);
         Self {
             tab,
             progress: tab.action_progress("the tab to be ready for input"),
             start: Mutex::default(),
             is_committed: false.into(),
             read_back: Mutex::default(),
+            is_opened_by_hover: false.into(),
             screencast: OnceLock::new(),
+            _choosers: tab.intercept_file_choosers(),
             _turn: turn,
         }
     }
@@ -78,11 +81,13 @@ impl<'a> Action<'a> {
             Err(error) if error.kind() == ErrorKind::Dialog => Settled::Calm,
             Err(_) => Settled::Unresponsive,
         };
-        let mut outcome = self.tab.shown(report::observe(self.tab, start, settled).await?);
+        let mut outcome = report::observe(self.tab, start, settled).await?;
+        outcome.opened_by_hover = self.is_opened_by_hover.load(Ordering::Relaxed);
         let result = match performed {
             Ok(()) => self.verify(&mut outcome, settled).await,
             failed => failed,
         };
+        let mut outcome = self.tab.shown(outcome);
         if settled != Settled::Unresponsive {
             self.add_diff(&mut outcome, since).await;
         }
@@ -160,13 +165,18 @@ impl<'a> Action<'a> {
         *lock(&self.read_back) = Some(read_back);
     }
 
+    pub(super) fn note_opened_by_hover(&self) {
+        self.is_opened_by_hover.store(true, Ordering::Relaxed);
+    }
+
     pub(super) fn keep_drawing(&self) {
         self.screencast.get_or_init(|| Screencast::start(self.tab.session()));
     }
 
     async fn perform(&self, work: BoxFuture<'_, Result<()>>) -> Result<()> {
         let awake = async {
-            self.tab.input().wake().await?;
+            try_join(self.tab.input().wake(), self.tab.downloads().watch()).await?;
+            self.tab.downloads().mark_action();
             work.await
         };
         let Err(error) = self.tab.run(&self.progress, awake).await else { return Ok(()) };
@@ -217,6 +227,10 @@ impl<'a> Action<'a> {
         };
         match verification {
             Verification::Confirmed => Ok(()),
+            Verification::Reshaped(reshaped) => {
+                outcome.reshaped.push(reshaped);
+                Ok(())
+            }
             Verification::Refuted(error) => Err(error),
             Verification::Unknown => {
                 outcome.unverified = true;
@@ -235,18 +249,5 @@ impl<'a> Action<'a> {
             Ok(after) => outcome.diff = Some(after.diff(&before)),
             Err(error) => tracing::debug!(%error, "could not read the page after an action"),
         }
-    }
-}
-
-impl Drop for Action<'_> {
-    fn drop(&mut self) {
-        intercept_file_choosers(self.tab, false);
-    }
-}
-
-/// Outside an action, a chooser is the user's own.
-fn intercept_file_choosers(tab: &Tab, is_on: bool) {
-    for frame in tab.monitor().state().sessions().frames() {
-        frame.send(SetInterceptFileChooserDialog::new(is_on)).forget();
     }
 }

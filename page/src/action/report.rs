@@ -1,9 +1,10 @@
 //! Gathers what an action set off.
 
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 
 use crate::cdp::target::{GetTargets, GetTargetsResult};
 use crate::client::{self, Call, Target};
+use crate::download::log::Moment;
 use crate::settle::{POLL_INTERVAL, Settled, request_timeout};
 use crate::state::Tick;
 use crate::tab::Tab;
@@ -12,6 +13,7 @@ use crate::{Element, Outcome, Result, location};
 /// How things stood before an action's input.
 pub(super) struct Start {
     tick: Tick,
+    downloads: Moment,
     /// In the document whose timers are watched.
     watched: Option<Element>,
     tabs: Call<GetTargetsResult>,
@@ -22,6 +24,7 @@ impl Start {
         let tick = tab.monitor().state().now();
         Self {
             tick,
+            downloads: tab.downloads().now(),
             watched: None,
             tabs: tab.session().browser().session().send(GetTargets::new()),
         }
@@ -43,18 +46,22 @@ impl Start {
 /// All of the outcome but its diff and its dialog, which are read last.
 pub(super) async fn observe(tab: &Tab, start: Start, settled: Settled) -> Result<Outcome> {
     let since = start.tick;
-    wait_for_download(tab, since).await;
+    let patience = request_timeout(tab.options());
+    if is_download_due(tab, since) {
+        tab.downloads().await_beginning(start.downloads, patience).await;
+    }
     let mut outcome = Outcome { still_loading: settled != Settled::Calm, ..Outcome::default() };
     let (has_moved, has_popup) = {
         let state = tab.monitor().state();
         outcome.file_chooser = state.prompts().chooser_since(since).map(|chooser| chooser.request);
-        outcome.downloads = state.spawned().downloads_since(since).cloned().collect();
+        outcome.errors = state.console().errors_since(since);
         outcome.new_document = state.navigation().replaced_at() > since;
         (state.navigation().moved_at() > since, state.spawned().has_popup_since(since))
     };
     if has_popup {
-        outcome.new_tabs = tabs_opened_since(tab, &start.tabs.await?).await?;
+        outcome.new_tabs = tabs_opened_since(tab, &start.tabs.await?, start.downloads).await?;
     }
+    outcome.downloads = tab.downloads().settled_since(start.downloads, patience).await;
     match tab.session().failure() {
         Some(error) if error.kind() != client::ErrorKind::Closed => return Err(error.into()),
         None if has_moved => outcome.navigation = location::current(tab).await.ok(),
@@ -64,23 +71,30 @@ pub(super) async fn observe(tab: &Tab, start: Start, settled: Settled) -> Result
 }
 
 /// Chrome announces a download some time after it has given up the navigation that became it.
-async fn wait_for_download(tab: &Tab, since: Tick) {
-    let known = tab.monitor().until_true(|state| {
-        let is_due = state.network().dropped_document(since)
-            && state.navigation().replaced_at() <= since
-            && state.spawned().downloads_since(since).next().is_none();
-        !is_due || state.sessions().has_failed()
-    });
-    let _ = timeout(request_timeout(tab.options()), known).await;
+fn is_download_due(tab: &Tab, since: Tick) -> bool {
+    let state = tab.monitor().state();
+    let has_dropped_document =
+        state.network().dropped_document(since) && state.navigation().replaced_at() <= since;
+    let is_due = has_dropped_document || state.spawned().has_download_link_since(since);
+    is_due && !state.sessions().has_failed()
 }
 
-async fn tabs_opened_since(tab: &Tab, before: &GetTargetsResult) -> Result<Vec<Target>> {
+async fn tabs_opened_since(
+    tab: &Tab,
+    before: &GetTargetsResult,
+    downloads: Moment,
+) -> Result<Vec<Target>> {
     let start = Instant::now();
     let is_known =
         |one: &Target| before.target_infos.iter().any(|old| old.target_id == one.id().as_str());
     loop {
         let mut tabs = tab.session().browser().tabs().await?;
         tabs.retain(|one| !is_known(one));
+        // A tab that was opened on a file closes by itself.
+        if !tab.downloads().since(downloads).is_empty() {
+            tabs.retain(|one| !one.url().is_empty());
+            return Ok(tabs);
+        }
         // A new tab has no address until its first page begins to arrive. A blocked one never comes.
         let have_arrived = !tabs.is_empty() && tabs.iter().all(|one| !one.url().is_empty());
         let limit = if tabs.is_empty() {

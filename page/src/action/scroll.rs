@@ -5,30 +5,53 @@ use super::pipeline::Action;
 use super::pointer::distance;
 use crate::locator::resolve;
 use crate::script::PAGE_SCRIPT;
-use crate::{Error, ErrorKind, Locator, Result};
+use crate::snapshot::internal::WithNodes;
+use crate::{Element, Error, ErrorKind, Locator, Result};
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     /// Says whether anything moved.
     fn scroll_nearest(left: f64, top: f64) -> bool = scrollNearest;
+    fn main_scroller(left: f64, top: f64) -> WithNodes<()> = mainScroller;
+    fn show_whole() -> () = showWhole;
 }
 
 pub(crate) async fn into_view(action: &Action<'_>, target: &Locator) -> Result<()> {
     action.mark_start_in_top_document().await?;
-    ready(action, target, Actionability::SIGHT).await.map(drop)
+    let element = ready(action, target, Actionability::SIGHT).await?.element;
+    element.run(show_whole()).await?;
+    next_frame(&element).await
 }
 
-pub(crate) async fn by(action: &Action<'_>, target: &Locator, right: f64, down: f64) -> Result<()> {
+/// Without a target, it scrolls the page, or the box or frame that holds the page's main content.
+pub(crate) async fn by(
+    action: &Action<'_>,
+    target: Option<Locator>,
+    right: f64,
+    down: f64,
+) -> Result<()> {
     let (right, down) = distance(right, down)?;
-    let element = resolve::contents(action.tab(), action.find(target).await?).await?;
+    let element = match &target {
+        Some(target) => resolve::contents(action.tab(), action.find(target).await?).await?,
+        None => find_main(action, right, down).await?,
+    };
     action.mark_start_in(&element).await?;
     action.commit();
     if !element.run(scroll_nearest(right, down)).await? {
-        return Err(Error::new(
-            ErrorKind::NoEffect,
-            format!("{target} scrolls no further that way"),
-        ));
+        let what = target.map_or("the page".to_owned(), |target| target.to_string());
+        return Err(Error::new(ErrorKind::NoEffect, format!("{what} scrolls no further that way")));
     }
     // Scroll handlers run when the page is next drawn.
     next_frame(&element).await
+}
+
+async fn find_main(action: &Action<'_>, right: f64, down: f64) -> Result<Element> {
+    let mut document = action.tab().document().await?;
+    while let Some(main) = document.find(main_scroller(right, down)).await?.1.pop() {
+        document = resolve::contents(action.tab(), main.clone()).await?;
+        if document == main {
+            break;
+        }
+    }
+    Ok(document)
 }

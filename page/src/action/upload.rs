@@ -5,7 +5,7 @@ use std::path::Path;
 use super::actionability::{Actionability, ready};
 use super::click::{Purpose, click};
 use super::pipeline::Action;
-use crate::cdp::dom::SetFileInputFiles;
+use crate::cdp::dom::{DescribeNode, SetFileInputFiles};
 use crate::script::PAGE_SCRIPT;
 use crate::snapshot::internal::WithNodes;
 use crate::snapshot::quote;
@@ -21,7 +21,6 @@ axref_snapshot::entries! {
 #[derive(serde::Deserialize)]
 struct FileInput {
     disabled: bool,
-    multiple: bool,
 }
 
 /// Chrome takes a missing file in silence, and hands the page an empty one.
@@ -48,7 +47,8 @@ pub(crate) async fn upload(
     }
     action.mark_start_in(&input).await?;
     let command = SetFileInputFiles::new(files).object_id(input.object_id());
-    set_files(action, input.session(), command, facts.multiple).await
+    let describe = DescribeNode::new().object_id(input.object_id());
+    set_files(action, input.session(), describe, command).await
 }
 
 /// Answers the chooser that is open. No files cancel it.
@@ -81,7 +81,8 @@ async fn answer(action: &Action<'_>, chooser: Chooser, files: Vec<String>) -> Re
     };
     if !files.is_empty() {
         let command = SetFileInputFiles::new(files).backend_node_id(input);
-        set_files(action, &chooser.session, command, chooser.request.multiple).await?;
+        set_files(action, &chooser.session, DescribeNode::new().backend_node_id(input), command)
+            .await?;
     }
     close();
     Ok(())
@@ -90,13 +91,31 @@ async fn answer(action: &Action<'_>, chooser: Chooser, files: Vec<String>) -> Re
 async fn set_files(
     action: &Action<'_>,
     session: &Session,
+    describe: DescribeNode,
     command: SetFileInputFiles,
-    takes_many: bool,
 ) -> Result<()> {
-    if command.files.len() > 1 && !takes_many {
-        return Err(Error::new(ErrorKind::Refused, "the page takes only one file here"));
+    let attributes = session.send(describe).await?.node.attributes.unwrap_or_default();
+    let has = |name: &str| attributes.iter().step_by(2).any(|one| one == name);
+    if let Some(why) = why_dropped(&command.files, has("webkitdirectory"), has("multiple")) {
+        return Err(Error::new(ErrorKind::Refused, why));
     }
     action.commit();
     session.send(command).await?;
     Ok(())
+}
+
+/// Chrome says nothing when an input drops what it is given.
+fn why_dropped(paths: &[String], takes_folder: bool, takes_many: bool) -> Option<&'static str> {
+    let is_folder = |path: &String| Path::new(path).is_dir();
+    let is_empty =
+        |path: &String| std::fs::read_dir(path).is_ok_and(|mut all| all.next().is_none());
+    match paths {
+        [] => None,
+        [only] if takes_folder && is_empty(only) => Some("that folder has no files to give"),
+        [only] if takes_folder && is_folder(only) => None,
+        _ if takes_folder => Some("the page takes one folder here, and no single files"),
+        _ if paths.iter().any(is_folder) => Some("the page takes files here, and no folder"),
+        [_, _, ..] if !takes_many => Some("the page takes only one file here"),
+        _ => None,
+    }
 }

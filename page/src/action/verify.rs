@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 
+use super::reshaping::{essence, is_rendering_of, is_same_number, spread_over};
 use crate::script::PAGE_SCRIPT;
 use crate::snapshot::quote;
-use crate::{Element, Error, ErrorKind, Locator, Result};
+use crate::{Element, Error, ErrorKind, Locator, Reshaped, Result};
 
 const MAX_QUOTED_CHARS: usize = 200;
 
@@ -14,21 +15,56 @@ axref_snapshot::entries! {
     pub(super) fn remember_field() -> () = rememberField;
     /// `None` once the page has removed the field.
     fn read_field() -> Option<Held> = readField;
+    fn read_drop_down() -> Option<DropDown> = readDropDown;
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Held {
     value: String,
+    before: String,
+    /// The value, and for an editor its drawn text too.
+    shown: String,
+    /// The value without a completion that the page offers.
+    typed: Option<String>,
+    /// The values of the field and of the like ones after it.
+    boxes: Vec<String>,
     checked: Option<bool>,
+    /// It has the focus, or has opened or closed.
+    has_responded: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct DropDown {
+    shown: String,
+    /// It shows the label of each option that was chosen.
+    is_shown: bool,
+    is_taken: bool,
 }
 
 pub(super) enum Wanted {
     Text(String),
     /// It is compared exactly, and never quoted.
     Password(String),
-    /// The labels of the chosen options.
+    /// A text among others, in a field that showed `before`.
+    Inserted {
+        text: String,
+        before: Option<String>,
+    },
+    /// An editor's whole text, as it was wanted and as the editor gave it back.
+    Copied {
+        text: String,
+        copied: String,
+    },
+    Number(f64),
+    /// The labels of a `<select>`'s chosen options.
     Choice(String),
+    /// The options that were clicked in a drop-down of the page's own.
+    Options,
     Checked(bool),
+    /// Any sign that a press on its widget got to it.
+    Response,
 }
 
 pub(super) struct ReadBack {
@@ -41,6 +77,7 @@ pub(super) struct ReadBack {
 
 pub(super) enum Verification {
     Confirmed,
+    Reshaped(Reshaped),
     Refuted(Error),
     Unknown,
 }
@@ -55,86 +92,90 @@ impl ReadBack {
     }
 
     pub(super) async fn check(&self) -> Result<Verification> {
-        let Some(held) = self.field.run(read_field()).await? else {
-            return Ok(Verification::Unknown);
-        };
-        let holds = match &self.wanted {
-            Wanted::Text(text) => *text == held.value || is_rendering_of(text, &held.value),
-            Wanted::Password(text) | Wanted::Choice(text) => *text == held.value,
-            Wanted::Checked(on) => held.checked == Some(*on),
-        };
-        Ok(if holds {
-            Verification::Confirmed
-        } else {
-            Verification::Refuted(self.refutation(&held))
-        })
+        if let Wanted::Options = self.wanted {
+            return Ok(match self.field.run(read_drop_down()).await? {
+                None => Verification::Unknown,
+                Some(DropDown { is_shown: true, .. }) => Verification::Confirmed,
+                Some(DropDown { is_taken: true, shown, .. }) => self.reshaped(&shown),
+                Some(DropDown { shown, .. }) => self.refuted(&format!(
+                    "had its option clicked, but still shows {}",
+                    quote(&brief(&shown))
+                )),
+            });
+        }
+        Ok(self
+            .field
+            .run(read_field())
+            .await?
+            .map_or(Verification::Unknown, |held| self.judge(&held)))
     }
 
     pub(super) fn accept_unknown(self) -> Result<()> {
         self.doubt.map_or(Ok(()), Err)
     }
 
-    fn refutation(&self, held: &Held) -> Error {
-        let changed_to =
+    fn judge(&self, held: &Held) -> Verification {
+        let made_it =
             |value: &str| format!("was given the value, but the page has made it {value}");
-        let what = match self.wanted {
-            Wanted::Checked(_) => "was clicked, but its state did not change".to_owned(),
-            Wanted::Password(_) => changed_to("something else"),
-            Wanted::Text(_) | Wanted::Choice(_) => {
-                changed_to(&quote(&held.value.chars().take(MAX_QUOTED_CHARS).collect::<String>()))
+        let otherwise = |value: &str| made_it(&quote(&brief(value)));
+        let (holds, failure) = match &self.wanted {
+            Wanted::Text(text) => match self.judge_text(text, held) {
+                Some(taken) => return taken,
+                None => (false, otherwise(&held.value)),
+            },
+            Wanted::Password(text) => {
+                let holds = *text == held.value || spread_over(text, &held.boxes).is_some();
+                (holds, made_it("something else"))
+            }
+            Wanted::Inserted { text, before } => {
+                let has_changed = before.as_ref().is_some_and(|before| *before != held.shown);
+                let is_there = essence(&held.shown).contains(&essence(text));
+                (has_changed || is_there, "was given the text, but does not show it".to_owned())
+            }
+            Wanted::Copied { text, copied } => {
+                if text.trim_end() != copied.trim_end() && essence(text) == essence(copied) {
+                    return self.reshaped(copied);
+                }
+                (essence(text) == essence(copied), otherwise(copied))
+            }
+            Wanted::Number(number) => {
+                let holds = held.value.parse().is_ok_and(|now| is_same_number(now, *number));
+                (holds, otherwise(&held.value))
+            }
+            Wanted::Choice(labels) => (*labels == held.value, otherwise(&held.value)),
+            Wanted::Checked(on) => {
+                (held.checked == Some(*on), "was clicked, but its state did not change".to_owned())
+            }
+            Wanted::Response | Wanted::Options => {
+                let failure = "lies under something that took the click and did not hand it on";
+                (held.has_responded, failure.to_owned())
             }
         };
-        Error::new(ErrorKind::NoEffect, format!("{} {what}", self.target))
+        if holds { Verification::Confirmed } else { self.refuted(&failure) }
     }
-}
 
-/// A last comma before three digits groups thousands. Any other is a decimal point.
-fn number_in(text: &str) -> Option<f64> {
-    let text =
-        text.replace('−', "-").replace(|c: char| !c.is_ascii_digit() && !".,-".contains(c), "");
-    match text.rsplit_once(',') {
-        Some((whole, part)) if part.len() != 3 && !part.contains('.') => {
-            format!("{}.{part}", whole.replace(['.', ','], "")).parse().ok()
+    /// `None` if the page refused the text, or cut it.
+    fn judge_text(&self, text: &str, held: &Held) -> Option<Verification> {
+        if text.split_whitespace().eq(held.value.split_whitespace()) {
+            return Some(Verification::Confirmed);
         }
-        _ => text.replace(',', "").parse().ok(),
+        let is_completed = held.typed.as_ref().is_some_and(|typed| essence(typed) == essence(text));
+        if is_completed || is_rendering_of(text, &held.value, &held.before) {
+            return Some(self.reshaped(&held.value));
+        }
+        let count = spread_over(text, &held.boxes)?;
+        Some(self.reshaped(&held.boxes[..count].join(" ")))
+    }
+
+    fn reshaped(&self, shows: &str) -> Verification {
+        Verification::Reshaped(Reshaped { target: self.target.to_string(), shows: brief(shows) })
+    }
+
+    fn refuted(&self, what: &str) -> Verification {
+        Verification::Refuted(Error::new(ErrorKind::NoEffect, format!("{} {what}", self.target)))
     }
 }
 
-/// A mask may add punctuation and change the letter case, and an editor the white space.
-fn is_rendering_of(wanted: &str, held: &str) -> bool {
-    let essence = |text: &str| {
-        text.to_lowercase()
-            .replace(|c: char| c.is_whitespace() || c == '\u{200b}' || c == '\u{feff}', "")
-    };
-    let wanted = essence(wanted);
-    let held = essence(held);
-    // Punctuation is no decoration where it makes another number, as a sign or a cents mask does.
-    if let (Ok(wanted), Some(held)) = (wanted.parse::<f64>(), number_in(&held))
-        && wanted.is_finite()
-        && wanted != held
-    {
-        return false;
-    }
-    let mut rest = wanted.chars().peekable();
-    let only_decorated =
-        held.chars().all(|c| rest.next_if_eq(&c).is_some() || !c.is_alphanumeric());
-    only_decorated && rest.next().is_none()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_rendering_of;
-
-    #[test]
-    fn a_mask_may_add_but_not_lose() {
-        assert!(is_rendering_of("5551234567", "(555) 123-4567"));
-        assert!(is_rendering_of("ab 12", "AB12"));
-        assert!(!is_rendering_of("1.5", "15"));
-        assert!(!is_rendering_of("-5", "5"));
-        assert!(!is_rendering_of("12", "120"));
-        assert!(!is_rendering_of("", "0"));
-        assert!(!is_rendering_of("1000", "$10.00") && !is_rendering_of("5", "-5"));
-        assert!(!is_rendering_of("1000", "10,00 €") && !is_rendering_of("5", "−5"));
-        assert!(is_rendering_of("1000", "$1,000") && is_rendering_of("1000.5", "1,000.5"));
-    }
+fn brief(text: &str) -> String {
+    text.chars().take(MAX_QUOTED_CHARS).collect()
 }

@@ -1,7 +1,7 @@
 //! Presses keys where the focus is.
 
-use super::event::{InputEvent, dispatch};
-use super::layout::Key;
+use super::event::{InputEvent, Releases, dispatch};
+use super::layout::{Key, parse_chord};
 use crate::cdp::input::InsertText;
 use crate::{Result, Session};
 
@@ -28,8 +28,35 @@ pub(crate) async fn press_chord(session: &Session, keys: &[Key]) -> Result<()> {
     dispatch(session, events).await
 }
 
+pub(crate) async fn press(session: &Session, chord: &str) -> Result<()> {
+    press_chord(session, &parse_chord(chord)?).await
+}
+
 /// Enters text at once, as a paste or an input method does.
 pub(crate) async fn insert_text(session: &Session, text: &str) -> Result<()> {
     session.send(InsertText::new(text)).await?;
     Ok(())
+}
+
+/// A key that is kept down, and repeats when told to. Dropping it lets go.
+pub(crate) struct HeldKey {
+    session: Session,
+    key: [Key; 1],
+    release: Releases,
+}
+
+impl HeldKey {
+    pub(crate) fn new(session: &Session, key: Key) -> Self {
+        Self { session: session.clone(), key: [key], release: Releases::new(session, Vec::new()) }
+    }
+
+    pub(crate) async fn repeat(&mut self, times: usize) -> Result<()> {
+        self.release.take();
+        self.release = Releases::new(&self.session, releases(&self.key));
+        dispatch(&self.session, (0..times).flat_map(|_| presses(&self.key)).collect()).await
+    }
+
+    pub(crate) async fn release(mut self) -> Result<()> {
+        dispatch(&self.session, self.release.take()).await
+    }
 }

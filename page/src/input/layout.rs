@@ -24,14 +24,20 @@ const SHIFT: u8 = 8;
 const META: u8 = 4;
 
 /// The name, the code where it differs, the key code, and other names that people use.
-const NAMED: [(&str, &str, u8, &[&str]); 23] = [
+const NAMED: [(&str, &str, u8, &[&str]); 37] = [
     ("Alt", "AltLeft", 18, &["option"]),
     ("Control", "ControlLeft", 17, &["ctrl"]),
     ("Meta", "MetaLeft", 91, &["cmd", "command", "win", "super"]),
     ("Shift", "ShiftLeft", 16, &[]),
+    ("Alt", "AltRight", 18, &[]),
+    ("Control", "ControlRight", 17, &[]),
+    ("Meta", "MetaRight", 92, &[]),
+    ("Shift", "ShiftRight", 16, &[]),
+    ("AltGraph", "", 225, &["altgr"]),
     ("Backspace", "", 8, &[]),
     ("Tab", "", 9, &["\t"]),
-    ("Enter", "", 13, &["return", "numpadenter", "\n", "\r"]),
+    ("Enter", "", 13, &["return", "\n", "\r"]),
+    ("Enter", "NumpadEnter", 13, &[]),
     ("Pause", "", 19, &[]),
     ("CapsLock", "", 20, &[]),
     ("Escape", "", 27, &["esc"]),
@@ -48,6 +54,23 @@ const NAMED: [(&str, &str, u8, &[&str]); 23] = [
     ("Insert", "", 45, &["ins"]),
     ("Delete", "", 46, &["del"]),
     ("ContextMenu", "", 93, &[]),
+    ("NumLock", "", 144, &[]),
+    ("ScrollLock", "", 145, &[]),
+    ("AudioVolumeMute", "", 173, &[]),
+    ("AudioVolumeDown", "", 174, &[]),
+    ("AudioVolumeUp", "", 175, &[]),
+    ("MediaTrackNext", "", 176, &[]),
+    ("MediaTrackPrevious", "", 177, &[]),
+    ("MediaPlayPause", "", 179, &[]),
+];
+
+/// The keypad's keys beside its digits: the character, the code and the key code.
+const KEYPAD: [(&str, &str, u8); 5] = [
+    ("*", "NumpadMultiply", 106),
+    ("+", "NumpadAdd", 107),
+    ("-", "NumpadSubtract", 109),
+    (".", "NumpadDecimal", 110),
+    ("/", "NumpadDivide", 111),
 ];
 
 /// The plain character, the one with Shift, the code and the key code.
@@ -125,6 +148,16 @@ impl Key {
         {
             return Some(Self::named(&(&format!("F{number}"), "", 111 + number, &[])));
         }
+        if let Some((character, code, key_code)) = KEYPAD.iter().find(|(_, code, _)| is(code)) {
+            return Some(Self::named(&(character, code, *key_code, &[])));
+        }
+        // Num Lock counts as on, so these type their digits.
+        if let Some(digit @ 0..=9) =
+            lower.strip_prefix("numpad").and_then(|digit| digit.parse::<u8>().ok())
+        {
+            let code = format!("Numpad{digit}");
+            return Some(Self::named(&(&digit.to_string(), &code, 96 + digit, &[])));
+        }
         let only = name.parse::<char>().ok();
         let on_keyboard = printable().find(|(plain, upper, code, _)| {
             [Some(*plain), Some(*upper)].contains(&only) || is(code)
@@ -148,6 +181,11 @@ impl Key {
     /// Its bit among an event's modifiers, or 0.
     pub(crate) fn bit(&self) -> u8 {
         NAMED[..4].iter().position(|(name, ..)| *name == self.name).map_or(0, |index| 1 << index)
+    }
+
+    /// 1 for a left-hand modifier, 2 for a right-hand one, and 0 for any other key.
+    fn side(&self) -> u8 {
+        if self.bit() == 0 { 0 } else { 1 + u8::from(self.code.ends_with("Right")) }
     }
 
     pub(crate) fn event(&self, down: bool, held: u8) -> DispatchKeyEvent {
@@ -192,7 +230,8 @@ impl Key {
             .windows_virtual_key_code(self.key_code)
             .text(text)
             .unmodified_text(text)
-            .location(self.bit() != 0)
+            .location(self.side())
+            .is_keypad(self.code.starts_with("Numpad"))
             .commands(commands)
     }
 }

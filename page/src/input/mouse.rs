@@ -82,6 +82,10 @@ impl Click {
         Err(Error::invalid(message))
     }
 
+    pub(crate) fn is_primary(&self) -> bool {
+        self.button == Button::Left
+    }
+
     pub(crate) fn clicks(&self) -> u32 {
         self.count.unwrap_or(1)
     }

@@ -1,8 +1,12 @@
 // Tells whether an action left work behind in the page, without patching anything in it.
 
+const DOWNLOAD_WATCH_MS = 10_000;
+
 let lastTimer = 0;
 let lastFrame = 0;
 let mutated = false;
+/** The latest click on a link with `download`, of which the protocol tells only later. @type {Event | null} */
+let download = null;
 const mutations = new MutationObserver(() => {
   mutated = true;
   mutations.disconnect();
@@ -14,14 +18,28 @@ function sample() {
   const frame = requestAnimationFrame(() => {});
   clearTimeout(timer);
   cancelAnimationFrame(frame);
-  const activity = { timers: timer > lastTimer + 1, frames: frame > lastFrame + 1, mutated };
+  const activity = {
+    timers: timer > lastTimer + 1,
+    frames: frame > lastFrame + 1,
+    mutated,
+    download: download?.defaultPrevented === false,
+  };
   lastTimer = timer;
   lastFrame = frame;
   mutated = false;
+  download = null;
   return activity;
 }
 
+/** @param {Event} event */
+function noteDownload(event) {
+  if ("downloadRequest" in event && event.downloadRequest !== null) download = event;
+}
+
 export function resetActivity() {
+  const { navigation } = /** @type {{navigation?: EventTarget}} */ (globalThis);
+  const signal = AbortSignal.timeout(DOWNLOAD_WATCH_MS);
+  navigation?.addEventListener("navigate", (event) => noteDownload(event), { signal });
   mutations.disconnect();
   sample();
 }

@@ -1,12 +1,14 @@
 // Watches our input arrive, and stops it if the page has put something else in its way.
 
 import { attribute, is } from "../../../snapshot/src/js/dom.js";
+import { isRowReused } from "../../../snapshot/src/js/row_reuse.js";
 import { fieldOf, hasFocus } from "./fields.js";
 import { hitAt, reaches } from "./hit_test.js";
 import { placeOf } from "./motion.js";
 import { elementOf, holds, isDisabled, rootOf } from "./relations.js";
+import { areaOfBox } from "./widget.js";
 
-/** @typedef {"hit" | "missed" | "interrupted" | "slipped" | "unseen"} Verdict */
+/** @typedef {"hit" | "missed" | "interrupted" | "unfolded" | "slipped" | "unseen"} Verdict */
 
 const POINTER_EVENTS = [
   "pointerdown",
@@ -19,7 +21,9 @@ const POINTER_EVENTS = [
   "contextmenu",
 ];
 /** Should we never come back, the user's own input must get through again. */
-const GUARD_MS = 3000;
+export const GUARD_MS = 3000;
+/** A box that grows this much under the pointer has opened. */
+const UNFOLDING_GROWTH = 2;
 
 /** Listens for one input. It ends when that has arrived, and stops all of one that goes astray. */
 class Guard {
@@ -72,7 +76,7 @@ class Guard {
     if (!event.isTrusted) return;
     if (event.timeStamp > this.#expiry) return this.end();
     const verdict = this.#isStopping ? undefined : judge(event);
-    if (verdict === "missed" || verdict === "interrupted") {
+    if (verdict === "missed" || verdict === "interrupted" || verdict === "unfolded") {
       this.#isStopping = true;
       this.verdict.resolve(verdict);
     } else if (verdict) {
@@ -122,6 +126,16 @@ export function guardPointer(node, releases) {
   const target = elementOf(node);
   const wording = wordingOf(target);
   let hovered = is(target, ":hover");
+  const wasHovered = hovered;
+  const holder = target.parentElement ?? target;
+  const foldedArea = areaOfBox(holder);
+  const hasUnfolded = (/** @type {EventTarget | null} */ hit) =>
+    !wasHovered &&
+    target.isConnected &&
+    !placeOf(target) &&
+    hit instanceof Element &&
+    holds(holder, hit) &&
+    areaOfBox(holder) >= foldedArea * UNFOLDING_GROWTH;
   let place = "";
   let presses = 0;
   let landed = false;
@@ -141,8 +155,9 @@ export function guardPointer(node, releases) {
           event.target.shadowRoot !== null);
       landed = isSentThere && lands();
       if (presses++) return landed ? undefined : "interrupted";
-      if (!landed || isDisabled(target) || (hovered && wording !== wordingOf(target)))
-        return "missed";
+      if (!landed && hasUnfolded(event.target)) return "unfolded";
+      const isAnother = isRowReused(node) || (hovered && wording !== wordingOf(target));
+      if (!landed || isDisabled(target) || isAnother) return "missed";
       place = placeOf(target);
       guard?.land();
       return releases ? undefined : "hit";
@@ -158,7 +173,9 @@ export function guardPointer(node, releases) {
 /** @param {Node} node */
 export function guardKeys(node) {
   const field = fieldOf(node);
-  guardEvents(["keydown", "beforeinput"], () => (hasFocus(field) ? "hit" : "missed"));
+  guardEvents(["keydown", "beforeinput"], () =>
+    hasFocus(field) && !isRowReused(node) ? "hit" : "missed",
+  );
 }
 
 /** Reports whether the pointer comes to this document. */

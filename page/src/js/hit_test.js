@@ -1,24 +1,41 @@
 // Chooses a point at which an element really is hit.
 
-import { collapseSpace, is } from "../../../snapshot/src/js/dom.js";
-import { boxesOf, isMoving } from "./motion.js";
-import { controlOf, describe, elementOf, holds, isDisabled, lineage, rootOf } from "./relations.js";
+import { collapseSpace, is, styleOf } from "../../../snapshot/src/js/dom.js";
+import { CLICK_LISTENER, currentListeners } from "../../../snapshot/src/js/listeners.js";
+import { boxesOf, isMoving, placeOf } from "./motion.js";
+import {
+  OPERABLE,
+  controlOf,
+  describe,
+  elementOf,
+  holds,
+  isDisabled,
+  lineage,
+  rootOf,
+} from "./relations.js";
+import { pictureOf, pointsOnStrokes } from "./shapes.js";
+import { isPartOfWidget, onlyCatchesKeys, widgetBoxes } from "./widget.js";
 
 /** @typedef {{problem: string, detail?: string}} Problem */
-/** @typedef {{x: number, y: number, width: number, height: number}} Point  in a viewport of that size */
+/**
+ * A point in a viewport of the given size.
+ * @typedef {object} Point
+ * @property {number} x
+ * @property {number} y
+ * @property {number} width
+ * @property {number} height
+ * @property {boolean} [isOnWidget] whether it hits the widget around a field, and not the field
+ * @property {boolean} [hasScrolled]
+ */
 /**
  * @typedef {object} Actionability
  * @property {boolean} enabled
  * @property {boolean} still
- * @property {"pointer" | "keys" | "sight"} reach
+ * @property {"pointer" | "thumb" | "keys" | "sight"} reach
  * @property {ScrollLogicalPosition | null} scroll
  */
 
-const OPERABLE = [
-  "a[href], button, input, select, textarea, summary, label, iframe, [onclick]",
-  "[role=button], [role=link], [role=checkbox], [role=radio], [role=switch]",
-  "[role=tab], [role=option], [role^=menuitem]",
-].join();
+const THUMB_PX = 16;
 const FRACTIONS = [0.5, 0.25, 0.75, 0.04, 0.96];
 
 /**
@@ -41,17 +58,40 @@ export function hitAt(target, x, y) {
 }
 
 /**
+ * Whether `target` ignores the pointer so that the control around it, `hit`, gets each press. A
+ * control that ignores the pointer has been switched off.
+ * @param {Element} target
+ * @param {Element} hit
+ */
+function passesThrough(target, hit) {
+  const chain = lineage(target);
+  const skipped = chain.slice(0, Math.max(chain.indexOf(hit), 0));
+  const listens = (/** @type {Element} */ part) =>
+    ((currentListeners().get(part) ?? 0) & CLICK_LISTENER) > 0;
+  const isPart = (/** @type {Element} */ part) =>
+    styleOf(part).pointerEvents === "none" &&
+    !is(part, `${OPERABLE}, [tabindex]`) &&
+    !listens(part);
+  const isControl =
+    is(hit, `${OPERABLE}, [tabindex='0']`) || styleOf(hit).cursor === "pointer" || listens(hit);
+  return skipped.length > 0 && skipped.every(isPart) && isControl && !is(hit, "html, body");
+}
+
+/**
+ * @param {Element} target
+ * @param {Element} hit
+ */
+function reachesDirectly(target, hit) {
+  return holds(target, hit) || controlOf(hit) === target || passesThrough(target, hit);
+}
+
+/**
  * Whether a press on `hit` is a press on `target`.
  * @param {Element} target
  * @param {Element | null} hit
  */
 export function reaches(target, hit) {
-  if (!hit) return false;
-  // An icon that ignores the pointer is pressed through its button.
-  const passesThrough = () =>
-    getComputedStyle(target).pointerEvents === "none" &&
-    target.parentElement?.closest("a[href], button") === hit;
-  return holds(target, hit) || controlOf(hit) === target || passesThrough();
+  return hit !== null && (reachesDirectly(target, hit) || isPartOfWidget(target, hit));
 }
 
 /**
@@ -81,17 +121,28 @@ export function obstacle(target, hit) {
 }
 
 /**
+ * The middle of a horizontal slider's thumb.
+ * @param {HTMLInputElement} slider
+ */
+function thumbOf(slider) {
+  const box = slider.getBoundingClientRect();
+  const min = Number(slider.min || 0);
+  const share = (slider.valueAsNumber - min) / (Number(slider.max || 100) - min);
+  const along = styleOf(slider).direction === "rtl" ? 1 - share : share;
+  const x = Math.floor(box.left + THUMB_PX / 2 + along * (box.width - THUMB_PX));
+  const isHorizontal = box.width > Math.max(box.height, THUMB_PX * 2);
+  return isHorizontal && Number.isFinite(x) ? [{ x, y: Math.floor(box.top + box.height / 2) }] : [];
+}
+
+/**
+ * The points to try, best first. Mouse events carry whole pixels, and the hit test must agree.
  * @param {Node} surface
  * @param {Actionability["reach"]} reach
- * @returns {Point | Problem}
  */
-function findPoint(surface, reach) {
-  const target = elementOf(surface);
-  /** @type {Problem | undefined} */
-  let problem;
-  /** The controls inside it that the points have fallen on. @type {Map<Element, Point>} */
-  const inner = new Map();
-  const view = reach === "sight" ? clipAround(target) : new DOMRect(0, 0, innerWidth, innerHeight);
+function* candidatePoints(surface, reach) {
+  const element = elementOf(surface);
+  if (reach === "thumb") return yield* thumbOf(/** @type {HTMLInputElement} */ (element));
+  const view = reach === "sight" ? viewAround(element) : new DOMRect(0, 0, innerWidth, innerHeight);
   for (const box of boxesOf(surface).slice(0, 8)) {
     const left = Math.max(box.left, view.left);
     const top = Math.max(box.top, view.top);
@@ -99,45 +150,91 @@ function findPoint(surface, reach) {
     const height = Math.min(box.bottom, view.bottom) - top;
     if (width < 1 || height < 1) continue;
     for (const down of FRACTIONS) {
-      for (const across of FRACTIONS) {
-        // Mouse events carry whole pixels, and the hit test must agree with them.
-        const x = Math.floor(left + width * across);
-        const y = Math.floor(top + height * down);
-        const point = { x, y, width: innerWidth, height: innerHeight };
-        const hit = hitAt(target, x, y);
-        if (reach === "sight" || (reach === "keys" && hit && merelyDecorates(box, hit)))
-          return point;
-        if (!reaches(target, hit)) {
-          problem ??= obstacle(target, hit);
-          continue;
-        }
-        // The middle of a card may be its delete button, but a tab's only link is the tab.
-        const chain = lineage(hit);
-        const isAnother = (/** @type {Element} */ part) =>
-          is(part, OPERABLE) &&
-          controlOf(part) !== controlOf(target) &&
-          !(
-            collapseSpace(part.textContent) &&
-            collapseSpace(part.textContent) === collapseSpace(target.textContent) &&
-            is(target, "[role], li")
-          );
-        const other = chain.slice(0, Math.max(chain.indexOf(target), 0)).findLast(isAnother);
-        if (!other) return point;
-        if (!inner.has(other)) inner.set(other, point);
-      }
+      for (const across of FRACTIONS)
+        yield { x: Math.floor(left + width * across), y: Math.floor(top + height * down) };
+    }
+  }
+  if (reach === "pointer") yield* pointsOnStrokes(element);
+}
+
+/**
+ * The outermost other control between `target` and `hit`. The middle of a card may be its delete
+ * button, but a tab's only link is the tab.
+ * @param {Element} target
+ * @param {Element} hit
+ */
+function controlInside(target, hit) {
+  const chain = lineage(hit);
+  const saysTheSame = (/** @type {Element} */ part) =>
+    collapseSpace(part.textContent) !== "" &&
+    collapseSpace(part.textContent) === collapseSpace(target.textContent);
+  const isAnother = (/** @type {Element} */ part) =>
+    is(part, OPERABLE) &&
+    controlOf(part) !== controlOf(target) &&
+    !(saysTheSame(part) && is(target, "[role], li"));
+  return chain.slice(0, Math.max(chain.indexOf(target), 0)).findLast(isAnother);
+}
+
+/**
+ * @param {Element} target
+ * @param {Node} surface where to look for it
+ * @param {Actionability["reach"]} reach
+ * @returns {Point | Problem}
+ */
+function findPoint(target, surface, reach) {
+  /** @type {Problem | undefined} */
+  let problem;
+  /** @type {Point | undefined} */
+  let onWidget;
+  /** The controls inside it that the points have fallen on. @type {Map<Element, Point>} */
+  const inner = new Map();
+  const [box] = boxesOf(surface);
+  for (const { x, y } of candidatePoints(surface, reach)) {
+    const point = { x, y, width: innerWidth, height: innerHeight };
+    const hit = hitAt(target, x, y);
+    if (reach === "sight" || (reach === "keys" && hit && box && merelyDecorates(box, hit)))
+      return point;
+    if (hit && reachesDirectly(target, hit)) {
+      const other = controlInside(surface instanceof HTMLLabelElement ? surface : target, hit);
+      if (!other) return point;
+      if (!inner.has(other)) inner.set(other, point);
+    } else if (hit && reach !== "thumb" && !onWidget && isPartOfWidget(target, hit)) {
+      onWidget = { ...point, isOnWidget: true };
+    } else {
+      problem ??= obstacle(target, hit);
     }
   }
   const [only, ...more] = inner.values();
-  return more.length && reach === "pointer"
-    ? { problem: "crowded" }
-    : (only ?? problem ?? { problem: "outside" });
+  if (more.length && reach === "pointer") return { problem: "crowded" };
+  return only ?? onWidget ?? problem ?? { problem: "outside" };
+}
+
+/**
+ * Where a person would aim for a node. A label presses a checkbox, but only focuses a text field.
+ * @param {Node} node
+ */
+function surfacesOf(node) {
+  const element = elementOf(node);
+  const isPressedByLabel = is(element, "input:is([type=checkbox], [type=radio], [type=file])");
+  const labels = isPressedByLabel ? /** @type {HTMLInputElement} */ (element).labels : null;
+  const widget = widgetBoxes(element).filter(() => onlyCatchesKeys(element));
+  return [node, ...(labels ?? []), ...widget.slice(0, 1)].filter((one) => boxesOf(one).length);
+}
+
+/**
+ * The element whose box scrolling brings into view.
+ * @param {Node} surface
+ */
+export function boxedElementOf(surface) {
+  if (surface instanceof HTMLAreaElement) return pictureOf(surface);
+  return lineage(elementOf(surface)).find((part) => part.getClientRects().length);
 }
 
 /**
  * What the scrolling boxes around an element leave of the viewport.
  * @param {Element} element
  */
-function clipAround(element) {
+export function viewAround(element) {
   let left = 0;
   let top = 0;
   let right = innerWidth;
@@ -167,26 +264,35 @@ export function hitTest(node, needs) {
   if (!node.isConnected) return { problem: "gone" };
   if (element instanceof HTMLOptionElement && !element.checkVisibility())
     return { problem: "option" };
-  const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
-  const surfaces = [node, ...labels].filter((surface) => boxesOf(surface).length);
+  // Keys go where the focus is, whatever is drawn there.
+  if (
+    reach === "keys" &&
+    !scroll &&
+    rootOf(element).activeElement === element &&
+    !isDisabled(element)
+  )
+    return { x: innerWidth / 2, y: innerHeight / 2, width: innerWidth, height: innerHeight };
+  const surfaces = surfacesOf(node);
   if (!surfaces[0]) return { problem: "hidden" };
   if (enabled && isDisabled(element)) return { problem: "disabled" };
   if (still && isMoving(node)) return { problem: "moving" };
   const tryAll = () => {
-    const results = surfaces.map((surface) => findPoint(surface, reach));
+    const results = surfaces.map((surface) => findPoint(element, surface, reach));
     return results.find((result) => !("problem" in result)) ?? results[0] ?? { problem: "hidden" };
   };
-  const found = scroll ? { problem: "outside" } : tryAll();
+  let found = scroll ? { problem: "outside" } : tryAll();
   if (!("problem" in found) || found.problem !== "outside") return found;
-  const boxed = lineage(elementOf(surfaces[0])).find((part) => part.getClientRects().length);
-  boxed?.scrollIntoView({
-    block: scroll ?? "center",
-    inline: scroll ?? "center",
-    behavior: "instant",
-  });
-  const scrolled = tryAll();
-  if (!("problem" in scrolled) || !surfaces[1]) return scrolled;
+  const alignment = scroll ?? "center";
   // An input may be parked off screen for good, with its label in its place.
-  elementOf(surfaces[1]).scrollIntoView({ block: scroll ?? "center", behavior: "instant" });
-  return tryAll();
+  for (const surface of surfaces.slice(0, 2)) {
+    const before = placeOf(surface);
+    boxedElementOf(surface)?.scrollIntoView({
+      block: alignment,
+      inline: alignment,
+      behavior: "instant",
+    });
+    found = tryAll();
+    if (!("problem" in found)) return { ...found, hasScrolled: placeOf(surface) !== before };
+  }
+  return found;
 }

@@ -1,30 +1,33 @@
 // Finds elements for a locator, through open shadow roots.
 
 import { attribute, is, withNodes } from "../../../snapshot/src/js/dom.js";
-import { queryAll } from "../../../snapshot/src/js/selectors.js";
+import { queryAll, showsText } from "../../../snapshot/src/js/selectors.js";
+import { textMatcher } from "../../../snapshot/src/js/text_match.js";
 import { isVisible } from "./motion.js";
 import { elementOf, labelsOf } from "./relations.js";
-import { textMatcher } from "./text_match.js";
 
-/** @typedef {"text" | "label" | "placeholder"} Wording */
+/** @import { Matching } from "../../../snapshot/src/js/text_match.js" */
 
-/** @type {Record<Wording, string>} */
-const CANDIDATES = {
-  text: "body *, :host *",
-  label: "input, textarea, select, [aria-label], [aria-labelledby]",
-  placeholder: "[placeholder]",
-};
+/** @typedef {"text" | "label" | "placeholder" | "alt" | "title" | "id" | "testId"} Wording */
 
-/** @type {Record<Wording, (element: Element) => (string | null)[]>} */
-const TEXTS_OF = {
-  text: (element) => [
-    is(element, "input[type=submit], input[type=button]")
-      ? attribute(element, "value")
-      : element.textContent,
-  ],
-  label: labelsOf,
-  placeholder: (element) => [attribute(element, "placeholder")],
-};
+/**
+ * @param {Wording} by
+ * @returns {{candidates: string, textsOf: (element: Element) => (string | null)[]}}
+ */
+function sourceOf(by) {
+  if (by === "label") {
+    const candidates = "input, textarea, select, [aria-label], [aria-labelledby]";
+    return { candidates, textsOf: labelsOf };
+  }
+  if (by === "text") {
+    const isButton = (/** @type {Element} */ one) => is(one, "[type=submit], [type=button]");
+    const textOf = (/** @type {Element} */ one) =>
+      one instanceof HTMLInputElement && isButton(one) ? one.value : one.textContent;
+    return { candidates: "body *", textsOf: (element) => [textOf(element)] };
+  }
+  const name = by === "testId" ? "data-testid" : by;
+  return { candidates: `[${name}]`, textsOf: (element) => [attribute(element, name)] };
+}
 
 /**
  * @param {Document | Element} scope
@@ -32,8 +35,9 @@ const TEXTS_OF = {
  * @param {(text: string | null) => boolean} matches
  */
 function byWording(scope, by, matches) {
-  const found = (queryAll(scope, CANDIDATES[by], "open") ?? []).filter((element) =>
-    TEXTS_OF[by](element).some(matches),
+  const { candidates, textsOf } = sourceOf(by);
+  const found = (queryAll(scope, candidates, "open") ?? []).filter((element) =>
+    textsOf(element).some(matches),
   );
   if (by !== "text") return found;
   // The innermost element with the text is the one meant, and only if a reader can see it.
@@ -47,21 +51,40 @@ function byWording(scope, by, matches) {
 }
 
 /**
- * The matches, with whether the selector was valid.
- * @param {Node} node the scope
- * @param {"css" | "testId" | Wording} by
- * @param {string} wanted
- * @param {boolean} exact
+ * @param {Document | Element} scope
+ * @param {string} path
  */
-export function locate(node, by, wanted, exact) {
+function byXPath(scope, path) {
+  // After another step, a path from the root means one from that step's element.
+  const relative = scope instanceof Element ? path.replace(/^(\(*)\//, "$1./") : path;
+  const order = XPathResult.ORDERED_NODE_SNAPSHOT_TYPE;
+  const found = new XPathEvaluator().evaluate(relative, scope, null, order);
+  const nodes = Array.from({ length: found.snapshotLength }, (_, at) => found.snapshotItem(at));
+  const ownerOf = (/** @type {Node | null} */ node) =>
+    node instanceof Attr ? node.ownerElement : node && elementOf(node);
+  return [...new Set(nodes.flatMap((node) => ownerOf(node) ?? []))];
+}
+
+/**
+ * The matches, with whether what was asked is valid.
+ * @param {Node} node the scope
+ * @param {"css" | "xpath" | "hasText" | Wording} by
+ * @param {string} wanted
+ * @param {Matching} matching
+ */
+export function locate(node, by, wanted, matching) {
   const scope = node instanceof Document ? node : elementOf(node);
-  if (by === "css" || by === "testId") {
-    const found = queryAll(
-      scope,
-      by === "css" ? wanted : `[data-testid="${CSS.escape(wanted)}"]`,
-      "open",
-    );
-    return withNodes(found !== null, found ?? []);
+  try {
+    if (by === "xpath") return withNodes(true, byXPath(scope, wanted));
+    if (by === "css") {
+      const found = queryAll(scope, wanted, "open");
+      return withNodes(found !== null, found ?? []);
+    }
+    const isKey = (by === "id" || by === "testId") && matching === "part";
+    const matches = textMatcher(wanted, isKey ? "exact" : matching);
+    if (by !== "hasText") return withNodes(true, byWording(scope, by, matches));
+    return withNodes(true, showsText(elementOf(node), matches) ? [elementOf(node)] : []);
+  } catch {
+    return withNodes(false, []);
   }
-  return withNodes(true, byWording(scope, by, textMatcher(wanted, exact ? "exact" : "part")));
 }

@@ -1,6 +1,7 @@
 // Where a node is drawn, and whether it is moving.
 
 import { elementOf, lineage, rootOf } from "./relations.js";
+import { boxesOfArea } from "./shapes.js";
 
 const MOVES =
   /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|offset[A-Z]|(max|min)?([wW]idth|[hH]eight))/;
@@ -15,9 +16,16 @@ const lastPlaces = new WeakMap();
  * @returns {DOMRect[]}
  */
 export function boxesOf(node) {
+  if (node instanceof HTMLAreaElement) return boxesOfArea(node);
   const range = new Range();
   const isDrawn = (/** @type {DOMRect} */ box) => box.width > 0 && box.height > 0;
-  const own = node instanceof Element ? [...node.getClientRects()].filter(isDrawn) : [];
+  // The box of a flat SVG line leaves its stroke out.
+  const withStroke = (/** @type {DOMRect} */ box) =>
+    node instanceof SVGElement && box.width + box.height > 0 && Math.min(box.width, box.height) < 2
+      ? new DOMRect(box.x - 1, box.y - 1, box.width + 2, box.height + 2)
+      : box;
+  const rects = node instanceof Element ? [...node.getClientRects()] : [];
+  const own = rects.map(withStroke).filter(isDrawn);
   range.selectNodeContents(node);
   const boxes = own.length ? own : [...range.getClientRects()].filter(isDrawn);
   return boxes.length && getComputedStyle(elementOf(node)).visibility === "visible" ? boxes : [];

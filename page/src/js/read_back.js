@@ -3,11 +3,15 @@
 
 import { attribute, collapseSpace, is, localName } from "../../../snapshot/src/js/dom.js";
 import { queryAll } from "../../../snapshot/src/js/selectors.js";
-import { checkedState, fieldOf, heldValue } from "./fields.js";
+import { shownText } from "./editor.js";
+import { checkedState, fieldOf, hasFocus, heldValue } from "./fields.js";
+import { boxesFrom } from "./fill.js";
 import { elementOf, labelsOf, lineage, rootOf } from "./relations.js";
 
-const FIELDS = "input, select, textarea, [contenteditable], [aria-checked], [aria-pressed]";
+const FIELDS =
+  "input, select, textarea, [contenteditable], [aria-checked], [aria-pressed], [role=slider]";
 const MAX_CAPTION_CHARS = 300;
+const MAX_BOXES = 32;
 
 /**
  * @typedef {object} Memory
@@ -15,6 +19,8 @@ const MAX_CAPTION_CHARS = 300;
  * @property {Element[]} ancestors
  * @property {Element[]} kin the fields of its kind that were there, itself among them
  * @property {string} caption
+ * @property {string} value
+ * @property {string | null} expanded
  */
 
 /** @type {WeakMap<Node, Memory>} */
@@ -56,7 +62,14 @@ export function rememberField(node) {
   const kin = [...rootOf(field).querySelectorAll(FIELDS)].filter(
     (other) => kindOf(other) === kindOf(field),
   );
-  memories.set(node, { field, ancestors: lineage(field), kin, caption: captionOf(field) });
+  memories.set(node, {
+    field,
+    ancestors: lineage(field),
+    kin,
+    caption: captionOf(field),
+    value: heldValue(field),
+    expanded: attribute(field, "aria-expanded"),
+  });
 }
 
 /** @param {Memory} memory */
@@ -75,13 +88,33 @@ function successorOf({ field, ancestors, kin, caption }) {
 }
 
 /**
+ * A field's value without the selected text at its end, which the page has offered.
+ * @param {Element} field
+ */
+function withoutCompletion(field) {
+  if (!(field instanceof HTMLInputElement) || field.selectionEnd !== field.value.length)
+    return null;
+  return field.selectionStart ? field.value.slice(0, field.selectionStart) : null;
+}
+
+/**
+ * `action/verify.rs` describes the result, which is null if the field is gone.
  * @param {Node} node one that was remembered
- * @returns {{value: string, checked: boolean | null} | null} null if the field is gone
  */
 export function readField(node) {
   const memory = memories.get(node);
   const field = !memory || memory.field.isConnected ? memory?.field : successorOf(memory);
   if (!field) return null;
   const toggle = checkedState(field === memory?.field && node.isConnected ? node : field);
-  return { value: heldValue(field), checked: "checked" in toggle ? toggle.checked : null };
+  return {
+    value: heldValue(field),
+    before: memory?.value ?? "",
+    shown: shownText(field),
+    typed: withoutCompletion(field),
+    boxes: boxesFrom(field)
+      .slice(0, MAX_BOXES)
+      .map((box) => box.value),
+    checked: "checked" in toggle ? toggle.checked : null,
+    hasResponded: hasFocus(field) || attribute(field, "aria-expanded") !== memory?.expanded,
+  };
 }

@@ -2,6 +2,13 @@
 
 import { attribute, collapseSpace, is, parentNode } from "../../../snapshot/src/js/dom.js";
 
+/** What does something of its own when it is pressed. */
+export const OPERABLE = [
+  "a[href], button, input, select, textarea, summary, label, iframe, [onclick]",
+  "[role=button], [role=link], [role=checkbox], [role=radio], [role=switch]",
+  "[role=tab], [role=option], [role^=menuitem]",
+].join();
+
 /**
  * @param {Node} node
  * @returns {Element | null}

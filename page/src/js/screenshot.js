@@ -1,7 +1,49 @@
 // Measures for screenshots, and draws refs on them. The page itself is never drawn on.
 
+import { styleOf } from "../../../snapshot/src/js/dom.js";
+import { conceal, isLazy, reveal, setLazyElements } from "../../../snapshot/src/js/lazy_content.js";
+import { queryAll } from "../../../snapshot/src/js/selectors.js";
 import { outOfFrame } from "./frames.js";
 import { boxesOf } from "./motion.js";
+
+const MAX_TOUR_MS = 5000;
+const MAX_IMAGE_WAIT_MS = 3000;
+
+/** Scrolls through the page and back, so that what loads on coming into sight has loaded. */
+export async function tourPage() {
+  const page = document.scrollingElement ?? document.documentElement;
+  const home = { left: scrollX, top: scrollY, behavior: /** @type {const} */ ("instant") };
+  const frame = () => new Promise(requestAnimationFrame);
+  // A page that grows for ever is taken as long as it is now.
+  const end = page.scrollHeight;
+  const deadline = performance.now() + MAX_TOUR_MS;
+  for (let top = 0; end > innerHeight && top < end && performance.now() < deadline;) {
+    scrollTo({ top, behavior: "instant" });
+    top += innerHeight;
+    // Observers are told after one frame, and act before the next.
+    await frame();
+    await frame();
+  }
+  scrollTo(home);
+  const loading = [...document.images].filter(
+    (image) => !image.complete && image.checkVisibility(),
+  );
+  await Promise.race([
+    Promise.allSettled(loading.map((image) => image.decode())),
+    new Promise((resolve) => (AbortSignal.timeout(MAX_IMAGE_WAIT_MS).onabort = resolve)),
+  ]);
+}
+
+/** Lays out the `content-visibility: auto` content that is off screen, until `conceal`. */
+export function revealAll() {
+  const all = queryAll(document, "*", "known") ?? [];
+  setLazyElements(all.filter((element) => isLazy(element, styleOf(element))));
+  reveal();
+}
+
+export function concealAll() {
+  conceal();
+}
 
 export function pageGeometry() {
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;

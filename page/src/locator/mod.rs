@@ -1,8 +1,15 @@
 //! Says which element is meant.
 
+mod calls;
+mod display;
+mod literal;
 mod parse;
 pub(crate) mod resolve;
+mod step;
 
+use std::fmt;
+
+use self::step::{By, Step, Text};
 use crate::snapshot::Node;
 use crate::{Element, Ref, Role};
 
@@ -20,48 +27,20 @@ use crate::{Element, Ref, Role};
 /// ```
 ///
 /// A string is a ref (`e12`), a role with its exact name (`button "Pay"`), `role=button[name="pay"]`,
-/// `text=`, `label=`, `placeholder=`, `data-testid=`, `nth=`, or else a CSS selector. A text, label
-/// or placeholder in quotes is exact, and ` >> ` chains steps.
+/// `text=`, `label=`, `placeholder=`, `data-testid=`, `id=`, `nth=`, an XPath, one of Playwright's
+/// calls (`getByRole('button', { name: 'Pay' })`), or else a CSS selector. A text in quotes is
+/// exact, one in slashes is a regular expression, and ` >> ` chains steps.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Locator(Vec<Step>);
 
-#[derive(Debug, Clone, PartialEq)]
-enum Step {
-    Ref(Ref),
-    Element(Element),
-    Role {
-        role: Role,
-        name: Option<String>,
-        exact: bool,
-    },
-    Query {
-        by: By,
-        wanted: String,
-        exact: bool,
-    },
-    Nth(usize),
-    /// As it was written, and why it cannot be used.
-    Invalid(String, &'static str),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
-#[serde(rename_all = "camelCase")]
-enum By {
-    Css,
-    Text,
-    Label,
-    Placeholder,
-    TestId,
-}
-
 impl Locator {
     fn query(by: By, wanted: impl Into<String>) -> Self {
-        Self(vec![Step::Query { by, wanted: wanted.into(), exact: false }])
+        Self(vec![Step::Query(by, Text::part(wanted))])
     }
 
     /// Elements that a snapshot shows with this role, in any frame or shadow root.
     pub fn role(role: Role) -> Self {
-        Self(vec![Step::Role { role, name: None, exact: false }])
+        Self(vec![Step::role(role)])
     }
 
     /// Elements that match a CSS selector, also in open shadow roots.
@@ -93,7 +72,10 @@ impl Locator {
     /// fails when it is used.
     pub fn name(mut self, wanted: impl Into<String>) -> Self {
         match self.0.last_mut() {
-            Some(Step::Role { name, .. }) => *name = Some(wanted.into()),
+            Some(Step::Role { name, is_named, .. }) => {
+                name.wanted = wanted.into();
+                *is_named = true;
+            }
             _ => self.0.push(Step::Invalid("(a name)".to_owned(), "the name follows no role")),
         }
         self
@@ -102,8 +84,8 @@ impl Locator {
     /// Makes the last name or text match only as a whole and in its letter case.
     pub fn exact(mut self) -> Self {
         for step in self.0.iter_mut().rev() {
-            if let Step::Role { exact, .. } | Step::Query { exact, .. } = step {
-                *exact = true;
+            if let Step::Role { name: text, .. } | Step::Query(_, text) = step {
+                *text = text.clone().exact_if(true);
                 break;
             }
         }
@@ -120,6 +102,18 @@ impl Locator {
     pub fn nth(mut self, index: usize) -> Self {
         self.0.push(Step::Nth(index));
         self
+    }
+}
+
+impl fmt::Display for Locator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(Step::to_string).collect::<Vec<_>>().join(" >> "))
+    }
+}
+
+impl From<&str> for Locator {
+    fn from(text: &str) -> Self {
+        Self(calls::steps(text).unwrap_or_else(|| parse::steps(text)))
     }
 }
 
@@ -168,5 +162,52 @@ impl From<&Element> for Locator {
 impl From<&Self> for Locator {
     fn from(locator: &Self) -> Self {
         locator.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_each_form() {
+        let button = Locator::role(Role::Button);
+        for (text, expected) in [
+            (" @E12 ", Locator::from("e12".parse::<Ref>().unwrap())),
+            ("[ref=f1e2]", Locator::from("f1e2".parse::<Ref>().unwrap())),
+            (r#"Button "a >> b""#, button.clone().name("a >> b").exact()),
+            ("role=button[name='Pay']", button.clone().name("Pay")),
+            ("role=button >> nth=1", button.nth(1)),
+            ("Text=Don't go", Locator::text("Don't go")),
+            (r#"label="Email""#, Locator::label("Email").exact()),
+            (r#"a[href="x"] > b"#, Locator::css(r#"a[href="x"] > b"#)),
+        ] {
+            assert_eq!(Locator::from(text), expected);
+            assert_eq!(Locator::from(&expected.to_string()), expected);
+        }
+    }
+
+    #[test]
+    fn playwrights_forms_have_one_of_ours() {
+        for (theirs, ours) in [
+            (
+                "page.getByRole('button', { name: 'It\\'s (ok)', exact: true });",
+                r#"button "It's (ok)""#,
+            ),
+            (
+                "getByRole(\"tab\", {name: /a\\/b/i, selected: true})",
+                r"role=tab[name=/a\/b/i][selected=true]",
+            ),
+            ("locator('li', { hasText: 'Ann' }).last()", "li >> has-text=Ann >> nth=-1"),
+            ("getByText(/^\\d+$/).nth(2)", r"text=/^\d+$/ >> nth=2"),
+            ("frameLocator('#pay').getByLabel(`Card`)", "#pay >> label=Card"),
+            ("(//a)[2]", "xpath=(//a)[2]"),
+        ] {
+            assert_eq!(Locator::from(theirs).to_string(), ours);
+            assert_eq!(Locator::from(theirs), Locator::from(ours));
+        }
+        for unknown in ["getByRole('button', { foo: 1 })", "locator('a').click()", "getByText(x"] {
+            assert!(matches!(Locator::from(unknown).0[..], [Step::Invalid(..)]), "{unknown}");
+        }
     }
 }

@@ -1,129 +1,96 @@
-//! A locator as text, both ways.
+//! A locator from its text.
 
-use std::fmt;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{By, Locator, Step};
-use crate::client::{Value, serde_json};
-use crate::snapshot::quote;
+use super::literal::{self, REGEX, STRING, pattern};
+use super::step::{By, Filter, Matching, PREFIXES, Step, Text};
 
-const PREFIXES: [(&str, By); 5] = [
-    ("css", By::Css),
-    ("text", By::Text),
-    ("label", By::Label),
-    ("placeholder", By::Placeholder),
-    ("data-testid", By::TestId),
-];
+const ROLE_FORM: &str =
+    r#"role= takes an ARIA role, with [name="…"], [level=2] or a state such as [checked]"#;
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is a constant")
+/// Steps that ` >> ` chains.
+pub(super) fn steps(text: &str) -> Vec<Step> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\]|\\.)*"| >> "#));
+    let mut steps = Vec::new();
+    let mut start = 0;
+    for arrow in TOKEN.find_iter(text).filter(|token| token.as_str() == " >> ") {
+        steps.push(step(text[start..arrow.start()].trim()));
+        start = arrow.end();
+    }
+    steps.push(step(text[start..].trim()));
+    steps
 }
 
-fn unquote(text: &str) -> Option<String> {
-    let single = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
-    single.map(str::to_owned).or_else(|| serde_json::from_str(text).ok())
+fn step(text: &str) -> Step {
+    let is_xpath = text.trim_start_matches('(').starts_with('/')
+        || text.starts_with("..")
+        || text.starts_with("./");
+    let selector = || Step::Query(if is_xpath { By::Xpath } else { By::Css }, Text::part(text));
+    let reference = || text.parse().ok().map(Step::Ref);
+    prefixed(text).or_else(reference).or_else(|| snapshot_line(text)).unwrap_or_else(selector)
 }
 
-fn parse_step(text: &str) -> Step {
-    static NAMED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?s)^(\w+) +(".*"|'.*')$"#));
-    static ROLE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"(?s)^(\w+)(?:\[name=(".*"|'.*') *([is]?)\])?$"#));
-    let role = |found: regex_lite::Captures<'_>, exact: bool| {
-        let name = match found.get(2) {
-            Some(name) => Some(unquote(name.as_str())?),
-            None => None,
-        };
-        let exact = exact || found.get(3).is_some_and(|flag| flag.as_str() == "s");
-        Some(Step::Role { role: found[1].parse().ok()?, name, exact })
-    };
-    let (prefix, value) = text.split_once('=').unwrap_or_default();
+fn prefixed(text: &str) -> Option<Step> {
+    let (prefix, value) = text.split_once('=')?;
     let prefix = prefix.trim().to_ascii_lowercase();
     let value = value.trim();
-    let invalid = |why| Some(Step::Invalid(text.to_owned(), why));
-    let parsed = match &*prefix {
-        "role" => ROLE
-            .captures(value)
-            .and_then(|found| role(found, false))
-            .or_else(|| invalid(r#"role= takes an ARIA role, and at most [name="…"]"#)),
-        "nth" => value.parse().ok().map(Step::Nth).or_else(|| invalid("nth= counts up from 0")),
-        _ => PREFIXES.iter().find(|(name, _)| *name == prefix).map(|(_, by)| {
-            let quoted = unquote(value);
-            Step::Query {
-                by: *by,
-                exact: quoted.is_some(),
-                wanted: quoted.unwrap_or(value.to_owned()),
-            }
-        }),
-    };
-    let reference = || text.parse().ok().map(Step::Ref);
-    let css = || Step::Query { by: By::Css, wanted: text.to_owned(), exact: false };
-    parsed.or_else(reference).or_else(|| role(NAMED.captures(text)?, true)).unwrap_or_else(css)
+    let invalid = |why| Step::Invalid(text.to_owned(), why);
+    if prefix == "role" {
+        return Some(role(value).unwrap_or_else(|| invalid(ROLE_FORM)));
+    }
+    if prefix == "nth" {
+        return Some(
+            nth(value).unwrap_or_else(|| invalid("nth= counts up from 0, or down from -1")),
+        );
+    }
+    let (_, by) = PREFIXES.into_iter().find(|(name, _)| *name == prefix)?;
+    let is_selector = matches!(by, By::Css | By::Xpath);
+    let given =
+        literal::parse(value).filter(|text| !is_selector || text.matching != Matching::Regex);
+    Some(Step::Query(by, given.map_or(Text::part(value), |text| text.exact_if(true))))
 }
 
-impl From<&str> for Locator {
-    fn from(text: &str) -> Self {
-        static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\]|\\.)*"| >> "#));
-        let mut steps = Vec::new();
-        let mut start = 0;
-        for arrow in TOKEN.find_iter(text).filter(|token| token.as_str() == " >> ") {
-            steps.push(parse_step(text[start..arrow.start()].trim()));
-            start = arrow.end();
+pub(super) fn nth(index: &str) -> Option<Step> {
+    match index.strip_prefix('-') {
+        Some(back) => back.parse().ok().filter(|back| *back > 0).map(Step::FromEnd),
+        None => index.parse().ok().map(Step::Nth),
+    }
+}
+
+/// `button "Pay"`.
+fn snapshot_line(text: &str) -> Option<Step> {
+    static LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?s)^(\w+) +(".*"|'.*')$"#));
+    let found = LINE.captures(text)?;
+    let name = Text::part(literal::unquote(&found[2])?).exact_if(true);
+    Some(Step::Role { role: found[1].parse().ok()?, name, is_named: true, filters: Vec::new() })
+}
+
+/// `button[name="Pay"][pressed]`.
+fn role(text: &str) -> Option<Step> {
+    static BRACKET: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(&format!(r"(?s)^\[ *(\w+) *(?:= *({STRING}|{REGEX}|'.*?'|\w+) *([is]?))? *\]"))
+    });
+    let (role, mut rest) = text.split_at(text.find('[').unwrap_or(text.len()));
+    let mut name = None;
+    let mut filters = Vec::new();
+    while !rest.is_empty() {
+        let found = BRACKET.captures(rest)?;
+        let value = found.get(2).map_or("true", |value| value.as_str());
+        if &found[1] == "name" {
+            let is_exact = found.get(3).is_some_and(|flag| flag.as_str() == "s");
+            name = Some(literal::parse(value)?.exact_if(is_exact));
+        } else {
+            filters.push(Filter::parse(&found[1], value)?);
         }
-        steps.push(parse_step(text[start..].trim()));
-        Self(steps)
+        rest = &rest[found[0].len()..];
     }
-}
-
-impl fmt::Display for Locator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let show = |step: &Step| match step {
-            Step::Ref(reference) => reference.to_string(),
-            Step::Element(_) => "the element".to_owned(),
-            Step::Invalid(text, _) => text.escape_debug().to_string(),
-            Step::Nth(index) => format!("nth={index}"),
-            Step::Role { role, name: None, .. } => format!("role={role}"),
-            Step::Role { role, name: Some(name), exact: true } => format!("{role} {}", quote(name)),
-            Step::Role { role, name: Some(name), .. } => {
-                format!("role={role}[name={}]", quote(name))
-            }
-            Step::Query { by, wanted, exact } => {
-                let prefix =
-                    PREFIXES.iter().find(|(_, other)| other == by).map_or("", |(name, _)| name);
-                match by {
-                    _ if *exact || wanted.contains(char::is_control) => {
-                        format!("{prefix}={}", Value::from(&**wanted))
-                    }
-                    By::Css => wanted.clone(),
-                    _ => format!("{prefix}={wanted}"),
-                }
-            }
-        };
-        f.write_str(&self.0.iter().map(show).collect::<Vec<_>>().join(" >> "))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Ref, Role};
-
-    #[test]
-    fn reads_each_form() {
-        let button = Locator::role(Role::Button);
-        for (text, expected) in [
-            (" @E12 ", Locator::from("e12".parse::<Ref>().unwrap())),
-            ("[ref=f1e2]", Locator::from("f1e2".parse::<Ref>().unwrap())),
-            (r#"Button "a >> b""#, button.clone().name("a >> b").exact()),
-            ("role=button[name='Pay']", button.clone().name("Pay")),
-            ("role=button >> nth=1", button.nth(1)),
-            ("Text=Don't go", Locator::text("Don't go")),
-            (r#"label="Email""#, Locator::label("Email").exact()),
-            (r#"a[href="x"] > b"#, Locator::css(r#"a[href="x"] > b"#)),
-        ] {
-            assert_eq!(Locator::from(text), expected);
-            assert_eq!(Locator::from(&expected.to_string()), expected);
-        }
-    }
+    let is_named = name.is_some();
+    Some(Step::Role {
+        role: role.parse().ok()?,
+        name: name.unwrap_or(Text::part("")),
+        is_named,
+        filters,
+    })
 }

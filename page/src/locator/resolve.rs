@@ -2,20 +2,21 @@
 
 use futures::future::{join_all, try_join_all};
 
-use super::{By, Locator, Step};
+use super::step::{By, Filter, Matching, Step, Text};
+use super::{Locator, literal};
 use crate::script::{self, PAGE_SCRIPT};
 use crate::snapshot::internal::{TextMatcher, WithNodes};
 use crate::snapshot::{Node, quote};
 use crate::tab::Tab;
-use crate::{Element, Error, ErrorKind, Ref, Result, Role, View};
+use crate::{Element, Error, ErrorKind, Ref, Result, View};
 
 const MAX_MATCHES_LISTED: usize = 8;
 const MAX_SCOPES: usize = 64;
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
-    /// The value says whether a CSS selector was valid.
-    fn locate(by: By, wanted: &str, exact: bool) -> WithNodes<bool> = locate;
+    /// The value says whether the selector, path or regular expression was valid.
+    fn locate(by: By, wanted: &str, matching: Matching) -> WithNodes<bool> = locate;
     fn describe() -> String = describe;
 }
 
@@ -82,21 +83,30 @@ async fn matches(tab: &Tab, target: &Locator) -> Result<Vec<Match>> {
             }
             Step::Invalid(_, why) => return Err(Error::invalid(format!("in {target}, {why}"))),
             Step::Nth(index) => found.into_iter().flatten().skip(*index).take(1).collect(),
-            Step::Role { role, name, exact } => {
+            Step::FromEnd(back) => {
+                found.unwrap_or_default().into_iter().rev().skip(back - 1).take(1).collect()
+            }
+            Step::Role { role, name, is_named, filters } => {
                 let mut views = vec![View::new()];
                 if let Some(outer) = found {
                     let scopes = scopes(tab, outer, target).await?;
                     views = scopes.iter().map(|scope| View::new().within(scope)).collect();
                 }
-                let matcher = if *exact { TextMatcher::exact } else { TextMatcher::part };
-                by_role(tab, &views, *role, name.as_deref().map(matcher)).await?
+                let has_name = name_test(name)?;
+                let is_wanted = |node: &Node<'_>| {
+                    node.role() == *role
+                        && (!is_named || has_name(node.label()))
+                        && filters.iter().all(|filter| passes(*node, *filter))
+                };
+                by_role(tab, &views, is_wanted).await?
             }
-            Step::Query { by, wanted, exact } => {
+            Step::Query(by, text) => {
                 let scopes = match found {
+                    Some(outer) if *by == By::HasText => elements(tab, outer).await?,
                     Some(outer) => scopes(tab, outer, target).await?,
                     None => vec![tab.document().await?],
                 };
-                by_query(&scopes, *by, wanted, *exact).await?
+                by_query(&scopes, *by, text).await?
             }
         });
     }
@@ -125,30 +135,55 @@ async fn scopes(tab: &Tab, outer: Vec<Match>, target: &Locator) -> Result<Vec<El
     try_join_all(elements(tab, outer).await?.into_iter().map(|one| contents(tab, one))).await
 }
 
-async fn by_query(scopes: &[Element], by: By, wanted: &str, exact: bool) -> Result<Vec<Match>> {
-    let queries = scopes.iter().map(|scope| scope.find(locate(by, wanted, exact)));
+async fn by_query(scopes: &[Element], by: By, text: &Text) -> Result<Vec<Match>> {
+    let queries = scopes.iter().map(|scope| scope.find(locate(by, &text.wanted, text.matching)));
     let (validity, found): (Vec<bool>, Vec<_>) = try_join_all(queries).await?.into_iter().unzip();
     if validity.contains(&false) {
-        return Err(Error::invalid(format!(
-            "{} is neither a ref nor a valid CSS selector",
-            quote(wanted)
-        )));
+        return Err(invalid(by, text));
     }
     Ok(distinct(found, |a, b| a == b).into_iter().map(Match::Element).collect())
+}
+
+fn invalid(by: By, text: &Text) -> Error {
+    let problem = match by {
+        By::Css => "is neither a ref nor a valid CSS selector",
+        By::Xpath => "is not a valid XPath to elements",
+        _ => "is not a valid regular expression",
+    };
+    Error::invalid(format!("{} {problem}", quote(&text.wanted)))
+}
+
+fn name_test(name: &Text) -> Result<impl Fn(&str) -> bool + use<>> {
+    let mut pattern = None;
+    let matcher = match name.matching {
+        Matching::Exact => TextMatcher::exact(&name.wanted),
+        _ => TextMatcher::part(&name.wanted),
+    };
+    if name.matching == Matching::Regex {
+        pattern = Some(literal::compile(&name.wanted).ok_or_else(|| invalid(By::Text, name))?);
+    }
+    Ok(move |label: &str| match &pattern {
+        Some(pattern) => pattern.is_match(label),
+        None => matcher.matches(label),
+    })
+}
+
+fn passes(node: Node<'_>, filter: Filter) -> bool {
+    match filter {
+        Filter::State(_, state, is_on) => node.is(state) == is_on,
+        Filter::Level(level) => node.level() == Some(level),
+    }
 }
 
 async fn by_role(
     tab: &Tab,
     views: &[View],
-    role: Role,
-    name: Option<TextMatcher>,
+    is_wanted: impl Fn(&Node<'_>) -> bool,
 ) -> Result<Vec<Match>> {
-    let is_wanted =
-        |node: &Node<'_>| node.role() == role && name.iter().all(|name| name.matches(node.label()));
     let mut found = Vec::new();
     for view in views {
         let snapshot = tab.snapshotter().capture_view(view).await?;
-        let nodes = snapshot.nodes().filter(is_wanted);
+        let nodes = snapshot.nodes().filter(&is_wanted);
         found.push(nodes.map(|node| (node.reference(), node.to_string())).collect());
     }
     let found = distinct(found, |a, b| a.0 == b.0).into_iter();

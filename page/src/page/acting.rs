@@ -6,7 +6,7 @@ use super::Page;
 use crate::action::click::Purpose;
 use crate::action::pipeline::Action;
 use crate::action::pointer::Gesture;
-use crate::action::{answer, click, drag, fill, keys, pointer, scroll, upload};
+use crate::action::{answer, click, drag, fill, keys, pointer, scroll, select, toggle, upload};
 use crate::{Button, Click, DropData, Locator, Outcome, Result};
 
 impl Page {
@@ -29,9 +29,11 @@ impl Page {
         action.run(click::hover(&action, &target)).await
     }
 
-    /// Replaces what a field or editor holds. Dates are `2031-03-09` and times `14:30`.
+    /// Replaces what a field, editor or slider holds. Dates are `2031-03-09` and times `14:30`.
     ///
-    /// A field that is read-only, or that the value does not fit, is left as it was.
+    /// A field that stays read-only, or that the value does not fit, is left as it was. One that
+    /// shows the text in another form has taken it, and the outcome says what it
+    /// [shows](Outcome::reshaped).
     pub async fn fill(&self, target: impl Into<Locator>, value: &str) -> Result<Outcome> {
         let target = target.into();
         let action = Action::begin(&self.0).await;
@@ -43,10 +45,10 @@ impl Page {
     pub async fn check(&self, target: impl Into<Locator>, on: bool) -> Result<Outcome> {
         let target = target.into();
         let action = Action::begin(&self.0).await;
-        action.run(fill::check(&action, &target, on)).await
+        action.run(toggle::check(&action, &target, on)).await
     }
 
-    /// Chooses options of a `<select>`, by label or by value.
+    /// Chooses options by label or by value, in a `<select>` or an ARIA drop-down or list box.
     pub async fn select(
         &self,
         target: impl Into<Locator>,
@@ -55,7 +57,7 @@ impl Page {
         let target = target.into();
         let options: Vec<&str> = options.iter().map(AsRef::as_ref).collect();
         let action = Action::begin(&self.0).await;
-        action.run(fill::select(&action, &target, &options)).await
+        action.run(select::select(&action, &target, &options)).await
     }
 
     /// Gives an element the keyboard focus.
@@ -74,11 +76,22 @@ impl Page {
     /// Types into an element key by key, after what it holds. A new line is Enter. To replace a
     /// field's contents at once, use [`fill`](Self::fill).
     pub async fn type_text(&self, target: impl Into<Locator>, text: &str) -> Result<Outcome> {
-        let target = target.into();
-        keys::type_text(&Action::begin(&self.0).await, &target, text).await
+        let target = Some(target.into());
+        keys::type_text(&Action::begin(&self.0).await, target, text).await
     }
 
-    /// Scrolls until an element is on screen.
+    /// Types key by key where the focus is.
+    pub async fn type_at_focus(&self, text: &str) -> Result<Outcome> {
+        keys::type_text(&Action::begin(&self.0).await, None, text).await
+    }
+
+    /// Puts text at the caret of the field or editor that has the focus, all at once.
+    pub async fn insert_text(&self, text: &str) -> Result<Outcome> {
+        let action = Action::begin(&self.0).await;
+        action.run(keys::insert_text(&action, text)).await
+    }
+
+    /// Scrolls until all of an element is on screen, or the start of one that is too tall.
     pub async fn scroll_into_view(&self, target: impl Into<Locator>) -> Result<Outcome> {
         let target = target.into();
         let action = Action::begin(&self.0).await;
@@ -93,9 +106,16 @@ impl Page {
         right: f64,
         down: f64,
     ) -> Result<Outcome> {
-        let target = target.into();
+        let target = Some(target.into());
         let action = Action::begin(&self.0).await;
-        action.run(scroll::by(&action, &target, right, down)).await
+        action.run(scroll::by(&action, target, right, down)).await
+    }
+
+    /// Like [`scroll`](Self::scroll), for the page, or for the box or frame that holds its main
+    /// content where the page itself does not scroll.
+    pub async fn scroll_page(&self, right: f64, down: f64) -> Result<Outcome> {
+        let action = Action::begin(&self.0).await;
+        action.run(scroll::by(&action, None, right, down)).await
     }
 
     /// Drags one element onto the middle of another. A native drop that the page refuses is an

@@ -57,6 +57,7 @@ impl Page {
 
     /// Opens an address, which [`to_url`] completes. It waits for the document, and then briefly
     /// for what that loads. An HTTP error status is no failure; look at the result's `status`.
+    /// An address that is a download is an error, whose [outcome](crate::Error::outcome) has that.
     pub async fn goto(&self, address: &str) -> Result<Location> {
         self.go(Destination::Address(to_url(address)?)).await
     }

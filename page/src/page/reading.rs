@@ -5,13 +5,13 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 
 use super::Page;
-use crate::action::fill;
 use crate::action::pipeline::Action;
+use crate::action::{fill, toggle};
 use crate::client::Value;
 use crate::evaluate::{self, Wanted};
 use crate::locator::resolve;
 use crate::{
-    Condition, ConsoleMessage, Dialog, Element, FileChooser, Locator, Request, Result,
+    Condition, ConsoleMessage, Dialog, Download, Element, FileChooser, Locator, Request, Result,
     ScreenshotOptions, Snapshot, View, response_body, screenshot, wait,
 };
 
@@ -72,7 +72,7 @@ impl Page {
     pub async fn is_checked(&self, target: impl Into<Locator>) -> Result<bool> {
         let target = target.into();
         self.0
-            .run(&self.0.action_progress(target.to_string()), fill::is_checked(&self.0, &target))
+            .run(&self.0.action_progress(target.to_string()), toggle::is_checked(&self.0, &target))
             .await
     }
 
@@ -81,9 +81,24 @@ impl Page {
         wait::wait_for(&self.0, &condition, timeout).await
     }
 
+    /// Waits for a download of this tab or its popups to complete or fail. One that has ended since
+    /// the last action began counts too, and each is returned once.
+    pub async fn wait_for_download(&self, timeout: Duration) -> Result<Download> {
+        Ok(self.0.shown(self.0.downloads().next_ended(timeout).await?))
+    }
+
+    /// The downloads of this tab and its popups, oldest first.
+    pub fn downloads(&self) -> Vec<Download> {
+        self.0.shown(self.0.downloads().since(0))
+    }
+
     /// Calls a JavaScript function with JSON arguments, and awaits its result. A plain expression
     /// works too, but statements need a function around them. `undefined` becomes null, and an
-    /// exception an error with its stack. Ask for `()` to ignore the result.
+    /// exception an error with its stack. Ask for `()` to ignore the result. It runs as a user
+    /// gesture, so it may open a [file chooser](Self::file_chooser) or a popup.
+    ///
+    /// A date becomes its ISO text, a `Map` an object or a list of pairs, and NaN and the infinities
+    /// their names. What JSON cannot hold in any form is an error.
     ///
     /// ```no_run
     /// # async fn run(page: axref_page::Page) -> axref_page::Result<()> {
@@ -97,7 +112,7 @@ impl Page {
         function: &str,
         arguments: &[Value],
     ) -> Result<T> {
-        evaluate::decode(self.call(None, function, arguments).await?)
+        self.call(None, function, arguments).await
     }
 
     /// Like [`evaluate`](Self::evaluate), in an element's frame, with the element as first argument.
@@ -108,13 +123,22 @@ impl Page {
         arguments: &[Value],
     ) -> Result<T> {
         let element = self.locate(target).await?;
-        evaluate::decode(self.call(Some(&element), function, arguments).await?)
+        self.call(Some(&element), function, arguments).await
     }
 
     /// Takes a screenshot, and returns the encoded image.
     pub async fn screenshot(&self, options: &ScreenshotOptions) -> Result<Vec<u8>> {
         let action = Action::begin(&self.0).await;
         self.0.run(action.progress(), screenshot::take(&action, options)).await
+    }
+
+    /// The large scrolling box whose contents a screenshot of the whole page cuts off, if there is
+    /// one, with how many pixels it hides.
+    #[doc(hidden)]
+    pub async fn hidden_by_scroller(&self) -> Result<Option<(String, u64)>> {
+        self.0
+            .run(&self.0.action_progress("the page's boxes"), screenshot::hidden_part(&self.0))
+            .await
     }
 
     /// Prints the page to a PDF, with its backgrounds.
@@ -157,13 +181,18 @@ impl Page {
         self.0.redactor().body(body)
     }
 
-    async fn call(
+    async fn call<T: DeserializeOwned>(
         &self,
         element: Option<&Element>,
         function: &str,
         arguments: &[Value],
-    ) -> Result<Value> {
-        let call = evaluate::call(self.session(), element, function, arguments, Wanted::Value);
-        self.0.run(&self.0.call_progress("the script's result"), call).await
+    ) -> Result<T> {
+        let _choosers = self.0.intercept_file_choosers();
+        let call = async {
+            self.0.downloads().watch().await?;
+            evaluate::call(self.session(), element, function, arguments, Wanted::as_type::<T>())
+                .await
+        };
+        evaluate::decode(self.0.run(&self.0.call_progress("the script's result"), call).await?)
     }
 }

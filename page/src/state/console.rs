@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::Serialize;
 
-use super::bounded;
+use super::Tick;
 use crate::cdp::log::{LogEntry, LogEntryLevel, LogEntrySource};
 use crate::cdp::runtime::{
     self, ConsoleApiCalledType as CallType, PropertyPreview, PropertyPreviewType, RemoteObject,
@@ -12,9 +12,11 @@ use crate::cdp::runtime::{
 };
 use crate::client::Value;
 use crate::redact::{Redact, Redactor, mask_member, mask_named};
+use crate::text::bounded;
 use crate::{Session, client};
 
 const MESSAGES_KEPT: usize = 1000;
+const ERRORS_REPORTED: usize = 5;
 
 /// How grave a console message is, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -55,18 +57,36 @@ impl Redact for ConsoleMessage {
 }
 
 #[derive(Default)]
-pub(crate) struct ConsoleLog(VecDeque<ConsoleMessage>);
+pub(crate) struct ConsoleLog(VecDeque<(Tick, ConsoleMessage)>);
 
 impl ConsoleLog {
     pub(crate) fn messages(&self) -> Vec<ConsoleMessage> {
-        self.0.iter().cloned().collect()
+        self.0.iter().map(|(_, message)| message.clone()).collect()
+    }
+
+    /// The first few that differ. The browser asks for an icon by itself, whatever was done.
+    pub(crate) fn errors_since(&self, since: Tick) -> Vec<ConsoleMessage> {
+        let mut errors: Vec<ConsoleMessage> = Vec::new();
+        for (_, message) in self.0.iter().skip_while(|(at, _)| *at <= since) {
+            let is_new = errors.iter().all(|known| known.text != message.text);
+            let is_error = message.level == Level::Error && !message.url.ends_with("/favicon.ico");
+            if is_error && is_new && errors.len() < ERRORS_REPORTED {
+                errors.push(message.clone());
+            }
+        }
+        errors
     }
 
     pub(super) fn begin_document(&mut self) {
-        self.0.iter_mut().for_each(|message| message.is_current = false);
+        self.0.iter_mut().for_each(|(_, message)| message.is_current = false);
     }
 
-    pub(super) fn add_call(&mut self, session: &Session, call: &runtime::ConsoleApiCalled) {
+    pub(super) fn add_call(
+        &mut self,
+        session: &Session,
+        call: &runtime::ConsoleApiCalled,
+        now: Tick,
+    ) {
         if call.args.iter().any(|value| value.object_id.is_some()) {
             release_objects(session);
         }
@@ -83,18 +103,30 @@ impl ConsoleLog {
             &text,
             caller.map(|frame| &*frame.url),
             caller.map(|frame| frame.line_number),
+            now,
         );
     }
 
-    pub(super) fn add_exception(&mut self, session: &Session, thrown: &runtime::ExceptionThrown) {
+    pub(super) fn add_exception(
+        &mut self,
+        session: &Session,
+        thrown: &runtime::ExceptionThrown,
+        now: Tick,
+    ) {
         release_objects(session);
         let details = &thrown.exception_details;
         let exception = details.exception.as_ref().map(preview).unwrap_or_default();
         let text = format!("{} {exception}", details.text);
-        self.add(Level::Error, text.trim_end(), details.url.as_deref(), Some(details.line_number));
+        self.add(
+            Level::Error,
+            text.trim_end(),
+            details.url.as_deref(),
+            Some(details.line_number),
+            now,
+        );
     }
 
-    pub(super) fn add_browser_entry(&mut self, entry: &LogEntry) {
+    pub(super) fn add_browser_entry(&mut self, entry: &LogEntry, now: Tick) {
         // A worker's own session has told of these.
         if entry.source == LogEntrySource::Worker {
             return;
@@ -105,27 +137,36 @@ impl ConsoleLog {
             LogEntryLevel::Verbose => Level::Debug,
             _ => Level::Info,
         };
-        self.add(level, &entry.text, entry.url.as_deref(), entry.line_number);
+        self.add(level, &entry.text, entry.url.as_deref(), entry.line_number, now);
     }
 
     /// What the event told is missing from the page's state, so those who read no log hear of it too.
-    pub(super) fn report_unreadable_event(&mut self, error: &client::Error) {
+    pub(super) fn report_unreadable_event(&mut self, error: &client::Error, now: Tick) {
         tracing::warn!(%error, "could not read an event");
-        self.add(Level::Warning, &format!("axref could not read an event: {error}"), None, None);
+        self.add(
+            Level::Warning,
+            &format!("axref could not read an event: {error}"),
+            None,
+            None,
+            now,
+        );
     }
 
     /// Chrome counts lines from 0.
-    fn add(&mut self, level: Level, text: &str, url: Option<&str>, line: Option<i64>) {
+    fn add(&mut self, level: Level, text: &str, url: Option<&str>, line: Option<i64>, now: Tick) {
         if self.0.len() == MESSAGES_KEPT {
             self.0.pop_front();
         }
-        self.0.push_back(ConsoleMessage {
-            level,
-            text: bounded(text),
-            url: bounded(url.unwrap_or_default()),
-            line: line.and_then(|line| u64::try_from(line).ok()).map(|line| line + 1),
-            is_current: true,
-        });
+        self.0.push_back((
+            now,
+            ConsoleMessage {
+                level,
+                text: bounded(text),
+                url: bounded(url.unwrap_or_default()),
+                line: line.and_then(|line| u64::try_from(line).ok()).map(|line| line + 1),
+                is_current: true,
+            },
+        ));
     }
 }
 

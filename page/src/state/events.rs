@@ -1,8 +1,5 @@
 //! The events that a page follows, and where each comes from.
-#![expect(
-    deprecated,
-    reason = "the successor of `Page.downloadWillBegin` comes only to a client that replaces the user's download setting"
-)]
+#![expect(deprecated, reason = "`download/of_tab.rs` says why a tab's download events stay")]
 
 use crate::Session;
 use crate::cdp::{input, inspector, log, network, page, runtime, target};
@@ -55,6 +52,7 @@ events! {
     network::RequestWillBeSent,
     network::ResponseReceived,
     page::DomContentEventFired,
+    page::DownloadProgress,
     page::DownloadWillBegin,
     page::FileChooserOpened,
     page::FrameDetached,

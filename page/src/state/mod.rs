@@ -11,15 +11,5 @@ pub(crate) mod settings;
 mod spawned;
 pub(crate) mod tab_state;
 
-const MAX_TEXT_BYTES: usize = 4096;
-
 /// A count of events, which orders them against an action's start.
 pub(crate) type Tick = u64;
-
-/// Cuts a text from the page to what a log keeps.
-fn bounded(text: &str) -> String {
-    match text.char_indices().find(|(at, _)| *at >= MAX_TEXT_BYTES) {
-        Some((cut, _)) => format!("{}…", &text[..cut]),
-        None => text.to_owned(),
-    }
-}

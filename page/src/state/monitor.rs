@@ -11,6 +11,7 @@ use tokio::task::AbortHandle;
 use super::events::SourceKind;
 use super::tab_state::TabState;
 use crate::cdp::page;
+use crate::download::of_tab::Downloads;
 use crate::intercept::rules::Rules;
 use crate::{Result, Session, lock};
 
@@ -24,8 +25,12 @@ pub(crate) struct Monitor {
 }
 
 impl Monitor {
-    pub(crate) async fn start(tab: &Session, rules: Arc<Rules>) -> Result<Arc<Self>> {
-        let mut state = TabState::new(rules);
+    pub(crate) async fn start(
+        tab: &Session,
+        rules: Arc<Rules>,
+        downloads: Arc<Downloads>,
+    ) -> Result<Arc<Self>> {
+        let mut state = TabState::new(rules, downloads);
         let setup = state.sessions_mut().follow(tab.clone(), SourceKind::Tab);
         let frames = tab.send(page::GetFrameTree::new()).timeout(START_TIMEOUT.min(tab.timeout()));
         let monitor = Arc::new(Self {

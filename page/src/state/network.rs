@@ -5,14 +5,15 @@ use std::collections::VecDeque;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 
+use super::Tick;
 use super::events::{Source, SourceKind};
 use super::sessions::MAX_POST_BYTES;
-use super::{Tick, bounded};
 use crate::Session;
 use crate::cdp::network;
 use crate::client::Value;
 use crate::client::serde_json::Map;
 use crate::redact::{Redact, Redactor};
+use crate::text::bounded;
 
 const REQUESTS_KEPT: usize = 1000;
 /// The kinds whose arrival changes what a page shows.

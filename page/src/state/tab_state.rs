@@ -13,6 +13,7 @@ use super::sessions::{Next, Sessions};
 use super::spawned::Spawned;
 use crate::cdp::input::DragData;
 use crate::cdp::page::{self, ClientNavigationDisposition as Disposition};
+use crate::download::of_tab::Downloads;
 use crate::intercept::rules::Rules;
 
 pub(crate) struct TabState {
@@ -21,6 +22,7 @@ pub(crate) struct TabState {
     navigation: Navigation,
     prompts: Prompts,
     spawned: Spawned,
+    downloads: Arc<Downloads>,
     console: ConsoleLog,
     network: RequestLog,
     /// What the native drag carries that Chrome has handed over to us.
@@ -28,13 +30,14 @@ pub(crate) struct TabState {
 }
 
 impl TabState {
-    pub(super) fn new(rules: Arc<Rules>) -> Self {
+    pub(super) fn new(rules: Arc<Rules>, downloads: Arc<Downloads>) -> Self {
         Self {
             now: 0,
             sessions: Sessions::new(rules),
             navigation: Navigation::default(),
             prompts: Prompts::default(),
             spawned: Spawned::default(),
+            downloads,
             console: ConsoleLog::default(),
             network: RequestLog::default(),
             drag: None,
@@ -81,6 +84,12 @@ impl TabState {
         self.prompts.close_chooser();
     }
 
+    /// Notes that a link with `download` has been followed, which no event tells at once.
+    pub(crate) fn note_download_link(&mut self) {
+        self.now += 1;
+        self.spawned.note_download_link(self.now);
+    }
+
     pub(crate) fn note_origin(&mut self, origin: &str) {
         self.navigation.note_origin(origin);
     }
@@ -97,7 +106,7 @@ impl TabState {
                 Next::Event(source, event) => match event.and_then(|one| events::decode(&one)) {
                     Ok(Some(event)) => self.take(&source, event),
                     Ok(None) => {}
-                    Err(error) => self.console.report_unreadable_event(&error),
+                    Err(error) => self.console.report_unreadable_event(&error, self.now),
                 },
                 Next::Ended(source) => {
                     self.network.abandon_session(&source.session);
@@ -124,7 +133,8 @@ impl TabState {
             Event::JavascriptDialogClosed(_) => self.prompts.close_dialog(now),
             Event::FileChooserOpened(chooser) => self.prompts.open_chooser(session, &chooser, now),
             Event::WindowOpen(_) => self.spawned.note_popup(now),
-            Event::DownloadWillBegin(download) => self.spawned.note_download(&download, now),
+            Event::DownloadWillBegin(download) => self.downloads.note_beginning(download),
+            Event::DownloadProgress(progress) => self.downloads.note_progress(&progress),
 
             Event::FrameRequestedNavigation(request) => match request.disposition {
                 Disposition::CurrentTab => self.navigation.request(request.frame_id, now),
@@ -155,9 +165,9 @@ impl TabState {
                 self.network.end(session, &end.request_id, Some(end.error_text), now)
             }
 
-            Event::ConsoleApiCalled(call) => self.console.add_call(session, &call),
-            Event::ExceptionThrown(thrown) => self.console.add_exception(session, &thrown),
-            Event::EntryAdded(added) => self.console.add_browser_entry(&added.entry),
+            Event::ConsoleApiCalled(call) => self.console.add_call(session, &call, now),
+            Event::ExceptionThrown(thrown) => self.console.add_exception(session, &thrown, now),
+            Event::EntryAdded(added) => self.console.add_browser_entry(&added.entry, now),
 
             Event::DomContentEventFired(_)
             | Event::TargetCrashed(_)

@@ -19,6 +19,8 @@ pub static SNAPSHOT_SCRIPT: Script = Script::new(
     None,
     &[
         include_str!("../js/dom.js"),
+        include_str!("../js/text_match.js"),
+        include_str!("../js/selector_syntax.js"),
         include_str!("../js/selectors.js"),
         include_str!("../js/states.js"),
         include_str!("../js/scan_cache.js"),
@@ -32,6 +34,7 @@ pub static SNAPSHOT_SCRIPT: Script = Script::new(
         include_str!("../js/seams.js"),
         include_str!("../js/drawn_order.js"),
         include_str!("../js/aria_hidden.js"),
+        include_str!("../js/row_reuse.js"),
         include_str!("../js/identity.js"),
         include_str!("../js/abilities.js"),
         include_str!("../js/dom_facts.js"),

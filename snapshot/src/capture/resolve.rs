@@ -24,6 +24,8 @@ crate::entries! {
 struct Inspected {
     connected: bool,
     is_drawn: bool,
+    /// `None` for a node that is no control, and so is bound to no row.
+    row_reuses: Option<u32>,
     /// A hidden element has none.
     label: Option<Label>,
     /// For a node that is shown though it lies under `aria-hidden`.
@@ -49,6 +51,9 @@ pub(super) async fn check(
     let inspected = element.run(inspect()).await?;
     if !inspected.connected {
         return Err(Error::new(ErrorKind::StaleRef, "its element is gone"));
+    }
+    if inspected.row_reuses.is_some_and(|count| count != identity.row_reuses) {
+        return Err(Error::new(ErrorKind::StaleRef, "its row now stands for another item"));
     }
     let Some(now) = now else {
         return if inspected.is_drawn { Ok(element) } else { Err(hidden()) };

@@ -254,7 +254,9 @@ export function examine({ element, tag }, signs, items) {
 
   const { width, height } = element.getBoundingClientRect();
   const isWordless = !showsWords(element);
-  const occupies = (width > 0 && height > 0) || /\S/.test(element.textContent);
+  // The box of a flat SVG line leaves its stroke out.
+  const hasArea = element instanceof SVGElement ? width + height > 0 : width * height > 0;
+  const occupies = hasArea || /\S/.test(element.textContent);
   if (!occupies || !isVisible(element)) return undefined;
   const isContainer =
     !(looksClickable || isItem || draggable || control) &&

@@ -23,6 +23,7 @@ import { sortRows } from "./drawn_order.js";
 import { hintOf } from "./hints.js";
 import { isLazy } from "./lazy_content.js";
 import { currentListeners } from "./listeners.js";
+import { findReusedControls } from "./row_reuse.js";
 import { childEntries, entryOf } from "./scan_cache.js";
 import { createSeamFinder } from "./seams.js";
 import { statesOf } from "./states.js";
@@ -49,6 +50,7 @@ import { statesOf } from "./states.js";
  * @property {import("./states.js").States} [states]
  * @property {import("./stand_ins.js").StandIn[]} [standIns]
  * @property {Node[]} [rows]
+ * @property {number} [rowReuses]
  */
 
 /** @typedef {ReturnType<typeof createWalk>} Walk */
@@ -83,6 +85,8 @@ function createWalk() {
     withSeams: new Set(),
     /** Those that another element may name. @type {Element[]} */
     labelled: [],
+    /** All that can be acted on. @type {Entry[]} */
+    controls: [],
     /** @type {Element[]} */
     lazyElements: [],
     /** @type {ShadowRoot[]} */
@@ -124,6 +128,8 @@ export function findFacts(only) {
   }
   addSpacedNames(walk);
   addActiveDescendant(walk);
+  for (const { element, count } of findReusedControls(walk.controls))
+    add(walk, element, { rowReuses: count });
   const { found, roots, lazyElements, modal } = walk;
   for (const node of modal ? found.keys() : []) {
     if (modal && !drawnLineage(node).includes(modal)) found.delete(node);
@@ -205,6 +211,7 @@ function addFacts(walk, entry, style, context) {
   const isIcon = !isControl && (context & IN_ENTRY) > 0 && isEntryIcon(entry, listens);
 
   if (isControl) {
+    walk.controls.push(entry);
     if (listens || !entry.speaks) add(walk, element, examineControl(entry, listens));
   } else {
     const looksClickable =
@@ -222,7 +229,10 @@ function addFacts(walk, entry, style, context) {
       (items.size && items.has(element))
     ) {
       const signs = { listens, looksClickable, looksDraggable, scrollable, isEntry };
-      add(walk, element, examine(entry, signs, items));
+      const facts = examine(entry, signs, items);
+      add(walk, element, facts);
+      if (facts?.clickable || facts?.draggable || facts?.control || facts?.editable)
+        walk.controls.push(entry);
     }
   }
   if (entry.hasStates) {

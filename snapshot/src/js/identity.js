@@ -2,6 +2,7 @@
 
 import { createRegionReader } from "./aria_hidden.js";
 import { ARIA_HIDDEN, collapseSpace, drawnLineage, is, isRendered, visibleText } from "./dom.js";
+import { checkRow } from "./row_reuse.js";
 
 const MAX_LABEL_LENGTH = 200;
 
@@ -36,6 +37,7 @@ export function inspect(node) {
   return {
     connected,
     isDrawn,
+    rowReuses: checkRow(node),
     label: node instanceof Element && isDrawn ? labelOf(node) : null,
     standIn: standIn && { role: standIn.role, name: standIn.name ?? "" },
   };

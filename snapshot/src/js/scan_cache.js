@@ -29,6 +29,7 @@ import { HAS_STATES } from "./states.js";
  * @property {boolean} ariaHidden
  * @property {boolean} rendered whether it was when last asked
  * @property {boolean} speaks whether it is a control that is known to have text
+ * @property {string | null} text a link's, once it has been read
  * @property {ShadowRoot | undefined} root
  * @property {CSSStyleDeclaration | undefined} style
  * @property {number} context what its latest scan found around it, for its children
@@ -101,6 +102,7 @@ export function entryOf(element, parent) {
     ariaHidden: false,
     rendered: false,
     speaks: false,
+    text: null,
     context: 0,
     block: null,
     box: null,
@@ -159,7 +161,10 @@ export function outdateEntries(batch) {
     for (const node of addedNodes) entries.delete(node);
     const holder = entry ?? entries.get(drawnParent(target) ?? target) ?? null;
     if (holder && type === "characterData") holder.children = null;
-    for (let up = holder; up; up = up.parent) up.speaks = false;
+    for (let up = holder; up; up = up.parent) {
+      up.speaks = false;
+      up.text = null;
+    }
   }
 }
 

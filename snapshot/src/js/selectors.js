@@ -1,25 +1,130 @@
-// The CSS selector engine, for views and for locators.
+// The CSS selector engine, for views and for locators. Its combinators cross shadow roots.
 
-import { shadowOf, withNodes } from "./dom.js";
+import { is, isVisible, parentNode, shadowOf, visibleText, withNodes } from "./dom.js";
+import { ADDED_PSEUDO, parseSelector, unquote } from "./selector_syntax.js";
+import { textMatcher } from "./text_match.js";
+
+/** @import { Compound } from "./selector_syntax.js" */
+
+/** @typedef {"open" | "known"} Reach which shadow roots to enter */
+/** @typedef {(element: Element, scope: Node) => boolean} Test */
+
+const MAX_TEXT_LENGTH = 100_000;
+
+/**
+ * The elements below `scope`, with those of a shadow root after its host.
+ * @param {Document | Element | ShadowRoot} scope
+ * @param {Reach} reach
+ * @returns {Element[]}
+ */
+function descendantsOf(scope, reach) {
+  const inside = (/** @type {Element} */ host) => {
+    const root = reach === "open" ? host.shadowRoot : shadowOf(host);
+    return root ? descendantsOf(root, reach) : [];
+  };
+  const all = scope instanceof Element ? inside(scope) : [];
+  for (const element of scope.querySelectorAll("*")) {
+    all.push(element);
+    for (const inner of inside(element)) all.push(inner);
+  }
+  return all;
+}
+
+/** @param {Element} element */
+function parentOrHost(element) {
+  const parent = parentNode(element);
+  return parent instanceof ShadowRoot ? parent.host : parent;
+}
+
+/**
+ * Whether the text that is drawn in an element matches.
+ * @param {Element} element
+ * @param {(text: string) => boolean} matches
+ */
+export function showsText(element, matches) {
+  const isButton = is(element, "input[type=submit], input[type=button]");
+  const value = isButton ? /** @type {HTMLInputElement} */ (element).value : null;
+  return matches(value ?? visibleText(element, MAX_TEXT_LENGTH));
+}
+
+/**
+ * @param {Compound["pseudos"][number]} pseudo
+ * @param {Reach} reach
+ * @returns {Test}
+ */
+function compilePseudo({ name, argument }, reach) {
+  if (name === "scope") return (element, scope) => element === scope || is(element, ":root");
+  if (name === "visible")
+    return (element) => isVisible(element) && element.getBoundingClientRect().height > 0;
+  if (name === "has") {
+    const test = compile(argument, reach, true);
+    const looksBeside = /(^|,)\s*[+~]/.test(argument);
+    return (element) => {
+      const around = (looksBeside && element.parentElement) || element;
+      return descendantsOf(around, reach).some((other) => test(other, element));
+    };
+  }
+  if (name === "is" || name === "not") {
+    const test = compile(argument, reach, false);
+    return (element, scope) => test(element, scope) === (name === "is");
+  }
+  const matches = textMatcher(unquote(argument), name === "text-is" ? "exact" : "part");
+  const has = (/** @type {Element} */ element) => showsText(element, matches);
+  if (name === "has-text") return has;
+  return (element) => has(element) && ![...element.children].some(has);
+}
+
+/**
+ * @param {string} selector
+ * @param {Reach} reach
+ * @param {boolean} isRelative whether all of it must lie in the scope, as inside `:has()`
+ * @returns {Test}
+ */
+function compile(selector, reach, isRelative) {
+  const chains = parseSelector(selector).map((chain) =>
+    chain.map(({ combinator, css, pseudos }) => {
+      // This throws for what is not valid, though no element may ever get that far.
+      is(document.documentElement, css || "*");
+      return { combinator, css, tests: pseudos.map((pseudo) => compilePseudo(pseudo, reach)) };
+    }),
+  );
+  /** @type {(chain: (typeof chains)[number], at: number, node: Node, scope: Node) => boolean} */
+  const matchesUpTo = (chain, at, node, scope) => {
+    const step = chain[at];
+    if (!step) return node === scope;
+    if (!(node instanceof Element) || (step.css && !is(node, step.css))) return false;
+    if (!step.tests.every((test) => test(node, scope))) return false;
+    if (at === 0 && step.combinator === " " && !isRelative) return true;
+    const goesUp = step.combinator === " " || step.combinator === ">";
+    const goesOn = step.combinator === " " || step.combinator === "~";
+    for (let /** @type {Node | null} */ other = node; other instanceof Element;) {
+      other = goesUp ? parentOrHost(other) : other.previousElementSibling;
+      if (other && matchesUpTo(chain, at - 1, other, scope)) return true;
+      if (!goesOn) break;
+    }
+    return false;
+  };
+  return (element, scope) =>
+    chains.some((chain) => matchesUpTo(chain, chain.length - 1, element, scope));
+}
 
 /**
  * The matches below `scope` and in the shadow roots there, or null if the selector is not valid.
  * @param {Document | Element} scope
  * @param {string} selector
- * @param {"open" | "known"} reach which shadow roots to enter
+ * @param {Reach} reach
  * @returns {Element[] | null}
  */
 export function queryAll(scope, selector, reach) {
-  /** @type {ParentNode[]} */
-  const roots = [scope];
-  const enter = (/** @type {Element} */ element) => {
-    const root = reach === "open" ? element.shadowRoot : shadowOf(element);
-    if (root) roots.push(root);
-  };
-  if (scope instanceof Element) enter(scope);
-  for (const root of roots) root.querySelectorAll("*").forEach(enter);
+  const all = descendantsOf(scope, reach);
+  const isPlain = !ADDED_PSEUDO.test(selector) && !/^\s*>/.test(selector);
   try {
-    return roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+    if (isPlain && all.every((element) => element.getRootNode() === document))
+      return [...scope.querySelectorAll(selector)];
+    const test = compile(selector, reach, false);
+    // Only the browser knows `:host`.
+    const isForHost = selector.includes(":host");
+    return all.filter((element) => test(element, scope) || (isForHost && is(element, selector)));
   } catch {
     return null;
   }

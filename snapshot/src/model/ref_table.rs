@@ -23,6 +23,8 @@ pub(crate) struct Identity {
     pub(crate) name: Arc<str>,
     /// For an element that has only its text to be known by.
     pub(crate) label: Option<Label>,
+    /// Binds a control to the item that its row stands for. `js/row_reuse.js` counts these.
+    pub(crate) row_reuses: u32,
 }
 
 /// An element's text, as `js/identity.js` reads it.
@@ -51,7 +53,8 @@ impl Identity {
             (Some(ours), Some(theirs)) => ours.is_same(theirs),
             (ours, theirs) => ours.is_none() && theirs.is_none(),
         };
-        self.role == other.role && self.name == other.name && same_label
+        let same_row = self.row_reuses == other.row_reuses;
+        self.role == other.role && self.name == other.name && same_label && same_row
     }
 }
 

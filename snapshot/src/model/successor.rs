@@ -23,6 +23,8 @@ pub(crate) fn describe(then: &[Line], at: usize, now: &[Line]) -> String {
     let new: Vec<&Line> = alike.filter(|line| !old_refs.contains(&line.reference)).collect();
     let had_twins = then.iter().filter(|line| is_alike(line, old)).count() > 1;
     match (&new[..], now.iter().find(|line| line.key == old.key)) {
+        // Only its row has changed, so what looks the same is another control.
+        (_, Some(same)) if is_alike(same, old) => String::new(),
         ([only], _) if !had_twins => {
             format!(
                 " The page now has {}, with the same role and name.",

@@ -38,6 +38,8 @@ pub(crate) struct DomFacts {
     pub(crate) states: Option<Box<DomStates>>,
     /// Its children as they are drawn, where that is not their order.
     pub(crate) rows: Vec<Id>,
+    /// For a control, how often the rows around it have come to stand for another item.
+    pub(crate) row_reuses: u32,
     /// For an `aria-hidden` region that is to be shown: itself, and what is drawn in it.
     pub(crate) stand_ins: Vec<StandIn>,
     /// Its descendants, for an element that Chrome's tree may lack.

@@ -75,6 +75,7 @@ impl PendingNode {
             role: node.kind.role(),
             name: name.clone().unwrap_or_default(),
             label: None,
+            row_reuses: 0,
         };
         let line = Line {
             depth: 0,
@@ -151,6 +152,7 @@ impl PendingNode {
     fn apply(&mut self, facts: &DomFacts) {
         self.hint =
             safe_hint(&facts.hint).filter(|_| self.name.is_none() || self.kind == Kind::Picker);
+        self.identity.row_reuses = facts.row_reuses;
         self.states.add_if(facts.draggable, State::Draggable);
         self.states.add_if(facts.droppable, State::Droppable);
         if !self.role.is_control() {

@@ -36,9 +36,25 @@ pub(super) struct Flags {
     startup: Startup,
 }
 
-pub(super) async fn choose_tab(browser: &Browser, wanted: Option<&str>) -> Result<Target> {
+/// The tab that the user is looking at, with a note if others could be meant.
+async fn guess_tab(browser: &Browser) -> Result<(Target, Option<Note>)> {
+    let front = browser.front_tabs().await?;
+    let Some((first, rest)) = front.split_first() else {
+        return Ok((browser.current_tab().await?, None));
+    };
+    let listed = if rest.is_empty() { Vec::new() } else { browser.tabs().await? };
+    let indexed =
+        |tab: &Target| Some((listed.iter().position(|one| one.id() == tab.id())?, tab.clone()));
+    let others = rest.iter().filter_map(indexed).collect();
+    Ok((first.clone(), indexed(first).map(|taken| Note::GuessedTab { taken, others })))
+}
+
+pub(super) async fn choose_tab(
+    browser: &Browser,
+    wanted: Option<&str>,
+) -> Result<(Target, Option<Note>)> {
     let Some(wanted) = wanted.map(|wanted| wanted.trim().to_lowercase()) else {
-        return Ok(browser.current_tab().await?);
+        return guess_tab(browser).await;
     };
     let tabs = browser.tabs().await?;
     let texts = |tab: &Target| [tab.title(), tab.url(), tab.id().as_str()].map(str::to_lowercase);
@@ -56,7 +72,7 @@ pub(super) async fn choose_tab(browser: &Browser, wanted: Option<&str>) -> Resul
     };
     let found = tests.into_iter().map(passing).find(|found| !found.is_empty());
     let (problem, listed) = match found {
-        Some(found) if found.len() == 1 => return Ok(found[0].1.clone()),
+        Some(found) if found.len() == 1 => return Ok((found[0].1.clone(), None)),
         Some(found) => ("several tabs match", found),
         None => ("no tab matches", passing(&|_, _| true)),
     };
@@ -105,12 +121,12 @@ impl Flags {
     ) -> Result<Report> {
         let options = SnapshotOptions::new().live(false);
         let Some(url) = url else {
-            let tab = browser.attach(choose_tab(browser, self.tab.as_deref()).await?.id()).await?;
+            let (tab, guess) = choose_tab(browser, self.tab.as_deref()).await?;
+            let tab = browser.attach(tab.id()).await?;
             let snapshot = capture(&Snapshotter::with_options(tab, options), request).await?;
-            let notes = vec![Note::Page {
-                url: snapshot.url().to_owned(),
-                title: snapshot.title().to_owned(),
-            }];
+            let page =
+                Note::Page { url: snapshot.url().to_owned(), title: snapshot.title().to_owned() };
+            let notes = guess.into_iter().chain([page]).collect();
             return Ok(Report { notes, tree: Some(Tree::Page(snapshot)), ..Report::default() });
         };
         // A user's browser gets a tab of its own for this, and keeps its current one.

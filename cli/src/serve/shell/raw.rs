@@ -5,6 +5,7 @@ use std::io::Write;
 
 use axref_page::Session;
 use axref_page::client::{self, EventOptions};
+use axref_page::internal::Redactor;
 use clap::Args;
 use serde_json::{Value, json};
 
@@ -12,7 +13,8 @@ use super::Output;
 use super::once::choose_tab;
 use crate::context::settings::Attachment;
 use crate::render::escape::json_text;
-use crate::{Error, Result};
+use crate::report::Report;
+use crate::{Error, Reply, Result};
 
 /// These belong to the browser, and need no tab.
 const BROWSER_DOMAINS: [&str; 4] = ["Browser", "Target", "SystemInfo", "Extensions"];
@@ -62,7 +64,12 @@ impl Destination {
         if self.browser || (self.tab.is_none() && BROWSER_DOMAINS.contains(&domain_of(name))) {
             return Ok(browser.session().clone());
         }
-        Ok(browser.attach(choose_tab(&browser, self.tab.as_deref()).await?.id()).await?)
+        let (tab, guess) = choose_tab(&browser, self.tab.as_deref()).await?;
+        let report = Report { notes: guess.into_iter().collect(), ..Report::default() };
+        for line in Reply::new(report, &Redactor::default()).event_lines() {
+            eprintln!("axref: {line}");
+        }
+        Ok(browser.attach(tab.id()).await?)
     }
 }
 

@@ -61,9 +61,11 @@ pub(super) fn of(tool: &Entry) -> Command {
     let long_name = tool.info.name.replace('_', "-");
     let argument = |(name, schema): (&String, &Value)| {
         let place = tool.info.positional.iter().position(|positional| positional == name);
-        let is_required = spec.parameters["required"]
-            .as_array()
-            .is_some_and(|all| all.iter().any(|one| one == name));
+        // A word can be left out only if all those after it can.
+        let later = place.map_or(&[][..], |place| &tool.info.positional[place..]);
+        let required = spec.parameters["required"].as_array().into_iter().flatten();
+        let is_required =
+            required.into_iter().any(|one| one == name || later.iter().any(|word| one == word));
         let arg = Arg::new(name)
             .help(schema["description"].as_str().unwrap_or_default().to_owned())
             .required(is_required);

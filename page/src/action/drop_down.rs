@@ -1,0 +1,198 @@
+//! Chooses options of a drop-down that a page has built itself, by opening it and clicking them.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use tokio::time::{Instant, sleep};
+
+use super::actionability::next_frame;
+use super::click::{Purpose, click};
+use super::pipeline::Action;
+use super::verify::{ReadBack, Wanted};
+use crate::input::keyboard;
+use crate::script::PAGE_SCRIPT;
+use crate::settle::POLL_INTERVAL;
+use crate::snapshot::internal::WithNodes;
+use crate::snapshot::quote;
+use crate::{Click, Element, Error, ErrorKind, Locator, Result};
+
+/// How many looks a list gets to show what it is about to, or to close by itself.
+const LOOKS: usize = 8;
+/// A filter may wait this long after a key before it searches.
+const FILTER_DELAY: Duration = Duration::from_secs(1);
+const MAX_UNWANTED: usize = 50;
+
+axref_snapshot::entries! {
+    PAGE_SCRIPT:
+    /// Finds the drop-down that an element stands for. The other entries take that one.
+    fn begin_drop_down() -> WithNodes<()> = beginDropDown;
+    fn drop_down_state() -> State = dropDownState;
+    fn select_filter() -> bool = selectFilter;
+    fn find_option(wanted: &str) -> WithNodes<Search> = findOption;
+    fn scroll_to_option(wanted: &str) -> () = scrollToOption;
+    fn find_unwanted_option() -> WithNodes<()> = findUnwantedOption;
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct State {
+    is_open: bool,
+    /// It is a plain list, or does not tell for sure when it has closed.
+    stays_open: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Search {
+    offered: Vec<String>,
+    /// The option is chosen already, and a click might undo that.
+    is_done: bool,
+}
+
+struct DropDown<'a> {
+    action: &'a Action<'a>,
+    target: &'a Locator,
+    control: Element,
+}
+
+pub(super) async fn select(
+    action: &Action<'_>,
+    target: &Locator,
+    element: &Element,
+    labels: &[&str],
+) -> Result<()> {
+    let Some(control) = element.find(begin_drop_down()).await?.1.pop() else {
+        let message = format!("{target} is not a drop-down; click it, and then click the option");
+        return Err(Error::new(ErrorKind::Refused, message));
+    };
+    if labels.is_empty() {
+        return Err(Error::new(ErrorKind::Refused, format!("{target} needs an option to choose")));
+    }
+    let drop_down = DropDown { action, target, control };
+    for label in labels {
+        action.progress().renew();
+        drop_down.open().await?;
+        match drop_down.find(label).await {
+            Ok(Some(option)) => drop_down.press(&option, label).await?,
+            Ok(None) => {}
+            Err(error) => {
+                drop_down.close().await?;
+                return Err(error);
+            }
+        }
+    }
+    action.expect(ReadBack::new(target, &drop_down.control, Wanted::Options));
+    match drop_down.finish().await {
+        // The choice has led to another page.
+        Err(error) if error.is_gone() => Ok(()),
+        finished => finished,
+    }
+}
+
+impl DropDown<'_> {
+    async fn state(&self) -> Result<State> {
+        next_frame(&self.control).await?;
+        Ok(self.control.run(drop_down_state()).await?)
+    }
+
+    async fn open(&self) -> Result<()> {
+        if self.state().await?.is_open {
+            return Ok(());
+        }
+        let opened =
+            click(self.action, &(&self.control).into(), &Click::new(), Purpose::Preparing).await;
+        opened.map_err(|error| self.about("could not be opened", error))
+    }
+
+    async fn press(&self, option: &Element, label: &str) -> Result<()> {
+        self.action.progress().renew();
+        let pressed = click(self.action, &option.into(), &Click::new(), Purpose::Deciding).await;
+        pressed.map_err(|error| self.about(&format!("has the option {}", quote(label)), error))
+    }
+
+    fn about(&self, what: &str, error: Error) -> Error {
+        let message = format!("{} {what}, but {error}", self.target);
+        error.reworded(message)
+    }
+
+    /// Looks for an option, then scrolls for it, and then filters for it. `None` if it is chosen.
+    async fn find(&self, label: &str) -> Result<Option<Element>> {
+        let mut filtered_at = None;
+        let mut has_scrolled = false;
+        let mut looks = 0;
+        loop {
+            self.action.progress().wait_for(format!("{} to show its options", self.target));
+            let (search, mut found) = self.control.find(find_option(label)).await?;
+            if found.len() > 1 {
+                let message =
+                    format!("{} has several options {}; click one", self.target, quote(label));
+                return Err(Error::new(ErrorKind::Ambiguous, message));
+            }
+            if let Some(option) = found.pop() {
+                return Ok(Some(option).filter(|_| !search.is_done));
+            }
+            looks += 1;
+            let has_filtered_in_vain = filtered_at
+                .is_some_and(|at: Instant| at.elapsed() > FILTER_DELAY && !self.is_loading());
+            if has_filtered_in_vain || self.action.progress().is_overdue() {
+                if filtered_at.is_some() && self.control.run(select_filter()).await? {
+                    keyboard::press(self.control.session(), "Delete").await?;
+                }
+                return Err(self.lacks(&search.offered));
+            }
+            if !search.offered.is_empty() && !has_scrolled {
+                has_scrolled = true;
+                self.control.run(scroll_to_option(label)).await?;
+            } else if filtered_at.is_none()
+                && (has_scrolled || looks > LOOKS)
+                && self.control.run(select_filter()).await?
+            {
+                keyboard::insert_text(self.control.session(), label).await?;
+                // Some filters listen only for keys.
+                keyboard::press(self.control.session(), "Shift").await?;
+                filtered_at = Some(Instant::now());
+            }
+            sleep(POLL_INTERVAL).await;
+        }
+    }
+
+    fn is_loading(&self) -> bool {
+        let since = self.action.mark_start();
+        self.action.tab().monitor().state().network().awaits(since, u64::MAX)
+    }
+
+    fn lacks(&self, offered: &[String]) -> Error {
+        let offers = match offered {
+            [] => "it shows none".to_owned(),
+            some => format!("it shows {}", quote(&some.join(" | "))),
+        };
+        Error::new(ErrorKind::NotFound, format!("{} has no such option; {offers}", self.target))
+    }
+
+    /// A list that takes several stays open, and may hold others from before.
+    async fn finish(&self) -> Result<()> {
+        for _ in 0..LOOKS {
+            if !self.state().await?.is_open {
+                return Ok(());
+            }
+        }
+        for _ in 0..MAX_UNWANTED {
+            let Some(option) = self.control.find(find_unwanted_option()).await?.1.pop() else {
+                break;
+            };
+            self.press(&option, "that was chosen before").await?;
+            next_frame(&self.control).await?;
+        }
+        self.close().await
+    }
+
+    /// Escape is pressed only on a list that says it is open, because it would close a dialog too.
+    async fn close(&self) -> Result<()> {
+        self.action.begin_input(Duration::ZERO);
+        let state = self.state().await?;
+        if state.is_open && !state.stays_open {
+            keyboard::press(self.control.session(), "Escape").await?;
+        }
+        Ok(())
+    }
+}

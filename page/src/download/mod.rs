@@ -1,0 +1,8 @@
+//! Downloads: what a tab has begun, how each has ended, and where its file is.
+
+mod file;
+mod listener;
+pub(crate) mod log;
+pub(crate) mod of_tab;
+pub(crate) mod record;
+pub(crate) mod watcher;

@@ -1,0 +1,93 @@
+// Gives a drop-down, date or slider its value through trusted events, though no key can spell it.
+//
+// Two arrow keys follow. As the first comes the value is set in silence, and Chrome steps away from
+// it, all hidden from the page. The second steps back, and the page hears of that from Chrome.
+
+import { styleOf } from "../../../snapshot/src/js/dom.js";
+import { hasFocus } from "./fields.js";
+import { GUARD_MS } from "./guard.js";
+import { rootOf } from "./relations.js";
+
+/**
+ * @typedef {object} Change
+ * @property {Element} field
+ * @property {() => void} apply
+ * @property {() => void} undo
+ * @property {() => string} read
+ * @property {boolean | null} stepsDownFirst null where no arrow key changes the field
+ * @property {boolean} [showsKey] whether the page sees the second key
+ */
+
+/** @type {{change: Change, end: () => boolean} | undefined} */
+let pending;
+
+/**
+ * Plans a change, and returns the keys to press for it.
+ * @param {Change} change
+ */
+export function planChange(change) {
+  pending?.end();
+  const { field, stepsDownFirst } = change;
+  // There the arrows open the list.
+  const opens =
+    field instanceof HTMLSelectElement &&
+    (navigator.platform.startsWith("Mac") || styleOf(field).appearance === "base-select");
+  const takesKeys = stepsDownFirst !== null && !opens && hasFocus(field);
+  pending = { change, end: takesKeys ? listen(change) : () => false };
+  if (!takesKeys) return [];
+  return stepsDownFirst ? ["ArrowDown", "ArrowUp"] : ["ArrowUp", "ArrowDown"];
+}
+
+/**
+ * Returns a function that stops listening, and says whether the page got the value.
+ * @param {Change} change
+ */
+function listen({ field, apply, undo, read, showsKey }) {
+  const listening = new AbortController();
+  let presses = 0;
+  let wanted = "";
+  /** What the field holds behind the page's back. @type {string | null} */
+  let unheard = null;
+  let isDelivered = false;
+  const end = () => {
+    if (!listening.signal.aborted && unheard === read()) undo();
+    listening.abort();
+    return isDelivered;
+  };
+  const take = (/** @type {Event} */ event) => {
+    if (!event.isTrusted) return;
+    if (event.type === "keydown" && !hasFocus(field)) event.preventDefault();
+    else if (event.type === "keydown" && ++presses === 1) {
+      apply();
+      unheard = wanted = read();
+    } else if (event.type === "input" && presses === 2 && read() === wanted) {
+      isDelivered = true;
+      return listening.abort();
+    } else if (event.type === "input") unheard = read();
+    const isShown = showsKey && presses === 2 && event.type.startsWith("key") && hasFocus(field);
+    if (!isShown) event.stopImmediatePropagation();
+  };
+  const options = { capture: true, signal: listening.signal };
+  for (const type of ["keydown", "keyup", "input", "change"]) addEventListener(type, take, options);
+  // `change` does not leave a shadow root.
+  if (rootOf(field) !== document) rootOf(field).addEventListener("change", take, options);
+  AbortSignal.timeout(GUARD_MS).addEventListener("abort", end);
+  return end;
+}
+
+/**
+ * Says whether the keys gave the page its value.
+ * @param {Node} _node
+ * @param {boolean} orByScript whether to set the value by script if they did not
+ */
+export function finishChange(_node, orByScript) {
+  const planned = pending;
+  pending = undefined;
+  const isDelivered = planned?.end() ?? false;
+  if (!planned || isDelivered || !orByScript) return isDelivered;
+  const { field, apply } = planned.change;
+  apply();
+  field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+  return false;
+}

@@ -1,0 +1,100 @@
+// Fields that a page draws itself. The field only catches the keys, and a person sees and presses
+// the widget around it: an editor's lines, or a drop-down's value.
+
+import { hasWords, is, styleOf } from "../../../snapshot/src/js/dom.js";
+import { OPERABLE, holds, lineage } from "./relations.js";
+
+const FIELDS = [
+  "input:not([type=checkbox], [type=radio], [type=file], [type=submit], [type=button])",
+  "textarea, select, [role=combobox], [role=textbox]",
+].join();
+const TINY_PX = 4;
+const MIN_WIDGET_PX = 10;
+/** How far from its widget a field may be parked. */
+const MAX_DISTANCE_PX = 150;
+const MAX_LEVELS = 4;
+/** How much more room than its field a widget may take. */
+const MAX_GROWTH = 3;
+const ICON = "svg, img, [role=img], [class*=remove], [class*=clear], [class*=close]";
+const TRANSPARENT = "rgba(0, 0, 0, 0)";
+
+/** @param {Element} element */
+function shortSideOf(element) {
+  const { width, height } = element.getBoundingClientRect();
+  return Math.min(width, height);
+}
+
+/** @param {Element} element */
+export function areaOfBox(element) {
+  const { width, height } = element.getBoundingClientRect();
+  return width * height;
+}
+
+/**
+ * @param {Element} field
+ * @returns {{text: string, selectionStart: number, selectionEnd: number, updateSelection(start: number, end: number): void} | null}
+ */
+export function editContextOf(field) {
+  return /** @type {any} */ (field).editContext ?? null;
+}
+
+/**
+ * Whether a field is kept out of sight.
+ * @param {Element} field
+ */
+export function onlyCatchesKeys(field) {
+  const { opacity, color, zIndex } = styleOf(field);
+  const parent = field.parentElement;
+  const isClipped =
+    parent !== null && styleOf(parent).overflow === "hidden" && shortSideOf(parent) <= TINY_PX;
+  const isUnseen = opacity === "0" || color === TRANSPARENT || Number(zIndex) < 0;
+  return isUnseen || isClipped || shortSideOf(field) <= TINY_PX;
+}
+
+/**
+ * The boxes that make up a field's widget, innermost first.
+ * @param {Element} field
+ */
+export function widgetBoxes(field) {
+  if (!(is(field, FIELDS) || editContextOf(field))) return [];
+  if (!field.checkVisibility({ visibilityProperty: true })) return [];
+  const ancestors = lineage(field).slice(1, 1 + MAX_LEVELS * 2);
+  const end = ancestors.findIndex((part) => is(part, "form, body, dialog, [role=dialog]"));
+  const around = ancestors
+    .slice(0, end < 0 ? undefined : end)
+    .filter((part) => shortSideOf(part) >= MIN_WIDGET_PX);
+  const base = onlyCatchesKeys(field) ? around[0] : field;
+  if (!base) return [];
+  const own = field.getBoundingClientRect();
+  const box = base.getBoundingClientRect();
+  const gaps = [
+    box.left - own.right,
+    own.left - box.right,
+    box.top - own.bottom,
+    own.top - box.bottom,
+  ];
+  if (Math.max(...gaps) > MAX_DISTANCE_PX) return [];
+  return around
+    .slice(0, MAX_LEVELS)
+    .filter((part) => areaOfBox(part) <= areaOfBox(base) * MAX_GROWTH);
+}
+
+/**
+ * Whether `hit` is a part of the field's widget, which hands a press on to the field.
+ * @param {Element} field
+ * @param {Element} hit
+ */
+export function isPartOfWidget(field, hit) {
+  const widget = widgetBoxes(field).at(-1);
+  if (!widget || !holds(widget, hit)) return false;
+  const parts = lineage(hit).filter((part) => !holds(part, field));
+  const standsAlone = (/** @type {Element} */ part) =>
+    is(part, `${OPERABLE}, ${ICON}, [aria-busy=true]`) || styleOf(part).position === "fixed";
+  if (parts.some(standsAlone)) return false;
+  if (onlyCatchesKeys(field) || is(field, "[role=combobox]")) return true;
+  // Over a plain field that is a false placeholder. Anything else is there to block it.
+  return (
+    hasWords(parts.at(-1)?.textContent ?? "") &&
+    parts.every((part) => styleOf(part).backgroundColor === TRANSPARENT)
+  );
+}

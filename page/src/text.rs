@@ -1,0 +1,9 @@
+const MAX_TEXT_BYTES: usize = 4096;
+
+/// Cuts a text from the page to what a log keeps.
+pub(crate) fn bounded(text: &str) -> String {
+    match text.char_indices().find(|(at, _)| *at >= MAX_TEXT_BYTES) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text.to_owned(),
+    }
+}
