@@ -24,6 +24,9 @@ pub(crate) struct Channel {
     parent: Arc<str>,
     pub(crate) ended: watch::Sender<Option<Error>>,
     pub(crate) crashed: AtomicBool,
+    /// Whether any call has been answered. A crash that is told of before that is an old one.
+    has_answered: AtomicBool,
+    crashed_earlier: AtomicBool,
     pub(crate) dialog_open: AtomicBool,
     /// Someone asked for a detach, so the next one does not mean that the target closed.
     detach_requested: AtomicBool,
@@ -51,6 +54,16 @@ struct SessionChange {
 }
 
 impl Channel {
+    /// Chrome tells of a discarded tab as of one that has crashed.
+    pub(crate) fn crash_error(&self) -> Error {
+        let message = if self.crashed_earlier.load(Ordering::Relaxed) {
+            "the tab has been discarded to save memory, or crashed earlier; select it or reload it"
+        } else {
+            "the tab crashed; reload it or open another"
+        };
+        Error::new(ErrorKind::Crashed, message)
+    }
+
     pub(crate) fn subscribe(&self, queue: &Arc<Queue>) {
         let mut subscribers = lock(&self.subscribers);
         subscribers.retain(|subscriber| subscriber.strong_count() > 0);
@@ -63,10 +76,6 @@ impl Channel {
     pub(crate) fn expect_detach(&self) {
         self.detach_requested.store(true, Ordering::Relaxed);
     }
-}
-
-pub(crate) fn crash_error() -> Error {
-    Error::new(ErrorKind::Crashed, "the tab crashed; reload it or open another")
 }
 
 impl Dispatcher {
@@ -119,6 +128,7 @@ impl Dispatcher {
         let payload = Payload::new(bytes.clone(), self.format);
         let Some(id) = envelope.id else { return self.event(&envelope, payload) };
         let Some(call) = lock(&self.pending).remove(&id) else { return };
+        call.channel.has_answered.store(true, Ordering::Relaxed);
         let _ = call.reply.send(match envelope.error {
             None => Ok(payload),
             Some(failure) => {
@@ -158,8 +168,12 @@ impl Dispatcher {
                 self.end(&gone, &error);
             }
             "Inspector.targetCrashed" => {
+                let is_old = !channel.has_answered.load(Ordering::Relaxed);
+                if !channel.crashed.load(Ordering::Relaxed) {
+                    channel.crashed_earlier.store(is_old, Ordering::Relaxed);
+                }
                 channel.crashed.store(true, Ordering::Relaxed);
-                self.fail_calls(channel, &crash_error());
+                self.fail_calls(channel, &channel.crash_error());
             }
             "Inspector.targetReloadedAfterCrash" => channel.crashed.store(false, Ordering::Relaxed),
             "Page.javascriptDialogOpening" => channel.dialog_open.store(true, Ordering::Relaxed),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cdp::{Command, Event};
 use crate::connection::Connection;
-use crate::dispatch::{Channel, crash_error};
+use crate::dispatch::Channel;
 use crate::{Browser, Call, Error, ErrorKind, EventOptions, Events, RawEvent, Result};
 use crate::{TargetId, Value, json};
 
@@ -88,7 +88,7 @@ impl Session {
         }
         let crashed = self.channel().crashed.load(Ordering::Relaxed);
         let sent = if crashed && !ANSWERED_AFTER_A_CRASH.iter().any(|ok| method.starts_with(ok)) {
-            Err(self.failure().unwrap_or_else(crash_error))
+            Err(self.failure().unwrap_or_else(|| self.channel().crash_error()))
         } else {
             self.connection().submit(self.channel(), &method, params)
         };
@@ -163,7 +163,8 @@ impl Session {
 
     /// Why calls fail at present: the session has ended, or its tab has crashed.
     pub fn failure(&self) -> Option<Error> {
-        let crashed = || self.channel().crashed.load(Ordering::Relaxed).then(crash_error);
+        let crashed =
+            || self.channel().crashed.load(Ordering::Relaxed).then(|| self.channel().crash_error());
         self.channel().ended.borrow().clone().or_else(crashed)
     }
 

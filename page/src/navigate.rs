@@ -3,10 +3,16 @@
 use crate::cdp::page;
 use crate::download::log::Moment;
 use crate::progress::Progress;
-use crate::settle::{request_timeout, settle};
+use crate::script::PAGE_SCRIPT;
+use crate::settle::{POLL_INTERVAL, request_timeout, settle};
 use crate::state::Tick;
 use crate::tab::Tab;
 use crate::{Error, ErrorKind, Location, Outcome, Result, client, location};
+
+axref_snapshot::entries! {
+    PAGE_SCRIPT:
+    fn is_empty_shell() -> bool = isEmptyShell;
+}
 
 pub(crate) enum Destination {
     Address(String),
@@ -29,11 +35,30 @@ pub(crate) async fn navigate(tab: &Tab, destination: Destination) -> Result<Loca
     };
     let since = tab.run(&progress, work).await?;
     tab.run(&progress, async { Ok(settle(tab, &progress, since, None).await) }).await?;
+    tab.run(&progress, await_first_content(tab, &progress, since)).await?;
     let location = location::current(tab).await?;
     match &location.failure {
         Some(failure) if location.status.is_none() => Err(failed(failure)),
         _ => Ok(location),
     }
+}
+
+/// A large app may work for seconds after its last request. It gets as long as a request would.
+async fn await_first_content(tab: &Tab, progress: &Progress, since: Tick) -> Result<()> {
+    let mut has_waited = false;
+    let wait = async {
+        while tab.document().await?.run(is_empty_shell()).await? {
+            has_waited = true;
+            tokio::time::sleep(POLL_INTERVAL).await;
+        }
+        Ok::<(), Error>(())
+    };
+    // The page has arrived, whatever keeps it from answering this.
+    let _ = tokio::time::timeout(request_timeout(tab.options()), wait).await;
+    if has_waited {
+        settle(tab, progress, since, None).await;
+    }
+    Ok(())
 }
 
 async fn arrive(tab: &Tab, destination: Destination, since: Tick) -> Result<()> {

@@ -4,6 +4,7 @@
 mod chrome;
 pub mod churn;
 mod fake;
+mod refs;
 mod relay;
 mod site;
 pub mod words;
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 pub use chrome::{Chrome, evaluate, open};
 pub use fake::{Fake, Peer};
+pub use refs::{find_ref, look_for_ref};
 pub use relay::{Fault, Relay};
 pub use site::{Received, Response, Site};
 

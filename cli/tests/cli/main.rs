@@ -1,6 +1,7 @@
 //! The `axref` program, run as its users run it.
 
 mod agent;
+mod browser;
 mod golden;
 mod mcp;
 mod mcp_client;
@@ -10,7 +11,7 @@ mod shell;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use axref_tests::PATIENCE;
+use axref_tests::{PATIENCE, find_ref};
 use tempfile::TempDir;
 use tokio::process::Command;
 
@@ -85,23 +86,4 @@ async fn finish(mut command: Command) -> Ran {
     let [stdout, stderr] =
         [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Ran { code: output.status.code().unwrap(), stdout, stderr }
-}
-
-/// The ref on the first line that matches, or on its nearest ancestor that has one.
-fn find_ref(snapshot: &str, pattern: &str) -> String {
-    let node = regex::Regex::new(
-        r#"^( *)- '?[\w/-]*(?: "(?:[^"\\]|\\.)*")?(?:(?: \[[^]]*])*? \[ref=(\w+)])?"#,
-    )
-    .unwrap();
-    let (wanted, mut ancestors) =
-        (regex::Regex::new(pattern).unwrap(), Vec::<(usize, String)>::new());
-    for (line, found) in snapshot.lines().filter_map(|line| Some((line, node.captures(line)?))) {
-        ancestors.retain(|(depth, _)| *depth < found[1].len());
-        ancestors
-            .extend(found.get(2).map(|reference| (found[1].len(), reference.as_str().to_owned())));
-        if let Some((_, reference)) = ancestors.last().filter(|_| wanted.is_match(line)) {
-            return reference.clone();
-        }
-    }
-    panic!("no line with a ref matches {pattern} in:\n{snapshot}");
 }

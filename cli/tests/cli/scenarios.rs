@@ -76,6 +76,10 @@ async fn start_server(home: &Home, case: &Value, mode: Mode) -> (Client, Option<
     match mode {
         Mode::Attached => {
             let chrome = Chrome::start().await;
+            // Downloads would go to the user's own folder.
+            let setting = json!({ "behavior": "allow", "downloadPath": home.0.path() });
+            let browser = chrome.launched.session();
+            browser.send_raw("Browser.setDownloadBehavior", &setting).await.unwrap();
             let endpoint = chrome.endpoint();
             flags.extend(["--cdp-endpoint", &endpoint]);
             (Client::start(home, &flags).await, Some(chrome))
@@ -169,19 +173,23 @@ macro_rules! cases {
 }
 
 cases! {
-    active_descendant ambiguous_selector aria_hidden_visible back_from_cache busy_tab_keeps_deadline
-    chess clickable_divs closed_branch console_and_network content_visibility contenteditable
-    controlled_input covered_button current_item deep_nesting dialogs disabled_then_enabled
-    drag_and_drop empty_spinbutton endless_polling field_guidance file_upload find_shows_the_value
-    forged_lines frame_does_not_end_top_parse generated_text_is_no_change held_button hidden_radio
-    hover_menu iframe_cross_site iframe_detaches iframe_nested iframe_same_origin key_chords
-    latin1_cookie login_form long_log markdown_view masked_address masked_link menu_entry_without_role
-    modal_dialog moving_element named_container_keeps_ref off_screen options_after_enabling
-    otp_typed overridden_builtins picture_without_alt popup_tab preformatted_lines readonly
-    readonly_other_fields redrawn_checkbox_is_read_back refused_text_shows_the_reason
-    save_then_redirect scoped_view_keeps_frame_refs search_does_not_hide_changes
-    search_finds_text_across_a_link select_options service_worker shadow_closed shadow_open
-    shared_worker_is_not_loading slider_range sort_order space_beside_comment stable_refs
-    stale_after_navigation stale_after_redraw stale_hint_names_the_twin sticky_header strict_csp
-    typed_inputs unicode_text value_text wrapped_link
+    active_descendant ambiguous_selector aria_hidden_visible autocomplete_inline back_from_cache
+    busy_tab_keeps_deadline chess click_throws clickable_divs closed_branch combobox_under_its_value
+    console_and_network content_visibility contenteditable controlled_input covered_button
+    current_item deep_nesting dialogs disabled_then_enabled drag_and_drop edit_context
+    editor_with_tiny_textarea empty_spinbutton endless_polling evaluate_as_gesture evaluate_date
+    export_comes_late field_guidance file_upload find_shows_the_value forged_lines
+    frame_does_not_end_top_parse generated_text_is_no_change held_button hidden_radio hover_menu
+    iframe_cross_site iframe_detaches iframe_nested iframe_same_origin image_map key_chords
+    keypad_keys latin1_cookie login_form long_log markdown_view mask_adds_digits masked_address
+    masked_link menu_entry_without_role modal_dialog moving_element named_container_keeps_ref
+    off_screen options_after_enabling otp_spread otp_typed overridden_builtins picture_without_alt
+    popup_tab preformatted_lines read_only_for_a_moment readonly readonly_other_fields recycled_rows
+    redrawn_checkbox_is_read_back refused_text_shows_the_reason save_then_redirect
+    scoped_view_keeps_frame_refs scroll_to_sliver search_does_not_hide_changes
+    search_finds_text_across_a_link select_options selector_crosses_shadow service_worker
+    shadow_closed shadow_open shared_worker_is_not_loading slider_commits_on_release slider_range
+    sort_order space_beside_comment stable_refs stale_after_navigation stale_after_redraw
+    stale_hint_names_the_twin sticky_header strict_csp svg_thin_shapes title_inside_control
+    typed_inputs unicode_text upload_file_to_folder_input value_text wrapped_link zoomed_screenshot
 }

@@ -22,9 +22,14 @@ pub(crate) async fn click(
     click.validate()?;
     let mouse = action.tab().input().mouse();
     let releases = if click.duration().is_zero() { click.clicks() } else { 0 };
+    let has_read_back = action.has_read_back();
     let attempt = |attempt| async move {
         let point = actionability::check(action, target, Actionability::CLICK, attempt).await?;
-        if point.is_on_widget && purpose == Purpose::Deciding && click.is_primary() {
+        if point.is_on_widget
+            && purpose == Purpose::Deciding
+            && click.is_primary()
+            && !has_read_back
+        {
             point.element.run(remember_field()).await?;
             action.expect(ReadBack::new(target, &point.element, Wanted::Response));
         }

@@ -27,7 +27,8 @@ axref_snapshot::entries! {
     /// Finds the drop-down that an element stands for. The other entries take that one.
     fn begin_drop_down() -> WithNodes<()> = beginDropDown;
     fn drop_down_state() -> State = dropDownState;
-    fn select_filter() -> bool = selectFilter;
+    /// Gives its text, if the drop-down has a field that filters its options.
+    fn select_filter() -> Option<String> = selectFilter;
     fn find_option(wanted: &str) -> WithNodes<Search> = findOption;
     fn scroll_to_option(wanted: &str) -> () = scrollToOption;
     fn find_unwanted_option() -> WithNodes<()> = findUnwantedOption;
@@ -47,6 +48,11 @@ struct Search {
     offered: Vec<String>,
     /// The option is chosen already, and a click might undo that.
     is_done: bool,
+}
+
+struct Filter {
+    typed_at: Instant,
+    earlier_text: String,
 }
 
 struct DropDown<'a> {
@@ -117,8 +123,8 @@ impl DropDown<'_> {
 
     /// Looks for an option, then scrolls for it, and then filters for it. `None` if it is chosen.
     async fn find(&self, label: &str) -> Result<Option<Element>> {
-        let mut filtered_at = None;
-        let mut has_scrolled = false;
+        let mut filter: Option<Filter> = None;
+        let mut offered = Vec::new();
         let mut looks = 0;
         loop {
             self.action.progress().wait_for(format!("{} to show its options", self.target));
@@ -131,29 +137,36 @@ impl DropDown<'_> {
             if let Some(option) = found.pop() {
                 return Ok(Some(option).filter(|_| !search.is_done));
             }
-            looks += 1;
-            let has_filtered_in_vain = filtered_at
-                .is_some_and(|at: Instant| at.elapsed() > FILTER_DELAY && !self.is_loading());
-            if has_filtered_in_vain || self.action.progress().is_overdue() {
-                if filtered_at.is_some() && self.control.run(select_filter()).await? {
-                    keyboard::press(self.control.session(), "Delete").await?;
+            let is_in_vain =
+                |filter: &Filter| filter.typed_at.elapsed() > FILTER_DELAY && !self.is_loading();
+            if filter.as_ref().is_some_and(is_in_vain) || self.action.progress().is_overdue() {
+                if let Some(filter) = filter {
+                    self.filter_by(&filter.earlier_text).await?;
                 }
-                return Err(self.lacks(&search.offered));
+                return Err(self.lacks(&offered));
             }
-            if !search.offered.is_empty() && !has_scrolled {
-                has_scrolled = true;
+            looks += 1;
+            if filter.is_none() && offered.is_empty() && !search.offered.is_empty() {
+                offered = search.offered;
                 self.control.run(scroll_to_option(label)).await?;
-            } else if filtered_at.is_none()
-                && (has_scrolled || looks > LOOKS)
-                && self.control.run(select_filter()).await?
-            {
-                keyboard::insert_text(self.control.session(), label).await?;
-                // Some filters listen only for keys.
-                keyboard::press(self.control.session(), "Shift").await?;
-                filtered_at = Some(Instant::now());
+            } else if filter.is_none() && (!offered.is_empty() || looks > LOOKS) {
+                filter = self.filter_by(label).await?;
             }
             sleep(POLL_INTERVAL).await;
         }
+    }
+
+    async fn filter_by(&self, text: &str) -> Result<Option<Filter>> {
+        let Some(earlier_text) = self.control.run(select_filter()).await? else { return Ok(None) };
+        let session = self.control.session();
+        if text.is_empty() {
+            keyboard::press(session, "Delete").await?;
+        } else {
+            keyboard::insert_text(session, text).await?;
+            // Some filters listen only for keys.
+            keyboard::press(session, "Shift").await?;
+        }
+        Ok(Some(Filter { typed_at: Instant::now(), earlier_text }))
     }
 
     fn is_loading(&self) -> bool {

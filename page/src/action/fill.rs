@@ -17,6 +17,7 @@ use crate::{Locator, Result};
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     fn prepare_fill(value: &str) -> Checked<Plan> = prepareFill;
+    fn move_caret_to_end() -> () = moveCaretToEnd;
     fn held_value() -> String = heldValue;
 }
 
@@ -67,7 +68,11 @@ pub(crate) async fn fill(action: &Action<'_>, target: &Locator, value: &str) -> 
         if value.is_empty() {
             return keyboard::press(field.session(), "Delete").await;
         }
-        keyboard::insert_text(field.session(), &value).await
+        keyboard::insert_text(field.session(), &value).await?;
+        if value.contains('\n') {
+            field.run(move_caret_to_end()).await?;
+        }
+        Ok(())
     };
     match guarded(action, &field, guard_keys(), input).await? {
         Verdict::Missed => Verdict::Missed.require_hit(target),

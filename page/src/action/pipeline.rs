@@ -165,6 +165,10 @@ impl<'a> Action<'a> {
         *lock(&self.read_back) = Some(read_back);
     }
 
+    pub(super) fn has_read_back(&self) -> bool {
+        lock(&self.read_back).is_some()
+    }
+
     pub(super) fn note_opened_by_hover(&self) {
         self.is_opened_by_hover.store(true, Ordering::Relaxed);
     }

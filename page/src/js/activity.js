@@ -1,5 +1,7 @@
 // Tells whether an action left work behind in the page, without patching anything in it.
 
+import { isVisible, visibleText } from "../../../snapshot/src/js/dom.js";
+
 const DOWNLOAD_WATCH_MS = 10_000;
 
 let lastTimer = 0;
@@ -59,6 +61,13 @@ export async function takeActivity() {
     attributes: true,
   });
   return sample();
+}
+
+/** Whether the page is an app's empty shell, whose scripts have drawn nothing yet. */
+export function isEmptyShell() {
+  if (!document.body || !document.querySelector("script[src]")) return false;
+  const wordless = document.querySelectorAll("a[href], button, input, canvas, iframe, img, video");
+  return !visibleText(document.body, 1) && ![...wordless].some(isVisible);
 }
 
 export function documentInfo() {

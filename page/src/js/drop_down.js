@@ -20,6 +20,7 @@ const DROP_DOWN =
 const POPUP = "[role=listbox], [role=menu], [role=tree]";
 const OPTION = "[role=option], [role^=menuitem], [role=treeitem]";
 const CHOSEN = "[aria-selected=true], [aria-checked=true], [class*=option-selected]";
+const OPENS_MORE = "[aria-haspopup]:not([aria-haspopup=false])";
 const MAX_LABEL_LENGTH = 300;
 const MAX_OFFERED = 30;
 const MAX_SCROLL_MS = 2000;
@@ -194,13 +195,13 @@ export function dropDownState(node) {
 }
 
 /**
- * Selects the text of the field that filters the options, and says whether there is one.
+ * Selects the text of the field that filters the options, and returns it. Null if there is none.
  * @param {Node} node
  */
 export function selectFilter(node) {
   const filter = /** @type {HTMLInputElement | undefined} */ (filterOf(sessionOf(node)));
   filter?.select();
-  return filter !== undefined;
+  return filter?.value ?? null;
 }
 
 /**
@@ -262,8 +263,13 @@ export function readDropDown(node) {
   const { control, found, shownBefore } = sessionOf(node);
   if (!control.isConnected) return null;
   const shown = shownBy(control);
-  const isShown = found.every(({ label }) => textMatcher(label, "part")(shown));
-  // It may show a code or a count, or be a menu, which shows nothing.
+  if (found.some(({ option }) => is(option, OPENS_MORE)))
+    return { shown, isShown: false, isTaken: false };
+  // A menu's command leaves nothing to show.
+  const isShown = found.every(
+    ({ option, label }) => is(option, "[role=menuitem]") || textMatcher(label, "part")(shown),
+  );
+  // It may show a code or a count.
   const isMarked = found.every(({ option }) => option.isConnected && isChosen(option));
   return { shown, isShown, isTaken: isShown || isMarked || shown !== shownBefore };
 }

@@ -196,6 +196,18 @@ export function prepareFill(node, value) {
 }
 
 /**
+ * Chrome leaves the caret short of the end when several lines replace a selection in rich text.
+ * @param {Node} node
+ */
+export function moveCaretToEnd(node) {
+  const field = fieldOf(node);
+  if (is(field, "input, textarea") || !hasFocus(field)) return;
+  let last = field;
+  while (last.lastChild instanceof Element && last.lastChild.hasChildNodes()) last = last.lastChild;
+  getSelection()?.collapse(last, last.childNodes.length);
+}
+
+/**
  * @param {Node} node
  * @param {boolean} needsText whether it must be a field, where a canvas or a game takes keys too
  * @returns {Refusal | {secret: boolean, isEditor: boolean, shown: string}}
@@ -205,7 +217,7 @@ export function prepareTyping(node, needsText) {
   const wasFocused = hasFocus(field);
   const refusal = refuseReadOnly(field) ?? refuseText(field);
   if (refusal && (needsText || is(field, "input, textarea, [aria-readonly]"))) return refusal;
-  if (!takeFocus(field)) return { refusal: "does not take the focus" };
+  if (!wasFocused && !takeFocus(field)) return { refusal: "does not take the focus" };
   const isEditor = isCodeEditor(field);
   // An editor keeps its own caret.
   if (!wasFocused && !refusal && !isEditor)

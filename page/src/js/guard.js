@@ -24,6 +24,7 @@ const POINTER_EVENTS = [
 export const GUARD_MS = 3000;
 /** A box that grows this much under the pointer has opened. */
 const UNFOLDING_GROWTH = 2;
+const OPENER = "[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded=false]";
 
 /** Listens for one input. It ends when that has arrived, and stops all of one that goes astray. */
 class Guard {
@@ -129,13 +130,14 @@ export function guardPointer(node, releases) {
   const wasHovered = hovered;
   const holder = target.parentElement ?? target;
   const foldedArea = areaOfBox(holder);
+  const opensSomething = [target, holder].some((one) => is(one, OPENER));
   const hasUnfolded = (/** @type {EventTarget | null} */ hit) =>
     !wasHovered &&
     target.isConnected &&
     !placeOf(target) &&
     hit instanceof Element &&
     holds(holder, hit) &&
-    areaOfBox(holder) >= foldedArea * UNFOLDING_GROWTH;
+    (opensSomething || areaOfBox(holder) >= foldedArea * UNFOLDING_GROWTH);
   let place = "";
   let presses = 0;
   let landed = false;

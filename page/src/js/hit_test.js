@@ -218,7 +218,7 @@ function surfacesOf(node) {
   const isPressedByLabel = is(element, "input:is([type=checkbox], [type=radio], [type=file])");
   const labels = isPressedByLabel ? /** @type {HTMLInputElement} */ (element).labels : null;
   const widget = widgetBoxes(element).filter(() => onlyCatchesKeys(element));
-  return [node, ...(labels ?? []), ...widget.slice(0, 1)].filter((one) => boxesOf(one).length);
+  return [node, ...widget.slice(0, 1), ...(labels ?? [])].filter((one) => boxesOf(one).length);
 }
 
 /**

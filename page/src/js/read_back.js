@@ -20,7 +20,7 @@ const MAX_BOXES = 32;
  * @property {Element[]} kin the fields of its kind that were there, itself among them
  * @property {string} caption
  * @property {string} value
- * @property {string | null} expanded
+ * @property {string} switches
  */
 
 /** @type {WeakMap<Node, Memory>} */
@@ -56,6 +56,14 @@ function captionOf(field) {
   return label ?? collapseSpace(row?.textContent?.slice(0, MAX_CAPTION_CHARS) ?? "");
 }
 
+/**
+ * The states that a click flips.
+ * @param {Element} field
+ */
+function switchesOf(field) {
+  return `${attribute(field, "aria-expanded")} ${is(field, ":checked")}`;
+}
+
 /** @param {Node} node */
 export function rememberField(node) {
   const field = elementOf(node).closest("select") ?? fieldOf(node);
@@ -68,7 +76,7 @@ export function rememberField(node) {
     kin,
     caption: captionOf(field),
     value: heldValue(field),
-    expanded: attribute(field, "aria-expanded"),
+    switches: switchesOf(field),
   });
 }
 
@@ -115,6 +123,6 @@ export function readField(node) {
       .slice(0, MAX_BOXES)
       .map((box) => box.value),
     checked: "checked" in toggle ? toggle.checked : null,
-    hasResponded: hasFocus(field) || attribute(field, "aria-expanded") !== memory?.expanded,
+    hasResponded: hasFocus(field) || switchesOf(field) !== memory?.switches,
   };
 }

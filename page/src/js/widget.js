@@ -8,6 +8,8 @@ const FIELDS = [
   "input:not([type=checkbox], [type=radio], [type=file], [type=submit], [type=button])",
   "textarea, select, [role=combobox], [role=textbox]",
 ].join();
+const TOGGLE = "input:is([type=checkbox], [type=radio])";
+const MAX_TOGGLE_AREA = 80 * 50;
 const TINY_PX = 4;
 const MIN_WIDGET_PX = 10;
 /** How far from its widget a field may be parked. */
@@ -45,6 +47,7 @@ export function editContextOf(field) {
 export function onlyCatchesKeys(field) {
   const { opacity, color, zIndex } = styleOf(field);
   const parent = field.parentElement;
+  if (parent && styleOf(parent).opacity === "0") return true;
   const isClipped =
     parent !== null && styleOf(parent).overflow === "hidden" && shortSideOf(parent) <= TINY_PX;
   const isUnseen = opacity === "0" || color === TRANSPARENT || Number(zIndex) < 0;
@@ -52,10 +55,25 @@ export function onlyCatchesKeys(field) {
 }
 
 /**
+ * The small box that is drawn for a checkbox without a size, where that is no label.
+ * @param {Element} toggle
+ */
+function drawnToggleOf(toggle) {
+  const box = toggle.parentElement;
+  if (!box || shortSideOf(toggle) > TINY_PX || toggle.closest("label")) return [];
+  const isSmall = shortSideOf(box) >= MIN_WIDGET_PX && areaOfBox(box) <= MAX_TOGGLE_AREA;
+  const isDrawn = isSmall && !box.querySelector("label");
+  return isDrawn && [box, ...box.children].some((part) => styleOf(part).cursor === "pointer")
+    ? [box]
+    : [];
+}
+
+/**
  * The boxes that make up a field's widget, innermost first.
  * @param {Element} field
  */
 export function widgetBoxes(field) {
+  if (is(field, TOGGLE)) return drawnToggleOf(field);
   if (!(is(field, FIELDS) || editContextOf(field))) return [];
   if (!field.checkVisibility({ visibilityProperty: true })) return [];
   const ancestors = lineage(field).slice(1, 1 + MAX_LEVELS * 2);
@@ -73,10 +91,13 @@ export function widgetBoxes(field) {
     box.top - own.bottom,
     own.top - box.bottom,
   ];
-  if (Math.max(...gaps) > MAX_DISTANCE_PX) return [];
-  return around
-    .slice(0, MAX_LEVELS)
-    .filter((part) => areaOfBox(part) <= areaOfBox(base) * MAX_GROWTH);
+  // A drop-down's input may be as narrow as its caret, or parked far away until it is opened.
+  const isDropDown = is(field, "[role=combobox]");
+  if (!isDropDown && Math.max(...gaps) > MAX_DISTANCE_PX) return [];
+  const sizeOf = isDropDown
+    ? (/** @type {Element} */ part) => part.getBoundingClientRect().height
+    : areaOfBox;
+  return around.slice(0, MAX_LEVELS).filter((part) => sizeOf(part) <= sizeOf(base) * MAX_GROWTH);
 }
 
 /**

@@ -10,7 +10,7 @@ use tokio::task::AbortHandle;
 
 use super::events::SourceKind;
 use super::tab_state::TabState;
-use crate::cdp::page;
+use crate::cdp::{inspector, page};
 use crate::download::of_tab::Downloads;
 use crate::intercept::rules::Rules;
 use crate::{Result, Session, lock};
@@ -30,6 +30,8 @@ impl Monitor {
         rules: Arc<Rules>,
         downloads: Arc<Downloads>,
     ) -> Result<Arc<Self>> {
+        // This has a discarded tab fail at once, where it would never answer.
+        tab.send(inspector::Enable::new()).forget();
         let mut state = TabState::new(rules, downloads);
         let setup = state.sessions_mut().follow(tab.clone(), SourceKind::Tab);
         let frames = tab.send(page::GetFrameTree::new()).timeout(START_TIMEOUT.min(tab.timeout()));

@@ -13,7 +13,7 @@ use super::reader::{Reader, Reading};
 use super::resolve;
 use crate::browser::isolated_world::{IsolatedWorld, Opened};
 use crate::browser::lazy_content::Revealed;
-use crate::cdp::{dom, page};
+use crate::cdp::{dom, inspector, page};
 use crate::model::Id;
 use crate::model::ref_table::RefTable;
 use crate::tree::join_frames::FrameJoiner;
@@ -41,6 +41,8 @@ impl Document {
             None => browser.current_tab().await?.id().clone(),
         };
         let session = browser.attach(&target).await?.with_timeout(tab.timeout());
+        // This has a discarded tab fail at once, where it would never answer.
+        session.send(inspector::Enable::new()).forget();
         // A tab and its top frame share an id, except after a prerendered page has taken over.
         let opened =
             match IsolatedWorld::open(session.clone(), target.to_string(), None, None).await {

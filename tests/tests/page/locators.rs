@@ -44,8 +44,8 @@ async fn each_kind_of_locator_finds_its_element() {
         "no role",
     );
     assert_fails(page.click("<<").await, ErrorKind::InvalidInput, "selector");
-    assert_fails(page.click("role=heading[level=1]").await, ErrorKind::InvalidInput, "role= takes");
-    assert_fails(page.click("button >> nth=-1").await, ErrorKind::InvalidInput, "counts up");
+    assert_fails(page.click("role=heading[size=1]").await, ErrorKind::InvalidInput, "role= takes");
+    assert_fails(page.click("button >> nth=last").await, ErrorKind::InvalidInput, "counts up");
     let part = Locator::role(Role::Button).name("Sav").nth(0);
     assert_fails(page.locate(part.exact()).await, ErrorKind::NotFound, "no element");
 }
@@ -97,4 +97,48 @@ async fn a_node_shown_without_its_children_keeps_what_they_say() {
     assert_has(diff, "# was combobox: Red");
     js(&page, "first.remove()").await;
     assert_fails(page.locate(apple).await, ErrorKind::StaleRef, "It was cell \"Apple\"");
+}
+
+#[tokio::test]
+async fn playwrights_selectors_find_what_they_do_there() {
+    let (page, _site) = open(
+        "<h1 id=top>Shop</h1><h2 id=sub title='All goods'>Goods</h2><img id=logo alt='Our logo' width=9 height=9>
+        <ul><li id=one>Tea <b id=price>12</b> <button id=a>Buy</button><li id=two>Jam, (red) <button id=b aria-pressed=true>Buy</button><li hidden>Tea</ul>
+        <x-till id=till><template shadowrootmode=open><p><button id=inner>Pay</button></p></template></x-till><button id='a:b'>Last</button>",
+    )
+    .await;
+    for (selector, id) in [
+        ("#till button", "inner"),
+        ("x-till > p > button", "inner"),
+        ("x-till:has(button)", "till"),
+        ("ul + x-till :text('Pay')", "inner"),
+        ("li:has-text('jam, (red)') button", "b"),
+        ("li:visible:not(:has-text(\"Jam\"))", "one"),
+        ("li:has(> b:text-is('12'))", "one"),
+        ("#two >> :scope > button", "b"),
+        ("//li[2]/button", "b"),
+        ("#one >> xpath=//button", "a"),
+        ("#price >> ..", "one"),
+        (r"text=/^\d+$/", "price"),
+        ("id=a:b", "a:b"),
+        ("button >> nth=-1", "a:b"),
+        ("role=heading[level=2]", "sub"),
+        ("getByRole('button', { name: /^buy/i, pressed: true })", "b"),
+        ("page.getByRole('listitem').filter({ hasText: 'Tea' }).getByRole('button')", "a"),
+        ("getByAltText('logo')", "logo"),
+        ("getByTitle('All goods', { exact: true })", "sub"),
+        ("locator('li:visible').last()", "two"),
+    ] {
+        let found = page.evaluate_on::<String>(selector, "element => element.id", &[]).await;
+        assert_eq!(found.as_deref().map_err(ToString::to_string), Ok(id), "{selector}");
+    }
+    for (selector, why) in [
+        ("li:has-text(", "CSS selector"),
+        ("#till > > p", "CSS selector"),
+        ("//li[", "XPath"),
+        ("text=/(/", "regular expression"),
+        ("getByRole('button').or(x)", "understood"),
+    ] {
+        assert_fails(page.locate(selector).await, ErrorKind::InvalidInput, why);
+    }
 }

@@ -2,12 +2,18 @@
 
 mod around;
 mod deadlines;
+mod downloads;
+mod drop_downs;
 mod faults;
+mod fields;
 mod forms;
 mod interference;
 mod locators;
 mod outcomes;
 mod pointer;
+mod reach;
+mod results;
+mod rows;
 
 use axref_page::{Error, ErrorKind, Page};
 use axref_tests::assert_has;

@@ -1,0 +1,199 @@
+//! Tasks on whole applications, each judged by the application's own data. `scripts/test-servers`
+//! starts them, and runs this.
+
+#[path = "../apps/user.rs"]
+mod user;
+
+use std::path::PathBuf;
+
+use axref_tests::{assert_has, assert_lacks};
+use serde_json::{Value, json};
+
+use self::user::{User, expect};
+
+fn setting(name: &str) -> String {
+    std::env::var(format!("AXREF_{name}")).expect("run this through scripts/test-servers")
+}
+
+fn data(path: &str) -> PathBuf {
+    PathBuf::from(setting("SERVER_DATA")).join(path)
+}
+
+async fn json_from(program: &str, arguments: &[&str]) -> Value {
+    let output = tokio::process::Command::new(program).args(arguments).output().await.unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+async fn expect_rows(database: &str, query: &str, rows: Value) {
+    let script = "import json, sqlite3, sys; print(json.dumps(sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchall()))";
+    let database = data(database);
+    let arguments = ["-c", script, database.to_str().unwrap(), query];
+    expect(query, rows, async || json_from("python3", &arguments).await).await;
+}
+
+async fn log_in(user: &mut User) {
+    user.fill("textbox \"Username", "keeper").await;
+    user.enter("textbox \"Password", &setting("SERVER_PASSWORD")).await;
+}
+
+#[tokio::test]
+async fn django_admin_adds_filters_and_deletes() {
+    let (mut user, _) = User::visit(&setting("DJANGO")).await;
+    log_in(&mut user).await;
+    user.click("link \"Books\"").await;
+    user.click("link \"(?i:Add book)\"").await;
+    user.fill("textbox \"Title", "Harbours").await;
+    assert_has(user.click("link \"Add another shelf").await, "Opened tab 1");
+    user.call("tabs", json!({ "action": "select", "index": 1 })).await;
+    user.fill("textbox \"Name", "Attic").await;
+    user.click("button \"Save\"").await;
+    user.wait_for_popup_to_close().await;
+    user.select("Genre: >> combobox", &["Travel"]).await;
+    user.click("hint=calendar").await;
+    user.click("(link|button) \"15\"").await;
+    user.click("button \"Save\"").await;
+    let added = "select s.name, g.name, substr(bought, 9) from library_book b, library_shelf s, library_genre g
+        where title = 'Harbours' and s.id = shelf_id and g.id = genre_id";
+    expect_rows("library.sqlite3", added, json!([["Attic", "Travel", "15"]])).await;
+
+    user.click("link \"Yes\"").await;
+    user.act("check", "checkbox \"Select all", json!({})).await;
+    user.select("combobox \"Action", &["Delete selected books"]).await;
+    user.click("button \"Go\"").await;
+    user.click("button \"Yes, I").await;
+    let left = "select title from library_book order by title";
+    expect_rows("library.sqlite3", left, json!([["Harbours"], ["Sonnets"]])).await;
+}
+
+#[tokio::test]
+async fn streamlit_computes_from_ten_widgets_and_an_upload() {
+    let (mut user, _) = User::visit(&setting("STREAMLIT")).await;
+    user.see("button \"Compute\"").await;
+    user.enter("textbox \"Name\"", "Mai").await;
+    user.enter("spinbutton \"Count\"", "3").await;
+    user.fill("slider \"Discount", "65").await;
+    user.select("combobox \"Colour\"", &["Blue"]).await;
+    user.select("combobox \"Extras\"", &["Box", "Bow"]).await;
+    for toggle in ["radio \"Fast\"", "checkbox \"Insured\"", "switch \"Gift\""] {
+        user.act("check", toggle, json!({})).await;
+    }
+    user.fill("slider \"Size", "2").await;
+    let list = user.folder.path().join("list.txt");
+    std::fs::write(&list, "tea").unwrap();
+    user.act("file_upload", "button \"Upload\"", json!({ "paths": [list] })).await;
+    user.see(r"list\.txt").await;
+    user.click("tab \"Notes\"").await;
+    user.fill("textbox \"Note\"", "Ring twice").await;
+    user.click("button \"Compute\"").await;
+    let result = "Mai, 3, 65, Blue, Box+Bow, Fast, True, True, L, Ring twice, tea";
+    assert_has(user.see("Result: ").await, result);
+
+    user.click("button \"Download\"").await;
+    let file = user.folder.path().join("quote.txt");
+    assert_has(user.call("wait_for", json!({ "download": true })).await, file.to_str().unwrap());
+    assert_eq!(std::fs::read_to_string(file).unwrap(), result);
+}
+
+fn notebook(name: &str) -> Value {
+    let text = std::fs::read(data(&format!("notebooks/{name}.ipynb"))).unwrap_or_default();
+    serde_json::from_slice(&text).unwrap_or_default()
+}
+
+async fn open_jupyter(path: &str) -> User {
+    let url = format!(
+        "{}/lab/workspaces/{path}?token={}",
+        setting("JUPYTER"),
+        setting("SERVER_PASSWORD")
+    );
+    let (user, reply) = User::visit(&url).await;
+    assert_lacks(reply, "the page is empty");
+    user
+}
+
+#[tokio::test]
+async fn jupyterlab_runs_renames_saves_and_closes_a_notebook() {
+    let mut user = open_jupyter("new").await;
+    user.click("heading \"Notebook\" >> button \"Python 3").await;
+    user.see(r"\| Idle").await;
+    user.fill("feed \"Cells\" >> textbox", "for n in (6, 7):\n    print(n * 7)").await;
+    user.click("button \"Run this cell").await;
+    user.see(r#""42\\n49"#).await;
+    user.click("menuitem \"File\"").await;
+    user.click("menuitem \"Rename Notebook").await;
+    user.enter("dialog >> textbox", "sums.ipynb").await;
+    user.see("tab \"sums.ipynb\"").await;
+    user.click("button \"Save and create checkpoint").await;
+    let output = async || notebook("sums")["cells"][0]["outputs"][0]["text"].take();
+    expect("the output", json!(["42\n", "49\n"]), output).await;
+
+    user.click("menuitem \"File\"").await;
+    user.click(r#"(menuitem "New"|: New$)"#).await;
+    user.click("menuitem \"Text File\"").await;
+    expect("a text file", true.into(), async || data("notebooks/untitled.txt").exists().into())
+        .await;
+    user.click("tab \"untitled.txt\" >> hint=Close").await;
+    user.look("the tab to close", |page| (!page.contains("tab \"untitled.txt\"")).then_some(()))
+        .await;
+}
+
+#[tokio::test]
+async fn jupyterlab_edits_a_cell_far_down() {
+    let cell = |number| json!({ "id": format!("c{number}"), "cell_type": "code", "source": format!("step_{number} = 0"), "metadata": {}, "outputs": [], "execution_count": null });
+    let kernel = json!({ "name": "python3", "display_name": "Python 3" });
+    let cells: Vec<Value> = (1..=100).map(cell).collect();
+    let long = json!({ "nbformat": 4, "nbformat_minor": 5, "metadata": { "kernelspec": kernel }, "cells": cells });
+    std::fs::write(data("notebooks/long.ipynb"), long.to_string()).unwrap();
+    let mut user = open_jupyter("long/tree/long.ipynb").await;
+    user.see("step_100 = 0").await;
+    let reply = user.fill("textbox.*step_81 = 0", "step_81 = 1").await;
+    assert_lacks(reply, "step_2 = 0");
+    user.click("button \"Save and create checkpoint").await;
+    let sources =
+        async || (79..82).map(|at| notebook("long")["cells"][at]["source"][0].take()).collect();
+    expect("the cells", json!(["step_80 = 0", "step_81 = 1", "step_82 = 0"]), sources).await;
+}
+
+async fn gitea_api(path: &str) -> Value {
+    let url = format!("{}/api/v1/repos/keeper/orchard{path}", setting("GITEA"));
+    json_from("curl", &["--silent", "--noproxy", "*", &url]).await
+}
+
+#[tokio::test]
+async fn gitea_commits_files_an_issue_and_moves_its_card() {
+    let (mut user, _) = User::visit(&format!("{}/user/login", setting("GITEA"))).await;
+    log_in(&mut user).await;
+    user.click("menu \"Create").await;
+    user.click("\"New Repository\"").await;
+    user.fill("textbox \"Repository Name", "orchard").await;
+    user.select("text: License >> combobox", &["MIT"]).await;
+    user.act("check", "checkbox \"Initialize", json!({})).await;
+    user.click("button \"Create Repository\"").await;
+    assert_eq!(gitea_api("/contents/LICENSE").await["type"], "file");
+
+    user.click("link \"README.md\"").await;
+    user.click("link \"Edit File\"").await;
+    user.fill("textbox \"Editor content", "# Orchard\n\n- Apples\n- Pears\n").await;
+    let reply = user.click("button \"Commit Changes\"").await;
+    assert_has(&reply, "/src/branch/main/README.md");
+    assert_has(&reply, "Pears");
+    // The text above, in base64.
+    let readme = "IyBPcmNoYXJkCgotIEFwcGxlcwotIFBlYXJzCg==";
+    assert_eq!(gitea_api("/contents/README.md").await["content"], readme);
+
+    user.click("main >> link \"Projects").await;
+    user.click("(link|button) \"New Project\"").await;
+    user.fill("textbox \"Title", "Harvest").await;
+    user.select("Template >> combobox", &["Basic Kanban"]).await;
+    user.click("button \"Create Project\"").await;
+    user.click("link \"Harvest\"").await;
+    user.click("(link|button) \"New Issue\"").await;
+    user.fill("textbox \"Title", "Prune the pears").await;
+    user.click("button \"Create Issue\"").await;
+    assert_eq!(gitea_api("/issues/1").await["title"], "Prune the pears");
+
+    user.drag(r"Backlog >> \[draggable]", "In Progress >> hint=board").await;
+    let column =
+        "select b.title from project_issue i, project_board b where b.id = i.project_board_id";
+    expect_rows("gitea/data/gitea.db", column, json!([["In Progress"]])).await;
+}
