@@ -25,10 +25,12 @@ mod baseline;
 mod blank_tab;
 mod cdp;
 mod choosers;
+mod console_message;
 mod context;
 mod cookie;
 mod dialog;
 mod download;
+mod downloads;
 mod emulation;
 mod error;
 mod evaluate;
@@ -58,9 +60,10 @@ pub use address::to_url;
 pub use axref_snapshot as snapshot;
 pub use axref_snapshot::client;
 pub use axref_snapshot::{Browser, Diff, Element, Node, Ref, Role, Session, Snapshot, State, View};
+pub use console_message::{ConsoleMessage, Level};
 pub use cookie::{Cookie, SameSite};
 pub use dialog::{Dialog, DialogKind};
-pub use download::record::{Download, DownloadState};
+pub use download::{Download, DownloadState};
 pub use error::{Error, ErrorKind, Result};
 pub use input::layout::Modifier;
 pub use input::mouse::{Button, Click};
@@ -70,7 +73,6 @@ pub use options::PageOptions;
 pub use outcome::{FileChooser, Location, Outcome, Reshaped};
 pub use page::Page;
 pub use screenshot::{ImageFormat, ScreenshotOptions};
-pub use state::console::{ConsoleMessage, Level};
 pub use state::network::Request;
 pub use storage::StorageState;
 pub use wait::Condition;
@@ -78,7 +80,7 @@ pub use wait::Condition;
 /// What `axref` shares with this crate. It is no part of the API, and changes without notice.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::download::watcher::DownloadWatcher;
+    pub use crate::downloads::watcher::DownloadWatcher;
     pub use crate::intercept::interceptor::Interceptor;
     pub use crate::redact::{Redact, Redactor};
 }

@@ -1,7 +1,7 @@
 //! Going to an address, back, forward and round again.
 
 use crate::cdp::page;
-use crate::download::log::Moment;
+use crate::downloads::log::Moment;
 use crate::progress::Progress;
 use crate::script::PAGE_SCRIPT;
 use crate::settle::{POLL_INTERVAL, request_timeout, settle};

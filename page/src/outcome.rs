@@ -38,7 +38,7 @@ pub struct Outcome {
     /// Whether a navigation or request that it began was still under way when waiting ended.
     pub still_loading: bool,
     /// Whether a field got its input but could not be read back, because the page removed it, went
-    /// elsewhere or opened a dialog. Only the page can tell whether it took the value.
+    /// elsewhere, opened a dialog or keeps the text to itself. Only the page can tell whether it took the value.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unverified: bool,
     /// Fields that show their new value in another form than it was given in.
@@ -73,6 +73,7 @@ impl Outcome {
             new_document,
             diff,
             unverified: self.unverified || next.unverified,
+            opened_by_hover: self.opened_by_hover || next.opened_by_hover,
             new_tabs: self.new_tabs,
             downloads: self.downloads,
             reshaped: self.reshaped,
@@ -100,7 +101,7 @@ impl Redact for Location {
 
 impl Redact for Reshaped {
     fn redact(&mut self, redactor: &Redactor) {
-        self.shows = redactor.reshaped(&self.shows);
+        self.shows = redactor.prose(&self.shows);
     }
 }
 

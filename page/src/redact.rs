@@ -107,6 +107,22 @@ impl Redactor {
         }
     }
 
+    /// If `typed` is a secret, masks what a field has made of it too, as by a mask or a cut.
+    pub(crate) fn add_rendering(&self, typed: &str, rendering: &str) {
+        let name =
+            lock(&self.0).iter().find(|one| one.spellings[0] == typed).map(|one| one.name.clone());
+        match name {
+            Some(Some(name)) if rendering.chars().count() >= MIN_PASSWORD_CHARS => {
+                let mut secrets = lock(&self.0);
+                if secrets.iter().all(|secret| secret.spellings[0] != rendering) {
+                    secrets.push(Secret::new(Some(&name), rendering));
+                }
+            }
+            Some(None) => self.add_password(rendering),
+            _ => {}
+        }
+    }
+
     /// Whether no secret is known, so that only the rules by name can change a text.
     pub fn is_empty(&self) -> bool {
         lock(&self.0).is_empty()
@@ -125,17 +141,6 @@ impl Redactor {
     /// For what a page says: after the password `admin`, "administration" stays as it is.
     pub fn prose(&self, text: &str) -> String {
         self.mask(text, Scope::Prose)
-    }
-
-    /// For what a field made of its text. A secret with punctuation put in is masked whole.
-    pub(crate) fn reshaped(&self, text: &str) -> String {
-        let bare = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let holds = |secret: &Secret| {
-            let core = bare(&secret.spellings[0]);
-            !core.is_empty() && bare(text).contains(&core)
-        };
-        let has_secret = lock(&self.0).iter().any(holds);
-        if has_secret { MASK.to_owned() } else { self.prose(text) }
     }
 
     /// Also masks a password before the host, and parameters that are named like credentials.

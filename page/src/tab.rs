@@ -7,7 +7,7 @@ use futures::future::{Either, select};
 
 use crate::baseline::Baseline;
 use crate::choosers::{Choosers, Intercepting};
-use crate::download::of_tab::Downloads;
+use crate::downloads::of_tab::Downloads;
 use crate::input::Input;
 use crate::intercept::rules::Rules;
 use crate::progress::Progress;

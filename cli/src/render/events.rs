@@ -56,7 +56,7 @@ pub(super) fn events_of(outcome: &Outcome) -> Vec<String> {
     }
     if outcome.unverified && !outcome.new_document && outcome.dialog.is_none() {
         lines.push(
-            "The page removed the field after its input, so its value could not be checked"
+            "The field could not be read back after its input, so its value was not checked"
                 .to_owned(),
         );
     }

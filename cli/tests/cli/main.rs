@@ -1,4 +1,5 @@
 //! The `axref` program, run as its users run it.
+#![expect(clippy::disallowed_methods, reason = "a test sets its browser up by raw calls")]
 
 mod agent;
 mod browser;

@@ -377,3 +377,23 @@ async fn a_change_is_shown_once_whatever_comes_between() {
     );
     assert_lacks(client.call("click", click).await.unwrap(), "Refused");
 }
+
+#[tokio::test]
+async fn a_secret_stays_masked_in_the_form_that_a_field_gives_it() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let key = "k3y".repeat(90);
+    std::fs::write(home.work().join("secrets.env"), format!("CARD=4111222233334444\nKEY={key}\n"))
+        .unwrap();
+    let fields = "<input id=card oninput='value = value.match(/..../g).join(` `)'><input id=key oninput='value = value.toUpperCase()'>
+        <input id=cut oninput='value = value.slice(0, 15)'>";
+    let mut client = Client::start(&home, &["--isolated", "--secrets=secrets.env"]).await;
+    client.call("navigate", json!({ "url": site.page("/", fields) })).await.unwrap();
+    for (target, text) in [("#card", "CARD"), ("#key", "KEY"), ("#cut", "CARD")] {
+        let (Ok(reply) | Err(reply)) =
+            client.call("type", json!({ "target": target, "text": text })).await;
+        assert_has(&reply, &format!("<secret>{text}</secret>"));
+        for part in ["4111 2222", "411122", "K3Y"] {
+            assert_lacks(&reply, part);
+        }
+    }
+}

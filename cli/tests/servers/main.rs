@@ -1,5 +1,6 @@
 //! Tasks on whole applications, each judged by the application's own data. `scripts/test-servers`
 //! starts them, and runs this.
+#![expect(clippy::disallowed_methods, reason = "a test sets its browser up by raw calls")]
 
 #[path = "../apps/user.rs"]
 mod user;

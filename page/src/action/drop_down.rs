@@ -20,7 +20,7 @@ use crate::{Click, Element, Error, ErrorKind, Locator, Result};
 const LOOKS: usize = 8;
 /// A filter may wait this long after a key before it searches.
 const FILTER_DELAY: Duration = Duration::from_secs(1);
-const MAX_UNWANTED: usize = 50;
+const MAX_CORRECTIONS: usize = 50;
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
@@ -31,7 +31,7 @@ axref_snapshot::entries! {
     fn select_filter() -> Option<String> = selectFilter;
     fn find_option(wanted: &str) -> WithNodes<Search> = findOption;
     fn scroll_to_option(wanted: &str) -> () = scrollToOption;
-    fn find_unwanted_option() -> WithNodes<()> = findUnwantedOption;
+    fn find_wrong_option() -> WithNodes<()> = findWrongOption;
 }
 
 #[derive(Deserialize)]
@@ -146,11 +146,15 @@ impl DropDown<'_> {
                 return Err(self.lacks(&offered));
             }
             looks += 1;
-            if filter.is_none() && offered.is_empty() && !search.offered.is_empty() {
-                offered = search.offered;
-                self.control.run(scroll_to_option(label)).await?;
-            } else if filter.is_none() && (!offered.is_empty() || looks > LOOKS) {
+            if filter.is_none() && (!offered.is_empty() || looks > LOOKS) {
                 filter = self.filter_by(label).await?;
+            }
+            if filter.is_none() && !search.offered.is_empty() {
+                if offered.is_empty() {
+                    offered = search.offered;
+                }
+                // More than once, because a list that is still opening may put itself back.
+                self.control.run(scroll_to_option(label)).await?;
             }
             sleep(POLL_INTERVAL).await;
         }
@@ -189,8 +193,8 @@ impl DropDown<'_> {
                 return Ok(());
             }
         }
-        for _ in 0..MAX_UNWANTED {
-            let Some(option) = self.control.find(find_unwanted_option()).await?.1.pop() else {
+        for _ in 0..MAX_CORRECTIONS {
+            let Some(option) = self.control.find(find_wrong_option()).await?.1.pop() else {
                 break;
             };
             self.press(&option, "that was chosen before").await?;

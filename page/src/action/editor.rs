@@ -39,7 +39,7 @@ pub(super) async fn replace(
     }
     let wanted = match read_all(field, text).await? {
         Some(copied) => Wanted::Copied { text: text.to_owned(), copied },
-        None => Wanted::Inserted { text: text.to_owned(), before: None },
+        None => Wanted::Replaced(text.to_owned()),
     };
     action.expect(ReadBack::new(target, field, wanted));
     Ok(())

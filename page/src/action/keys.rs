@@ -113,7 +113,7 @@ pub(crate) async fn insert_text(action: &Action<'_>, text: &str) -> Result<()> {
     if typing.secret {
         action.tab().redactor().add_password(&text);
     }
-    let wanted = Wanted::Inserted { text: text.clone(), before: Some(typing.shown) };
+    let wanted = Wanted::Inserted { text: text.clone(), before: typing.shown };
     action.expect(ReadBack::new(target, &field, wanted));
     action.commit();
     if typing.is_editor {

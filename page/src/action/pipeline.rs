@@ -222,7 +222,7 @@ impl<'a> Action<'a> {
         let verification = if is_leaving {
             Verification::Unknown
         } else {
-            match self.tab.run(&self.progress, read_back.check()).await {
+            match self.tab.run(&self.progress, read_back.check(self.tab.redactor())).await {
                 Err(error) if error.kind() == ErrorKind::Dialog || error.is_gone() => {
                     Verification::Unknown
                 }

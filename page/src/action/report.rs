@@ -4,7 +4,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::cdp::target::{GetTargets, GetTargetsResult};
 use crate::client::{self, Call, Target};
-use crate::download::log::Moment;
+use crate::downloads::log::Moment;
 use crate::settle::{POLL_INTERVAL, Settled, request_timeout};
 use crate::state::Tick;
 use crate::tab::Tab;
@@ -92,11 +92,11 @@ async fn tabs_opened_since(
         tabs.retain(|one| !is_known(one));
         // A tab that was opened on a file closes by itself.
         if !tab.downloads().since(downloads).is_empty() {
-            tabs.retain(|one| !one.url().is_empty());
+            tabs.retain(has_arrived);
             return Ok(tabs);
         }
-        // A new tab has no address until its first page begins to arrive. A blocked one never comes.
-        let have_arrived = !tabs.is_empty() && tabs.iter().all(|one| !one.url().is_empty());
+        // A blocked one never comes.
+        let have_arrived = !tabs.is_empty() && tabs.iter().all(has_arrived);
         let limit = if tabs.is_empty() {
             tab.options().settle_timeout
         } else {
@@ -107,4 +107,9 @@ async fn tabs_opened_since(
         }
         sleep(POLL_INTERVAL).await;
     }
+}
+
+/// A new tab has no title until its first page begins to arrive, though it may have an address.
+fn has_arrived(tab: &Target) -> bool {
+    !tab.title().is_empty() || tab.url() == "about:blank"
 }

@@ -6,6 +6,8 @@ use regex_lite::Regex;
 
 /// How many letters or digits a mask may put at each end, as for a country code or a unit.
 const MAX_AFFIX: usize = 4;
+/// More digits than an `f64` holds are no amount.
+const MAX_AMOUNT_DIGITS: usize = 15;
 
 /// The text without white space, in lower case.
 pub(super) fn essence(text: &str) -> String {
@@ -20,7 +22,7 @@ fn alphanumerics(text: &str) -> String {
 fn amounts(text: &str) -> Vec<f64> {
     static FORMS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         [(",", r"\."), (r"\.", ",")].map(|(group, point)| {
-            let whole = format!(r"\d{{1,3}}(?:[{group} ']\d{{3}})+|\d+");
+            let whole = format!(r"[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|\d+");
             let form = format!(r"^([^\d+(]*?)({whole})(?:{point}(\d*))?[^\d]*$");
             Regex::new(&form).expect("the pattern is a constant")
         })
@@ -39,6 +41,17 @@ fn amounts(text: &str) -> Vec<f64> {
     FORMS.iter().filter_map(read).collect()
 }
 
+/// A point in a plain number is a decimal one, and a leading zero makes it a code.
+fn amounts_meant(text: &str) -> Vec<f64> {
+    let is_all_digits = text.chars().all(|c| c.is_ascii_digit());
+    let is_code = text.len() > MAX_AMOUNT_DIGITS || (text.len() > 1 && text.starts_with('0'));
+    match text.parse() {
+        _ if is_all_digits && is_code => Vec::new(),
+        Ok(amount) if !text.starts_with('+') => vec![amount],
+        _ => amounts(text),
+    }
+}
+
 /// Steps such as 0.1 do not add up exactly.
 pub(super) fn is_same_number(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-9 * a.abs().max(b.abs()).max(1.0)
@@ -52,17 +65,28 @@ fn digit_groups(text: &str) -> Vec<&str> {
 
 /// `before` is what the field held, which must not have stayed beside the text.
 pub(super) fn is_rendering_of(wanted: &str, held: &str, before: &str) -> bool {
+    let wanted = wanted.trim();
     let has_letters = wanted.contains(char::is_alphabetic);
-    if !has_letters {
-        // Punctuation is no decoration where it makes another number, as a sign or a cents mask does.
-        let meant = amounts(wanted);
-        let shown = amounts(held);
-        if !meant.is_empty() && !shown.is_empty() {
-            return meant.iter().any(|amount| shown.contains(amount));
-        }
-        if digit_groups(wanted).len() > 1 && digit_groups(wanted) == digit_groups(held) {
-            return true;
-        }
+    let is_negative = |text: &str| {
+        text.trim_start_matches(|c: char| !c.is_alphanumeric() && !"-−".contains(c))
+            .starts_with(['-', '−'])
+    };
+    if is_negative(wanted) && !held.contains(['-', '−']) {
+        return false;
+    }
+    // Punctuation is no decoration where it makes another number, as a sign or a cents mask does.
+    let meant = if has_letters { Vec::new() } else { amounts_meant(wanted) };
+    let shown = amounts(held);
+    if !meant.is_empty() && !shown.is_empty() {
+        return meant.iter().any(|amount| shown.contains(amount));
+    }
+    let groups = digit_groups(wanted);
+    if !has_letters && groups.len() > 1 && groups == digit_groups(held) {
+        return true;
+    }
+    // Other groups make another date.
+    if !has_letters && wanted.contains('/') && digit_groups(held).len() > 1 {
+        return false;
     }
     let core = alphanumerics(wanted);
     if core.is_empty() {
@@ -76,13 +100,25 @@ pub(super) fn is_rendering_of(wanted: &str, held: &str, before: &str) -> bool {
         rest.next_if_eq(&character);
     }
     let all = alphanumerics(held);
+    // A field that has not changed may have refused the text. Only a country code is known to be added.
+    let may_add = held != before || held.starts_with('+');
     let before = alphanumerics(before);
     let is_added = |affix: &str| {
-        let is_leftover = !affix.is_empty() && affix == before && !held.contains(['+', '_']);
-        affix.chars().count() <= MAX_AFFIX && !is_leftover
+        let is_leftover = affix == before && !held.contains(['+', '_']);
+        affix.is_empty() || (may_add && affix.chars().count() <= MAX_AFFIX && !is_leftover)
     };
     let fits = |(at, _): (usize, &str)| is_added(&all[..at]) && is_added(&all[at + core.len()..]);
     rest.next().is_none() && all.match_indices(&core).any(fits)
+}
+
+/// Whether a field that showed `before` has taken `text` among its other text. An editor draws only
+/// the lines around its caret, so the last line is looked for.
+pub(super) fn shows_inserted(text: &str, shown: &str, before: &str) -> bool {
+    let last_line = text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+    let is_there = essence(shown).contains(&essence(last_line))
+        || (last_line.contains(char::is_alphanumeric)
+            && alphanumerics(shown).contains(&alphanumerics(last_line)));
+    is_there && (shown != before || text.is_empty())
 }
 
 /// How many of the boxes hold the text between them, if several do.
@@ -132,6 +168,13 @@ mod tests {
             ("a@b.org", "aborg"),
             ("5551234567", "(555) 123-45"),
             ("new", "oldnew"),
+            ("ol", "old"),
+            ("0.125", "0125"),
+            ("1.500", "1500"),
+            ("01234", "1234"),
+            ("-12 EUR", "12 EUR"),
+            ("1/5/2031", "15/20/31"),
+            ("12345678901234567", "12345678901234568"),
             ("Lis", "Lisbon Airport"),
         ] {
             assert!(!is_rendering_of(wanted, held, "old"), "{wanted} as {held}");

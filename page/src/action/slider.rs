@@ -22,6 +22,7 @@ const ROUNDING: f64 = 1e-6;
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     fn read_slider() -> Position = readSlider;
+    fn hold_still() -> () = holdStill;
 }
 
 #[derive(Deserialize)]
@@ -49,14 +50,14 @@ pub(super) async fn set(
 ) -> Result<()> {
     let slider = Slider { action, element, wanted: value.parse().unwrap_or_default() };
     action.expect(ReadBack::new(target, element, Wanted::Number(slider.wanted)));
-    if nudge::attempt(action, element, keys).await? {
-        // The page has had the value. What it makes of that is for the read-back to tell.
-        if slider.is_set().await.unwrap_or(false) && slider.tap_thumb().await? {
-            slider.step().await?;
-        }
-        return Ok(());
+    if !nudge::attempt(action, element, keys).await? {
+        slider.step().await?;
     }
-    slider.step().await
+    // What a page that has had the value makes of it is for the read-back to tell.
+    if slider.is_set().await.unwrap_or(false) && slider.tap_thumb().await? {
+        slider.step().await?;
+    }
+    Ok(())
 }
 
 impl Slider<'_> {
@@ -78,6 +79,7 @@ impl Slider<'_> {
         };
         let mouse = self.action.tab().input().mouse();
         mouse.place(thumb.top);
+        self.element.run(hold_still()).await?;
         let click = Click::new();
         let input = mouse.click(self.element.session(), thumb.local, &click);
         guarded(self.action, self.element, guard_pointer(1), input).await?;

@@ -2,12 +2,14 @@
 
 use serde::Deserialize;
 
-use super::reshaping::{essence, is_rendering_of, is_same_number, spread_over};
+use super::reshaping::{essence, is_rendering_of, is_same_number, shows_inserted, spread_over};
+use crate::redact::Redactor;
 use crate::script::PAGE_SCRIPT;
 use crate::snapshot::quote;
 use crate::{Element, Error, ErrorKind, Locator, Reshaped, Result};
 
 const MAX_QUOTED_CHARS: usize = 200;
+const NOT_SHOWN: &str = "was given the text, but does not show it";
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
@@ -50,8 +52,10 @@ pub(super) enum Wanted {
     /// A text among others, in a field that showed `before`.
     Inserted {
         text: String,
-        before: Option<String>,
+        before: String,
     },
+    /// The whole text of an editor that gives none back, and whose field may hold nothing.
+    Replaced(String),
     /// An editor's whole text, as it was wanted and as the editor gave it back.
     Copied {
         text: String,
@@ -91,7 +95,7 @@ impl ReadBack {
         Self { doubt, ..self }
     }
 
-    pub(super) async fn check(&self) -> Result<Verification> {
+    pub(super) async fn check(&self, redactor: &Redactor) -> Result<Verification> {
         if let Wanted::Options = self.wanted {
             return Ok(match self.field.run(read_drop_down()).await? {
                 None => Verification::Unknown,
@@ -103,11 +107,18 @@ impl ReadBack {
                 )),
             });
         }
-        Ok(self
-            .field
-            .run(read_field())
-            .await?
-            .map_or(Verification::Unknown, |held| self.judge(&held)))
+        let Some(held) = self.field.run(read_field()).await? else {
+            return Ok(Verification::Unknown);
+        };
+        if let Wanted::Text(text)
+        | Wanted::Password(text)
+        | Wanted::Replaced(text)
+        | Wanted::Inserted { text, .. } = &self.wanted
+            && held.value != held.before
+        {
+            redactor.add_rendering(text, &held.value);
+        }
+        Ok(self.judge(&held))
     }
 
     pub(super) fn accept_unknown(self) -> Result<()> {
@@ -124,14 +135,23 @@ impl ReadBack {
                 None => (false, otherwise(&held.value)),
             },
             Wanted::Password(text) => {
-                let holds = *text == held.value || spread_over(text, &held.boxes).is_some();
+                let holds =
+                    (1..=held.boxes.len()).any(|count| held.boxes[..count].concat() == *text);
                 (holds, made_it("something else"))
             }
             Wanted::Inserted { text, before } => {
-                let has_changed = before.as_ref().is_some_and(|before| *before != held.shown);
-                let is_there = essence(&held.shown).contains(&essence(text));
-                (has_changed || is_there, "was given the text, but does not show it".to_owned())
+                (shows_inserted(text, &held.shown, before), NOT_SHOWN.to_owned())
             }
+            Wanted::Replaced(text) => match self.judge_text(text, held) {
+                _ if held.value.is_empty() && held.before.is_empty() => {
+                    if text.is_empty() || shows_inserted(text, &held.shown, "") {
+                        return Verification::Unknown;
+                    }
+                    (false, NOT_SHOWN.to_owned())
+                }
+                Some(taken) => return taken,
+                None => (false, otherwise(&held.value)),
+            },
             Wanted::Copied { text, copied } => {
                 if text.trim_end() != copied.trim_end() && essence(text) == essence(copied) {
                     return self.reshaped(copied);

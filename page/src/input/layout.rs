@@ -33,7 +33,7 @@ const NAMED: [(&str, &str, u8, &[&str]); 37] = [
     ("Control", "ControlRight", 17, &[]),
     ("Meta", "MetaRight", 92, &[]),
     ("Shift", "ShiftRight", 16, &[]),
-    ("AltGraph", "", 225, &["altgr"]),
+    ("AltGraph", "AltRight", 225, &["altgr"]),
     ("Backspace", "", 8, &[]),
     ("Tab", "", 9, &["\t"]),
     ("Enter", "", 13, &["return", "\n", "\r"]),

@@ -1,29 +1,22 @@
-// Finds the options of a drop-down that a page has built itself.
+// Works a drop-down that a page has built itself: finds its list, and reads what it shows.
 
-import {
-  attribute,
-  collapseSpace,
-  drawnChildren,
-  is,
-  styleOf,
-  visibleText,
-  withNodes,
-} from "../../../snapshot/src/js/dom.js";
+import { attribute, is, styleOf, visibleText, withNodes } from "../../../snapshot/src/js/dom.js";
 import { queryAll } from "../../../snapshot/src/js/selectors.js";
-import { textMatcher } from "../../../snapshot/src/js/text_match.js";
 import { fieldOf, hasFocus, heldValue } from "./fields.js";
+import { hasRoom, isChosen, labelOfOption, matching, optionsIn } from "./options.js";
 import { controlOf, holds, lineage, rootOf } from "./relations.js";
 import { widgetBoxes } from "./widget.js";
 
 const DROP_DOWN =
   "[role=combobox], [role=listbox], [aria-haspopup=listbox], [aria-haspopup=menu], [aria-haspopup=true]";
 const POPUP = "[role=listbox], [role=menu], [role=tree]";
-const OPTION = "[role=option], [role^=menuitem], [role=treeitem]";
-const CHOSEN = "[aria-selected=true], [aria-checked=true], [class*=option-selected]";
+const TAKES_SEVERAL = "[aria-multiselectable=true]";
 const OPENS_MORE = "[aria-haspopup]:not([aria-haspopup=false])";
-const MAX_LABEL_LENGTH = 300;
+/** How far from its drop-down a list may be drawn. */
+const MAX_GAP_PX = 40;
+const MAX_SHOWN_LENGTH = 3000;
 const MAX_OFFERED = 30;
-const MAX_SCROLL_MS = 2000;
+const MAX_SCROLL_MS = 700;
 
 /**
  * The drop-down that is being worked.
@@ -31,17 +24,12 @@ const MAX_SCROLL_MS = 2000;
  * @property {Element} control
  * @property {Element[]} strangers the lists that were showing before it was opened
  * @property {string} shownBefore
- * @property {{option: Element, label: string}[]} found
+ * @property {number} scrolledTo how far the search of its list has come
+ * @property {{option: Element, label: string, wasChosen: boolean}[]} found
  */
 
 /** @type {WeakMap<Node, Session>} */
 const sessions = new WeakMap();
-
-/** @param {Element} element */
-function hasRoom(element) {
-  const { width, height } = element.getBoundingClientRect();
-  return width > 1 && height > 1 && element.checkVisibility({ visibilityProperty: true });
-}
 
 function visiblePopups() {
   return (queryAll(document, POPUP, "known") ?? []).filter(hasRoom);
@@ -49,10 +37,38 @@ function visiblePopups() {
 
 /** @param {Element} control */
 function isExpanded(control) {
-  const owner = lineage(control)
-    .slice(0, 3)
-    .find((part) => is(part, "[aria-expanded]"));
+  const saysIt = (/** @type {Element} */ part) =>
+    is(part, DROP_DOWN) && is(part, "[aria-expanded]");
+  const owner = lineage(control).slice(0, 3).find(saysIt);
   return owner ? attribute(owner, "aria-expanded") === "true" : undefined;
+}
+
+/** @param {Element} control */
+function isMenuButton(control) {
+  return (
+    is(control, "[aria-haspopup=menu], [aria-haspopup=true]") && !is(control, "[role=combobox]")
+  );
+}
+
+/**
+ * For a drop-down that was open already, the lists that cannot be told to be its own.
+ * @param {Element} control
+ */
+function listsOfOthers(control) {
+  const own = (widgetBoxes(control).at(-1) ?? control).getBoundingClientRect();
+  const mayBeOwn = (/** @type {Element} */ list) => {
+    const box = list.getBoundingClientRect();
+    const gaps = [
+      box.left - own.right,
+      own.left - box.right,
+      box.top - own.bottom,
+      own.top - box.bottom,
+    ];
+    return Math.max(...gaps) <= MAX_GAP_PX && is(list, "[role=menu]") === isMenuButton(control);
+  };
+  const all = visiblePopups();
+  const near = all.filter(mayBeOwn);
+  return all.filter((list) => near.length > 1 || list !== near[0]);
 }
 
 /** @param {Session} session */
@@ -70,65 +86,6 @@ function popupOf({ control, strangers }) {
     .map((list) => lineage(list).slice(0, 3).find(hasRoom))
     .find((list) => list && !holds(list, control));
   return drawn ?? visiblePopups().findLast((list) => !strangers.includes(list));
-}
-
-/** @param {Element} element */
-function labelOfOption(element) {
-  return visibleText(element, MAX_LABEL_LENGTH) || collapseSpace(attribute(element, "aria-label"));
-}
-
-/**
- * @param {Element} element
- * @returns {Element[]}
- */
-function drawnInside(element) {
-  const children = drawnChildren(element).filter((child) => child instanceof Element);
-  return children.flatMap((child) => [child, ...drawnInside(child)]);
-}
-
-/**
- * A popup's options. Where none has the role, each element with a text of its own is one.
- * @param {Element | undefined} popup
- */
-function optionsIn(popup) {
-  const drawn = popup ? drawnInside(popup).filter(hasRoom) : [];
-  const options = drawn.filter((element) => is(element, OPTION));
-  if (options.length) return options;
-  const isText = (/** @type {Node} */ child) => child instanceof Text && /\S/.test(child.data);
-  const speaking = drawn.filter((element) => drawnChildren(element).some(isText));
-  const blockOf = (/** @type {Element} */ element) =>
-    lineage(element).find((part) => styleOf(part).display !== "inline") ?? element;
-  return [...new Set(speaking.map(blockOf))];
-}
-
-/**
- * @param {Element[]} options
- * @param {string} wanted a label or a value
- */
-function matching(options, wanted) {
-  const isExact = textMatcher(wanted, "exact");
-  const isWhole = textMatcher(wanted, "whole");
-  /** @type {((option: Element) => boolean)[]} */
-  const tests = [
-    (option) => isExact(labelOfOption(option)),
-    (option) => [attribute(option, "value"), attribute(option, "data-value")].includes(wanted),
-    (option) => isWhole(labelOfOption(option)) || isWhole(attribute(option, "aria-label")),
-    // Its title, where a description or a flag stands beside that.
-    (option) =>
-      drawnInside(option).some(
-        (part) => !is(part, "b, mark, strong, em") && isWhole(labelOfOption(part)),
-      ),
-  ];
-  for (const test of tests) {
-    const found = options.filter(test);
-    if (found.length) return found;
-  }
-  return [];
-}
-
-/** @param {Element} option */
-function isChosen(option) {
-  return is(option, CHOSEN) || (!is(option, OPTION) && is(option.parentElement, CHOSEN));
 }
 
 /**
@@ -149,7 +106,7 @@ function shownBy(control) {
     !face.querySelector("label, input ~ input, button");
   const texts = faces
     .filter(isSmall)
-    .map((face) => visibleText(face, MAX_LABEL_LENGTH * 10, withoutList));
+    .map((face) => visibleText(face, MAX_SHOWN_LENGTH, withoutList));
   return (isInput && heldValue(field)) || texts.find(Boolean) || "";
 }
 
@@ -162,8 +119,14 @@ export function beginDropDown(node) {
   const inside = queryAll(own, DROP_DOWN, "known")?.filter((one) => !is(one, "[role=listbox]"));
   const control = own.closest(DROP_DOWN) ?? (inside?.length === 1 ? inside[0] : undefined);
   if (!control) return withNodes(null, []);
-  const strangers = isExpanded(control) ? [] : visiblePopups();
-  sessions.set(control, { control, strangers, shownBefore: shownBy(control), found: [] });
+  const strangers = isExpanded(control) ? listsOfOthers(control) : visiblePopups();
+  sessions.set(control, {
+    control,
+    strangers,
+    shownBefore: shownBy(control),
+    scrolledTo: 0,
+    found: [],
+  });
   return withNodes(null, [control]);
 }
 
@@ -211,16 +174,21 @@ export function selectFilter(node) {
  */
 export function findOption(node, wanted) {
   const session = sessionOf(node);
-  const options = optionsIn(popupOf(session));
+  const popup = popupOf(session);
+  const options = optionsIn(popup);
   const found = matching(options, wanted);
-  const label = found[0] ? labelOfOption(found[0]) : "";
-  if (found[0]) session.found.push({ option: found[0], label });
-  const isDone = found.some(isChosen) && session.shownBefore.includes(label);
-  return withNodes({ offered: options.slice(0, MAX_OFFERED).map(labelOfOption), isDone }, found);
+  const [option] = found;
+  const offered = options.slice(0, MAX_OFFERED).map(labelOfOption);
+  if (!option) return withNodes({ offered, isDone: false }, []);
+  const wasChosen = isChosen(option);
+  session.found.push({ option, label: labelOfOption(option), wasChosen });
+  // Elsewhere `aria-selected` may be only the highlight, and another click does no harm.
+  const toggles = is(option, "[aria-checked]") || option.closest(TAKES_SEVERAL) !== null;
+  return withNodes({ offered, isDone: wasChosen && toggles }, found);
 }
 
 /**
- * Goes through a list that draws only the options in sight.
+ * Goes on through a list that draws only the options in sight.
  * @param {Node} node
  * @param {string} wanted
  */
@@ -234,24 +202,38 @@ export async function scrollToOption(node, wanted) {
     .find(overflows);
   if (!scroller || (holds(scroller, session.control) && scroller !== session.control)) return;
   const deadline = performance.now() + MAX_SCROLL_MS;
-  for (let top = 0; top < scroller.scrollHeight && performance.now() < deadline;) {
-    scroller.scrollTo({ top, behavior: "instant" });
-    top += Math.max(scroller.clientHeight, 1);
+  if (session.scrolledTo >= scroller.scrollHeight) session.scrolledTo = 0;
+  while (session.scrolledTo < scroller.scrollHeight && performance.now() < deadline) {
+    scroller.scrollTo({ top: session.scrolledTo, behavior: "instant" });
+    session.scrolledTo += Math.max(scroller.clientHeight, 1);
     for (let frames = 0; frames < 2; frames++) await new Promise(requestAnimationFrame);
-    if (matching(optionsIn(popupOf(session)), wanted).length) return;
+    if (matching(optionsIn(popupOf(session)), wanted).length) {
+      session.scrolledTo = 0;
+      return;
+    }
   }
 }
 
 /**
- * In a list that takes several, the first option that is chosen though it was not asked for.
+ * In a list that takes several, the first option that is chosen though it was not asked for, or
+ * that our click has taken out. The items of a menu or tree are not one value, and are left alone.
  * @param {Node} node
  */
-export function findUnwantedOption(node) {
+export function findWrongOption(node) {
   const session = sessionOf(node);
-  const chosen = optionsIn(popupOf(session)).filter(isChosen);
-  const isWanted = (/** @type {Element} */ option) =>
-    session.found.some(({ label }) => label === labelOfOption(option));
-  const unwanted = chosen.some(isWanted) ? chosen.filter((option) => !isWanted(option)) : [];
+  const options = optionsIn(popupOf(session)).filter(
+    (option) => !is(option, "[role^=menuitem], [role=treeitem]"),
+  );
+  const askedAs = (/** @type {Element} */ option) =>
+    session.found.find(({ label }) => label === labelOfOption(option));
+  const undone = options.find((option) => askedAs(option)?.wasChosen && !isChosen(option));
+  const asked = undone && askedAs(undone);
+  if (undone && asked) {
+    asked.wasChosen = false;
+    return withNodes(null, [undone]);
+  }
+  const chosen = options.filter(isChosen);
+  const unwanted = chosen.some(askedAs) ? chosen.filter((option) => !askedAs(option)) : [];
   return withNodes(null, unwanted.slice(0, 1));
 }
 
@@ -265,11 +247,24 @@ export function readDropDown(node) {
   const shown = shownBy(control);
   if (found.some(({ option }) => is(option, OPENS_MORE)))
     return { shown, isShown: false, isTaken: false };
-  // A menu's command leaves nothing to show.
-  const isShown = found.every(
-    ({ option, label }) => is(option, "[role=menuitem]") || textMatcher(label, "part")(shown),
-  );
+  const spaced = (/** @type {string} */ text) =>
+    ` ${
+      text
+        .toLowerCase()
+        .match(/[\p{L}\p{N}]+/gu)
+        ?.join(" ") ?? text
+    } `;
+  const hasChanged = shown !== shownBefore;
+  const isShown = found.every(({ option, label, wasChosen }) => {
+    // A menu's command leaves nothing to show.
+    if (isMenuButton(control) && is(option, "[role^=menuitem]"))
+      return !option.isConnected || !is(option, "[aria-checked=false]");
+    const isAll = spaced(shown) === spaced(label);
+    return (
+      isAll ||
+      (spaced(shown).includes(spaced(label)) && (hasChanged || wasChosen || found.length > 1))
+    );
+  });
   // It may show a code or a count.
-  const isMarked = found.every(({ option }) => option.isConnected && isChosen(option));
-  return { shown, isShown, isTaken: isShown || isMarked || shown !== shownBefore };
+  return { shown, isShown, isTaken: isShown || hasChanged };
 }

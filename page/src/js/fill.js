@@ -128,15 +128,26 @@ function fitsBoxes(field, value) {
  */
 function planPick(field, value) {
   const before = field.value;
-  const isSlider = field.type === "range";
-  const hasSteps = value !== "" && field.type !== "color";
-  return planChange({
+  const change = {
     field,
     apply: () => (field.value = value),
     undo: () => (field.value = before),
     read: () => field.value,
-    stepsDownFirst: hasSteps ? isSlider && Number(value) > Number(field.min || 0) : null,
-    showsKey: isSlider,
+  };
+  if (field.type !== "range") {
+    const hasSteps = value !== "" && field.type !== "color";
+    return planChange({ ...change, keys: hasSteps ? ["ArrowUp", "ArrowDown"] : [] });
+  }
+  const min = Number(field.min || 0);
+  // An arrow moves a slider without steps by a hundredth.
+  const step =
+    field.step === "any" ? (Number(field.max || 100) - min) / 100 : Number(field.step) || 1;
+  const isFromBelow = Number(value) - step >= min;
+  return planChange({
+    ...change,
+    keys: [isFromBelow ? "ArrowUp" : "ArrowDown"],
+    stepAside: () => (field.valueAsNumber += isFromBelow ? -step : step),
+    showsKey: true,
   });
 }
 

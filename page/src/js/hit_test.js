@@ -36,6 +36,8 @@ import { isPartOfWidget, onlyCatchesKeys, widgetBoxes } from "./widget.js";
  */
 
 const THUMB_PX = 16;
+const MAX_THUMB_PX = 48;
+const SWITCHED_OFF = `${OPERABLE}, a, [tabindex], [disabled], [aria-disabled], [class*=disabled]`;
 const FRACTIONS = [0.5, 0.25, 0.75, 0.04, 0.96];
 
 /**
@@ -69,9 +71,7 @@ function passesThrough(target, hit) {
   const listens = (/** @type {Element} */ part) =>
     ((currentListeners().get(part) ?? 0) & CLICK_LISTENER) > 0;
   const isPart = (/** @type {Element} */ part) =>
-    styleOf(part).pointerEvents === "none" &&
-    !is(part, `${OPERABLE}, [tabindex]`) &&
-    !listens(part);
+    styleOf(part).pointerEvents === "none" && !is(part, SWITCHED_OFF) && !listens(part);
   const isControl =
     is(hit, `${OPERABLE}, [tabindex='0']`) || styleOf(hit).cursor === "pointer" || listens(hit);
   return skipped.length > 0 && skipped.every(isPart) && isControl && !is(hit, "html, body");
@@ -121,11 +121,15 @@ export function obstacle(target, hit) {
 }
 
 /**
- * The middle of a horizontal slider's thumb.
- * @param {HTMLInputElement} slider
+ * The middle of a slider's thumb, where that is known. An ARIA slider may be its whole track.
+ * @param {Element} slider
  */
 function thumbOf(slider) {
   const box = slider.getBoundingClientRect();
+  if (!(slider instanceof HTMLInputElement)) {
+    const middle = { x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2) };
+    return Math.max(box.width, box.height) <= MAX_THUMB_PX ? [middle] : [];
+  }
   const min = Number(slider.min || 0);
   const share = (slider.valueAsNumber - min) / (Number(slider.max || 100) - min);
   const along = styleOf(slider).direction === "rtl" ? 1 - share : share;
@@ -141,7 +145,7 @@ function thumbOf(slider) {
  */
 function* candidatePoints(surface, reach) {
   const element = elementOf(surface);
-  if (reach === "thumb") return yield* thumbOf(/** @type {HTMLInputElement} */ (element));
+  if (reach === "thumb") return yield* thumbOf(element);
   const view = reach === "sight" ? viewAround(element) : new DOMRect(0, 0, innerWidth, innerHeight);
   for (const box of boxesOf(surface).slice(0, 8)) {
     const left = Math.max(box.left, view.left);

@@ -84,7 +84,8 @@ export function locate(node, by, wanted, matching) {
     const matches = textMatcher(wanted, isKey ? "exact" : matching);
     if (by !== "hasText") return withNodes(true, byWording(scope, by, matches));
     return withNodes(true, showsText(elementOf(node), matches) ? [elementOf(node)] : []);
-  } catch {
+  } catch (error) {
+    if (error instanceof RangeError) throw error;
     return withNodes(false, []);
   }
 }

@@ -1,7 +1,8 @@
 // Gives a drop-down, date or slider its value through trusted events, though no key can spell it.
 //
-// Two arrow keys follow. As the first comes the value is set in silence, and Chrome steps away from
-// it, all hidden from the page. The second steps back, and the page hears of that from Chrome.
+// As an arrow key comes, the field is set in silence to the value beside the wanted one. Chrome steps
+// from there, and the page hears of that. A date's neighbour depends on the part that has the caret,
+// so a first key, hidden from the page, steps away from the wanted value and a second steps back.
 
 import { styleOf } from "../../../snapshot/src/js/dom.js";
 import { hasFocus } from "./fields.js";
@@ -14,8 +15,9 @@ import { rootOf } from "./relations.js";
  * @property {() => void} apply
  * @property {() => void} undo
  * @property {() => string} read
- * @property {boolean | null} stepsDownFirst null where no arrow key changes the field
- * @property {boolean} [showsKey] whether the page sees the second key
+ * @property {string[]} keys none where no arrow key changes the field
+ * @property {() => void} [stepAside] from the wanted value to where the keys begin
+ * @property {boolean} [showsKey] whether the page sees the last key
  */
 
 /** @type {{change: Change, end: () => boolean} | undefined} */
@@ -27,22 +29,21 @@ let pending;
  */
 export function planChange(change) {
   pending?.end();
-  const { field, stepsDownFirst } = change;
+  const { field, keys } = change;
   // There the arrows open the list.
   const opens =
     field instanceof HTMLSelectElement &&
     (navigator.platform.startsWith("Mac") || styleOf(field).appearance === "base-select");
-  const takesKeys = stepsDownFirst !== null && !opens && hasFocus(field);
+  const takesKeys = keys.length > 0 && !opens && hasFocus(field);
   pending = { change, end: takesKeys ? listen(change) : () => false };
-  if (!takesKeys) return [];
-  return stepsDownFirst ? ["ArrowDown", "ArrowUp"] : ["ArrowUp", "ArrowDown"];
+  return takesKeys ? keys : [];
 }
 
 /**
  * Returns a function that stops listening, and says whether the page got the value.
  * @param {Change} change
  */
-function listen({ field, apply, undo, read, showsKey }) {
+function listen({ field, apply, undo, read, keys, stepAside, showsKey }) {
   const listening = new AbortController();
   let presses = 0;
   let wanted = "";
@@ -59,12 +60,15 @@ function listen({ field, apply, undo, read, showsKey }) {
     if (event.type === "keydown" && !hasFocus(field)) event.preventDefault();
     else if (event.type === "keydown" && ++presses === 1) {
       apply();
-      unheard = wanted = read();
-    } else if (event.type === "input" && presses === 2 && read() === wanted) {
+      wanted = read();
+      stepAside?.();
+      unheard = read();
+    } else if (event.type === "input" && presses === keys.length && read() === wanted) {
       isDelivered = true;
       return listening.abort();
     } else if (event.type === "input") unheard = read();
-    const isShown = showsKey && presses === 2 && event.type.startsWith("key") && hasFocus(field);
+    const isShown =
+      showsKey && presses === keys.length && event.type.startsWith("key") && hasFocus(field);
     if (!isShown) event.stopImmediatePropagation();
   };
   const options = { capture: true, signal: listening.signal };

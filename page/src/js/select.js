@@ -1,6 +1,6 @@
 // Chooses options of a `<select>`.
 
-import { collapseSpace, is } from "../../../snapshot/src/js/dom.js";
+import { collapseSpace, is, styleOf } from "../../../snapshot/src/js/dom.js";
 import { textMatcher } from "../../../snapshot/src/js/text_match.js";
 import { fieldOf, takeFocus } from "./fields.js";
 import { planChange } from "./nudge.js";
@@ -66,12 +66,17 @@ function planChoice(select, chosen) {
     for (const option of options)
       if (select.multiple || some.includes(option)) option.selected = some.includes(option);
   };
-  const later = options.slice((chosen[0]?.index ?? 0) + 1);
+  const index = chosen[0]?.index ?? 0;
+  const isOpen = (/** @type {HTMLOptionElement} */ option) =>
+    !is(option, ":disabled") && styleOf(option).display !== "none";
+  const above = options.slice(0, index).findLast(isOpen);
+  const neighbour = select.multiple ? undefined : (above ?? options.slice(index + 1).find(isOpen));
   return planChange({
     field: select,
     apply: () => choose(chosen),
     undo: () => choose(before),
     read: () => String(select.selectedIndex),
-    stepsDownFirst: select.multiple ? null : later.some((one) => !is(one, ":disabled, [hidden]")),
+    keys: neighbour ? [above ? "ArrowDown" : "ArrowUp"] : [],
+    stepAside: () => choose(neighbour ? [neighbour] : []),
   });
 }

@@ -1,7 +1,8 @@
-// Reads a slider, native or ARIA, while keys move it.
+// Reads a slider, native or ARIA, and keeps it where keys have put it.
 
 import { attribute } from "../../../snapshot/src/js/dom.js";
 import { fieldOf, hasFocus, heldValue } from "./fields.js";
+import { GUARD_MS } from "./guard.js";
 
 /** @import { Refusal } from "./fields.js" */
 
@@ -32,4 +33,15 @@ export function readSlider(node) {
   const slider = fieldOf(node);
   const [min, max] = endsOf(slider);
   return { now: Number(heldValue(slider)) || 0, min, max, hasFocus: hasFocus(slider) };
+}
+
+/**
+ * Keeps the next press from moving a native slider, whose thumb may not be where it was thought.
+ * @param {Node} node
+ */
+export function holdStill(node) {
+  const slider = fieldOf(node);
+  const options = { once: true, signal: AbortSignal.timeout(GUARD_MS) };
+  if (slider instanceof HTMLInputElement)
+    slider.addEventListener("mousedown", (event) => event.preventDefault(), options);
 }

@@ -64,7 +64,9 @@ export function toJson(value, around = []) {
   }
   const prototype = Object.getPrototypeOf(value);
   const isPlain = !prototype || !Object.getPrototypeOf(prototype);
-  if (isEmpty && !isPlain && kind !== "DOMStringMap" && kind !== "Storage")
-    throw refuse(`a ${value.constructor?.name || kind}, which shows none of its data`);
+  const isOpaque = isEmpty && !isPlain && kind !== "DOMStringMap" && kind !== "Storage";
+  const name = isOpaque && (value.constructor?.name || kind);
+  if (name && !around.length) throw refuse(`an instance of ${name} that shows none of its data`);
+  if (name) return `[${name}]`;
   return members;
 }

@@ -2,8 +2,6 @@
 
 use std::collections::VecDeque;
 
-use serde::Serialize;
-
 use super::Tick;
 use crate::cdp::log::{LogEntry, LogEntryLevel, LogEntrySource};
 use crate::cdp::runtime::{
@@ -11,50 +9,12 @@ use crate::cdp::runtime::{
     RemoteObjectSubtype, RemoteObjectType,
 };
 use crate::client::Value;
-use crate::redact::{Redact, Redactor, mask_member, mask_named};
+use crate::redact::{mask_member, mask_named};
 use crate::text::bounded;
-use crate::{Session, client};
+use crate::{ConsoleMessage, Level, Session, client};
 
 const MESSAGES_KEPT: usize = 1000;
 const ERRORS_REPORTED: usize = 5;
-
-/// How grave a console message is, from least to most.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Level {
-    /// `console.debug` and the browser's verbose notes.
-    Debug,
-    /// `console.log`, `console.info` and the like.
-    Info,
-    /// `console.warn`.
-    Warning,
-    /// `console.error`, a failed assertion or an uncaught exception.
-    Error,
-}
-
-/// One line of the console.
-#[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
-pub struct ConsoleMessage {
-    /// How grave it is.
-    pub level: Level,
-    /// What it says, up to 4 KiB. Treat it as untrusted text.
-    pub text: String,
-    /// The address of the script or resource that it came from.
-    pub url: String,
-    /// The line in that script, from 1.
-    pub line: Option<u64>,
-    /// Whether it came from the document that the tab shows now.
-    pub is_current: bool,
-}
-
-impl Redact for ConsoleMessage {
-    fn redact(&mut self, redactor: &Redactor) {
-        self.text = redactor.body(&self.text);
-        self.url = redactor.url(&self.url);
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct ConsoleLog(VecDeque<(Tick, ConsoleMessage)>);

@@ -11,7 +11,7 @@ use tokio::task::AbortHandle;
 use super::events::SourceKind;
 use super::tab_state::TabState;
 use crate::cdp::{inspector, page};
-use crate::download::of_tab::Downloads;
+use crate::downloads::of_tab::Downloads;
 use crate::intercept::rules::Rules;
 use crate::{Result, Session, lock};
 

@@ -13,7 +13,7 @@ use super::sessions::{Next, Sessions};
 use super::spawned::Spawned;
 use crate::cdp::input::DragData;
 use crate::cdp::page::{self, ClientNavigationDisposition as Disposition};
-use crate::download::of_tab::Downloads;
+use crate::downloads::of_tab::Downloads;
 use crate::intercept::rules::Rules;
 
 pub(crate) struct TabState {

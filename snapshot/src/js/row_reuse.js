@@ -154,9 +154,27 @@ function findReused(before, now) {
   const hasShrunk = before.some(([element]) => !now.has(element));
   const isReused = (/** @type {(typeof changed)[number]} */ one) =>
     one.row.id !== one.then.id ||
-    (one.hasLostKey && (lostKeys.size > 1 || hasShrunk || one.row.place !== one.then.place)) ||
+    lostKeys.size > 1 ||
+    (one.hasLostKey && (hasShrunk || one.row.place !== one.then.place)) ||
     [...one.marks].some((mark) => lostKeys.has(mark));
   return changed.filter(isReused).map(({ element }) => element);
+}
+
+/**
+ * A list's only row has no others to be told from. It is another when none of its name is left.
+ * @param {[Element, Row][]} before
+ * @param {Map<Element, Row>} now
+ */
+function findReplaced(before, now) {
+  const wordsOf = (/** @type {string} */ text) =>
+    text.replace(MEASURE, " ").match(/\p{L}+/gu) ?? [];
+  const isReplaced = (/** @type {[Element, Row]} */ [element, then]) => {
+    const name = wordsOf(then.texts[0] ?? "");
+    /** @type {string[]} */
+    const words = wordsOf(now.get(element)?.texts.join(" ") ?? "");
+    return is(element, "li, tr") && name.length > 0 && !name.some((word) => words.includes(word));
+  };
+  return before.filter(isReplaced).map(([element]) => element);
 }
 
 /**
@@ -182,7 +200,7 @@ function review(element, list) {
   for (let sample; (sample = changed[0]);) {
     const model = sample;
     const alike = [...before].filter(([row]) => row === model || areAlike(row, model));
-    for (const row of alike.length > 1 ? findReused(alike, now) : []) {
+    for (const row of alike.length > 1 ? findReused(alike, now) : findReplaced(alike, now)) {
       reuses.set(row, (reuses.get(row) ?? 0) + 1);
       hasSeenReuse = true;
     }
@@ -232,7 +250,7 @@ function reviewListsAround(controls) {
     else candidates.set(parent.element, [tag]);
   }
   for (const [element, tags] of candidates) {
-    const repeated = tags.filter((tag, at) => tags.indexOf(tag) !== at);
+    const repeated = tags.filter((tag, at) => tags.indexOf(tag) !== at || /^(li|tr)$/.test(tag));
     if (repeated.length && !lists.has(element))
       lists.set(element, { tags: new Set(), rows: new Map() });
     const list = lists.get(element);

@@ -1,6 +1,14 @@
 // The CSS selector engine, for views and for locators. Its combinators cross shadow roots.
 
-import { is, isVisible, parentNode, shadowOf, visibleText, withNodes } from "./dom.js";
+import {
+  drawnLineage,
+  is,
+  isVisible,
+  parentNode,
+  shadowOf,
+  visibleText,
+  withNodes,
+} from "./dom.js";
 import { ADDED_PSEUDO, parseSelector, unquote } from "./selector_syntax.js";
 import { textMatcher } from "./text_match.js";
 
@@ -10,6 +18,10 @@ import { textMatcher } from "./text_match.js";
 /** @typedef {(element: Element, scope: Node) => boolean} Test */
 
 const MAX_TEXT_LENGTH = 100_000;
+const MAX_QUERY_MS = 3000;
+
+/** The shadow hosts of the present query, and all around them. @type {WeakSet<Node>} */
+let aroundRoots = new WeakSet();
 
 /**
  * The elements below `scope`, with those of a shadow root after its host.
@@ -58,10 +70,18 @@ function compilePseudo({ name, argument }, reach) {
     return (element) => isVisible(element) && element.getBoundingClientRect().height > 0;
   if (name === "has") {
     const test = compile(argument, reach, true);
-    const looksBeside = /(^|,)\s*[+~]/.test(argument);
+    const isPlain = !ADDED_PSEUDO.test(argument);
+    const steps = argument.includes("~") ? Infinity : argument.split("+").length - 1;
     return (element) => {
-      const around = (looksBeside && element.parentElement) || element;
-      return descendantsOf(around, reach).some((other) => test(other, element));
+      if (isPlain && is(element, `:has(${argument})`)) return true;
+      const places = [element];
+      for (let next; places.length <= steps && (next = places.at(-1)?.nextElementSibling);)
+        places.push(next);
+      const holdsMatch = (/** @type {Element} */ place) =>
+        (place !== element && test(place, element)) ||
+        descendantsOf(place, reach).some((other) => test(other, element));
+      // What the browser has not found can only be across a shadow root.
+      return places.filter((place) => !isPlain || aroundRoots.has(place)).some(holdsMatch);
     };
   }
   if (name === "is" || name === "not") {
@@ -119,13 +139,23 @@ export function queryAll(scope, selector, reach) {
   const all = descendantsOf(scope, reach);
   const isPlain = !ADDED_PSEUDO.test(selector) && !/^\s*>/.test(selector);
   try {
-    if (isPlain && all.every((element) => element.getRootNode() === document))
+    const hosts = all.filter((element) => shadowOf(element));
+    const isInDocument = (/** @type {Node} */ node) => node.getRootNode() === document;
+    if (isPlain && !hosts.length && all.every(isInDocument))
       return [...scope.querySelectorAll(selector)];
+    aroundRoots = new WeakSet(hosts.flatMap(drawnLineage));
     const test = compile(selector, reach, false);
-    // Only the browser knows `:host`.
-    const isForHost = selector.includes(":host");
-    return all.filter((element) => test(element, scope) || (isForHost && is(element, selector)));
-  } catch {
+    const looksDown = selector.includes(":has(");
+    const native = isPlain && !looksDown ? new Set(scope.querySelectorAll(selector)) : null;
+    const deadline = performance.now() + MAX_QUERY_MS;
+    return all.filter((element) => {
+      if (native && isInDocument(element)) return native.has(element);
+      if (performance.now() > deadline) throw new RangeError("the selector takes too long");
+      // Only the browser knows `:host`.
+      return test(element, scope) || (selector.includes(":host") && is(element, selector));
+    });
+  } catch (error) {
+    if (error instanceof RangeError) throw error;
     return null;
   }
 }

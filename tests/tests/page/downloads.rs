@@ -42,7 +42,11 @@ async fn however_it_begins_it_ends_in_a_file_of_its_own() {
     page.goto(&site.url("/")).await.unwrap();
     for target in ["#plain", "#blank", "#named", "iframe >> a"] {
         let outcome = page.click(target).await.unwrap();
-        assert_eq!((outcome.downloads.len(), outcome.new_tabs.len()), (1, 0), "{target}");
+        assert_eq!(
+            (outcome.downloads.len(), outcome.new_tabs.len()),
+            (1, 0),
+            "{target}: {outcome:?}"
+        );
         assert_is_in(&page.wait_for_download(PATIENCE).await.unwrap(), &folder);
     }
     page.click("#late").await.unwrap();

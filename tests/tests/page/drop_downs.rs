@@ -62,3 +62,29 @@ async fn options_that_come_only_with_a_search_are_searched_for() {
     page.select("#city", &["Oslo"]).await.unwrap();
     assert_eq!(js(&page, "picked").await, "Oslo");
 }
+
+#[tokio::test]
+async fn nothing_is_clicked_that_was_not_named() {
+    let (page, _site) = open(
+        "<button id=view aria-haspopup=menu aria-expanded=true aria-controls=menu>View</button><div id=menu role=menu>
+        <div role=menuitemcheckbox aria-checked=true>Autosave</div><div role=menuitemcheckbox aria-checked=false>Ruler</div></div>
+        <div id=move role=combobox aria-expanded=true>Pick</div><div role=listbox onclick='move.textContent = event.target.textContent; move.ariaExpanded = false'><div id=own role=option>Trash</div></div>
+        <div role=menu><div id=other role=menuitem>Trash</div></div>
+        <script>var got = []; onclick = ({ target }) => { got.push(target.id || target.textContent); target.ariaChecked &&= target.ariaChecked !== 'true' }</script>",
+    )
+    .await;
+    page.select("#view", &["Ruler"]).await.unwrap();
+    page.select("#move", &["Trash"]).await.unwrap();
+    assert_eq!(js(&page, "got").await, json!(["Ruler", "own"]));
+}
+
+#[tokio::test]
+async fn a_highlight_or_a_like_label_is_no_choice() {
+    let (page, _site) = open(
+        "<section aria-expanded=true><button id=size aria-haspopup=listbox onclick='list.hidden = false'>100</button></section>
+        <div id=list role=listbox hidden onclick='got.push(event.target.textContent); hidden = true'><div role=option aria-selected=true>10</div></div><script>var got = []</script>",
+    )
+    .await;
+    assert_fails(page.select("#size", &["10"]).await, ErrorKind::NoEffect, "still shows \"100\"");
+    assert_eq!(js(&page, "got").await, json!(["10"]));
+}

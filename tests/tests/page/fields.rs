@@ -131,7 +131,7 @@ async fn keys_on_the_keypad_and_the_right_tell_where_they_are() {
         "7,Numpad7,3",
         ".,NumpadDecimal,3",
         "Control,ControlRight,2",
-        "AltGraph,AltGraph,0",
+        "AltGraph,AltRight,0",
         "MediaPlayPause,MediaPlayPause,0",
     ];
     assert_eq!(js(&page, "keys").await, json!(keys));
@@ -151,4 +151,33 @@ async fn a_folder_goes_only_to_an_input_for_folders() {
     page.upload("#folder", &[folder.path()]).await.unwrap();
     let arrived = axref_page::Condition::Predicate("folder.files[0]?.name === 'a.txt'".into());
     page.wait_for(arrived, axref_tests::PATIENCE).await.unwrap();
+}
+
+#[tokio::test]
+async fn no_listener_hears_of_a_value_that_was_not_asked_for() {
+    let (page, _site) = open(
+        "<select><option>Keep<option>Archive<option>Delete</select><input type=range style='padding: 0 60px; width: 200px'>
+        <div role=slider tabindex=0 aria-valuenow=3 style='width: 20px; height: 20px' onkeydown='ariaValueNow++' onpointerup='got.push(ariaValueNow)'></div>
+        <script>var got = []; addEventListener('change', (event) => got.push(event.target.value), true)</script>",
+    )
+    .await;
+    page.select("select", &["Archive"]).await.unwrap();
+    page.fill("input", "90").await.unwrap();
+    page.fill("div", "5").await.unwrap();
+    assert_eq!(js(&page, "got").await, json!(["Archive", "90", "5"]));
+}
+
+#[tokio::test]
+async fn text_that_an_editor_or_a_field_did_not_take_is_no_success() {
+    let (page, _site) = open(
+        "<textarea id=deaf style='color: transparent'>old text</textarea><input id=short maxlength=5>
+        <script>deaf.addEventListener('beforeinput', (event) => event.preventDefault())</script>",
+    )
+    .await;
+    for text in ["", "text"] {
+        assert_fails(page.fill("#deaf", text).await, ErrorKind::NoEffect, "\"old text\"");
+    }
+    assert_fails(page.insert_text("t").await, ErrorKind::NoEffect, "does not show it");
+    page.focus("#short").await.unwrap();
+    assert_fails(page.insert_text("abcdefghij").await, ErrorKind::NoEffect, "does not show it");
 }

@@ -115,6 +115,8 @@ async fn playwrights_selectors_find_what_they_do_there() {
         ("li:has-text('jam, (red)') button", "b"),
         ("li:visible:not(:has-text(\"Jam\"))", "one"),
         ("li:has(> b:text-is('12'))", "one"),
+        ("li:has(+ li [aria-pressed])", "one"),
+        ("ul:has(+ x-till button) b", "price"),
         ("#two >> :scope > button", "b"),
         ("//li[2]/button", "b"),
         ("#one >> xpath=//button", "a"),

@@ -38,11 +38,13 @@ async fn widgets_are_pressed_for_fields_that_have_no_size_or_are_parked() {
 #[tokio::test]
 async fn a_control_that_ignores_the_pointer_is_not_its_card() {
     let (page, _site) = open(&format!(
-        "<div id=card style='cursor: pointer'><h3 style='pointer-events: none'>Sale</h3><button style='pointer-events: none'>Buy</button></div>{RECORD}"
+        "<div id=card style='cursor: pointer'><h3 style='pointer-events: none'>Sale</h3><button style='pointer-events: none'>Buy</button><a style='pointer-events: none'>Archive</a></div>{RECORD}"
     ))
     .await;
     page.click("h3").await.unwrap();
-    assert_fails(page.click("button").await, ErrorKind::NotActionable, "takes no pointer input");
+    for off in ["button", "a"] {
+        assert_fails(page.click(off).await, ErrorKind::NotActionable, "takes no pointer input");
+    }
     assert_eq!(js(&page, "clicks").await, json!(["card"]));
 }
 

@@ -32,14 +32,14 @@ async fn a_scripts_result_is_faithful_or_an_error() {
             json!(["<p id=\"note\">", ["<p id=\"note\">"], { "a": "1" }]),
         ),
         ("new Blob(['ab'])", json!({ "size": 2, "type": "" })),
-        ("[{}, []]", json!([{}, []])),
+        ("[{}, [], new WeakMap()]", json!([{}, [], "[WeakMap]"])),
     ] {
         assert_eq!(js(&page, script).await, value, "{script}");
     }
     let circle = "() => { const a = {}; return a.self = a }";
     assert_fails(page.evaluate::<Value>(circle, &[]).await, ErrorKind::ResultType, "holds itself");
     assert_fails(
-        page.evaluate::<Value>("[new WeakMap()]", &[]).await,
+        page.evaluate::<Value>("new WeakMap()", &[]).await,
         ErrorKind::ResultType,
         "WeakMap",
     );

@@ -35,7 +35,11 @@ async fn a_row_that_stands_for_another_item_retires_its_refs() {
         ("li", "<a href=/delete>Delete</a>", Role::Link),
         ("div", "<input type=checkbox>", Role::Checkbox),
     ];
-    let changes: [[&[&str]; 2]; 5] = [
+    let changes: [[&[&str]; 2]; 6] = [
+        [
+            &["1001: Hooli", "1002: Acme", "1003: Globex"],
+            &["1004: Initech", "1005: Acme", "1006: Umbra"],
+        ],
         [&["Invoice 8", "Invoice 9", "Invoice 10"], &["Invoice 14", "Invoice 15", "Invoice 16"]],
         [&["Ann", "Bob", "Cy"], &["Bob", "Cy"]],
         [&["1. Ann", "2. Bob", "3. Cy"], &["1. Ann", "2. Cy", "3. Bob"]],
@@ -87,4 +91,15 @@ async fn a_row_that_is_reused_as_the_pointer_comes_is_not_pressed() {
     js(&page, "void (onpointermove = () => draw(['Cy', 'Dee']))").await;
     assert_fails(page.click(old).await, ErrorKind::StaleRef, "another item");
     assert_eq!(js(&page, "hit").await, json!([]));
+}
+
+#[tokio::test]
+async fn a_lists_only_row_is_another_when_its_name_has_gone() {
+    let (page, _site) = open(&list("li", "<button>Remove</button>")).await;
+    js(&page, "draw(['Alice 1'])").await;
+    let old = page.snapshot().await.unwrap().find(Role::Button, "Remove").unwrap().reference();
+    js(&page, "draw(['Alice 2'])").await;
+    page.click(old).await.unwrap();
+    js(&page, "draw(['Bob 2'])").await;
+    assert_fails(page.click(old).await, ErrorKind::StaleRef, "another item");
 }

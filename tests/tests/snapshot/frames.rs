@@ -105,10 +105,9 @@ async fn round_trips_do_not_grow_with_the_page() {
             "paragraph: In",
         );
         counts.push(relay.round_trips());
-        assert!(
-            !relay.methods().iter().any(|method| method.ends_with(".enable")),
-            "a one-shot capture tracks nothing"
-        );
+        // `Inspector` only tells of a tab that is gone.
+        let tracks = |method: &String| method.ends_with(".enable") && method != "Inspector.enable";
+        assert!(!relay.methods().iter().any(tracks), "a one-shot capture tracks nothing");
     }
     // Frames that are read side by side can interleave by a step or two.
     assert!(counts[1] <= counts[0] + 4, "{counts:?}");

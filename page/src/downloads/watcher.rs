@@ -10,7 +10,7 @@ use tokio::sync::{OnceCell, watch};
 
 use super::listener::{Listener, SharedLog};
 use super::log::DownloadLog;
-use super::record::Download;
+use crate::Download;
 use crate::{Browser, Result, lock};
 
 /// No action waits longer than this to hear of downloads.

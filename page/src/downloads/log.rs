@@ -3,7 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use super::record::{Download, DownloadState};
+use crate::{Download, DownloadState};
 
 const DOWNLOADS_KEPT: usize = 256;
 const POPUPS_KEPT: usize = 256;

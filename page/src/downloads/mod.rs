@@ -4,5 +4,4 @@ mod file;
 mod listener;
 pub(crate) mod log;
 pub(crate) mod of_tab;
-pub(crate) mod record;
 pub(crate) mod watcher;

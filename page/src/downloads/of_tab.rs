@@ -10,11 +10,11 @@ use tokio::sync::OnceCell;
 use tokio::time::timeout;
 
 use super::log::Moment;
-use super::record::{Download, DownloadState};
 use super::watcher::DownloadWatcher;
 use crate::cdp::page::{DownloadProgress, DownloadProgressState, DownloadWillBegin};
 use crate::context::Context;
 use crate::text::bounded;
+use crate::{Download, DownloadState};
 use crate::{Error, ErrorKind, Result, Session};
 
 pub(crate) struct Downloads {

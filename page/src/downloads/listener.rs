@@ -9,7 +9,7 @@ use tokio::task::AbortHandle;
 
 use super::file;
 use super::log::DownloadLog;
-use super::record::DownloadState;
+use crate::DownloadState;
 use crate::cdp::browser::{
     DownloadProgress, DownloadProgressState, DownloadWillBegin, SetDownloadBehavior,
     SetDownloadBehaviorBehavior as Behavior,
