@@ -159,20 +159,24 @@ function exposedText(element) {
  * What Chrome's tree shows in `parent`, or in a long one around `child`.
  * @param {Element} parent
  * @param {Element} child
- * @param {number} length that of the twin
+ * @param {string[]} twin its words
  */
-function exposedAround(parent, child, length) {
+function exposedAround(parent, child, twin) {
   if (parent.textContent.length <= MAX_SEARCHED_WHOLE)
     return visibleText(parent, MAX_TWIN_LENGTH, exposedText);
-  const limit = Math.min(length * 2 + MAX_SEARCHED_WHOLE / 2, MAX_TWIN_LENGTH);
+  const limit = Math.min(twin.join("").length * 2 + MAX_SEARCHED_WHOLE / 2, MAX_TWIN_LENGTH);
   const parts = drawnChildren(parent).filter(
     (part) => part instanceof Element || (part instanceof Text && /\S/.test(part.data)),
   );
   const at = parts.indexOf(child);
-  const textOf = (/** @type {Node} */ part) =>
-    part instanceof Element
-      ? (exposedText(part) ?? visibleText(part, limit, exposedText))
-      : part.textContent?.slice(0, limit);
+  const start = new RegExp(twin[0] ?? "", "i");
+  const textOf = (/** @type {Node} */ part) => {
+    const content = part.textContent ?? "";
+    // Reading what is drawn costs far more than this.
+    if (content.length > limit && !start.test(content)) return "";
+    if (!(part instanceof Element)) return content.slice(0, limit);
+    return exposedText(part) ?? visibleText(part, limit, exposedText);
+  };
   return parts
     .slice(Math.max(at - NEIGHBOURS, 0), at + NEIGHBOURS + 1)
     .map(textOf)
@@ -182,16 +186,17 @@ function exposedAround(parent, child, length) {
 /**
  * Whether the tree says the same nearby, as it does for a price that is also spelt out.
  * @param {Element} region
- * @param {string} letters
+ * @param {string[]} own its words
  */
-function isTwin(region, letters) {
+function isTwin(region, own) {
+  const letters = own.join("");
   // A formula is drawn as HTML, beside its MathML.
   if (is(region.previousElementSibling, "math, :has(> math)")) return true;
   const lineage = drawnLineage(region);
   for (const [level, ancestor] of lineage.slice(1, 1 + TWIN_LEVELS).entries()) {
     const label = attribute(ancestor, "aria-label") ?? attribute(ancestor, "aria-valuetext") ?? "";
     if (wordsOf(label).join("").includes(letters)) return true;
-    const words = wordsOf(exposedAround(ancestor, lineage[level] ?? region, letters.length));
+    const words = wordsOf(exposedAround(ancestor, lineage[level] ?? region, own));
     if (words.join("").length >= letters.length) return spell(words, letters);
   }
   return false;
@@ -273,8 +278,8 @@ export function createRegionReader() {
     );
     const sample = texts[0] ?? field;
     if (!sample) return null;
-    const letters = wordsOf(texts.map(({ name }) => name).join(" ")).join("");
-    if (!field && isTwin(region, letters)) return null;
+    const words = wordsOf(texts.map(({ name }) => name).join(" "));
+    if (!field && isTwin(region, words)) return null;
     return isBehindModal(region, (barriers ??= findBarriers()), sample.node) ? null : list;
   };
 }

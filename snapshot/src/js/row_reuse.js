@@ -24,9 +24,11 @@ const MAX_TEXT_LENGTH = 200;
 const MAX_NODES = 200;
 /** How far above a control its row may be, and how many controls that may hold. */
 const MAX_ROW_DEPTH = 10;
+/** Documents are full of links, and have no deep rows. */
+const MAX_LINK_ROW_DEPTH = 4;
 const MAX_ROW_CONTROLS = 40;
-const NEVER_A_ROW = /^(td|th|cell|gridcell|columnheader|body|main|form)$/;
-const PROSE = /^(p|dt|pre|h[1-6])$/;
+const NEVER_A_ROW = /^(td|th|cell|gridcell|columnheader|body|main|form|ul|ol|dl|dd|tbody)$/;
+const PROSE = /^(p|dt|dd|pre|h[1-6])$/;
 const ID_ATTRIBUTES = ["id", "data-id", "data-key", "data-row-key", "row-id"];
 /** Amounts and times, which tick. */
 const MEASURE =
@@ -237,7 +239,7 @@ function reviewListsAround(controls) {
   /** How many controls each element holds. @type {Map<Entry, number>} */
   const holders = new Map();
   for (const control of controls) {
-    const top = control.depth - MAX_ROW_DEPTH;
+    const top = control.depth - (control.tag === "a" ? MAX_LINK_ROW_DEPTH : MAX_ROW_DEPTH);
     for (let up = control.parent; up && up.depth >= top; up = up.parent)
       holders.set(up, (holders.get(up) ?? 0) + 1);
   }
@@ -250,7 +252,9 @@ function reviewListsAround(controls) {
     else candidates.set(parent.element, [tag]);
   }
   for (const [element, tags] of candidates) {
-    const repeated = tags.filter((tag, at) => tags.indexOf(tag) !== at || /^(li|tr)$/.test(tag));
+    const isOnlyRow = (/** @type {string} */ tag) =>
+      /^(li|tr)$/.test(tag) && element.childElementCount === 1;
+    const repeated = tags.filter((tag, at) => tags.indexOf(tag) !== at || isOnlyRow(tag));
     if (repeated.length && !lists.has(element))
       lists.set(element, { tags: new Set(), rows: new Map() });
     const list = lists.get(element);
