@@ -156,14 +156,12 @@ function exposedText(element) {
 }
 
 /**
- * What Chrome's tree shows in `parent`, or in a long one around `child`.
+ * What Chrome's tree shows in `parent` around `child`.
  * @param {Element} parent
  * @param {Element} child
  * @param {string[]} twin its words
  */
 function exposedAround(parent, child, twin) {
-  if (parent.textContent.length <= MAX_SEARCHED_WHOLE)
-    return visibleText(parent, MAX_TWIN_LENGTH, exposedText);
   const limit = Math.min(twin.join("").length * 2 + MAX_SEARCHED_WHOLE / 2, MAX_TWIN_LENGTH);
   const parts = drawnChildren(parent).filter(
     (part) => part instanceof Element || (part instanceof Text && /\S/.test(part.data)),
@@ -196,7 +194,9 @@ function isTwin(region, own) {
   for (const [level, ancestor] of lineage.slice(1, 1 + TWIN_LEVELS).entries()) {
     const label = attribute(ancestor, "aria-label") ?? attribute(ancestor, "aria-valuetext") ?? "";
     if (wordsOf(label).join("").includes(letters)) return true;
-    const words = wordsOf(exposedAround(ancestor, lineage[level] ?? region, own));
+    if (ancestor.textContent.length > MAX_SEARCHED_WHOLE + letters.length)
+      return spell(wordsOf(exposedAround(ancestor, lineage[level] ?? region, own)), letters);
+    const words = wordsOf(visibleText(ancestor, MAX_TWIN_LENGTH, exposedText));
     if (words.join("").length >= letters.length) return spell(words, letters);
   }
   return false;

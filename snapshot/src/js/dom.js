@@ -42,6 +42,11 @@ export function attribute(element, name) {
   return Element.prototype.getAttribute.call(element, name);
 }
 
+/** @param {Element} element */
+export function attributeNames(element) {
+  return Element.prototype.getAttributeNames.call(element);
+}
+
 /** Tags that nearly always flow with text, and so are spared the costlier checks. */
 export const INLINE_TAGS = new Set(
   "a abbr b bdi br cite code dfn em font i kbd mark q s samp small span strong sub sup time tt u var wbr".split(

@@ -75,16 +75,19 @@ function cluesOf(element) {
     fileName(attribute(element, "src") ?? element.querySelector("use")?.getAttribute("href")),
     fileName([backgroundImage, content].find((value) => value.startsWith("url("))),
   ];
-  return [
-    attribute(element, "title"),
-    attribute(element, "aria-label"),
-    ...names.map(withoutHashes),
-  ];
+  return names.map(withoutHashes);
+}
+
+/** @param {Element} element */
+function firstClueOf(element) {
+  const saysSomething = (/** @type {string | null} */ clue) => clue?.trim();
+  const given = [attribute(element, "title"), attribute(element, "aria-label")];
+  return given.find(saysSomething) ?? cluesOf(element).find(saysSomething);
 }
 
 /** @param {Element} element */
 export function hintOf(element) {
-  const icon = element.querySelector("img, use, svg, [class]");
-  const clues = [...cluesOf(element), ...(icon ? cluesOf(icon) : [])];
-  return clues.find((clue) => clue?.trim()) ?? undefined;
+  const own = firstClueOf(element);
+  const icon = own ? null : element.querySelector("img, use, svg, [class]");
+  return own ?? (icon ? firstClueOf(icon) : undefined);
 }

@@ -27,6 +27,7 @@ const MAX_ROW_DEPTH = 10;
 /** Documents are full of links, and have no deep rows. */
 const MAX_LINK_ROW_DEPTH = 4;
 const MAX_ROW_CONTROLS = 40;
+const MAX_ROW_ELEMENTS = 500;
 const NEVER_A_ROW = /^(td|th|cell|gridcell|columnheader|body|main|form|ul|ol|dl|dd|tbody)$/;
 const PROSE = /^(p|dt|dd|pre|h[1-6])$/;
 const ID_ATTRIBUTES = ["id", "data-id", "data-key", "data-row-key", "row-id"];
@@ -193,6 +194,8 @@ function review(element, list) {
   for (const child of drawnChildren(element)) {
     if (!(child instanceof Element) || !list.tags.has(localName(child))) continue;
     const known = before.get(child);
+    const isPartOfPage = !known && child.getElementsByTagName("*").item(MAX_ROW_ELEMENTS);
+    if (isPartOfPage) continue;
     const row = readRow(child, now.size, known);
     now.set(child, row);
     if (known && known.texts !== row.texts && known.texts.join() !== row.texts.join())
@@ -236,29 +239,36 @@ function withoutDistinctLinks(controls) {
  * @param {Entry[]} controls
  */
 function reviewListsAround(controls) {
-  /** How many controls each element holds. @type {Map<Entry, number>} */
+  /** What each element holds: the text of each link, and null for any other control. @type {Map<Entry, (string | null)[]>} */
   const holders = new Map();
   for (const control of controls) {
     const top = control.depth - (control.tag === "a" ? MAX_LINK_ROW_DEPTH : MAX_ROW_DEPTH);
-    for (let up = control.parent; up && up.depth >= top; up = up.parent)
-      holders.set(up, (holders.get(up) ?? 0) + 1);
+    for (let up = control.parent; up && up.depth >= top; up = up.parent) {
+      const held = holders.get(up);
+      if (held) held.push(control.text);
+      else holders.set(up, [control.text]);
+    }
   }
-  /** The tags of each element's children that may be rows. @type {Map<Element, string[]>} */
-  const candidates = new Map();
-  for (const [{ parent, tag, role, flows }, count] of holders) {
-    if (!parent || flows || count > MAX_ROW_CONTROLS || NEVER_A_ROW.test(role || tag)) continue;
-    const tags = candidates.get(parent.element);
-    if (tags) tags.push(tag);
-    else candidates.set(parent.element, [tag]);
+  /** For each parent, the kinds of control that its children hold, by their tags. @type {Map<Element, Set<string>>} */
+  const parents = new Map();
+  for (const [{ parent, tag, role, flows }, held] of holders) {
+    if (!parent || flows || held.length > MAX_ROW_CONTROLS || NEVER_A_ROW.test(role || tag))
+      continue;
+    const { element } = parent;
+    const seen = parents.get(element) ?? new Set();
+    const kinds = held.map((text) => `${tag} ${text}`);
+    const isOnlyRow =
+      /^(li|tr)$/.test(tag) && held.includes(null) && element.childElementCount === 1;
+    if (isOnlyRow || kinds.some((kind) => seen.has(kind))) {
+      const list = lists.get(element) ?? { tags: new Set(), rows: new Map() };
+      lists.set(element, list);
+      list.tags.add(tag);
+    }
+    for (const kind of kinds) seen.add(kind);
+    parents.set(element, seen);
   }
-  for (const [element, tags] of candidates) {
-    const isOnlyRow = (/** @type {string} */ tag) =>
-      /^(li|tr)$/.test(tag) && element.childElementCount === 1;
-    const repeated = tags.filter((tag, at) => tags.indexOf(tag) !== at || isOnlyRow(tag));
-    if (repeated.length && !lists.has(element))
-      lists.set(element, { tags: new Set(), rows: new Map() });
+  for (const element of parents.keys()) {
     const list = lists.get(element);
-    for (const tag of repeated) list?.tags.add(tag);
     if (list) review(element, list);
   }
 }

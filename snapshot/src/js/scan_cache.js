@@ -4,14 +4,17 @@ import {
   ARIA_HIDDEN,
   INLINE_TAGS,
   attribute,
+  attributeNames,
   drawnChildren,
   drawnParent,
   is,
+  lastChild,
   localName,
+  previousSibling,
   rememberClosedRoot,
   shadowOf,
 } from "./dom.js";
-import { HAS_STATES } from "./states.js";
+import { STATE_ATTRIBUTES } from "./states.js";
 
 /**
  * @typedef {object} Entry
@@ -54,9 +57,10 @@ const CONTROL_TAGS = new Set(["button", "input", "select", "summary", "textarea"
 const CONTROL_ROLE = /^(button|link|checkbox|radio|switch|tab|option|menuitem\w*)$/;
 const MAY_HOST_A_SHADOW =
   /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
-const SPECIAL =
-  "[role], [inert], [aria-hidden], [tabindex], [draggable], [contenteditable], [id], [title], a[href]";
-const SPECIAL_OR_STATES = `${SPECIAL}, ${HAS_STATES}`;
+const GIVES_ABILITY = new Set(["tabindex", "draggable", "contenteditable"]);
+/** Chrome gives an inline element with one of these a node of its own. */
+const GIVES_NODE = new Set(["role", "inert", "aria-hidden", "id", "title"]);
+const FIELD_TAGS = new Set(["input", "select", "textarea"]);
 
 /** @type {WeakMap<Node, Entry>} */
 let entries = new WeakMap();
@@ -64,15 +68,24 @@ let entries = new WeakMap();
 /** @param {Entry} entry */
 function readAttributes(entry) {
   const { element, tag } = entry;
-  const special = is(element, SPECIAL_OR_STATES);
-  entry.role = (special && attribute(element, "role")?.trim().toLowerCase().split(" ")[0]) || "";
-  entry.hasStates = special && is(element, HAS_STATES);
-  entry.special =
-    special && (entry.flows || is(element, "[tabindex], [draggable], [contenteditable]"));
-  const isLink = special && tag === "a" && attribute(element, "href") !== null;
-  entry.isControl = isLink || CONTROL_TAGS.has(tag) || (special && CONTROL_ROLE.test(entry.role));
-  entry.inert = special && attribute(element, "inert") !== null;
-  entry.ariaHidden = special && is(element, ARIA_HIDDEN);
+  // One call for the names costs far less than a selector for each question.
+  const names = attributeNames(element);
+  const role = names.includes("role") ? attribute(element, "role") : null;
+  entry.role = role?.trim().toLowerCase().split(" ")[0] ?? "";
+  entry.hasStates = FIELD_TAGS.has(tag) || entry.role === "spinbutton";
+  entry.special = false;
+  entry.isControl = CONTROL_TAGS.has(tag) || (role !== null && CONTROL_ROLE.test(entry.role));
+  entry.inert = false;
+  entry.ariaHidden = false;
+  for (const name of names) {
+    if (name === "class") continue;
+    if (name === "href" && tag === "a") entry.isControl = true;
+    if (name === "inert") entry.inert = true;
+    if (name === "aria-hidden") entry.ariaHidden = is(element, ARIA_HIDDEN);
+    const isState = STATE_ATTRIBUTES.has(name);
+    entry.hasStates ||= isState;
+    entry.special ||= GIVES_ABILITY.has(name) || (entry.flows && (isState || GIVES_NODE.has(name)));
+  }
   entry.rendered = false;
 }
 
@@ -113,13 +126,17 @@ export function entryOf(element, parent) {
 }
 
 /**
- * @param {string} character
+ * @param {string} text
+ * @param {number} at
  * @returns {Edge}
  */
-function edgeOf(character) {
-  if (!character) return "none";
-  if (character <= " ") return "space";
-  return /[\p{L}\p{N}]/u.test(character) ? "word" : "sign";
+function edgeOf(text, at) {
+  if (!text) return "none";
+  const code = text.charCodeAt(at);
+  if (code <= 32) return "space";
+  if (code > 127) return /[\p{L}\p{N}]/u.test(text.charAt(at)) ? "word" : "sign";
+  const isWord = (code >= 48 && code <= 57) || ((code | 32) >= 97 && (code | 32) <= 122);
+  return isWord ? "word" : "sign";
 }
 
 /**
@@ -129,9 +146,10 @@ function edgeOf(character) {
  */
 function leafOf(node, parent) {
   const text = node instanceof Text ? node.data : "";
-  const head = edgeOf(text.charAt(0));
-  const tail = edgeOf(text.charAt(text.length - 1));
-  const isBlank = head === "none" || (head === "space" && !/[^ \t\n\r\f]/.test(text));
+  const head = edgeOf(text, 0);
+  const tail = edgeOf(text, text.length - 1);
+  const isBlank =
+    head === "none" || (head === "space" && tail === "space" && !/[^ \t\n\r\f]/.test(text));
   return { element: null, node, parent, head, tail, isBlank };
 }
 
@@ -140,10 +158,14 @@ export function childEntries(entry) {
   const { element, tag } = entry;
   // No mutation tells of a new shadow root, or of what a slot is given.
   if (tag.includes("-")) entry.root = shadowOf(element);
-  if (!entry.children || entry.root || tag === "slot") {
-    entry.children = drawnChildren(element)
-      .reverse()
-      .map((child) => (child instanceof Element ? entryOf(child, entry) : leafOf(child, entry)));
+  const entryFor = (/** @type {Node} */ child) =>
+    child instanceof Element ? entryOf(child, entry) : leafOf(child, entry);
+  if (entry.root || tag === "slot") {
+    entry.children = drawnChildren(element).reverse().map(entryFor);
+  } else if (!entry.children) {
+    entry.children = [];
+    for (let child = lastChild(element); child; child = previousSibling(child))
+      entry.children.push(entryFor(child));
   }
   return entry.children;
 }

@@ -24,7 +24,7 @@ const FIELDS = "input, select, textarea";
 const GRIDS = "[aria-rowcount]";
 const ARIA_STATES =
   "current sort haspopup valuetext readonly required placeholder invalid rowcount rowindex labelledby";
-export const HAS_STATES = `${FIELDS}, [role=spinbutton], [aria-${ARIA_STATES.replaceAll(" ", "], [aria-")}]`;
+export const STATE_ATTRIBUTES = new Set(ARIA_STATES.split(" ").map((name) => `aria-${name}`));
 const NEVER_READONLY = /^(checkbox|radio|range|color|file|button|submit|reset|image)$/;
 const MAX_ERROR_LENGTH = 500;
 
