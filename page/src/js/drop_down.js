@@ -5,7 +5,7 @@ import { queryAll } from "../../../snapshot/src/js/selectors.js";
 import { fieldOf, hasFocus, heldValue } from "./fields.js";
 import { hasRoom, isChosen, labelOfOption, matching, optionsIn } from "./options.js";
 import { controlOf, holds, lineage, rootOf } from "./relations.js";
-import { widgetBoxes } from "./widget.js";
+import { gapBetween, widgetBoxes } from "./widget.js";
 
 const DROP_DOWN =
   "[role=combobox], [role=listbox], [aria-haspopup=listbox], [aria-haspopup=menu], [aria-haspopup=true]";
@@ -55,17 +55,9 @@ function isMenuButton(control) {
  * @param {Element} control
  */
 function listsOfOthers(control) {
-  const own = (widgetBoxes(control).at(-1) ?? control).getBoundingClientRect();
-  const mayBeOwn = (/** @type {Element} */ list) => {
-    const box = list.getBoundingClientRect();
-    const gaps = [
-      box.left - own.right,
-      own.left - box.right,
-      box.top - own.bottom,
-      own.top - box.bottom,
-    ];
-    return Math.max(...gaps) <= MAX_GAP_PX && is(list, "[role=menu]") === isMenuButton(control);
-  };
+  const own = widgetBoxes(control).at(-1) ?? control;
+  const mayBeOwn = (/** @type {Element} */ list) =>
+    gapBetween(own, list) <= MAX_GAP_PX && is(list, "[role=menu]") === isMenuButton(control);
   const all = visiblePopups();
   const near = all.filter(mayBeOwn);
   return all.filter((list) => near.length > 1 || list !== near[0]);

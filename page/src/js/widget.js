@@ -26,6 +26,16 @@ function shortSideOf(element) {
   return Math.min(width, height);
 }
 
+/**
+ * @param {Element} one
+ * @param {Element} other
+ */
+export function gapBetween(one, other) {
+  const a = one.getBoundingClientRect();
+  const b = other.getBoundingClientRect();
+  return Math.max(a.left - b.right, b.left - a.right, a.top - b.bottom, b.top - a.bottom);
+}
+
 /** @param {Element} element */
 export function areaOfBox(element) {
   const { width, height } = element.getBoundingClientRect();
@@ -83,17 +93,9 @@ export function widgetBoxes(field) {
     .filter((part) => shortSideOf(part) >= MIN_WIDGET_PX);
   const base = onlyCatchesKeys(field) ? around[0] : field;
   if (!base) return [];
-  const own = field.getBoundingClientRect();
-  const box = base.getBoundingClientRect();
-  const gaps = [
-    box.left - own.right,
-    own.left - box.right,
-    box.top - own.bottom,
-    own.top - box.bottom,
-  ];
   // A drop-down's input may be as narrow as its caret, or parked far away until it is opened.
   const isDropDown = is(field, "[role=combobox]");
-  if (!isDropDown && Math.max(...gaps) > MAX_DISTANCE_PX) return [];
+  if (!isDropDown && gapBetween(field, base) > MAX_DISTANCE_PX) return [];
   const sizeOf = isDropDown
     ? (/** @type {Element} */ part) => part.getBoundingClientRect().height
     : areaOfBox;
