@@ -24,10 +24,17 @@ fn compare(drawn: &str, shown: &str) -> Vec<String> {
     let is_shown: HashSet<&String> = shown.iter().collect();
     let missing =
         is_drawn.difference(&is_shown).filter(|word| !shown_in_a_row.contains(word.as_str()));
-    let joined =
-        is_shown.difference(&is_drawn).filter(|word| drawn_in_a_row.contains(word.as_str()));
+    let is_piece = |at: usize| {
+        let starts = at.saturating_sub(MAX_JOINED - 1)..=at;
+        let mut spans =
+            starts.flat_map(|start| (at..start + MAX_JOINED).map(move |end| start..=end));
+        spans.any(|span| shown.get(span).is_some_and(|pieces| is_drawn.contains(&pieces.concat())))
+    };
+    let is_joined = |at: &usize| drawn_in_a_row.contains(&shown[*at]) && !is_piece(*at);
+    let joined: HashSet<&String> =
+        (0..shown.len()).filter(is_joined).map(|at| &shown[at]).collect();
     let missing = missing.map(|word| format!("missing: {word}"));
-    missing.chain(joined.map(|word| format!("joined: {word}"))).collect()
+    missing.chain(joined.iter().map(|word| format!("joined: {word}"))).collect()
 }
 
 /// Returns how many words the page draws, and what is wrong with them in its snapshot.
@@ -42,6 +49,7 @@ pub async fn check(page: &Page) -> (usize, Vec<String>) {
 #[test]
 fn a_lost_word_and_a_lost_space_are_both_found() {
     assert!(compare("Two lists here", "two list s here").is_empty());
+    assert!(compare("HashMapNew, a hash map", "HashMap New, a hash map").is_empty());
     assert_eq!(compare("Qty 2 boxes", "Qty 2"), ["missing: boxes"]);
     assert_eq!(compare("2 50 g, 2 or 50", "250 g, 2 or 50"), ["joined: 250"]);
 }
