@@ -1,20 +1,23 @@
 // Runs the benchmark, and prints Markdown tables. `scripts/bench` builds what it needs first.
 
 import { cpus, totalmem } from "node:os";
-import { basename, extname, resolve } from "node:path";
+import { basename, extname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 
+import { root } from "./processes.mjs";
 import { actions } from "./sections/actions.mjs";
 import { build } from "./sections/build.mjs";
 import { hard } from "./sections/hard.mjs";
 import { scale } from "./sections/scale.mjs";
 import { mcp, shell } from "./sections/servers.mjs";
 import { snapshots } from "./sections/snapshots.mjs";
+import { tracking } from "./sections/tracking.mjs";
 import { wire } from "./sections/wire.mjs";
+import { serveFiles } from "./site.mjs";
 import { createStage } from "./stage.mjs";
 
-const SECTIONS = { snapshots, hard, scale, actions, wire, mcp, shell, build };
+const SECTIONS = { snapshots, hard, tracking, scale, actions, wire, mcp, shell, build };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
@@ -32,11 +35,14 @@ if (!positionals.length || chosen.includes(undefined) || !(Number(values.rounds)
   );
   process.exit(2);
 }
-const pages = positionals.map((file) => ({
+const origin = await serveFiles();
+const pageOf = (/** @type {string} */ file) => ({
   name: basename(file, extname(file)),
   path: resolve(file),
-  url: pathToFileURL(file).href,
-}));
+  url: origin + pathToFileURL(file).pathname,
+});
+const pages = positionals.map(pageOf);
+const apps = ["antd.html", "ag-grid.html"].map((file) => pageOf(join(root, "tests/apps", file)));
 
 const stage = await createStage();
 console.log(
@@ -44,5 +50,5 @@ console.log(
 );
 stage.stop();
 for (const section of chosen)
-  await section?.({ pages, rounds: Number(values.rounds), chart: values.chart });
+  await section?.({ pages, apps, rounds: Number(values.rounds), chart: values.chart });
 process.exit(0);

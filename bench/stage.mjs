@@ -3,15 +3,19 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
 
 import {
   atExit,
+  axref,
   axrefWorker,
   rivalWorker,
   root,
   run,
+  scratch,
   startBrowser,
   startWorker,
   timed,
@@ -23,7 +27,7 @@ import {
 
 /** After the load event, so that nobody pays for the page's first paint. */
 const SETTLE_MS = 250;
-/** A fast model's time to answer, during which tracking is set up. It is not counted. */
+/** A fast model's time to answer, which is not counted. */
 export const THINKING_MS = 300;
 export const agentBrowser = join(
   root,
@@ -65,7 +69,7 @@ export async function createStage() {
       );
       await sleep(SETTLE_MS);
     }
-    return { id, evaluate, load };
+    return { id, session, evaluate, load };
   }
 
   let count = 0;
@@ -77,6 +81,29 @@ export async function createStage() {
   async function withAxref(endpoint = browser.endpoint) {
     const tab = await newTab();
     return { tab, ...startWorker(axrefWorker, [endpoint, tab.id]) };
+  }
+
+  /** The tab that somebody else has opened at `url`. @param {string} url */
+  async function tabAt(url) {
+    const { targetInfos } = await top.send("Target.getTargets");
+    const id = targetInfos.find((target) => target.url === url)?.targetId ?? "";
+    return { url, ...(await adopt(id)) };
+  }
+
+  async function withAxrefMcp() {
+    const url = `data:text/html,tab-${++count}`;
+    const client = new Client({ name: "axref-bench", version: "1" });
+    const args = ["mcp", "--cdp-endpoint", browser.endpoint];
+    await client.connect(new StdioClientTransport({ command: axref, args, cwd: scratch }));
+    /** @type {(name: string, values: Record<string, unknown>) => Promise<string>} */
+    const call = async (name, values) => {
+      const reply = await client.callTool({ name, arguments: values });
+      const text = /** @type {{text?: string}[]} */ (reply.content)[0]?.text ?? "";
+      if (reply.isError) throw new Error(text);
+      return text;
+    };
+    await call("browser_tabs", { action: "new", url });
+    return { tab: await tabAt(url), snapshot: () => timed(() => call("browser_snapshot", {})) };
   }
 
   /** @param {"chromiumoxide" | "cdpkit"} name */
@@ -124,12 +151,7 @@ export async function createStage() {
       execFileSync(agentBrowser, [...session, "close"], { stdio: "ignore", timeout: 10_000 }),
     );
     await command("tab", "new", url);
-    const { targetInfos } = await top.send("Target.getTargets");
-    const tab = {
-      url,
-      ...(await adopt(targetInfos.find((target) => target.url === url)?.targetId ?? "")),
-    };
-    return { tab, snapshot: () => timed(() => command("snapshot")) };
+    return { tab: await tabAt(url), snapshot: () => timed(() => command("snapshot")) };
   }
 
   const version = (await top.send("Browser.getVersion")).product;
@@ -138,6 +160,7 @@ export async function createStage() {
     version,
     newTab,
     withAxref,
+    withAxrefMcp,
     withRustRival,
     withPlaywright,
     withPuppeteer,

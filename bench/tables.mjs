@@ -1,7 +1,7 @@
 // Samples, their statistics, and Markdown tables.
 
 /** @typedef {{name: string, url: string, path: string}} Page */
-/** @typedef {{pages: Page[], rounds: number}} Plan */
+/** @typedef {{pages: Page[], apps: Page[], rounds: number}} Plan */
 
 export class Samples {
   /** @type {Map<string, number[]>} */

@@ -54,7 +54,6 @@ export async function actions({ pages, rounds }) {
             samples.add([page.name, name, "click"], clicked.ms);
             samples.add([page.name, name, "both"], clicked.ms + seen.ms);
           }
-          if (pause && step === STEPS / 2 && name === "axref") total += (await ours.ask("warm")).ms;
         }
         samples.add([page.name, name, `run ${pause}`], total);
         await ours.ask("forget");

@@ -1,5 +1,6 @@
 // The live tree's worst cases, partial views and the CBOR pipe, each against the floor.
 
+import { NEVER_STOP, smallChange } from "../changes.mjs";
 import { axrefWorker, startWorker } from "../processes.mjs";
 import { createStage } from "../stage.mjs";
 import { Samples, figure, interleave, printTable } from "../tables.mjs";
@@ -14,19 +15,19 @@ const REPLACE_HALF = `{
   }
   document.body.offsetHeight;
 }`;
-const NEVER_STOP = `{
-  const links = [...document.links].filter((link) => link.checkVisibility());
-  let tick = 0;
-  setInterval(() => (links[(++tick * 7) % links.length].textContent = "Tick " + tick), 16);
-  new Promise((running) => setTimeout(running, 100));
-}`;
+/** A sheet from another origin hides its rules, so every element's styles must be compared. */
+const ADD_FOREIGN_SHEET = `new Promise((onload) => {
+  const href = location.origin.replace("127.0.0.1", "localhost") + "/node_modules/quill/dist/quill.core.css";
+  document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href, onload }));
+}).then(() => new Promise((settled) => setTimeout(settled, 250)))`;
 const MARK_SCOPE = `{
   const size = (element) => element.querySelectorAll("*").length;
   const parts = [...document.querySelectorAll("form, table, section, dl, ul")].filter((part) => part.checkVisibility() && size(part) < 300);
   parts.sort((a, b) => size(b) - size(a))[0].setAttribute("data-scope", "");
 }`;
 const CASES = [
-  "second",
+  "foreign sheet, no pause",
+  "foreign sheet, later",
   "half replaced",
   "never stops",
   "first viewport",
@@ -51,13 +52,18 @@ export async function hard({ pages, rounds }) {
       const afresh = async () => (await worker.ask("forget"), await worker.tab.load(url));
       await afresh();
       await measure("first");
-      await measure("second");
       for (const [kind = "", script = ""] of [
         ["half replaced", REPLACE_HALF],
         ["never stops", NEVER_STOP],
       ]) {
-        await worker.ask("warm");
         await worker.tab.evaluate(script);
+        await measure(kind);
+      }
+      await afresh();
+      await worker.tab.evaluate(ADD_FOREIGN_SHEET);
+      await worker.ask(task);
+      for (const [number, kind] of CASES.slice(0, 2).entries()) {
+        await worker.tab.evaluate(smallChange(number));
         await measure(kind);
       }
       if (worker === ours) {

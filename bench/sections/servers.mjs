@@ -25,8 +25,8 @@ import { Samples, interleave, printTable } from "../tables.mjs";
 
 /** @typedef {[tool: string, values: Record<string, unknown>, line?: RegExp]} Step */
 
-/** Long enough for a session to have set up tracking on the largest page. */
-const IDLE_MS = 6000;
+/** Long enough for a session to have read ahead on the largest page. */
+const IDLE_MS = 3000;
 const PLAYWRIGHT_MCP = [process.execPath, join(root, "node_modules/@playwright/mcp/cli.js")];
 
 /**

@@ -1,7 +1,9 @@
-// The first snapshot of a document, a repeat, and a repeat after a small change; tokens and memory.
+// The main table: seven reads of a freshly loaded page, with no warm-up. Also tokens and memory.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 
+import { smallChange } from "../changes.mjs";
 import { drawChart } from "../chart.mjs";
 import { timed } from "../processes.mjs";
 import { createStage } from "../stage.mjs";
@@ -11,13 +13,41 @@ import { Samples, interleave, printTable } from "../tables.mjs";
 /** @typedef {{name: string, tab: import("../stage.mjs").Tab, snapshot: () => Promise<Result>}} Contender */
 
 const RIVALS = ["Playwright", "Puppeteer", "agent-browser", "chromiumoxide"];
-const CHANGE = `{
-  const shown = [...document.links].filter((link) => link.checkVisibility() && link.innerText.trim());
-  shown[shown.length >> 1].textContent = "Changed by the benchmark";
-}`;
+const PAUSE_MS = 1000;
+export const READS = {
+  first: "First snapshot",
+  second: "Second, unchanged, no pause",
+  next: "The next three, each after a small change, no pause (mean)",
+  unchanged: "After a pause, unchanged",
+  changed: "After a pause and a small change",
+};
+
+/**
+ * @param {Contender} contender
+ * @param {string} url
+ */
+export async function readSevenTimes({ name, tab, snapshot }, url) {
+  const afterChange = async (/** @type {number} */ number) => {
+    await tab.evaluate(smallChange(number));
+    const { ms, text } = await snapshot();
+    if (text?.includes(`Changed ${number}`) === false)
+      throw new Error(`${name} missed a change on ${url}`);
+    return ms;
+  };
+  await tab.load(url);
+  const first = await snapshot();
+  const second = (await snapshot()).ms;
+  const next = ((await afterChange(1)) + (await afterChange(2)) + (await afterChange(3))) / 3;
+  await sleep(PAUSE_MS);
+  const unchanged = (await snapshot()).ms;
+  const changed = await afterChange(4);
+  await tab.load("about:blank");
+  return { first, times: { first: first.ms, second, next, unchanged, changed } };
+}
 
 /** @param {import("../tables.mjs").Plan & {chart?: string}} plan */
-export async function snapshots({ pages, rounds, chart }) {
+export async function snapshots({ pages: documents, apps, rounds, chart }) {
+  const pages = [...documents, ...apps];
   const stage = await createStage();
   const [floor, ours, playwright] = [
     await stage.withAxref(),
@@ -28,8 +58,9 @@ export async function snapshots({ pages, rounds, chart }) {
   /** @type {Contender[]} */
   const contenders = [
     { name: "floor", tab: floor.tab, snapshot: () => floor.ask("floor") },
+    { name: "axref", ...(await stage.withAxrefMcp()) },
     {
-      name: "axref",
+      name: "axref as a crate",
       tab: ours.tab,
       snapshot: async () => ({
         ...(await ours.ask("snapshot")),
@@ -51,72 +82,57 @@ export async function snapshots({ pages, rounds, chart }) {
   ];
   const samples = new Samples();
   for (const page of pages) {
-    for (const { name, tab, snapshot } of interleave(contenders, rounds)) {
-      await tab.load(page.url);
-      const first = await snapshot();
-      if (name === "axref") samples.add([page.name, "tracking"], (await ours.ask("warm")).ms);
-      const repeat = await snapshot();
-      await tab.evaluate(CHANGE);
-      const changed = await snapshot();
-      if (changed.text?.includes("Changed by the benchmark") === false)
-        throw new Error(`${name} missed the change on ${page.name}`);
-      for (const [kind, result] of Object.entries({ first, repeat, changed }))
-        samples.add([page.name, name, kind], result.ms);
+    for (const contender of interleave(contenders, rounds)) {
+      const { name } = contender;
+      const { first, times } = await readSevenTimes(contender, page.url);
+      await ours.ask("forget");
+      for (const [kind, ms] of Object.entries(times)) samples.add([page.name, name, kind], ms);
       if (first.text && Number.isNaN(samples.median(page.name, name, "tokens")))
         samples.add([page.name, name, "tokens"], countTokens(first.text));
       for (const part of /** @type {const} */ (["decode", "build", "render"]))
         samples.add([page.name, part], first[part]);
-      if (name === "axref") await ours.ask("forget");
-      await tab.load("about:blank");
     }
   }
 
   const names = contenders.map(({ name }) => name);
   const best = (/** @type {string} */ page, /** @type {string} */ kind) =>
     Math.min(...RIVALS.map((name) => samples.median(page, name, kind)).filter(Boolean));
-  const cells = (/** @type {string} */ page, /** @type {string} */ kind) => [
-    page,
-    ...names.map((name) => samples.cell(page, name, kind)),
-  ];
   const all = pages.map(({ name }) => name);
-  printTable(
-    "First snapshot of a document, in ms: median (p95)",
-    ["Page", ...names, "axref / floor"],
-    all.map((page) => [
-      ...cells(page, "first"),
-      samples.median(page, "axref", "first") / samples.median(page, "floor", "first"),
-    ]),
-  );
-  for (const [kind = "", title = ""] of [
-    ["repeat", "Repeat with no change"],
-    ["changed", "Repeat after one link's text changed"],
+  const reads = Object.entries(READS);
+  const speedOf = (/** @type {string} */ name) =>
+    reads.map(([kind, title]) => ({
+      title,
+      ratios: all.map((page) => best(page, kind) / samples.median(page, name, kind)),
+    }));
+  for (const [name = "", how] of [
+    ["axref", "Through `axref mcp`"],
+    ["axref as a crate", "As a crate"],
   ]) {
-    const rows = all.map((page) => [
-      ...cells(page, kind),
-      best(page, kind) / samples.median(page, "axref", kind),
-    ]);
-    printTable(`${title}, in ms: median (p95)`, ["Page", ...names, "fastest rival / axref"], rows);
+    const rows = speedOf(name).map(({ title, ratios }) => [title, ...ratios]);
+    const overFloor = all.map(
+      (page) => samples.median(page, name, "first") / samples.median(page, "floor", "first"),
+    );
+    rows.push(["First snapshot's time, as a multiple of the floor's", ...overFloor]);
+    printTable(`${how}, as a multiple of the fastest rival's speed`, ["Read", ...all], rows);
+  }
+  for (const [kind, title] of reads) {
+    const rows = all.map((page) => [page, ...names.map((name) => samples.cell(page, name, kind))]);
+    printTable(`${title}, in ms: median (p95)`, ["Page", ...names], rows);
   }
   printTable(
-    "Where axref's first snapshot spends its time, in ms, and what tracking then takes in the background",
-    ["Page", "Chrome", "decode", "build", "render", "ours, % of floor", "tracking"],
+    "Where the crate's first snapshot spends its time, in ms",
+    ["Page", "Chrome and our script", "decode", "build", "render"],
     all.map((page) => {
       const parts = ["decode", "build", "render"].map((part) => samples.median(page, part));
       const own = parts.reduce((sum, part) => sum + part);
-      return [
-        page,
-        samples.median(page, "axref", "first") - own,
-        ...parts,
-        (100 * own) / samples.median(page, "floor", "first"),
-        samples.median(page, "tracking"),
-      ];
+      return [page, samples.median(page, "axref as a crate", "first") - own, ...parts];
     }),
   );
   printTable(
     "Tokens of the default view (o200k)",
     ["Page", "axref", "Playwright", "agent-browser", "axref / Playwright", "axref / agent-browser"],
     all.map((page) => {
-      const [own = 0, ...others] = ["axref", "Playwright", "agent-browser"].map((name) =>
+      const [own = 0, ...others] = ["axref as a crate", "Playwright", "agent-browser"].map((name) =>
         samples.median(page, name, "tokens"),
       );
       return [page, own, ...others, ...others.map((other) => own / other)];
@@ -127,9 +143,6 @@ export async function snapshots({ pages, rounds, chart }) {
     ["axref", "chromiumoxide"],
     [[ours.peakMemory(), oxide.peakMemory()]],
   );
-  if (chart)
-    drawChart(chart, all, ["axref", ...RIVALS], (page, name) =>
-      samples.median(page, name, "changed"),
-    );
+  if (chart) drawChart(chart, all, speedOf("axref"));
   stage.stop();
 }

@@ -92,9 +92,9 @@ impl Snapshotter {
         inside.ok_or_else(not_a_frame)?.as_element().await
     }
 
-    /// Finishes setting up the live tree now rather than in idle moments, after a first capture.
-    /// Returns whether it is on: it is not when turned off, when this browser failed the check of
-    /// its flush, or on a page with `content-visibility: auto`.
+    /// Does now what the live tree would leave to idle moments after a first capture. Most pages need
+    /// none of it. Returns whether the live tree is on: it is not when turned off, on a page with a
+    /// very long text, or in a document where it has failed its check against a full read.
     pub async fn warm_up(&self) -> bool {
         let Some(top) = self.0.top.lock().await.clone() else { return false };
         let family = top.family();

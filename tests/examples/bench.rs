@@ -51,7 +51,6 @@ impl Worker {
             "floor" => drop(
                 self.tab.send_raw("Accessibility.getFullAXTree", &json!({})).undecoded().await?,
             ),
-            "warm" => drop(self.snapshots.warm_up().await),
             "forget" => {
                 (self.snapshots, self.page, self.last) =
                     (Snapshotter::new(self.tab.clone()), None, None)

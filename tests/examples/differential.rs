@@ -20,22 +20,19 @@ async fn main() {
         let urls = [site.url(path.to_str().unwrap()), site.other(path.to_str().unwrap())];
         let (seed, mut part) = (seed.parse::<u64>().unwrap() + run as u64, Tally::default());
         churn::run(&browser, &urls, seed, STEPS_PER_RUN, seed % 3 == 2, &mut part).await;
-        let Tally { steps, live, unsettled, .. } = part;
-        println!(
-            "{}, seed {seed}: {steps} steps, {live} live, {unsettled} unsettled",
-            path.display()
-        );
+        let Tally { steps, live, excused, .. } = part;
+        println!("{}, seed {seed}: {steps} steps, {live} live, {excused} excused", path.display());
         part.wrong.iter().for_each(|mismatch| println!("{mismatch}\n"));
-        (tally.steps, tally.live, tally.unsettled) =
-            (tally.steps + part.steps, tally.live + part.live, tally.unsettled + part.unsettled);
+        (tally.steps, tally.live, tally.excused) =
+            (tally.steps + part.steps, tally.live + part.live, tally.excused + part.excused);
         tally.wrong.append(&mut part.wrong);
     }
     println!(
-        "{} steps, {} by the live path, {} unsettled, {} wrong",
+        "{} steps, {} by the live path, {} excused, {} wrong",
         tally.steps,
         tally.live,
-        tally.unsettled,
+        tally.excused,
         tally.wrong.len()
     );
-    assert!(tally.wrong.is_empty());
+    tally.assert_exact();
 }

@@ -64,12 +64,25 @@ function churn(seed) {
       `<p>${word()}<!-- --> <!-- -->${word()}<span aria-hidden="true">${word()}</span></p>`,
       `<pre>${word()}\n  <a href="#">${word()}</a> <code>${word()}</code></pre>`,
       `<canvas width="20" height="20"></canvas><progress value="1" max="9"></progress>`,
+      `<div role="tablist"><b role="tab" aria-controls="churn-id-0">${word()}</b></div><div role="tabpanel" id="churn-id-0"><input></div>`,
+      `<input role="combobox" aria-controls="churn-id-1"><div role="listbox" id="churn-id-1"><div role="option" id="churn-id-2">${word()}</div><div role="option">${word()}</div></div>`,
+      `<svg width="70" height="70"><title>${word()}</title><a href="#${word()}"><text y="20">${word()}</text></a></svg>`,
+      `<fieldset disabled><legend><button>${word()}</button></legend><button>${word()}</button></fieldset>`,
+      `<churn-field tabindex="0">${word()}</churn-field><churn-field></churn-field>`,
+      `<input type="file" multiple id="churn-id-${below(4)}"><label for="churn-id-${below(4)}">${word()}</label>`,
+      `<p class="churn-count">${word()}</p><q>${word()}</q>`,
+      `<div style="margin-top: 900px; content-visibility: auto"><p>${word()} <a href="#">${word()}</a></div>`,
+      `<canvas><button>${word()}</button></canvas><ruby>${word()}<rt>${word()}</ruby>`,
+      `<figure><img alt="${word()}" usemap="#churn" width="9" height="9"><figcaption>${word()}</figure><map name="churn"><area href="#" alt="${word()}"></map>`,
+      `<div role="tree"><div role="treeitem" tabindex="0" id="churn-id-3">${word()}<div role="group"><div role="treeitem">${word()}</div></div></div></div>`,
+      `<span style="display: var(--churn, inline)">${word()} </span> <b> ${word()}</b>`,
     ]);
   const sheet = () => {
     if (!document.adoptedStyleSheets[0]) {
       document.adoptedStyleSheets = [new CSSStyleSheet(), new CSSStyleSheet()];
       document.adoptedStyleSheets[1]?.replaceSync(
-        ".churn-tip { display: none } :hover > .churn-tip, :focus + * .churn-tip { display: inline }",
+        ".churn-tip { display: none } :hover > .churn-tip, :focus + * .churn-tip { display: inline }" +
+          ".churn-count::before { counter-increment: churn; content: counter(churn) '. ' }",
       );
     }
     return /** @type {CSSStyleSheet} */ (document.adoptedStyleSheets[0]);
@@ -86,7 +99,32 @@ function churn(seed) {
       "cursor: pointer",
       "text-transform: uppercase",
       "color: red",
+      "position: absolute",
+      "white-space: pre",
+      "width: 40px",
+      "list-style: upper-roman",
+      "content-visibility: hidden",
+      "interactivity: inert",
+      "-webkit-text-security: disc",
+      "--churn: none",
     ]);
+
+  const selector = () =>
+    pick(["", "", "", "div > ", ":focus ~ ", ":has(:checked) > ", ":is(p, li) "]) +
+    pick([`.churn-${below(3)}`, `.churn-${below(3)} > *`, `#churn-id-${below(4)}`, "b", "[title]"]);
+  const anyRule = () => /** @type {CSSStyleRule | undefined} */ (pick(sheet().cssRules));
+  const attach = (/** @type {Element} */ host) => {
+    const root = host.attachShadow({ mode: pick(["open", "closed"]) });
+    root.innerHTML = `<div>${markup()}<slot></slot></div><slot name="churn"></slot>`;
+    shadows.push(root);
+  };
+  if (!customElements.get("churn-field")) {
+    class Field extends HTMLElement {
+      static formAssociated = true;
+      internals = this.attachInternals();
+    }
+    customElements.define("churn-field", Field);
+  }
 
   /** @type {Record<string, () => unknown>} */
   const changes = {
@@ -197,11 +235,60 @@ function churn(seed) {
     listener: () => (small().onclick = below(3) ? () => {} : null),
     shadow() {
       const host = document.createElement("div");
-      const root = host.attachShadow({ mode: pick(["open", "closed"]) });
-      [host.innerHTML, root.innerHTML] = [markup(), `<div>${markup()}<slot></slot></div>`];
-      shadows.push(root);
+      host.innerHTML = markup();
+      attach(host);
       container().append(host);
     },
+    lateShadow() {
+      const host = any("p, span, h3");
+      if (!shadows.some((root) => root.host === host)) attach(host);
+    },
+    shadowRule() {
+      const own = new CSSStyleSheet();
+      own.replaceSync(`${pick(["div", ":host", "::slotted(*)"])} { ${declaration()} }`);
+      const root = pick(shadows.filter(({ ownerDocument }) => ownerDocument === document));
+      if (root) root.adoptedStyleSheets = below(3) ? [own] : [];
+    },
+    slot: () =>
+      pick(pick(shadows)?.host.children ?? [])?.setAttribute("slot", pick(["", "churn", "x"])),
+    selectorRule: () =>
+      sheet().insertRule(
+        `${selector()}${pick(["", "", "::after", "::marker", "::first-letter"])} { ${declaration()}; content: "${word()}" }`,
+      ),
+    editRule() {
+      const rule = anyRule();
+      if (rule && below(2)) rule.style.cssText = declaration();
+      else if (rule) rule.selectorText = selector();
+    },
+    switchSheet: () => (sheet().disabled = !below(3)),
+    animate() {
+      const [name = "", value] = declaration().split(": ");
+      const frame = { [name.replace(/(?<=\w)-(\w)/g, (_, letter) => letter.toUpperCase())]: value };
+      if (below(3)) small().animate([frame, frame], { fill: "forwards" });
+      else pick(document.getAnimations())?.cancel();
+    },
+    internals() {
+      const { internals } = any("churn-field");
+      if (below(2)) internals?.setValidity({ customError: !below(2) }, "wrong");
+      else if (internals)
+        internals[pick(["role", "ariaLabel"])] = pick(["textbox", "button", null]);
+    },
+    files() {
+      const list = new DataTransfer();
+      for (let left = below(4); left > 0; left--) list.items.add(new File([], "a.txt"));
+      any("[type=file]").files = list.files;
+    },
+    svgLink: () => ((any("svg a").href ?? {}).baseVal = `#${word()}`),
+    legend: () => any("fieldset").insertAdjacentHTML("afterbegin", `<legend>${word()}</legend>`),
+    id: () => toggle(small(), "id", `churn-id-${below(4)}`),
+    relation: () =>
+      toggle(
+        pick([small(), any(":focus, [role]")]),
+        pick(["aria-activedescendant", "aria-owns", "aria-labelledby", "for"]),
+        `churn-id-${below(4)}`,
+      ),
+    type: () => any("input").setAttribute("type", pick(["text", "checkbox", "hidden", "button"])),
+    number: () => toggle(any("ol, li"), pick(["start", "value", "reversed"]), `${below(9)}`),
     frame() {
       if (frames.length > 1) return any("iframe").remove();
       const frame = document.createElement("iframe");

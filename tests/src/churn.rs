@@ -1,18 +1,22 @@
-//! The differential test of the live tree: change the page at random, and compare a live snapshot
-//! with a fresh one at once.
+//! The differential test of the live tree: change the page at random, and take a live snapshot
+//! between two fresh ones. Where those two agree, the live one must say the same.
 
 use std::collections::BTreeMap;
 
 use axref_page::client::json;
-use axref_page::snapshot::{SnapshotOptions, Snapshotter, Source};
-use axref_page::{Browser, Page, Snapshot, View};
+use axref_page::snapshot::{ErrorKind, SnapshotOptions, Snapshotter, Source};
+use axref_page::{Browser, Page, Session, Snapshot, View};
+use fastrand::Rng;
 
 use crate::evaluate;
 
 const SCRIPT: &str = include_str!("churn.js");
 /// The page and its frames, with their shadow roots.
 const MARKUP: &str = "[window, ...Array.from(frames)]
-    .map((one) => one.document.body.getHTML({ shadowRoots: window.churnRoots }).toWellFormed()).join('\\n')";
+    .map((one) => one.document.body.getHTML({ shadowRoots: window.churnRoots }).toWellFormed()).join('\\n')
+    + Array.from(document.adoptedStyleSheets[0]?.cssRules ?? [], (rule) => '\\n' + rule.cssText).join('')";
+/// No more than one step in this many may go unjudged.
+const STEPS_PER_EXCUSE: usize = 50;
 
 /// What a run saw.
 #[derive(Debug, Default)]
@@ -21,12 +25,20 @@ pub struct Tally {
     pub steps: usize,
     /// Those in which the live path made the snapshot.
     pub live: usize,
-    /// Steps after which the page was still changing by itself, so that two fresh snapshots differed.
-    pub unsettled: usize,
+    /// Those that could not be judged, because the two fresh snapshots differed.
+    pub excused: usize,
     /// How often each kind of change was made.
     pub kinds: BTreeMap<String, usize>,
     /// A description of each mismatch.
     pub wrong: Vec<String>,
+}
+
+impl Tally {
+    /// Panics if a snapshot was wrong, or too many steps were excused.
+    pub fn assert_exact(&self) {
+        assert!(self.wrong.is_empty(), "{}", self.wrong.join("\n"));
+        assert!(self.excused * STEPS_PER_EXCUSE <= self.steps, "too many excused: {self:?}");
+    }
 }
 
 /// Everything that a snapshot says, but for refs, which two snapshotters number differently.
@@ -52,7 +64,72 @@ fn first_difference(live: &[String], fresh: &[String]) -> String {
     format!("live:\n{}\nfresh:\n{}", around(live), around(fresh))
 }
 
-/// Makes `steps` changes to the pages at `urls`, moving between them now and then.
+struct Churn<'a> {
+    page: Page,
+    live: Snapshotter,
+    urls: &'a [String],
+    in_background: bool,
+    random: Rng,
+}
+
+impl Churn<'_> {
+    fn tab(&self) -> &Session {
+        self.page.session()
+    }
+
+    /// Makes one change, and names its kind.
+    async fn change(&mut self) -> String {
+        let kind = match self.random.u32(..300) {
+            0 => {
+                self.page.goto(&self.urls[self.random.usize(..self.urls.len())]).await.unwrap();
+                // The next changes come before anything has been done in the background.
+                self.live.capture().await.unwrap();
+                "navigate"
+            }
+            1 => {
+                self.page.goto("about:blank").await.unwrap();
+                self.live.capture().await.unwrap();
+                self.page.back().await.unwrap();
+                "back"
+            }
+            2..14 if !self.in_background => {
+                let [x, y] = [self.random.u32(..400), self.random.u32(..600)];
+                let at = json!({ "type": "mouseMoved", "x": x, "y": y });
+                self.tab().send_raw("Input.dispatchMouseEvent", &at).await.unwrap();
+                "hover"
+            }
+            14..24 => {
+                let views = [View::new().viewport(true), View::new().max_chars(600)];
+                self.live.capture_view(&views[self.random.usize(..2)]).await.unwrap();
+                "view"
+            }
+            _ => {
+                let seed = self.random.u32(..);
+                let script = format!("(() => {{ {SCRIPT}\n return churn({seed}); }})()");
+                return evaluate(self.tab(), &script).await.as_str().unwrap().to_owned();
+            }
+        };
+        kind.to_owned()
+    }
+
+    async fn fresh(&self) -> Vec<String> {
+        let options = SnapshotOptions::new().live(false);
+        essence(&Snapshotter::with_options(self.tab().clone(), options).capture().await.unwrap())
+    }
+
+    /// A control's old ref that is still in use stands for the same thing, and is not called stale.
+    async fn check_old_ref(&mut self, old: &Snapshot, now: &Snapshot) -> Option<String> {
+        let controls: Vec<_> = old.nodes().filter(|node| node.is_actionable()).collect();
+        let then = self.random.choice(controls)?;
+        let resolved = self.live.resolve(then.reference()).await;
+        let node = now.get(then.reference())?;
+        let is_stale = resolved.as_ref().is_err_and(|error| error.kind() == ErrorKind::StaleRef);
+        is_stale.then(|| format!("{:?} is in the snapshot, but {resolved:?}", node.label()))
+    }
+}
+
+/// Takes `steps` steps of one to six changes each on the pages at `urls`, moving between them now
+/// and then. It stops at the first mismatch.
 pub async fn run(
     browser: &Browser,
     urls: &[String],
@@ -66,75 +143,42 @@ pub async fn run(
     page.goto(&urls[0]).await.unwrap();
     let cover = if in_background { Some(browser.new_tab().await.unwrap()) } else { None };
     let live = Snapshotter::new(tab.clone());
-    let mut random = fastrand::Rng::with_seed(seed);
-    let fresh = async || {
-        Snapshotter::with_options(tab.clone(), SnapshotOptions::new().live(false))
-            .capture()
-            .await
-            .unwrap()
-    };
-    let mut history = Vec::new();
+    let mut old = live.capture().await.unwrap();
+    let mut churn = Churn { page, live, urls, in_background, random: Rng::with_seed(seed) };
     for step in 0..steps {
-        let kind = match random.u32(..200) {
-            _ if step == 0 => "start".to_owned(),
-            0 => page
-                .goto(&urls[random.usize(..urls.len())])
-                .await
-                .map(|_| "navigate")
-                .unwrap()
-                .to_owned(),
-            1 => {
-                page.goto("about:blank").await.unwrap();
-                live.capture().await.unwrap();
-                page.back().await.map(|_| "back").unwrap().to_owned()
-            }
-            2..10 if !in_background => {
-                let at =
-                    json!({ "type": "mouseMoved", "x": random.u32(..400), "y": random.u32(..600) });
-                tab.send_raw("Input.dispatchMouseEvent", &at)
-                    .await
-                    .map(|_| "hover")
-                    .unwrap()
-                    .to_owned()
-            }
-            _ => {
-                let script =
-                    format!("(() => {{ {SCRIPT}\n return churn({}); }})()", random.u32(..));
-                evaluate(&tab, &script).await.as_str().unwrap().to_owned()
-            }
-        };
-        history.push(kind.clone());
-        let snapshot = live.capture().await.unwrap();
-        let ours = essence(&snapshot);
-        let theirs = essence(&fresh().await);
-        if ours != theirs {
-            // Chrome applies some things a frame later, such as the loss of focus by a hidden
-            // element. A live tree that was really wrong stays wrong, because nothing tells it.
-            let again = live.capture().await.unwrap();
-            let settled = essence(&fresh().await);
-            if essence(&again) == settled && again.source() == Source::Live
-                || snapshot.source() == Source::Full
-            {
-                tally.unsettled += 1
-            } else {
-                let file = std::env::temp_dir().join(format!("axref-mismatch-{seed}.html"));
-                std::fs::write(&file, evaluate(&tab, MARKUP).await.as_str().unwrap()).unwrap();
-                let latest = &history[history.len().saturating_sub(5)..];
-                let file = file.display();
-                let difference = first_difference(&ours, &theirs);
-                let report = format!("seed {seed}, step {step}, after {latest:?}, saved as {file}");
-                tally.wrong.push(format!("{report}\n{difference}"));
-            }
-            if !tally.wrong.is_empty() {
-                break;
-            }
+        let size = if churn.random.u32(..3) == 0 { churn.random.usize(2..=6) } else { 1 };
+        let mut batch = Vec::new();
+        for _ in 0..size {
+            batch.push(churn.change().await);
         }
-        if snapshot.source() != Source::Live && random.u32(..4) > 0 {
-            live.warm_up().await;
-        }
+        let before = churn.fresh().await;
+        let snapshot = churn.live.capture().await.unwrap();
+        let ref_fault = churn.check_old_ref(&old, &snapshot).await;
+        let after = churn.fresh().await;
         tally.steps += 1;
         tally.live += usize::from(snapshot.source() == Source::Live);
-        *tally.kinds.entry(kind).or_default() += 1;
+        for kind in &batch {
+            *tally.kinds.entry(kind.clone()).or_default() += 1;
+        }
+        // Chrome applies some things a frame later, such as the loss of focus by a hidden element.
+        if before != after {
+            tally.excused += 1;
+            continue;
+        }
+        let ours = essence(&snapshot);
+        if let Some(fault) = (ours != after).then(|| first_difference(&ours, &after)).or(ref_fault)
+        {
+            let file = std::env::temp_dir().join(format!("axref-mismatch-{seed}.html"));
+            std::fs::write(&file, evaluate(&tab, MARKUP).await.as_str().unwrap()).unwrap();
+            let (source, file) = (snapshot.source(), file.display());
+            let report =
+                format!("seed {seed}, step {step}, {source:?} after {batch:?}, saved as {file}");
+            tally.wrong.push(format!("{report}\n{fault}"));
+            break;
+        }
+        if churn.random.u32(..4) == 0 {
+            old = snapshot;
+        }
     }
     for session in cover.iter().chain([&tab]) {
         browser.close_tab(session.target_id().unwrap()).await.unwrap();

@@ -181,7 +181,8 @@ cases! {
     export_comes_late field_guidance file_upload find_shows_the_value forged_lines
     frame_does_not_end_top_parse generated_text_is_no_change held_button hidden_radio hover_menu
     iframe_cross_site iframe_detaches iframe_nested iframe_same_origin image_map key_chords
-    keypad_keys latin1_cookie login_form long_log markdown_view mask_adds_digits masked_address
+    keypad_keys latin1_cookie live_custom_validity live_file_count live_highlight_cleared
+    login_form long_log markdown_view mask_adds_digits masked_address
     masked_link menu_entry_without_role modal_dialog moving_element named_container_keeps_ref
     off_screen options_after_enabling otp_spread otp_typed overridden_builtins picture_without_alt
     popup_tab preformatted_lines read_only_for_a_moment readonly readonly_other_fields recycled_rows

@@ -22,7 +22,11 @@ pub(crate) fn request_node(world: &IsolatedWorld, dom: Id) -> Call<Nodes> {
     world.session().send(command.fetch_relatives(false))
 }
 
-/// Chrome sends its pending updates before it answers this. `live/flush_trial.rs` confirms that.
+/// The node and its ancestors.
+pub(crate) fn request_lineage(world: &IsolatedWorld, dom: Id) -> Call<Nodes> {
+    world.session().send(accessibility::GetAxNodeAndAncestors::new().backend_node_id(dom))
+}
+
 pub(crate) fn request_root(world: &IsolatedWorld) -> Call<Root> {
     world.session().send(accessibility::GetRootAxNode::new().frame_id(world.frame()))
 }
@@ -51,6 +55,10 @@ impl AxDomain {
         !self.is_off()
     }
 
+    pub(crate) fn is_on(&self) -> bool {
+        matches!(self, Self::Enabling(_) | Self::On)
+    }
+
     pub(crate) fn is_off(&self) -> bool {
         matches!(self, Self::Off)
     }
@@ -58,6 +66,15 @@ impl AxDomain {
     pub(crate) fn turn_off(&mut self, world: &IsolatedWorld) {
         if matches!(std::mem::replace(self, Self::Off), Self::Enabling(_) | Self::On) {
             world.session().send(accessibility::Disable::new()).forget();
+        }
+    }
+
+    /// Has Chrome drop its tree and forget the session's documents, after which it is safe to
+    /// turn on again.
+    pub(crate) fn reset(&mut self, world: &IsolatedWorld) {
+        if !self.is_off() {
+            self.turn_off(world);
+            *self = Self::Undecided;
         }
     }
 

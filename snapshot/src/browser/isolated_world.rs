@@ -200,7 +200,6 @@ impl IsolatedWorld {
     }
 
     fn command_for(&self, call: Invocation) -> CallFunctionOn {
-        // Only now, so that a first read has asked for its tree before the page compiles this.
         for installer in call.script.installers() {
             self.run_once(installer);
         }

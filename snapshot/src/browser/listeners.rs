@@ -68,6 +68,13 @@ impl Listeners {
         self.0.len() <= FEW_LISTENERS
     }
 
+    /// The elements that Chrome takes to be clickable. One may come more than once.
+    pub(crate) fn hearing_the_mouse(&self) -> impl Iterator<Item = Id> {
+        let is_mouse =
+            |event: &str| matches!(event, "click" | "mousedown" | "mouseup" | "DOMActivate");
+        self.0.iter().filter(move |(_, event)| is_mouse(event)).map(|(id, _)| *id)
+    }
+
     pub(crate) fn among(mut self, wanted: impl Fn(Id) -> bool) -> Self {
         self.0.retain(|(id, _)| wanted(*id));
         self

@@ -17,7 +17,6 @@ mayHaveLongText: [...document.getElementsByTagName("textarea")].some((area) => a
 crate::entries! {
     SNAPSHOT_SCRIPT:
     pub(crate) fn measure_size() -> Size = measureSize;
-    pub(crate) fn has_long_text() -> bool = hasLongText;
 }
 
 #[derive(Clone, Copy, Deserialize)]

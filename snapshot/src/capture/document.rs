@@ -6,7 +6,7 @@ use axref_client::{ErrorKind as ClientErrorKind, Session, TargetId};
 use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
 
-use super::crawler::Crawler;
+use super::caretaker::Caretaker;
 use super::frame_cache::FrameCache;
 use super::lens::{Lens, Measured};
 use super::reader::{Reader, Reading};
@@ -27,7 +27,7 @@ pub(crate) struct Document {
     frame_number: u64,
     options: SnapshotOptions,
     reader: Arc<tokio::sync::Mutex<Reader>>,
-    crawler: Crawler,
+    caretaker: Caretaker,
     refs: Mutex<RefTable>,
     frames: Mutex<FrameCache<Arc<Self>>>,
     joiner: Mutex<FrameJoiner>,
@@ -61,7 +61,7 @@ impl Document {
             Reader::new(world.clone(), opened.size, opened.listeners.into(), options.clone());
         let reader = Arc::new(tokio::sync::Mutex::new(reader));
         Arc::new(Self {
-            crawler: Crawler::new(world.clone(), reader.clone()),
+            caretaker: Caretaker::default(),
             world,
             frame_number,
             options: options.clone(),
@@ -92,8 +92,10 @@ impl Document {
 
     /// Sets tracking up without pauses. Returns whether it is on.
     pub(crate) async fn finish_tracking(&self) -> bool {
-        self.crawler.finish().await;
-        self.reader.lock().await.is_tracked()
+        let mut reader = self.reader.lock().await;
+        let is_done = reader.warm_up().await.is_ok();
+        self.caretaker.restart(self.reader.clone());
+        is_done && reader.is_tracked()
     }
 
     /// A stale ref's error says only why; the caller adds what stands there now.
@@ -104,8 +106,11 @@ impl Document {
         let issued = lock(&self.refs).find(reference).ok_or_else(unknown)?;
         self.world.touch();
         let mut checked = resolve::check(&self.world, &issued).await;
-        let is_hidden = checked.as_ref().is_err_and(|error| error.kind() == ErrorKind::Hidden);
-        if is_hidden && self.reader.lock().await.has_lazy_content() {
+        // Chrome leaves skipped content out of its tree, and out of the names around it.
+        let may_be_skipped = checked
+            .as_ref()
+            .is_err_and(|error| matches!(error.kind(), ErrorKind::Hidden | ErrorKind::StaleRef));
+        if may_be_skipped && self.reader.lock().await.has_lazy_content() {
             let _revealed = Revealed::start(&self.world);
             checked = resolve::check(&self.world, &issued).await;
         }
@@ -189,12 +194,12 @@ impl Document {
     async fn read_alone(&self, lens: &Lens) -> Result<(Reading, Option<Measured>)> {
         self.world.touch();
         let mut reader = self.reader.lock().await;
-        let (reading, measured) = reader.read(lens, &self.refs).await?;
+        let read = reader.read(lens, &self.refs).await;
         self.world.touch();
-        if reading.source == Source::Full && self.options.live && !reader.has_lazy_content() {
-            self.crawler.start();
+        if self.options.live {
+            self.caretaker.restart(self.reader.clone());
         }
-        Ok((reading, measured))
+        read
     }
 
     /// `None` for a frame that vanished, hangs, or is nested too deep.

@@ -11,6 +11,7 @@ use crate::browser::lazy_content::Revealed;
 use crate::browser::listeners::Listeners;
 use crate::browser::size::Size;
 use crate::browser::{ax_calls, closed_roots};
+use crate::live::tracker::{Preparation, Tracker};
 use crate::tree::ax::{Mirror, Nodes};
 use crate::{Error, ErrorKind, Result};
 
@@ -34,13 +35,16 @@ pub(super) async fn read(
     world: &IsolatedWorld,
     mirror: &mut Mirror,
     scan: &mut DomScan,
+    tracker: &mut Tracker,
     size: Size,
     early_listeners: Option<Listeners>,
 ) -> Result<Duration> {
+    let revealed = scan.has_lazy_content().then(|| Revealed::start(world));
+    let preparation = tracker.before_full_read(world, early_listeners.as_ref());
+    let coverage = preparation.as_ref().map_or(Coverage::Document, Preparation::coverage);
     // Listeners that the script has before its scan save another scan afterwards.
     let early_listeners = early_listeners.filter(Listeners::are_few);
     let handover = early_listeners.and_then(|early| scan.begin_handover(world, &early, mirror));
-    let revealed = scan.has_lazy_content().then(|| Revealed::start(world));
     let elements = size.elements;
     let timeout = world.session().timeout().saturating_add(TIME_PER_ELEMENT * elements as u32);
     let tree = (!size.may_have_long_text)
@@ -51,7 +55,7 @@ pub(super) async fn read(
         Some(handover) => Some(handover.send(world).await?),
         None => None,
     };
-    let scanning = scan.request(world, Coverage::Document);
+    let scanning = scan.request(world, coverage);
     let listeners = world.request_listeners().timeout(timeout);
     let markup = closed_roots::request_markup(world, world.document()).timeout(timeout);
 
@@ -59,10 +63,10 @@ pub(super) async fn read(
     if let Some(tree) = tree {
         let reply = tree.await.map_err(|error| explain(error, elements))?;
         let decoding = Instant::now();
-        mirror.replace(reply.decode::<Nodes>()?.nodes);
+        *mirror = Mirror::new(reply.decode::<Nodes>()?.nodes);
         decode_time = decoding.elapsed();
     } else {
-        mirror.replace(long_text::read(world).await?);
+        *mirror = Mirror::new(long_text::read(world).await?);
     }
     if mirror.get(mirror.root()).is_none_or(|root| root.dom != world.document()) {
         return Err(Error::navigated());
@@ -73,17 +77,30 @@ pub(super) async fn read(
     }
     scan.apply(scanning.await?);
     let listeners = listeners.await?.into();
-    let mut roots = Vec::new();
-    if closed_roots::count_in(&markup.await?) > scan.closed_roots() {
-        roots = closed_roots::find(world, vec![world.document()]).await?;
-    }
+    let roots = scan.find_closed_roots(world, &markup.await?).await?;
     if scan.hand_over(world, &listeners, mirror, roots).await? {
-        scan.refresh(world, Coverage::Document).await?;
+        scan.refresh(world, coverage).await?;
+    }
+    if let Some(preparation) = preparation {
+        tracker.after_full_read(world, preparation, scan, &listeners).await?;
     }
     if let Some(revealed) = revealed {
         revealed.finish().await?;
     }
     Ok(decode_time)
+}
+
+/// Reads the tree and the facts with no help from what is remembered, and disturbs no tracking.
+pub(super) async fn read_apart(world: &IsolatedWorld, scan: &mut DomScan) -> Result<Mirror> {
+    let revealed = scan.has_lazy_content().then(|| Revealed::start(world));
+    let tree = ax_calls::request_tree(world);
+    let scanning = scan.request(world, Coverage::Audit);
+    let mirror = Mirror::new(tree.await?.nodes);
+    scan.apply(scanning.await?);
+    if let Some(revealed) = revealed {
+        revealed.finish().await?;
+    }
+    Ok(mirror)
 }
 
 fn explain(error: axref_client::Error, elements: usize) -> Error {

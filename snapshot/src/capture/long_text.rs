@@ -59,7 +59,7 @@ pub(super) async fn read(world: &IsolatedWorld) -> Result<Arena> {
     let mut asked: FxHashSet<Id> = texts.keys().copied().collect();
 
     for _ in 0..MAX_LEVELS {
-        let mut parents = mirror.unwatched(|_| true);
+        let mut parents = mirror.unexpanded(|_| true);
         parents.retain(|id| asked.insert(*id));
         if parents.is_empty() {
             return Ok(mirror.reachable());
@@ -74,7 +74,7 @@ pub(super) async fn read(world: &IsolatedWorld) -> Result<Arena> {
             mirror.add_children(parent, &Arena::default());
             for child in mirror.children(parent).to_vec() {
                 if let Some(text) = texts.get_mut(&child).and_then(Option::take) {
-                    mirror.add(&text.into_node(child));
+                    mirror.update(&text.into_node(child));
                 } else if child > 0 {
                     let node = GetPartialAxTree::new().backend_node_id(child);
                     calls.push((None, session.send(node.fetch_relatives(false))));
@@ -84,7 +84,7 @@ pub(super) async fn read(world: &IsolatedWorld) -> Result<Arena> {
         for (parent, call) in calls {
             match (parent, unless_node_gone(call.await)?) {
                 (Some(parent), Some(reply)) => mirror.add_children(parent, &reply.nodes),
-                (None, Some(reply)) => mirror.add(&reply.nodes),
+                (None, Some(reply)) => drop(mirror.update(&reply.nodes)),
                 (_, None) => {}
             }
         }

@@ -1,6 +1,6 @@
 //! Reading a tab's documents: whole, live or in part.
 
-mod crawler;
+mod caretaker;
 pub(crate) mod document;
 mod frame_cache;
 mod full;

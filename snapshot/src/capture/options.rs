@@ -6,6 +6,7 @@ use crate::RefSource;
 #[derive(Debug, Clone)]
 pub struct SnapshotOptions {
     pub(crate) live: bool,
+    pub(crate) idle_timeout: Duration,
     pub(crate) frame_timeout: Duration,
     pub(crate) max_elements: usize,
     pub(crate) refs: RefSource,
@@ -15,6 +16,7 @@ impl Default for SnapshotOptions {
     fn default() -> Self {
         Self {
             live: true,
+            idle_timeout: Duration::from_secs(120),
             frame_timeout: Duration::from_secs(5),
             max_elements: 300_000,
             refs: RefSource::new(),
@@ -32,6 +34,13 @@ impl SnapshotOptions {
     /// changed. The default is `true`.
     pub fn live(mut self, live: bool) -> Self {
         self.live = live;
+        self
+    }
+
+    /// How long a page that nobody reads or acts on is still tracked, which costs it some CPU. The
+    /// next capture after that is a full one. The default is 2 minutes.
+    pub fn idle_timeout(mut self, timeout: Duration) -> Self {
+        self.idle_timeout = timeout;
         self
     }
 

@@ -50,7 +50,7 @@ async fn fetch(world: &IsolatedWorld, measured: &Measured) -> Result<Mirror> {
             }
         }
         let mut extents = FxHashMap::default();
-        parents = mirror.unwatched(|node| {
+        parents = mirror.unexpanded(|node| {
             let parent = mirror.parent(node.id).and_then(|parent| extents.get(&parent).copied());
             let extent = measured.region().extent(node.dom, parent.unwrap_or(Extent::Whole));
             extent.map(|extent| extents.insert(node.id, extent)).is_some()

@@ -8,9 +8,12 @@ use super::{full, partial};
 use crate::browser::ax_calls::AxDomain;
 use crate::browser::dom_scan::DomScan;
 use crate::browser::isolated_world::IsolatedWorld;
+use crate::browser::lazy_content::Revealed;
 use crate::browser::listeners::Listeners;
-use crate::browser::size::{Size, has_long_text, measure_size};
-use crate::live::tracking::{FullReadCost, Tracking};
+use crate::browser::size::{Size, measure_size};
+use crate::live::audit::{self, AuditSchedule};
+use crate::live::read::Outcome;
+use crate::live::tracker::Tracker;
 use crate::model::Id;
 use crate::model::ref_table::RefTable;
 use crate::model::snapshot::Tree;
@@ -26,6 +29,10 @@ const NODES_PER_ELEMENT: usize = 2;
 const SIZE_HOLDS_FOR: Duration = Duration::from_millis(250);
 /// Content that is revealed may hold more that is skipped.
 const MAX_LAZY_READS: usize = 3;
+/// A caller that has been silent for this long is taken to be thinking.
+const PAUSE: Duration = Duration::from_millis(25);
+/// A larger page would hold up the next action for more than a second or two.
+const MAX_ELEMENTS_READ_AHEAD: usize = 20_000;
 
 pub(super) struct Reader {
     world: Arc<IsolatedWorld>,
@@ -33,15 +40,15 @@ pub(super) struct Reader {
     mirror: Mirror,
     scan: DomScan,
     domain: AxDomain,
-    tracking: Option<Tracking>,
+    tracker: Tracker,
+    audits: AuditSchedule,
     /// As they were when the document was opened.
     early_listeners: Option<Listeners>,
     early_size: Option<Size>,
     /// The tree of the present mirror and facts, once built.
     tree: Option<Arc<Tree>>,
-    first_full_read: Option<Instant>,
-    full_reads: u32,
-    cost: FullReadCost,
+    /// The latest read stopped at a budget, so the rest is likely to be wanted next.
+    is_rest_wanted: bool,
 }
 
 /// A document's tree, and how it was come by.
@@ -51,6 +58,15 @@ pub(crate) struct Reading {
     pub(crate) timing: Timing,
     /// How much text follows what a budget needed.
     pub(crate) unread_chars: usize,
+}
+
+/// What is done for a document while nobody is waiting for it.
+#[derive(Clone, Copy)]
+pub(super) enum Chore {
+    ReadAhead,
+    TakeStyles,
+    Audit,
+    Sleep,
 }
 
 /// What bringing the copy up to date gave.
@@ -82,17 +98,16 @@ impl Reader {
     ) -> Self {
         Self {
             world,
+            tracker: Tracker::new(options.live),
             options,
             mirror: Mirror::default(),
             scan: DomScan::default(),
             domain: AxDomain::default(),
-            tracking: None,
+            audits: AuditSchedule::default(),
             early_listeners: Some(listeners),
             early_size: Some(size),
             tree: None,
-            first_full_read: None,
-            full_reads: 0,
-            cost: FullReadCost::default(),
+            is_rest_wanted: false,
         }
     }
 
@@ -115,8 +130,8 @@ impl Reader {
     }
 
     async fn sync(&mut self, lens: &Lens) -> Result<Synced> {
-        self.domain.confirm().await;
-        let is_live = self.read_live().await?;
+        self.is_rest_wanted = false;
+        let is_live = self.read_live().await? != Outcome::NeedsFullRead;
         let mut synced = Synced {
             source: Source::Live,
             measured: None,
@@ -130,12 +145,10 @@ impl Reader {
             synced.measured = Some(lens.measure(&self.world).await?);
         }
         if is_live {
+            self.audits.note_live_read();
             return Ok(synced);
         }
         let size = self.size().await?;
-        if size.may_have_long_text {
-            self.stop_tracking();
-        }
         let is_too_large = size.elements > self.options.max_elements;
         if let Some(measured) = &synced.measured
             && (is_too_large || measured.is_worth_fetching_alone())
@@ -143,6 +156,8 @@ impl Reader {
         {
             synced.part = Some(partial::read(&self.world, &mut self.scan, measured).await?);
             synced.source = Source::Partial;
+            self.is_rest_wanted =
+                measured.unread_chars() > 0 && size.elements <= MAX_ELEMENTS_READ_AHEAD;
         } else {
             synced.decode_time = self.read_full(size).await?;
             synced.source = Source::Full;
@@ -150,75 +165,67 @@ impl Reader {
         Ok(synced)
     }
 
-    /// Returns whether that brought the copy up to date.
-    pub(super) async fn read_live(&mut self) -> Result<bool> {
-        let Some(tracking) = &mut self.tracking else { return Ok(false) };
-        let is_current =
-            match tracking.read(&self.world, &mut self.mirror, &mut self.scan, self.cost).await {
-                Err(error) if error.is_refusal() && !error.is_gone() => {
-                    tracing::debug!(%error, "a live read failed, so the page is read in full");
-                    false
-                }
-                read => read?,
-            };
-        if is_current {
-            self.cost.in_a_row = 0;
-            if self.mirror.take_changed() {
-                self.tree = None;
-                self.mirror.compact();
-            }
+    async fn read_live(&mut self) -> Result<Outcome> {
+        self.domain.confirm().await;
+        if self.domain.is_off() {
+            self.tracker.turn_off(&self.world);
         }
-        Ok(is_current)
+        if !self.tracker.is_on() {
+            return Ok(Outcome::NeedsFullRead);
+        }
+        let revealed = self.scan.has_lazy_content().then(|| Revealed::start(&self.world));
+        let outcome = match self.tracker.read(&self.world, &mut self.mirror, &mut self.scan).await {
+            Err(error) if error.is_refusal() && !error.is_gone() => {
+                tracing::debug!(%error, "a live read failed, so the page is read in full");
+                Outcome::NeedsFullRead
+            }
+            read => read?,
+        };
+        if let Some(revealed) = revealed {
+            revealed.finish().await.inspect_err(|_| self.tracker.sleep(&self.world))?;
+        }
+        if self.mirror.take_changed() {
+            self.tree = None;
+            self.mirror.compact();
+        }
+        Ok(outcome)
     }
 
     async fn size(&mut self) -> Result<Size> {
         let holds =
             |size: &Size| !size.may_have_long_text && size.measured_at.elapsed() < SIZE_HOLDS_FOR;
-        match self.early_size.take().filter(holds) {
-            Some(size) => Ok(size),
-            None => self.world.run(measure_size()).await,
+        let size = match self.early_size.take().filter(holds) {
+            Some(size) => size,
+            None => self.world.run(measure_size()).await?,
+        };
+        if size.may_have_long_text {
+            // For good, because Chrome would describe a long text in its events too.
+            self.stop_tracking();
         }
+        Ok(size)
     }
 
-    /// For good, because Chrome would describe a long text in its events too.
     fn stop_tracking(&mut self) {
-        if let Some(tracking) = self.tracking.take() {
-            tracking.stop(&self.world);
-        }
+        self.tracker.turn_off(&self.world);
         self.domain.turn_off(&self.world);
     }
 
     /// Returns how long decoding took.
     async fn read_full(&mut self, size: Size) -> Result<Duration> {
         full::refuse_if_too_large(size.elements, self.options.max_elements)?;
+        let start = Instant::now();
         let mut decode_time = Duration::ZERO;
+        self.domain.decide(&self.world, !self.tracker.is_off());
+        self.tree = None;
         for _ in 0..MAX_LAZY_READS {
-            decode_time += self.fetch_all(size).await?;
+            let Self { world, mirror, scan, tracker, early_listeners, .. } = self;
+            decode_time +=
+                full::read(world, mirror, scan, tracker, size, early_listeners.take()).await?;
             if !self.scan.has_skipped_content() {
                 break;
             }
         }
-        self.cost.in_a_row = self.cost.in_a_row.saturating_add(1);
-        Ok(decode_time)
-    }
-
-    async fn fetch_all(&mut self, size: Size) -> Result<Duration> {
-        let start = Instant::now();
-        let world = &self.world;
-        self.domain.decide(world, self.options.live);
-        if let Some(tracking) = &mut self.tracking {
-            tracking.before_full_read(world, &mut self.mirror);
-        }
-        self.tree = None;
-        let decode_time =
-            full::read(world, &mut self.mirror, &mut self.scan, size, self.early_listeners.take())
-                .await?;
-        if let Some(tracking) = &mut self.tracking {
-            tracking.after_full_read();
-        }
-        self.first_full_read.get_or_insert_with(Instant::now);
-        self.full_reads = self.full_reads.saturating_add(1);
-        self.cost.last_duration = start.elapsed();
+        self.audits.note_full_read(start.elapsed());
         Ok(decode_time)
     }
 
@@ -261,36 +268,82 @@ impl Reader {
     }
 
     pub(super) fn is_tracked(&self) -> bool {
-        self.tracking.is_some() && !self.has_lazy_content()
+        self.tracker.is_in_step()
     }
 
-    pub(super) fn first_full_read(&self) -> Option<Instant> {
-        self.first_full_read
+    /// What is to be done next while the document is left alone, and how long from now.
+    pub(super) fn next_chore(&self) -> Option<(Chore, Duration)> {
+        let idle = self.world.idle_for();
+        let after = |chore: Chore, wait: Duration| (chore, wait.saturating_sub(idle));
+        let chores = [
+            self.is_rest_wanted.then(|| after(Chore::ReadAhead, PAUSE)),
+            self.tracker.lacks_styles().then(|| after(Chore::TakeStyles, PAUSE)),
+            self.audits.wait(idle).filter(|_| self.is_tracked()).map(|wait| (Chore::Audit, wait)),
+            self.domain.is_on().then(|| after(Chore::Sleep, self.options.idle_timeout)),
+        ];
+        chores
+            .into_iter()
+            .flatten()
+            .min_by_key(|(_, wait)| *wait)
+            .filter(|_| !self.tracker.is_off())
     }
 
-    pub(super) fn full_reads(&self) -> u32 {
-        self.full_reads
+    pub(super) async fn do_chore(&mut self, chore: Chore) -> Result<()> {
+        match chore {
+            Chore::ReadAhead => {
+                self.is_rest_wanted = false;
+                self.read_whole().await
+            }
+            Chore::TakeStyles => self.tracker.take_styles(&self.world).await,
+            Chore::Audit => self.audit().await,
+            Chore::Sleep => {
+                self.tracker.sleep(&self.world);
+                self.domain.reset(&self.world);
+                Ok(())
+            }
+        }
     }
 
-    pub(super) async fn start_tracking(&mut self) -> Result<()> {
-        if self.tracking.is_none() && !self.domain.is_off() {
-            self.tracking = Some(Tracking::start(&self.world, &mut self.mirror).await?);
+    /// Does at once whatever still stands between this document and a live read.
+    pub(super) async fn warm_up(&mut self) -> Result<()> {
+        while self.tracker.lacks_styles() {
+            self.tracker.take_styles(&self.world).await?;
+        }
+        if !self.is_tracked() && !self.tracker.is_off() {
+            self.read_whole().await?;
+            self.tracker.take_styles(&self.world).await?;
         }
         Ok(())
     }
 
-    /// The nodes on whose children Chrome does not report yet, parents first.
-    pub(super) fn unwatched(&self) -> Vec<Id> {
-        self.tracking.iter().flat_map(|_| self.mirror.unwatched(|_| true)).collect()
+    async fn read_whole(&mut self) -> Result<()> {
+        let size = self.size().await?;
+        self.read_full(size).await.map(drop)
     }
 
-    pub(super) async fn watch(&mut self, parents: &[Id]) -> Result<()> {
-        if self.world.run(has_long_text()).await? {
+    /// Makes a full read between two live ones. A difference is a fault if the page stood still.
+    async fn audit(&mut self) -> Result<()> {
+        if self.read_live().await? == Outcome::NeedsFullRead {
+            return Ok(());
+        }
+        let before = audit::build(&self.mirror, &self.scan);
+        let start = Instant::now();
+        let mirror = full::read_apart(&self.world, &mut self.scan).await;
+        self.audits.note_full_read(start.elapsed());
+        let full = audit::build(&mirror?, &self.scan);
+        let Some(line) = audit::first_difference(&before, &full) else { return Ok(()) };
+        let has_stood_still = match self.read_live().await? {
+            Outcome::Quiet => true,
+            Outcome::Stirred => {
+                audit::first_difference(&before, &audit::build(&self.mirror, &self.scan)).is_none()
+            }
+            Outcome::Changed | Outcome::NeedsFullRead => false,
+        };
+        if has_stood_still {
+            // Only where, because what the page says may be secret.
+            tracing::warn!(line, "a live snapshot was wrong, so this document is now read in full");
             self.stop_tracking();
         }
-        match &mut self.tracking {
-            Some(tracking) => tracking.watch(&self.world, &mut self.mirror, parents).await,
-            None => Ok(()),
-        }
+        Ok(())
     }
 }

@@ -95,13 +95,11 @@ function hiddenControlOf(element) {
   };
 }
 
-/**
- * @param {Element} element
- * @param {CSSStyleDeclaration} style
- */
-export function scrolls(element, style) {
+/** @param {Element} element */
+export function scrolls(element) {
+  const style = styleOf(element);
   const overflowY = style.overflowY;
-  if (overflowY === "visible" || element === document.scrollingElement) return false;
+  if (element === document.scrollingElement) return false;
   return (
     (/auto|scroll/.test(overflowY) && element.scrollHeight > element.clientHeight + 1) ||
     (/auto|scroll/.test(style.overflowX) && element.scrollWidth > element.clientWidth + 1)

@@ -15,6 +15,7 @@ import {
   styleOf,
   visibleText,
 } from "./dom.js";
+import { watchScroll } from "./hidden_state.js";
 import { standInForElement, standInForText } from "./stand_ins.js";
 
 /** @import { StandIn } from "./stand_ins.js" */
@@ -45,7 +46,9 @@ function clipsOf(element, outer) {
   if (hasNoClip || (overflowX === "visible" && overflowY === "visible")) return { own, inner: own };
   const inner = overlap(element.getBoundingClientRect(), own);
   if (!inner || inner.width <= 1 || inner.height <= 1) return null;
-  return { own, inner: /auto|scroll/.test(overflowX + overflowY) ? EVERYWHERE : inner };
+  if (/auto|scroll/.test(overflowX + overflowY)) return { own, inner: EVERYWHERE };
+  watchScroll(element);
+  return { own, inner };
 }
 
 /** @param {Element} element */

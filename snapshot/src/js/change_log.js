@@ -1,46 +1,43 @@
-// Reports the changes that Chrome's accessibility events leave out.
+// Watches a document for changes between two reads. Styles are left to the scan.
 
 import {
-  attribute,
-  countElements,
-  drawnParent,
-  is,
-  isInline,
-  shadowOf,
-  styleOf,
-  withNodes,
-} from "./dom.js";
+  countDirty,
+  forgetDirty,
+  note,
+  noteBetween,
+  noteElement,
+  noteSiblingsOf,
+  takeDirty,
+} from "./dirty_nodes.js";
+import { countElements, drawnParent, is, nextSibling, previousSibling, shadowOf } from "./dom.js";
+import { forgetScrolls, forgetState, isScanOutdated, onFocus, pollState } from "./hidden_state.js";
 import { drawnLongTexts, noteLongTexts, searchForLongTexts } from "./long_text.js";
 import { forgetEntries, outdateEntries } from "./scan_cache.js";
+import { forgetStyleSheets } from "./style_rules.js";
 
-/** Attributes that affect no descendant in a way that Chrome fails to announce. */
-const LOCAL_ATTRIBUTE =
-  /^(class|style|data-.*|href|title|alt|src|id|value|placeholder|tabindex|aria-(label|checked|current|value.*))$/;
+/** Attributes that act only through styles. */
 const STYLING_ATTRIBUTE = /^(class|style|data-.*)$/;
-const STATEFUL =
-  "input, select, textarea, label, dialog, [popover], [aria-labelledby], [aria-describedby]";
-const SMALL_SUBTREE = 40;
+/** Attributes that are known to affect nothing but their element and its ancestors. */
+const LOCAL_ATTRIBUTE = /^(placeholder|aria-(checked|current|sort|value.*))$/;
 const MAX_RECORDS = 5000;
+/** Past this share of the document, new content is read sooner with all the rest. */
+const MAX_ADDED_SHARE = 0.2;
+const MIN_ADDED_ALLOWED = 100;
+const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true };
 
 /** @type {MutationRecord[]} */
 let records = [];
-let recordsApplied = 0;
-let watching = false;
-/** @type {WeakSet<Node>} */
-let watchedRoots = new WeakSet();
-/** @type {(Document | ShadowRoot)[]} */
-let currentRoots = [document];
-/** Hosts whose shadow roots were found late, and may have changed unseen. @type {Element[]} */
-let lateHosts = [];
-/** What is true of an element though no attribute says so. @type {Map<Element, string>} */
-let states = new Map();
-/** Whom each label names. @type {Map<Element, Element | null>} */
-let labelled = new Map();
-/** @type {Element | null} */
-let focused = null;
-let baseUrl = "";
-/** Elements whose `display` has changed. @type {Map<Element, "toggled" | "rebuilt">} */
-const redisplayed = new Map();
+let isWatching = false;
+/** @type {Set<Document | ShadowRoot>} */
+const roots = new Set([document]);
+/** Since the changes were last taken: whether there were any, or too many to list. */
+let isTouched = false;
+let isSweeping = false;
+let addedElements = 0;
+let isScanDue = false;
+let haveElementsMoved = false;
+/** Long texts are looked for once, after which mutations tell of them. */
+let isSearchDue = false;
 
 const observer = new MutationObserver(takeIn);
 
@@ -54,16 +51,52 @@ function takeIn(batch) {
 /** Brings the scan's entries up to date, or forgets them where nothing has been watching. */
 export function refreshEntries() {
   takeIn(observer.takeRecords());
-  if (!watching) forgetEntries();
-  const batch = records.slice(recordsApplied);
+  if (!isWatching) forgetEntries();
+  if (!records.length) return;
+  const batch = records;
+  records = [];
   outdateEntries(batch);
   noteLongTexts(batch);
-  recordsApplied = records.length;
+  const removed = new Set(batch.flatMap((record) => [...record.removedNodes]));
+  for (const record of batch) if (record.target.isConnected) noteRecord(record, removed);
+  isSweeping ||= countDirty() > MAX_RECORDS;
+  isTouched = true;
+  isScanDue = true;
+  haveElementsMoved = true;
 }
 
-export function hasLongText() {
+/**
+ * @param {MutationRecord} record
+ * @param {Set<Node>} removed by any record of its batch
+ */
+function noteRecord(record, removed) {
+  const { type, target, attributeName } = record;
+  if (type === "characterData") {
+    const parent = drawnParent(target);
+    if (parent) noteBetween(parent, previousSibling(target), nextSibling(target));
+  } else if (type === "attributes") {
+    const element = /** @type {Element} */ (target);
+    // The dialog that was opened last is the one that counts.
+    isSweeping ||= attributeName === "open" && is(element, ":modal");
+    if (LOCAL_ATTRIBUTE.test(attributeName ?? "")) note(element, "node");
+    else if (!STYLING_ATTRIBUTE.test(attributeName ?? "")) noteElement(element);
+  } else {
+    noteBetween(target, record.previousSibling, record.nextSibling);
+    for (const node of [...record.addedNodes, ...record.removedNodes])
+      if (node instanceof Element) noteSiblingsOf(node, target, false);
+    for (const node of record.addedNodes) {
+      if (!(node instanceof Element) || !node.isConnected) continue;
+      if (node.checkVisibility()) addedElements += 1 + node.getElementsByTagName("*").length;
+      // It may be back where it was, and while it was away nothing was watching it.
+      note(node, removed.has(node) ? "subtree" : "node");
+    }
+  }
+}
+
+function hasLongText() {
   refreshEntries();
-  if (!watching) searchForLongTexts(currentRoots);
+  if (!isWatching || isSearchDue) searchForLongTexts([...roots]);
+  isSearchDue = false;
   return drawnLongTexts().length > 0;
 }
 
@@ -71,237 +104,114 @@ export function measureSize() {
   return { elements: countElements(), mayHaveLongText: hasLongText() };
 }
 
-export function stopWatching() {
-  observer.disconnect();
-  watching = false;
-  watchedRoots = new WeakSet();
-  records = [];
-  recordsApplied = 0;
-  forgetEntries();
-  lateHosts = [];
-  redisplayed.clear();
+/** The document and its known shadow roots, or null if they are not being watched. */
+export function watchedRoots() {
+  for (const root of roots) if (!root.isConnected) roots.delete(root);
+  return isWatching ? [...roots] : null;
 }
 
-/** @param {ShadowRoot[]} shadowRoots */
-export function watchRoots(shadowRoots) {
-  currentRoots = [document, ...shadowRoots];
-  for (const root of watching ? currentRoots : []) {
-    if (watchedRoots.has(root)) continue;
-    watchedRoots.add(root);
-    observer.observe(root, {
-      subtree: true,
-      childList: true,
-      characterData: true,
-      attributes: true,
-    });
-    if (root instanceof ShadowRoot) lateHosts.push(root.host);
-  }
+/** @param {Document | ShadowRoot} root */
+function observe(root) {
+  observer.observe(root, OBSERVED);
+  root.addEventListener("focusin", onFocus, true);
+}
+
+/**
+ * Returns whether the root is new.
+ * @param {ShadowRoot} root
+ */
+export function addRoot(root) {
+  if (roots.has(root)) return false;
+  roots.add(root);
+  if (!isWatching) return true;
+  observe(root);
+  // It may have changed unseen.
+  noteElement(root.host);
+  haveElementsMoved = true;
+  return true;
 }
 
 /** @param {ShadowRoot} root */
 export function isKnownRoot(root) {
-  return currentRoots.includes(root);
+  return roots.has(root);
 }
 
-/** @param {Element} label */
-function readingOf(label) {
-  const parts = [label, ...label.querySelectorAll("*")].slice(0, SMALL_SUBTREE);
-  const generated = parts.map(
-    (part) =>
-      styleOf(part).visibility +
-      getComputedStyle(part, "::before").content +
-      getComputedStyle(part, "::after").content,
-  );
-  return `${label.checkVisibility({ visibilityProperty: true })} ${generated} ${label instanceof HTMLElement ? label.innerText : label.textContent}`;
+function findRoots() {
+  // A set's iterator also visits what is added on the way.
+  for (const root of roots) {
+    const elements = root.querySelectorAll("*");
+    for (let at = 0, element; (element = elements[at]); at++) {
+      const inner = shadowOf(element);
+      if (inner) roots.add(inner);
+    }
+  }
 }
 
-/** @param {Element} element */
-function stateOf(element) {
-  const names = is(element, "[aria-labelledby], [aria-describedby]")
-    ? [element.ariaLabelledByElements, element.ariaDescribedByElements].map((all) =>
-        all?.map(readingOf),
-      )
-    : "";
-  if (element instanceof HTMLLabelElement) return `${names} ${readingOf(element)}`;
-  if (!is(element, "input, select, textarea"))
-    return `${names} ${is(element, ":popover-open")} ${is(element, ":modal")}`;
-  const field = /** @type {HTMLInputElement} */ (element);
-  const chosen =
-    element instanceof HTMLSelectElement
-      ? Array.from(element.selectedOptions, (option) => option.index)
-      : "";
-  const validity = `${field.validity.valid} ${field.validity.customError} ${field.validationMessage} ${is(field, ":user-invalid")}`;
-  const value = field.type === "password" ? field.value.length : field.value;
-  return `${names} ${field.checked} ${field.indeterminate} ${validity} ${chosen} ${value}`;
+/** Has Chrome work out styles and layout now, so that its counts of them are current. */
+function flushLayout() {
+  document.documentElement?.getBoundingClientRect();
 }
 
-/**
- * Reads the states of these elements, and returns those that differ from the last reading.
- * @param {Element[]} elements
- */
-function takeStates(elements) {
-  const earlier = states;
-  const named = labelled;
-  states = new Map(elements.map((element) => [element, stateOf(element)]));
-  labelled = new Map(
-    elements.flatMap((element) =>
-      element instanceof HTMLLabelElement ? [[element, element.control]] : [],
-    ),
-  );
-  const changed = elements.filter((element) => states.get(element) !== earlier.get(element));
-  const relabelled = [...new Set([...named.keys(), ...labelled.keys()])].filter(
-    (label) => named.get(label) !== labelled.get(label),
-  );
-  return [
-    ...changed,
-    ...relabelled.flatMap((label) => [named.get(label) ?? null, labelled.get(label) ?? null]),
-  ];
-}
-
-/** @param {string} selector */
-function queryRoots(selector) {
-  return currentRoots.flatMap((root) => [...root.querySelectorAll(selector)]);
-}
-
-export function findFocused() {
-  let element = document.activeElement;
-  for (let inner; element && (inner = shadowOf(element)?.activeElement);) element = inner;
-  return element;
-}
-
-/** @type {WeakMap<Node, string>} */
-const displays = new WeakMap();
-
-/**
- * Chrome rebuilds what is inside a box of another kind, and does not say what that changed.
- * @param {Node} node
- */
-function changesDisplay(node) {
-  if (!(node instanceof Element)) return false;
-  const before = displays.get(node);
-  const now = styleOf(node).display;
-  displays.set(node, now);
-  return before ? before !== now : node.getElementsByTagName("*").length <= SMALL_SUBTREE;
-}
-
-/**
- * Called by the scan, which alone finds what a style rule or an ancestor's class has done.
- * @param {Element} element
- * @param {string} now
- */
-export function watchDisplay(element, now) {
-  const before = displays.get(element);
-  if (before === now) return;
-  displays.set(element, now);
-  if (watching && before)
-    redisplayed.set(element, before === "none" || now === "none" ? "toggled" : "rebuilt");
-}
-
-/** Starts afresh. Rust reads the whole tree after this. */
+/** Forgets the changes so far. Rust reads the whole tree after this. */
 export function restartWatching() {
-  stopWatching();
-  watching = true;
-  watchRoots(currentRoots.filter((root) => root instanceof ShadowRoot));
-  lateHosts = [];
-  searchForLongTexts(currentRoots);
-  takeStates(queryRoots(STATEFUL));
-  focused = findFocused();
-  baseUrl = document.baseURI.split("#")[0] ?? "";
+  refreshEntries();
+  if (!isWatching) {
+    isWatching = true;
+    findRoots();
+    roots.forEach(observe);
+    isSearchDue = true;
+    haveElementsMoved = true;
+  }
+  flushLayout();
+  collect();
+  forgetDirty();
+  isTouched = false;
+  isSweeping = false;
+  addedElements = 0;
 }
 
-/** What changed since the last call: nothing, some nodes, or too much to list. */
-export function takeChanges() {
+export function stopWatching() {
+  observer.disconnect();
+  for (const root of roots) root.removeEventListener("focusin", onFocus, true);
+  isWatching = false;
+  records = [];
+  forgetEntries();
+  forgetStyleSheets();
+  forgetState();
+  forgetDirty();
+}
+
+function collect() {
   refreshEntries();
-  // Every relative link's address follows the base.
-  if (!watching || baseUrl !== document.baseURI.split("#")[0] || drawnLongTexts().length)
-    return withNodes({ everything: true }, []);
-  const batch = records.splice(0);
-  recordsApplied = 0;
-  /** @type {Map<Node, "ancestor" | "node" | "subtree">} */
-  const changed = new Map();
-  const note = (
-    /** @type {Node | null} */ node,
-    /** @type {"ancestor" | "node" | "subtree"} */ extent,
-  ) => {
-    if (!node?.isConnected || node instanceof ShadowRoot) return;
-    if (changed.get(node) !== "subtree" && (extent !== "ancestor" || !changed.has(node)))
-      changed.set(node, extent);
-    for (
-      let parent = drawnParent(node);
-      parent && !changed.has(parent);
-      parent = drawnParent(parent)
-    ) {
-      changed.set(parent, "ancestor");
-    }
-  };
-  const noteBlockAround = (/** @type {Node | null} */ node) => {
-    const isAbsent = (/** @type {Node} */ part) => !(part instanceof Element) || isInline(part);
-    while (node && isAbsent(node)) node = drawnParent(node);
-    note(node, "subtree");
-  };
+  if (!isWatching) return;
+  const reach = pollState(haveElementsMoved ? watchedRoots() : null);
+  haveElementsMoved = false;
+  isSweeping ||= reach === "everything";
+  isTouched ||= reach !== "nothing";
+  isScanDue ||= reach !== "nothing";
+}
 
-  let added = 0;
-  /** An attribute can bring an element into the tree. @type {Set<Node>} */
-  const mayAppear = new Set();
-  const removed = new Set(batch.flatMap((record) => [...record.removedNodes]));
-  for (const { type, target, attributeName, addedNodes } of batch) {
-    const inherited =
-      type === "attributes" &&
-      (!LOCAL_ATTRIBUTE.test(attributeName ?? "") || changesDisplay(target));
-    note(
-      target instanceof ShadowRoot ? target.host : target,
-      inherited ? "subtree" : type === "childList" ? "ancestor" : "node",
-    );
-    if (type === "attributes" && !STYLING_ATTRIBUTE.test(attributeName ?? ""))
-      mayAppear.add(target);
-    for (const node of addedNodes) {
-      if (!node.isConnected) continue;
-      if (node instanceof Element && node.checkVisibility())
-        added += 1 + node.getElementsByTagName("*").length;
-      // While it was out of the document, nothing was watching it.
-      if (removed.has(node)) noteBlockAround(node);
-    }
-  }
-  lateHosts.splice(0).forEach(noteBlockAround);
+/** Takes in all that has happened before a scan of the whole document. */
+export function beginScan() {
+  collect();
+  forgetScrolls();
+  if (isWatching) hasLongText();
+  isScanDue = false;
+}
 
-  const stateful = batch.length || changed.size ? queryRoots(STATEFUL) : [...states.keys()];
-  for (const element of takeStates(stateful)) note(element, "subtree");
+/** Whether anything has happened that the latest scan or `takeChanges` did not cover. */
+export function measureActivity() {
+  flushLayout();
+  collect();
+  const allowed = () => Math.max(countElements() * MAX_ADDED_SHARE, MIN_ADDED_ALLOWED);
+  if (!isWatching || isSweeping || (addedElements && addedElements > allowed())) return "sweeping";
+  if (hasLongText()) return "sweeping";
+  return isTouched || isScanDue || countDirty() > 0 || isScanOutdated() ? "stirred" : "quiet";
+}
 
-  const nowFocused = findFocused();
-  for (const element of nowFocused === focused ? [] : [focused, nowFocused]) {
-    note(element, "node");
-    // Chrome stops heeding `aria-hidden` around the focus, and announces only the way to it.
-    for (let /** @type {Node | null} */ up = element; up; up = drawnParent(up)) {
-      if (up instanceof Element && attribute(up, "aria-hidden") !== null)
-        noteBlockAround(drawnParent(up));
-    }
-  }
-  focused = nowFocused;
-
-  const onlyFromScan = !changed.size;
-  for (const [element, how] of redisplayed) {
-    if (how === "rebuilt") noteBlockAround(element);
-    note(element, "node");
-    mayAppear.add(element);
-  }
-  redisplayed.clear();
-  if (!changed.size) return withNodes({}, []);
-
-  for (const node of [...changed.keys()]) {
-    if (node instanceof HTMLLabelElement) note(node.control, "node");
-    if (node instanceof HTMLSelectElement) note(node, "subtree");
-  }
-  for (const element of queryRoots("[aria-labelledby]")) {
-    if (element.ariaLabelledByElements?.some((label) => changed.has(label))) note(element, "node");
-  }
-  if (changed.size > MAX_RECORDS) return withNodes({ everything: true }, []);
-  const places = new Map(
-    Array.from(changed.keys(), (node, index) => [/** @type {Node | null} */ (node), index]),
-  );
-  const notes = Array.from(changed, ([node, extent]) => ({
-    extent,
-    mayAppear: mayAppear.has(node),
-    parent: places.get(drawnParent(node)),
-  }));
-  return withNodes({ added, notes, onlyFromScan }, changed.keys());
+/** What must be fetched again, as far as the latest scan knew. */
+export function takeChanges() {
+  isTouched = false;
+  addedElements = 0;
+  return takeDirty({ isSweeping: isSweeping || !isWatching || countDirty() > MAX_RECORDS });
 }

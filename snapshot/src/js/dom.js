@@ -60,6 +60,8 @@ export const CONTROLS = "a[href], button, input, select, textarea";
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
+/** @type {Set<WeakRef<ShadowRoot>>} */
+const allClosedRoots = new Set();
 /** @type {WeakMap<Element, CSSStyleDeclaration>} */
 const styles = new WeakMap();
 
@@ -73,7 +75,22 @@ export function shadowOf(element) {
  * @param {ShadowRoot} root
  */
 export function rememberClosedRoot(root) {
+  if (!closedRoots.has(root.host)) allClosedRoots.add(new WeakRef(root));
   closedRoots.set(root.host, root);
+}
+
+/** How many of the document's closed roots are known. */
+export function countClosedRoots() {
+  for (const known of allClosedRoots) if (!known.deref()) allClosedRoots.delete(known);
+  const isHere = (/** @type {ShadowRoot | undefined} */ root) =>
+    root?.isConnected && root.ownerDocument === document;
+  return [...allClosedRoots].filter((known) => isHere(known.deref())).length;
+}
+
+export function findFocused() {
+  let element = document.activeElement;
+  for (let inner; element && (inner = shadowOf(element)?.activeElement);) element = inner;
+  return element;
 }
 
 /**

@@ -9,24 +9,34 @@ import {
   scrolls,
 } from "./abilities.js";
 import { createRegionReader } from "./aria_hidden.js";
-import { findFocused, watchDisplay } from "./change_log.js";
+import { addRoot } from "./change_log.js";
 import {
   ARIA_HIDDEN,
   attribute,
   drawnLineage,
+  findFocused,
   is,
   isRendered,
-  styleOf,
   visibleText,
 } from "./dom.js";
 import { sortRows } from "./drawn_order.js";
 import { hintOf } from "./hints.js";
-import { isLazy } from "./lazy_content.js";
 import { currentListeners } from "./listeners.js";
 import { findReusedControls } from "./row_reuse.js";
 import { childEntries, entryOf } from "./scan_cache.js";
 import { createSeamFinder } from "./seams.js";
 import { statesOf } from "./states.js";
+import {
+  CONTENT_VISIBILITY,
+  CURSOR,
+  DISPLAY,
+  OVERFLOW,
+  POSITION,
+  addRootStyles,
+  maySet,
+  restyle,
+  styleValue,
+} from "./style_watch.js";
 
 /** @import { Entry, Leaf } from "./scan_cache.js" */
 
@@ -55,7 +65,6 @@ import { statesOf } from "./states.js";
 
 /** @typedef {ReturnType<typeof createWalk>} Walk */
 
-const FEW_CHILDREN = 7;
 const MAX_NAME_LENGTH = 1000;
 const GRAB_CURSOR = /^(grab|grabbing|move|all-scroll)$/;
 
@@ -89,8 +98,8 @@ function createWalk() {
     controls: [],
     /** @type {Element[]} */
     lazyElements: [],
-    /** @type {ShadowRoot[]} */
-    roots: [],
+    /** Those for which Chrome's node may change though they have not. @type {Entry[]} */
+    volatile: [],
     modal: /** @type {Element | null} */ (null),
     listeners: currentListeners(),
     seams: createSeamFinder(),
@@ -122,19 +131,35 @@ export function findFacts(only) {
     }
     if (only && !only.has(entry.element)) continue;
     if (!enter(walk, entry)) continue;
-    if (!/^(select|textarea)$/.test(entry.tag))
-      for (const child of childrenAsDrawn(walk, entry)) stack.push(child);
-    if (entry.root) walk.roots.push(entry.root);
+    const children = childrenAsDrawn(walk, entry);
+    if (entry.root && addRoot(entry.root)) addRootStyles(entry.root);
+    if (entry.tag === "select") restyleOptions(entry);
+    else if (entry.tag !== "textarea") for (const child of children) stack.push(child);
   }
   addSpacedNames(walk);
   addActiveDescendant(walk);
   for (const { element, count } of findReusedControls(walk.controls))
     add(walk, element, { rowReuses: count });
-  const { found, roots, lazyElements, modal } = walk;
+  const { found, volatile, lazyElements, modal } = walk;
   for (const node of modal ? found.keys() : []) {
     if (modal && !drawnLineage(node).includes(modal)) found.delete(node);
   }
-  return { found, roots, lazyElements };
+  return { found, volatile, lazyElements };
+}
+
+/**
+ * A drop-down's options are not drawn, but a style can still take one out of Chrome's tree.
+ * @param {Entry} select
+ */
+function restyleOptions(select) {
+  const queue = [select];
+  for (const parent of queue) {
+    for (const child of childEntries(parent)) {
+      if (child.element === null) continue;
+      restyle(child);
+      queue.push(child);
+    }
+  }
 }
 
 /**
@@ -160,13 +185,10 @@ function visitLeaf(walk, leaf) {
  */
 function enter(walk, entry) {
   const { element, tag, flows, parent } = entry;
-  const style = (entry.style ??= styleOf(element));
-  const display = style.display;
-  if (!flows) watchDisplay(element, display);
-  // Walking on into a small part that has been hidden costs less than asking each time.
-  const mayBeHidden =
-    !flows && (!entry.rendered || !entry.children || entry.children.length > FEW_CHILDREN);
-  if (display === "none" || (mayBeHidden && !(entry.rendered = isRendered(element)))) {
+  restyle(entry);
+  const display = styleValue(entry, DISPLAY);
+  if (entry.volatility || entry.counts || tag === "canvas") walk.volatile.push(entry);
+  if (display === "none" || (!flows && !(entry.rendered ||= isRendered(element)))) {
     walk.seams.passUnread(false);
     return false;
   }
@@ -175,7 +197,7 @@ function enter(walk, entry) {
   entry.box = isInline ? (parent?.box ?? null) : entry;
   entry.block = isBlock ? entry : (parent?.block ?? null);
   walk.seams.passElement(entry);
-  if (!flows && isLazy(element, style)) walk.lazyElements.push(element);
+  if (!flows && styleValue(entry, CONTENT_VISIBILITY) === "auto") walk.lazyElements.push(element);
   if (tag === "dialog" && is(element, ":modal")) walk.modal = element;
 
   let context = parent?.context ?? 0;
@@ -189,7 +211,7 @@ function enter(walk, entry) {
     context = standIns ? (context | STANDS_IN) & ~LEFT_OUT : context | LEFT_OUT;
   }
   if (wasInReach && context & OUT_OF_REACH) walk.seams.passUnread(true);
-  if (isExamined) context = addFacts(walk, entry, style, context);
+  if (isExamined) context = addFacts(walk, entry, context);
   entry.context = context;
   return true;
 }
@@ -198,14 +220,13 @@ function enter(walk, entry) {
  * Returns the context for the element's children.
  * @param {Walk} walk
  * @param {Entry} entry
- * @param {CSSStyleDeclaration} style
  * @param {number} context
  */
-function addFacts(walk, entry, style, context) {
+function addFacts(walk, entry, context) {
   const { element, tag, flows, role, isControl } = entry;
   const { items, listeners } = walk;
   const listens = (listeners.size && listeners.get(element)) || 0;
-  const cursor = isControl || context & IN_CONTROL ? "" : style.cursor;
+  const cursor = isControl || context & IN_CONTROL ? "" : styleValue(entry, CURSOR);
   const isPointer = cursor === "pointer";
   const isGrab = cursor !== "auto" && GRAB_CURSOR.test(cursor);
   const isIcon = !isControl && (context & IN_ENTRY) > 0 && isEntryIcon(entry, listens);
@@ -218,7 +239,7 @@ function addFacts(walk, entry, style, context) {
       isPointer &&
       (!(context & IN_POINTER) || /cursor:\s*pointer/.test(attribute(element, "style") ?? ""));
     const looksDraggable = isGrab && !(context & IN_GRAB) && tag !== "body";
-    const scrollable = !flows && scrolls(element, style);
+    const scrollable = !flows && styleValue(entry, OVERFLOW) !== "visible" && scrolls(element);
     const isEntry = isIcon || isMenuEntry(entry);
     const isNotable = looksClickable || looksDraggable || scrollable || isEntry || entry.special;
     if (
@@ -263,6 +284,7 @@ function addFacts(walk, entry, style, context) {
 function childrenAsDrawn(walk, entry) {
   const children = childEntries(entry);
   if (entry.flows || children.length < 2 || entry.context & OUT_OF_REACH) return children;
+  if (!children.some((child) => child.element && maySet(child, POSITION))) return children;
   const sorted = sortRows(children.toReversed(), (child) => child.element);
   if (!sorted) return children;
   add(walk, entry.element, { rows: sorted.flatMap((child) => child.element ?? []) });

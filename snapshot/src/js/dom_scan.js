@@ -1,11 +1,14 @@
 // Scans the document, and sends Rust only what it does not have yet.
 
-import { refreshEntries, watchRoots } from "./change_log.js";
-import { withNodes } from "./dom.js";
+import { beginScan, restartWatching, watchedRoots } from "./change_log.js";
+import { countClosedRoots, withNodes } from "./dom.js";
 import { findFacts } from "./dom_facts.js";
 import { isAnySkipped, setLazyElements } from "./lazy_content.js";
 import { takeLastRegion } from "./region.js";
+import { beginRestyle } from "./style_watch.js";
 import { surroundingsOf } from "./surroundings.js";
+import { listVolatile } from "./volatile.js";
+import { withFreshEntries } from "./scan_cache.js";
 
 /** The nodes that Rust already has backend ids for. @type {Map<Node, number>} */
 let keys = new Map();
@@ -23,20 +26,30 @@ function needsPlace(facts) {
   );
 }
 
+/** Takes every element's styles, and only then begins to watch for changes. */
+export function takeBaseline() {
+  restartWatching();
+  beginRestyle(watchedRoots(), false);
+  setLazyElements(findFacts(null).lazyElements);
+  restartWatching();
+}
+
 /**
  * @param {boolean} afresh
- * @param {boolean} inRegion
+ * @param {"document" | "first" | "audit" | "region"} coverage
  */
-export function scan(afresh, inRegion) {
+export function scan(afresh, coverage) {
   if (afresh) {
     keys = new Map();
     lastJson = "";
   }
-  refreshEntries();
   const region = takeLastRegion();
-  const { found, roots, lazyElements } = findFacts(inRegion ? region : null);
+  const isApart = coverage === "audit" || coverage === "region";
+  if (!isApart) beginScan();
+  const hasBaseline = beginRestyle(isApart ? null : watchedRoots(), coverage === "first");
+  const walk = () => findFacts(coverage === "region" ? region : null);
+  const { found, volatile, lazyElements } = isApart ? withFreshEntries(walk) : walk();
   setLazyElements(lazyElements);
-  if (!inRegion) watchRoots(roots);
   /** @type {Map<Node, number>} */
   const used = new Map();
   const keyOf = (/** @type {Node} */ node) => {
@@ -55,14 +68,20 @@ export function scan(afresh, inRegion) {
     rows: facts.rows?.map(keyOf),
     standIns: facts.standIns?.map((standIn) => ({ ...standIn, node: keyOf(standIn.node) })),
   }));
-  const json = JSON.stringify(listed);
+  const scrollers = [...found].filter(([, facts]) => facts.scrollable).map(([node]) => node);
+  const kinds = Object.entries(watchedRoots() ? listVolatile(volatile, scrollers) : {});
+  const lists = Object.fromEntries(kinds.map(([kind, nodes]) => [kind, Array.from(nodes, keyOf)]));
+  const json = JSON.stringify([listed, lists]);
   const unseen = [...used].filter(([node]) => !keys.has(node));
-  const closed = roots.filter((root) => !root.host.shadowRoot).length;
-  const newKeys = unseen.map(([, key]) => key);
-  const lazy = lazyElements.length > 0;
-  const isPdf = document.contentType === "application/pdf";
-  const summary = { closed, lazy, skipped: isAnySkipped(), isPdf, newKeys };
-  const result = json === lastJson ? summary : { ...summary, facts: listed };
+  const summary = {
+    closed: countClosedRoots(),
+    lazy: lazyElements.length > 0,
+    skipped: isAnySkipped(),
+    isPdf: document.contentType === "application/pdf",
+    hasBaseline,
+    newKeys: unseen.map(([, key]) => key),
+  };
+  const result = json === lastJson ? summary : { ...summary, found: [listed, lists] };
   keys = used;
   lastJson = json;
   return withNodes(

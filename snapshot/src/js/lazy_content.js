@@ -15,7 +15,12 @@ const reveals = new Map();
  * @param {CSSStyleDeclaration | null} style
  */
 export function isLazy(element, style) {
-  return style?.contentVisibility === "auto" || (reveals.size > 0 && reveals.has(element));
+  return style?.contentVisibility === "auto" || isRevealed(element);
+}
+
+/** @param {Element} element */
+export function isRevealed(element) {
+  return reveals.size > 0 && reveals.has(element);
 }
 
 /** @param {Element[]} elements */
@@ -25,7 +30,7 @@ export function setLazyElements(elements) {
 
 /** @param {Element} element */
 function isSkipped(element) {
-  if (reveals.has(element)) return false;
+  if (reveals.has(element) || styleOf(element).contentVisibility !== "auto") return false;
   const box = element.getBoundingClientRect();
   const onScreen =
     box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;

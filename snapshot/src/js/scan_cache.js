@@ -1,5 +1,6 @@
 // What the scan remembers of each element, so that a repeat reads little but styles.
 
+import { noteElement } from "./dirty_nodes.js";
 import {
   ARIA_HIDDEN,
   INLINE_TAGS,
@@ -15,6 +16,7 @@ import {
   shadowOf,
 } from "./dom.js";
 import { STATE_ATTRIBUTES } from "./states.js";
+import { volatilityOf } from "./volatile.js";
 
 /**
  * @typedef {object} Entry
@@ -23,6 +25,7 @@ import { STATE_ATTRIBUTES } from "./states.js";
  * @property {number} depth
  * @property {(Entry | Leaf)[] | null} children last first, or null when they must be listed again
  * @property {string} tag
+ * @property {string[]} attributes their names
  * @property {string} role its `role` attribute
  * @property {boolean} flows whether its tag is an inline one
  * @property {boolean} special whether its attributes alone may give it facts to report
@@ -34,7 +37,20 @@ import { STATE_ATTRIBUTES } from "./states.js";
  * @property {boolean} speaks whether it is a control that is known to have text
  * @property {string | null} text a link's, once it has been read
  * @property {ShadowRoot | undefined} root
+ * @property {boolean} isSvg
+ * @property {boolean} mayHost whether a shadow root can be attached to it
+ * @property {import("./volatile.js").Volatility | null} volatility
  * @property {CSSStyleDeclaration | undefined} style
+ * @property {CSSStyleDeclaration[]} pseudoStyles
+ * @property {(string | undefined)[]} values of its style, by the aspects of `style_rules.js`
+ * @property {number} known the mask of those
+ * @property {number} mask the aspects that the page may set
+ * @property {number} maskVersion of the rules that the mask was worked out from
+ * @property {boolean} counts whether its generated content depends on what comes before it
+ * @property {boolean} wasListed whether its children ever have been
+ * @property {boolean} isOutdated whether an attribute has changed since it was last styled
+ * @property {boolean} isRedefined whether that may have restyled its descendants with no rule's help
+ * @property {boolean} passesChange whether its children may have inherited a change in this scan
  * @property {number} context what its latest scan found around it, for its children
  * @property {Entry | null} block the nearest box that breaks lines, which may be its own
  * @property {Entry | null} box the nearest box of any kind but inline
@@ -70,6 +86,9 @@ function readAttributes(entry) {
   const { element, tag } = entry;
   // One call for the names costs far less than a selector for each question.
   const names = attributeNames(element);
+  entry.attributes = names;
+  entry.volatility = volatilityOf(tag, names);
+  entry.maskVersion = -1;
   const role = names.includes("role") ? attribute(element, "role") : null;
   entry.role = role?.trim().toLowerCase().split(" ")[0] ?? "";
   entry.hasStates = FIELD_TAGS.has(tag) || entry.role === "spinbutton";
@@ -103,11 +122,25 @@ export function entryOf(element, parent) {
     parent,
     depth: parent ? parent.depth + 1 : 0,
     tag,
+    attributes: [],
     role: "",
     children: null,
     flows: INLINE_TAGS.has(tag),
     root: shadowOf(element),
+    isSvg: element instanceof SVGElement,
+    mayHost: MAY_HOST_A_SHADOW.test(tag),
+    volatility: null,
     style: undefined,
+    pseudoStyles: [],
+    values: [],
+    known: 0,
+    mask: 0,
+    maskVersion: -1,
+    counts: false,
+    wasListed: false,
+    isOutdated: false,
+    isRedefined: false,
+    passesChange: false,
     special: false,
     hasStates: false,
     isControl: false,
@@ -153,15 +186,26 @@ function leafOf(node, parent) {
   return { element: null, node, parent, head, tail, isBlank };
 }
 
+/** @param {Entry | Leaf} child */
+function nodeOf(child) {
+  return child.element ?? child.node;
+}
+
 /** @param {Entry} entry */
 export function childEntries(entry) {
   const { element, tag } = entry;
   // No mutation tells of a new shadow root, or of what a slot is given.
-  if (tag.includes("-")) entry.root = shadowOf(element);
+  if (entry.mayHost) entry.root ??= element.shadowRoot ?? undefined;
   const entryFor = (/** @type {Node} */ child) =>
     child instanceof Element ? entryOf(child, entry) : leafOf(child, entry);
   if (entry.root || tag === "slot") {
-    entry.children = drawnChildren(element).reverse().map(entryFor);
+    const before = entry.children?.map(nodeOf);
+    const now = drawnChildren(element).reverse();
+    const isSame = before?.length === now.length && before.every((node, at) => node === now[at]);
+    if (tag === "slot" && !isSame && entry.wasListed) noteElement(element);
+    if (!isSame) entry.children = null;
+    entry.children ??= now.map(entryFor);
+    entry.wasListed = true;
   } else if (!entry.children) {
     entry.children = [];
     for (let child = lastChild(element); child; child = previousSibling(child))
@@ -174,13 +218,49 @@ export function forgetEntries() {
   entries = new WeakMap();
 }
 
+/**
+ * Does some work as if nothing were remembered, and leaves what is as it was.
+ * @template T
+ * @param {() => T} work
+ */
+export function withFreshEntries(work) {
+  const kept = entries;
+  forgetEntries();
+  try {
+    return work();
+  } finally {
+    entries = kept;
+  }
+}
+
+/** @param {Node} node */
+function forgetEntry(node) {
+  // A slot would otherwise keep it, if it is put back where it was.
+  const parent = entries.get(node)?.parent;
+  if (parent) parent.children = null;
+  entries.delete(node);
+}
+
+/**
+ * @param {Node} element
+ * @param {boolean} isRedefined whether more than its own style may have changed
+ */
+export function outdateElement(element, isRedefined) {
+  const entry = entries.get(element);
+  if (!entry) return;
+  readAttributes(entry);
+  entry.isOutdated = true;
+  entry.isRedefined ||= isRedefined;
+}
+
 /** @param {MutationRecord[]} batch */
 export function outdateEntries(batch) {
-  for (const { type, target, addedNodes } of batch) {
-    const entry = entries.get(target);
-    if (entry && type === "attributes") readAttributes(entry);
+  for (const { type, target, attributeName, addedNodes } of batch) {
+    const entry = entries.get(target instanceof ShadowRoot ? target.host : target);
+    if (type === "attributes")
+      outdateElement(target, attributeName !== "class" && attributeName !== "style");
     if (entry && type === "childList") entry.children = null;
-    for (const node of addedNodes) entries.delete(node);
+    for (const node of addedNodes) forgetEntry(node);
     const holder = entry ?? entries.get(drawnParent(target) ?? target) ?? null;
     if (holder && type === "characterData") holder.children = null;
     for (let up = holder; up; up = up.parent) {

@@ -1,7 +1,11 @@
-//! Keeps a copy of a document's tree current by fetching only what has changed.
+//! Keeps a copy of a document's tree current by fetching only what may have changed.
+//!
+//! `signals` say what that is, `plan` turns it into calls, and `read` goes round until all is
+//! quiet. `tracker` knows how far the copy can be trusted, and `audit` checks it against a full read.
 
-mod change_log;
-mod dirty_set;
-pub(crate) mod flush_trial;
-mod shadow_hosts;
-pub(crate) mod tracking;
+pub(crate) mod audit;
+mod fetch;
+mod plan;
+pub(crate) mod read;
+mod signals;
+pub(crate) mod tracker;

@@ -181,12 +181,6 @@ impl Role {
     pub(crate) fn is_cell(self) -> bool {
         matches!(self, Self::Cell | Self::Gridcell | Self::Columnheader | Self::Rowheader)
     }
-
-    pub(crate) fn takes_name_from_content(self) -> bool {
-        self.is_control()
-            || self.is_cell()
-            || matches!(self, Self::Heading | Self::Row | Self::Term | Self::Tooltip)
-    }
 }
 
 impl FromStr for Role {

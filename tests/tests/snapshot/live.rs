@@ -13,7 +13,7 @@ async fn a_live_snapshot_equals_a_fresh_one_after_random_changes() {
     let mut tally = Tally::default();
     churn::run(&chrome.connect().await, &urls, 4, 120, false, &mut tally).await;
     churn::run(&chrome.launched, &urls, 3, 120, true, &mut tally).await;
-    assert!(tally.wrong.is_empty(), "{}", tally.wrong.join("\n"));
+    tally.assert_exact();
     assert!(tally.live * 4 > tally.steps * 3 && tally.kinds.len() > 25, "{tally:?}");
 }
 

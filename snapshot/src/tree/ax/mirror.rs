@@ -1,4 +1,4 @@
-//! Our copy of one document's accessibility tree, and which parts of it Chrome keeps current.
+//! Our copy of one document's accessibility tree.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,18 +11,26 @@ pub(crate) struct Mirror {
     index: FxHashMap<Id, u32>,
     parents: FxHashMap<Id, Id>,
     root: Id,
-    /// Nodes whose present children were fetched in the way that makes Chrome report changes.
-    watched: FxHashSet<Id>,
+    /// In a mirror that is filled piece by piece, the nodes whose children have been fetched.
+    expanded: FxHashSet<Id>,
     size_when_compact: usize,
     changed: bool,
 }
 
-/// What a batch of newer nodes did to the mirror.
-#[derive(Default)]
-pub(crate) struct Effects {
-    pub(crate) changed: Vec<Id>,
-    /// Children that their parents did not have before.
-    pub(crate) arrived: Vec<Id>,
+/// One way in which a newer node is not what the mirror had.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Difference {
+    /// Its name, value, address or focus.
+    Text(Id),
+    /// Its role or a state, which its descendants may inherit.
+    Nature(Id),
+    Children(Id),
+    /// A child that its parent did not have, and the parent that did, if any.
+    Arrived {
+        child: Id,
+        parent: Id,
+        from: Option<Id>,
+    },
 }
 
 impl Mirror {
@@ -41,17 +49,9 @@ impl Mirror {
             index,
             parents,
             root,
-            watched: FxHashSet::default(),
+            expanded: FxHashSet::default(),
             changed: false,
         }
-    }
-
-    /// Takes a whole new tree. Chrome goes on reporting the children that it was reporting.
-    pub(crate) fn replace(&mut self, arena: Arena) {
-        let old = std::mem::replace(self, Self::new(arena));
-        let unchanged =
-            |id: &Id| self.get(*id).is_some() && old.children(*id) == self.children(*id);
-        self.watched = old.watched.iter().copied().filter(unchanged).collect();
     }
 
     /// Whether any update has made a difference since this was last asked.
@@ -107,55 +107,44 @@ impl Mirror {
     }
 
     /// Takes in newer versions of some nodes.
-    pub(crate) fn update(&mut self, newer: &Arena, effects: &mut Effects) {
+    pub(crate) fn update(&mut self, newer: &Arena) -> Vec<Difference> {
+        let mut differences = Vec::new();
         for node in &newer.nodes {
-            let children = newer.children(node);
+            let before = differences.len();
             let old = self.get(node.id).copied();
-            let same_children = self.children(node.id) == children;
-            self.parents.extend(children.iter().map(|child| (*child, node.id)));
-            if let Some(old) = &old {
-                let same_text = old.texts().map(|span| self.text(span))
-                    == node.texts().map(|span| newer.text(span))
-                    && old.range == node.range;
-                let same_role = (old.kind, old.level) == (node.kind, node.level);
-                if same_children && same_text && same_role && old.states == node.states {
-                    continue;
-                }
-                // Chrome does not report what descendants inherit from these.
-                if !same_role
-                    || old.states.without(State::Active) != node.states.without(State::Active)
-                {
-                    self.invalidate(node.id);
-                }
+            differences.extend(old.and_then(|old| self.compare(&old, newer, node)));
+            self.relink(node.id, newer.children(node), &mut differences);
+            if old.is_none() || differences.len() > before {
+                let at = self.arena.copy(newer, node);
+                self.index.insert(node.id, at);
+                self.changed = true;
             }
-            if !same_children {
-                self.relink(node.id, children, old.is_some().then_some(&mut effects.arrived));
-            }
-            let at = self.arena.copy(newer, node);
-            self.index.insert(node.id, at);
-            effects.changed.push(node.id);
-            self.changed = true;
         }
+        differences
     }
 
-    /// Takes in an event. When Chrome rebuilds a child under its old id, as it does for a table row
-    /// that is hidden, it announces only the parent, which looks as it did.
-    pub(crate) fn update_announced(&mut self, newer: &Arena, effects: &mut Effects) {
-        self.update(newer, effects);
-        for parent in newer.nodes.iter().filter(|node| !node.children.is_empty()) {
-            self.invalidate_children(parent.id);
-            effects.changed.push(parent.id);
+    fn compare(&self, old: &AxNode, newer: &Arena, node: &AxNode) -> Option<Difference> {
+        let nature = |one: &AxNode| (one.kind, one.level, one.states.without(State::Active));
+        if nature(old) != nature(node) {
+            return Some(Difference::Nature(node.id));
         }
+        let is_same = old.texts().map(|span| self.text(span))
+            == node.texts().map(|span| newer.text(span))
+            && (old.range, old.states) == (node.range, node.states);
+        (!is_same).then_some(Difference::Text(node.id))
     }
 
-    fn relink(&mut self, parent: Id, children: &[Id], mut arrived: Option<&mut Vec<Id>>) {
+    fn relink(&mut self, parent: Id, children: &[Id], differences: &mut Vec<Difference>) {
+        let is_ours = |child: &Id| self.parent(*child) == Some(parent);
+        if self.children(parent) == children && children.iter().all(is_ours) {
+            return;
+        }
+        differences.push(Difference::Children(parent));
         let mut former: FxHashSet<Id> = self.children(parent).iter().copied().collect();
-        for child in children {
-            if !former.remove(child) {
-                // It may be a node that we knew elsewhere, or before it was hidden.
-                self.invalidate(*child);
-                self.watched.remove(&parent);
-                arrived.iter_mut().for_each(|arrived| arrived.push(*child));
+        for &child in children {
+            let from = self.parents.insert(child, parent).filter(|from| *from != parent);
+            if !former.remove(&child) {
+                differences.push(Difference::Arrived { child, parent, from });
             }
         }
         for gone in former {
@@ -166,52 +155,14 @@ impl Mirror {
     }
 
     /// Takes in the reply to `getChildAXNodes`, which reaches through ignored children too.
-    pub(crate) fn update_children(&mut self, parent: Id, children: &Arena, effects: &mut Effects) {
-        self.update(children, effects);
-        self.note_watched(parent, children);
-    }
-
-    /// Like `update_children`, for a mirror that is filled once, in any order.
     pub(crate) fn add_children(&mut self, parent: Id, children: &Arena) {
-        self.add(children);
-        self.note_watched(parent, children);
-    }
-
-    /// Like `update`, for a mirror that is filled once.
-    pub(crate) fn add(&mut self, nodes: &Arena) {
-        let watched = std::mem::take(&mut self.watched);
-        self.update(nodes, &mut Effects::default());
-        self.watched = watched;
-    }
-
-    fn note_watched(&mut self, parent: Id, children: &Arena) {
-        self.watched.insert(parent);
-        self.watched.extend(children.nodes.iter().filter(|n| n.is_passed_through()).map(|n| n.id));
-    }
-
-    /// Has everything below `top` fetched again.
-    pub(crate) fn invalidate(&mut self, top: Id) {
-        let mut watched = std::mem::take(&mut self.watched);
-        if !watched.is_empty() {
-            self.walk(top, |node| {
-                watched.remove(&node.id);
-                true
-            });
-        }
-        self.watched = watched;
-    }
-
-    /// Has the children of `parent` fetched again.
-    pub(crate) fn invalidate_children(&mut self, parent: Id) {
-        self.watched.remove(&parent);
-    }
-
-    pub(crate) fn invalidate_all(&mut self) {
-        self.watched.clear();
+        self.update(children);
+        self.expanded.insert(parent);
+        self.expanded.extend(children.nodes.iter().filter(|n| n.is_passed_through()).map(|n| n.id));
     }
 
     /// The nodes whose children must be fetched, parents first, among those that are `wanted`.
-    pub(crate) fn unwatched(&self, mut wanted: impl FnMut(&AxNode) -> bool) -> Vec<Id> {
+    pub(crate) fn unexpanded(&self, mut wanted: impl FnMut(&AxNode) -> bool) -> Vec<Id> {
         let mut calls = Vec::new();
         let mut covered = FxHashSet::default();
         self.walk(self.root, |node| {
@@ -220,7 +171,7 @@ impl Mirror {
             }
             let comes_along = node.is_passed_through()
                 && self.parent(node.id).is_some_and(|parent| covered.contains(&parent));
-            if comes_along || !self.watched.contains(&node.id) {
+            if comes_along || !self.expanded.contains(&node.id) {
                 covered.insert(node.id);
                 calls.extend((!comes_along).then_some(node.id));
             }
@@ -234,7 +185,7 @@ impl Mirror {
         if self.arena.size() < self.size_when_compact * 2 + (64 << 10) {
             return;
         }
-        self.replace(self.reachable());
+        *self = Self::new(self.reachable());
     }
 
     /// A copy of the nodes that are in the tree, the root first.
@@ -249,7 +200,8 @@ impl Mirror {
 }
 
 impl AxNode {
-    fn is_passed_through(&self) -> bool {
+    /// Whether `getChildAXNodes` on its parent brings its children too.
+    pub(crate) fn is_passed_through(&self) -> bool {
         self.kind == Kind::Ignored || self.dom == 0
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 pub(crate) use decode::{Nodes, Root, StandIn};
 pub(crate) use kind::Kind;
-pub(crate) use mirror::{Effects, Mirror};
+pub(crate) use mirror::{Difference, Mirror};
 
 use crate::model::Id;
 use crate::model::state::States;
