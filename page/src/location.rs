@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::cdp::page;
 use crate::script::{self, DocumentInfo};
 use crate::tab::Tab;
-use crate::{Location, Result};
+use crate::{Location, Result, Snapshot};
 
 /// A busy page does not answer, but the browser knows where it is.
 const PAGE_ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
@@ -18,16 +18,26 @@ pub(crate) async fn current(tab: &Tab) -> Result<Location> {
         }
         _ => history_entry(tab, 0).await?.map(|entry| (entry.url, entry.title)).unwrap_or_default(),
     };
+    Ok(describe(tab, url, title))
+}
+
+/// Where a snapshot of the top document shows the tab to be, if that is as good as asking.
+pub(crate) fn of_snapshot(tab: &Tab, snapshot: &Snapshot) -> Option<Location> {
+    let is_plain = snapshot.url().starts_with("http") && !snapshot.title().is_empty();
+    is_plain.then(|| describe(tab, snapshot.url().to_owned(), snapshot.title().to_owned()))
+}
+
+fn describe(tab: &Tab, url: String, title: String) -> Location {
     let state = tab.monitor().state();
     let request = state.network().document(state.navigation().loader());
     let cause = request.and_then(|request| request.failure.as_deref());
     let failure = cause.unwrap_or("the page could not be loaded").to_owned();
-    Ok(Location {
+    Location {
         url,
         title,
         status: request.and_then(|request| request.status),
         failure: state.navigation().has_failed().then_some(failure),
-    })
+    }
 }
 
 pub(crate) async fn document_info(tab: &Tab) -> Result<DocumentInfo> {

@@ -85,11 +85,14 @@ impl Tool for TakeSnapshot {
             .await?
             .current()
             .and_then(|tab| tab.shown.replace((key.clone(), snapshot.clone())));
+        let location = match page.location_of(&snapshot).filter(|_| self.target.is_none()) {
+            None => page.location().await.ok(),
+            known => known,
+        };
         let tree = match earlier.filter(|(earlier, _)| self.diff && *earlier == key) {
             Some((_, earlier)) => Tree::Changes(snapshot.diff(&earlier)),
             None => Tree::Page(snapshot),
         };
-        let location = page.location().await.ok();
         Ok(Report { location, tree: Some(tree), ..Report::default() }.save_if_named(self.filename))
     }
 }

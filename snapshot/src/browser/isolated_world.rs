@@ -28,6 +28,8 @@ if (document !== this[1]) throw "replaced";
 if (!this.exports?.[name]) throw "missing";
 return this.exports[name](...values); }"#;
 const SCRATCH_GROUP: &str = "axref-scratch";
+/// Results are released a few at a time, since each command costs the page a moment.
+const QUERIES_PER_RELEASE: u64 = 8;
 
 crate::entries! {
     SNAPSHOT_SCRIPT:
@@ -45,6 +47,7 @@ pub(crate) struct IsolatedWorld {
     context: i64,
     holder: String,
     last_used: Mutex<Instant>,
+    queries: AtomicU64,
     /// The functions that have been run once.
     installed: Arc<Mutex<Vec<&'static str>>>,
 }
@@ -96,6 +99,7 @@ impl IsolatedWorld {
             context,
             holder,
             last_used: Mutex::new(Instant::now()),
+            queries: AtomicU64::new(0),
             installed: Arc::default(),
         };
         Ok(Opened { world, size: size.value, listeners: listeners.await? })
@@ -240,9 +244,10 @@ impl IsolatedWorld {
         let command = command.object_group(SCRATCH_GROUP).serialization_options(with_node_ids());
         let result = self.send(command);
         let session = self.session.clone();
+        let count = self.queries.fetch_add(1, Ordering::Relaxed) + 1;
         async move {
             let result = result.await?;
-            if result.object_id.is_some() {
+            if count % QUERIES_PER_RELEASE == 0 {
                 session.send(runtime::ReleaseObjectGroup::new(SCRATCH_GROUP)).forget();
             }
             Ok(result)

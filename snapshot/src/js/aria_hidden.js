@@ -8,6 +8,7 @@ import {
   drawnLineage,
   hasWords,
   is,
+  isInline,
   isRendered,
   isVisible,
   overlap,
@@ -39,14 +40,17 @@ const range = new Range();
  * @param {DOMRect} outer
  */
 function clipsOf(element, outer) {
-  const { position, overflowX, overflowY, opacity, display, clip } = styleOf(element);
+  const style = styleOf(element);
+  const { position, opacity, overflow } = style;
   const own = position === "fixed" ? new DOMRect(0, 0, innerWidth, innerHeight) : outer;
-  if (opacity === "0" || /^rect\([01]px, [01]px, [01]px, [01]px/.test(clip)) return null;
-  const hasNoClip = /^(inline|contents)$/.test(display) || is(element, "html, body");
-  if (hasNoClip || (overflowX === "visible" && overflowY === "visible")) return { own, inner: own };
+  const isCutAway =
+    position !== "static" && /^rect\([01]px, [01]px, [01]px, [01]px/.test(style.clip);
+  if (opacity === "0" || isCutAway) return null;
+  if (overflow === "visible" || isInline(element) || is(element, "html, body"))
+    return { own, inner: own };
   const inner = overlap(element.getBoundingClientRect(), own);
   if (!inner || inner.width <= 1 || inner.height <= 1) return null;
-  if (/auto|scroll/.test(overflowX + overflowY)) return { own, inner: EVERYWHERE };
+  if (/auto|scroll/.test(overflow)) return { own, inner: EVERYWHERE };
   watchScroll(element);
   return { own, inner };
 }

@@ -34,6 +34,7 @@ const roots = new Set([document]);
 let isTouched = false;
 let isSweeping = false;
 let addedElements = 0;
+let addedNodes = 0;
 let isScanDue = false;
 let haveElementsMoved = false;
 /** Long texts are looked for once, after which mutations tell of them. */
@@ -58,11 +59,13 @@ export function refreshEntries() {
   outdateEntries(batch);
   noteLongTexts(batch);
   const removed = new Set(batch.flatMap((record) => [...record.removedNodes]));
-  for (const record of batch) if (record.target.isConnected) noteRecord(record, removed);
-  isSweeping ||= countDirty() > MAX_RECORDS;
+  for (const record of batch) {
+    isSweeping ||= countDirty() > MAX_RECORDS;
+    if (isSweeping) haveElementsMoved = true;
+    else if (record.target.isConnected) noteRecord(record, removed);
+  }
   isTouched = true;
   isScanDue = true;
-  haveElementsMoved = true;
 }
 
 /**
@@ -77,20 +80,36 @@ function noteRecord(record, removed) {
   } else if (type === "attributes") {
     const element = /** @type {Element} */ (target);
     // The dialog that was opened last is the one that counts.
+    haveElementsMoved ||= attributeName === "popover";
     isSweeping ||= attributeName === "open" && is(element, ":modal");
     if (LOCAL_ATTRIBUTE.test(attributeName ?? "")) note(element, "node");
     else if (!STYLING_ATTRIBUTE.test(attributeName ?? "")) noteElement(element);
   } else {
     noteBetween(target, record.previousSibling, record.nextSibling);
-    for (const node of [...record.addedNodes, ...record.removedNodes])
-      if (node instanceof Element) noteSiblingsOf(node, target, false);
+    for (const node of [...record.addedNodes, ...record.removedNodes]) {
+      if (!(node instanceof Element)) continue;
+      haveElementsMoved = true;
+      noteSiblingsOf(node, target, false);
+    }
     for (const node of record.addedNodes) {
+      if (!removed.has(node)) addedNodes += countNodes(node);
       if (!(node instanceof Element) || !node.isConnected) continue;
       if (node.checkVisibility()) addedElements += 1 + node.getElementsByTagName("*").length;
       // It may be back where it was, and while it was away nothing was watching it.
       note(node, removed.has(node) ? "subtree" : "node");
     }
   }
+}
+
+/**
+ * It gives up on a large part, which errs on the safe side.
+ * @param {Node} top
+ */
+function countNodes(top) {
+  const walker = document.createTreeWalker(top);
+  let count = 1;
+  while (count < MIN_ADDED_ALLOWED && walker.nextNode()) count++;
+  return count;
 }
 
 function hasLongText() {
@@ -168,6 +187,7 @@ export function restartWatching() {
   isTouched = false;
   isSweeping = false;
   addedElements = 0;
+  addedNodes = 0;
 }
 
 export function stopWatching() {
@@ -211,7 +231,10 @@ export function measureActivity() {
 
 /** What must be fetched again, as far as the latest scan knew. */
 export function takeChanges() {
+  isSweeping ||= !isWatching || countDirty() > MAX_RECORDS;
+  const changes = takeDirty({ isSweeping, addedNodes });
   isTouched = false;
   addedElements = 0;
-  return takeDirty({ isSweeping: isSweeping || !isWatching || countDirty() > MAX_RECORDS });
+  addedNodes = 0;
+  return changes;
 }

@@ -18,6 +18,8 @@ import {
 import { STATE_ATTRIBUTES } from "./states.js";
 import { volatilityOf } from "./volatile.js";
 
+/** @import { Table } from "./style_rules.js" */
+
 /**
  * @typedef {object} Entry
  * @property {Element} element
@@ -41,11 +43,13 @@ import { volatilityOf } from "./volatile.js";
  * @property {boolean} mayHost whether a shadow root can be attached to it
  * @property {import("./volatile.js").Volatility | null} volatility
  * @property {CSSStyleDeclaration | undefined} style
- * @property {CSSStyleDeclaration[]} pseudoStyles
+ * @property {CSSStyleDeclaration[] | null} pseudoStyles
  * @property {(string | undefined)[]} values of its style, by the aspects of `style_rules.js`
  * @property {number} known the mask of those
  * @property {number} mask the aspects that the page may set
  * @property {number} maskVersion of the rules that the mask was worked out from
+ * @property {Table[]} outerTables the rules that were looked through for the mask
+ * @property {Table[]} innerTables those for its children
  * @property {boolean} counts whether its generated content depends on what comes before it
  * @property {boolean} wasListed whether its children ever have been
  * @property {boolean} isOutdated whether an attribute has changed since it was last styled
@@ -71,15 +75,26 @@ import { volatilityOf } from "./volatile.js";
 
 const CONTROL_TAGS = new Set(["button", "input", "select", "summary", "textarea"]);
 const CONTROL_ROLE = /^(button|link|checkbox|radio|switch|tab|option|menuitem\w*)$/;
-const MAY_HOST_A_SHADOW =
-  /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+const HOST_TAGS = new Set(
+  "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(
+    " ",
+  ),
+);
 const GIVES_ABILITY = new Set(["tabindex", "draggable", "contenteditable"]);
 /** Chrome gives an inline element with one of these a node of its own. */
 const GIVES_NODE = new Set(["role", "inert", "aria-hidden", "id", "title"]);
 const FIELD_TAGS = new Set(["input", "select", "textarea"]);
 
+/** @type {never[]} */
+const NONE = [];
+
 /** @type {WeakMap<Node, Entry>} */
 let entries = new WeakMap();
+
+/** @param {string} tag */
+function mayHostShadow(tag) {
+  return HOST_TAGS.has(tag) || tag.includes("-");
+}
 
 /** @param {Entry} entry */
 function readAttributes(entry) {
@@ -122,20 +137,22 @@ export function entryOf(element, parent) {
     parent,
     depth: parent ? parent.depth + 1 : 0,
     tag,
-    attributes: [],
+    attributes: NONE,
     role: "",
     children: null,
     flows: INLINE_TAGS.has(tag),
     root: shadowOf(element),
     isSvg: element instanceof SVGElement,
-    mayHost: MAY_HOST_A_SHADOW.test(tag),
+    mayHost: mayHostShadow(tag),
     volatility: null,
     style: undefined,
-    pseudoStyles: [],
+    pseudoStyles: null,
     values: [],
     known: 0,
     mask: 0,
     maskVersion: -1,
+    outerTables: NONE,
+    innerTables: NONE,
     counts: false,
     wasListed: false,
     isOutdated: false,
@@ -279,7 +296,7 @@ export function learnRoots(node, isKnown) {
   let learnt = false;
   for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
     // Reading `mode` would crash the tab if the root is one of Chrome's own, as in an <input>.
-    if (!MAY_HOST_A_SHADOW.test(root.host.localName)) continue;
+    if (!mayHostShadow(root.host.localName)) continue;
     if (!root.host.shadowRoot) rememberClosedRoot(root);
     learnt ||= !isKnown(root);
     const host = entries.get(root.host);

@@ -1,8 +1,9 @@
 // Works out which watched properties the page's style sheets could set on an element.
 //
 // Nothing tells of a changed style, and to read every property of every element costs a fifth of a
-// full read. So only the last compound of each selector is looked at: whatever else a rule asks for,
-// it cannot apply to an element that lacks that class, id, attribute or tag.
+// full read. So each selector is reduced to a key: a class, id, attribute or tag of its last compound.
+// Whatever else a rule asks for, it cannot apply to an element that lacks the key. A key that many
+// elements have counts only below the key of an ancestor.
 
 import { attribute } from "./dom.js";
 
@@ -46,9 +47,11 @@ export const ALL_ASPECTS = 2 ** ASPECTS.length - 1;
 const RULES_PER_ELEMENT = 3;
 const MIN_RULES = 300;
 const ANY = "*";
+const RARE = 3;
+const MAX_CLASS_LISTS = 20_000;
 const NAME = String.raw`(?:[\w-]|[^\0-\x7f]|\\[\da-f]{1,6} ?|\\.)+`;
 const TOKEN = new RegExp(
-  String.raw`"(?:[^"\\]|\\.)*"|\[${NAME}(?=[\]=~^$*]|\|=)|(?:[.#]|::?)?${NAME}|.`,
+  String.raw`"(?:[^"\\]|\\.)*"|\[${NAME}(?=[\]=~^$*]|\|=)|(?:[.#]|::?)?${NAME}| [>+~] |.`,
   "gs",
 );
 
@@ -57,11 +60,17 @@ const BITS = new Map(ASPECTS.flatMap((names, at) => names.map((name) => [name, 1
 const ALL_PROPERTIES = bitsOf("::before") - 1;
 BITS.set("all", ALL_PROPERTIES);
 
-/** Masks only grow, so that an element is also read after a rule has left it. */
-const masksByKey = /** @type {Map<string, number>} */ (new Map());
+/**
+ * Masks by key. They only grow, so that an element is also read after a rule has left it.
+ * @typedef {Map<string, number>} Table
+ */
+
+const masksByKey = /** @type {Table} */ (new Map());
+const EVERYWHERE = [masksByKey];
+const tablesByAncestor = /** @type {Map<string, Table>} */ (new Map());
 const masksBySelector = /** @type {Map<string, number>} */ (new Map());
-const masksByClassList = /** @type {Map<string, number>} */ (new Map());
-/** Counts the changes to those. */
+const keysByClassList = /** @type {Map<string, string[]>} */ (new Map());
+/** Counts the changes to the tables. */
 let version = 0;
 let rulesLeft = 0;
 
@@ -71,14 +80,17 @@ export function bitsOf(...names) {
 }
 
 /**
+ * @param {string} ancestor
  * @param {string} key
  * @param {number} mask
  */
-function addKey(key, mask) {
-  const known = masksByKey.get(key) ?? 0;
+function addKey(ancestor, key, mask) {
+  const isEverywhere = ancestor === ANY || rankOf(key) === RARE;
+  const table = isEverywhere ? masksByKey : (tablesByAncestor.get(ancestor) ?? new Map());
+  const known = table.get(key) ?? 0;
   if ((known | mask) === known) return;
-  masksByKey.set(key, known | mask);
-  masksByClassList.clear();
+  table.set(key, known | mask);
+  if (!isEverywhere) tablesByAncestor.set(ancestor, table);
   version++;
 }
 
@@ -87,7 +99,7 @@ function addKey(key, mask) {
  * @param {string} token
  */
 function rankOf(token) {
-  if (token.length > 1 && /^[.#]/.test(token)) return 3;
+  if (token.length > 1 && /^[.#]/.test(token)) return RARE;
   if (token.length > 1 && token.startsWith("[")) return 2;
   return /^[a-z]/.test(token) ? 1 : 0;
 }
@@ -100,12 +112,15 @@ function addSelectors(selectors, mask) {
   const known = masksBySelector.get(selectors) ?? 0;
   if ((known | mask) === known) return;
   masksBySelector.set(selectors, known | mask);
+  let ancestor = ANY;
   let key = ANY;
   let pseudo = "";
   let depth = 0;
   for (const token of [...(selectors.toLowerCase().match(TOKEN) ?? []), ","]) {
-    if (depth === 0 && token === ",") addKey(key, pseudo ? maskOfPseudo(pseudo, mask) : mask);
-    if (depth === 0 && /^([ ,>+~|]|::part|::slotted)$/.test(token)) {
+    if (depth === 0 && /^( [>+~] |[ ,|]|::part|::slotted)$/.test(token)) {
+      if (token === ",") addKey(ancestor, key, pseudo ? maskOfPseudo(pseudo, mask) : mask);
+      if (token === "," || token === "::slotted") ancestor = ANY;
+      if (/^ (> )?$/.test(token) && rankOf(key) >= rankOf(ancestor)) ancestor = key;
       key = ANY;
       pseudo = "";
     } else if (depth === 0 && token.startsWith("::")) {
@@ -177,7 +192,7 @@ export function readStyleSheets(roots, elements) {
   rulesLeft = MIN_RULES + elements * RULES_PER_ELEMENT;
   const sheets = roots.flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]);
   const areRead = [...new Set(sheets)].every(readSheet);
-  if (!areRead) addKey(ANY, ALL_ASPECTS);
+  if (!areRead) addKey(ANY, ANY, ALL_ASPECTS);
   return areRead;
 }
 
@@ -199,37 +214,62 @@ export function findAnimated(roots) {
   return animated;
 }
 
-/** @param {string} list */
-function maskOfClasses(list) {
-  let mask = masksByClassList.get(list);
-  if (mask === undefined) {
-    mask = 0;
-    for (const name of list.split(/[ \t\n\r\f]+/))
-      mask |= masksByKey.get(`.${CSS.escape(name).toLowerCase()}`) ?? 0;
-    masksByClassList.set(list, mask);
+/** @param {Element} element */
+function classKeysOf(element) {
+  const list = attribute(element, "class") ?? "";
+  let keys = keysByClassList.get(list);
+  if (!keys) {
+    if (keysByClassList.size > MAX_CLASS_LISTS) keysByClassList.clear();
+    keys = list.split(/[ \t\n\r\f]+/).map((name) => keyOf(".", name));
+    keysByClassList.set(list, keys);
   }
-  return mask;
+  return keys;
 }
 
 /**
- * The aspects that a rule or its own `style` may set on an element, or ever might have.
+ * @param {string} sign
+ * @param {string} name
+ */
+function keyOf(sign, name) {
+  return sign + (/^[a-z][\w-]*$/i.test(name) ? name : CSS.escape(name)).toLowerCase();
+}
+
+/**
+ * @param {Entry} entry
+ * @param {Table[]} tables those of its ancestors
+ * @param {string} key
+ */
+function applyKey(entry, tables, key) {
+  for (const table of tables) entry.mask |= table.get(key) ?? 0;
+  const below = tablesByAncestor.get(key);
+  if (below && !entry.innerTables.includes(below))
+    entry.innerTables = [...entry.innerTables, below];
+}
+
+/**
+ * The aspects that a rule or its own `style` may set on an element, or ever might have. Its parent
+ * must have been asked first.
  * @param {Entry} entry
  */
 export function maskOf(entry) {
-  // No observer hears of a class that is set through `className.baseVal`.
-  if (entry.isSvg) entry.mask |= maskOfClasses(attribute(entry.element, "class") ?? "");
-  if (entry.maskVersion === version) return entry.mask;
   const { element, tag } = entry;
-  let mask = (masksByKey.get(ANY) ?? 0) | (masksByKey.get(tag.toLowerCase()) ?? 0);
-  for (const name of mask === ALL_ASPECTS ? [] : entry.attributes) {
-    mask |= masksByKey.get(`[${name.toLowerCase()}`) ?? 0;
-    if (name === "class") mask |= maskOfClasses(attribute(element, name) ?? "");
-    if (name === "id")
-      mask |= masksByKey.get(`#${CSS.escape(attribute(element, name) ?? "").toLowerCase()}`) ?? 0;
-    if (name === "style") mask |= maskOfStyleAttribute(attribute(element, name) ?? "");
-  }
+  const tables = entry.parent?.innerTables ?? EVERYWHERE;
+  // No observer hears of a class that is set through `className.baseVal`.
+  if (entry.isSvg) for (const key of classKeysOf(element)) applyKey(entry, EVERYWHERE, key);
+  if (entry.maskVersion === version && entry.outerTables === tables) return entry.mask;
   entry.maskVersion = version;
-  return (entry.mask |= mask);
+  entry.outerTables = tables;
+  entry.innerTables = tables;
+  applyKey(entry, tables, ANY);
+  if (masksByKey.get(ANY) === ALL_ASPECTS) return entry.mask;
+  applyKey(entry, tables, entry.isSvg ? tag.toLowerCase() : tag);
+  for (const name of entry.attributes) {
+    applyKey(entry, tables, `[${entry.isSvg ? name.toLowerCase() : name}`);
+    if (name === "class") for (const key of classKeysOf(element)) applyKey(entry, EVERYWHERE, key);
+    if (name === "id") applyKey(entry, EVERYWHERE, keyOf("#", attribute(element, name) ?? ""));
+    if (name === "style") entry.mask |= maskOfStyleAttribute(attribute(element, name) ?? "");
+  }
+  return entry.mask;
 }
 
 /** @param {string} text */
@@ -240,6 +280,7 @@ function maskOfStyleAttribute(text) {
 export function forgetStyleSheets() {
   masksByKey.clear();
   masksBySelector.clear();
-  masksByClassList.clear();
+  tablesByAncestor.clear();
+  keysByClassList.clear();
   version++;
 }

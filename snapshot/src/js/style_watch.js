@@ -74,7 +74,7 @@ export function addRootStyles(root) {
  * @param {number} aspect
  */
 function readPseudoElement(entry, aspect) {
-  const style = (entry.pseudoStyles[aspect - BEFORE] ??= getComputedStyle(
+  const style = ((entry.pseudoStyles ??= [])[aspect - BEFORE] ??= getComputedStyle(
     entry.element,
     NAMES[aspect],
   ));
@@ -113,7 +113,7 @@ export function styleValue(entry, aspect) {
  * @param {number} aspect
  */
 export function maySet(entry, aspect) {
-  return mode === "off" || (maskOf(entry) & (1 << aspect)) !== 0;
+  return mode !== "on" || (maskOf(entry) & (1 << aspect)) !== 0;
 }
 
 /**

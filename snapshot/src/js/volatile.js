@@ -4,8 +4,8 @@ import { attribute, drawnParent, findFocused, is, lastElement } from "./dom.js";
 
 /** @import { Entry } from "./scan_cache.js" */
 
-const RELATED_TAGS = /^(input|select|textarea|output|meter|progress|label|table)$/;
-const MEDIA_TAGS = /^(video|audio|object|embed)$/;
+const RELATED_TAGS = new Set("input select textarea output meter progress label table".split(" "));
+const MEDIA_TAGS = new Set(["video", "audio", "object", "embed"]);
 const RELATIONS = new Set(
   `aria-labelledby aria-labeledby aria-describedby aria-owns aria-activedescendant aria-controls
   popovertarget commandfor interestfor`.split(/\s+/),
@@ -35,9 +35,9 @@ function hasRelation(attributes) {
  * @returns {Volatility | null}
  */
 export function volatilityOf(tag, attributes) {
-  if (MEDIA_TAGS.test(tag) || attributes.includes("usemap")) return "media";
+  if (MEDIA_TAGS.has(tag) || (tag === "img" && attributes.includes("usemap"))) return "media";
   if (tag.includes("-")) return "custom";
-  return RELATED_TAGS.test(tag) || hasRelation(attributes) ? "related" : null;
+  return RELATED_TAGS.has(tag) || hasRelation(attributes) ? "related" : null;
 }
 
 /**

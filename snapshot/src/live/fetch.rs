@@ -1,6 +1,10 @@
 //! Sends a plan's calls, round after round, for as long as that beats a full read.
 
+use futures::FutureExt;
+use futures::future::BoxFuture;
+
 use super::plan::{DirtySet, Fetch};
+use super::signals::change_log::{Activity, measure_activity};
 use crate::Result;
 use crate::browser::ax_calls::{request_children, request_lineage, request_node};
 use crate::browser::isolated_world::IsolatedWorld;
@@ -18,10 +22,10 @@ pub(super) struct Budget {
     rounds: usize,
 }
 
-#[derive(PartialEq)]
 pub(super) enum Fetched {
     Nothing,
-    Something,
+    /// With what the script saw right after the last call.
+    Something(BoxFuture<'static, Result<Activity>>),
     OverBudget,
 }
 
@@ -59,10 +63,10 @@ pub(super) async fn all(
             Fetch::Children(parent) => request_children(world, parent),
         };
         let replies: Vec<_> = calls.iter().map(send).collect();
+        fetched = Fetched::Something(world.run(measure_activity()).boxed());
         for (call, reply) in calls.into_iter().zip(replies) {
             let reply = unless_node_gone(reply.await)?;
             dirty.apply(mirror, call, reply.as_ref().map(|reply| &reply.nodes));
         }
-        fetched = Fetched::Something;
     }
 }

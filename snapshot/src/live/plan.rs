@@ -194,3 +194,6 @@ impl DirtySet {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,16 +1,19 @@
 //! One live read: looks at the signals and fetches what they point to, until all are quiet.
 
+use futures::FutureExt;
+
 use super::fetch::{self, Budget, Fetched};
 use super::plan::DirtySet;
-use super::signals::change_log::{self, Activity};
+use super::signals::change_log::{self, Activity, Changes};
+use super::signals::counters::Counters;
 use super::signals::mouse_listeners::MouseListeners;
-use super::signals::render_passes::RenderPasses;
 use super::signals::volatile;
 use crate::Result;
 use crate::browser::closed_roots;
 use crate::browser::dom_scan::{Coverage, DomScan};
 use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::listeners::Listeners;
+use crate::browser::script::WithNodes;
 use crate::tree::ax::Mirror;
 
 /// How often the page may change under a read before the whole tree is taken instead.
@@ -30,7 +33,7 @@ pub(super) struct Read<'a> {
     pub(super) world: &'a IsolatedWorld,
     pub(super) mirror: &'a mut Mirror,
     pub(super) scan: &'a mut DomScan,
-    pub(super) passes: &'a mut RenderPasses,
+    pub(super) counters: &'a mut Counters,
     pub(super) mouse_listeners: &'a mut MouseListeners,
     pub(super) dirty: DirtySet,
     pub(super) budget: Budget,
@@ -50,18 +53,17 @@ impl Read<'_> {
                 break;
             }
             volatile::add_unobservable(&mut self.dirty, self.mirror, self.scan.volatile());
-            match self.fetch().await? {
+            let activity = match self.fetch().await? {
                 Fetched::Nothing => return Ok(outcome),
-                Fetched::Something => {}
+                Fetched::Something(activity) => activity.await?,
                 Fetched::OverBudget => break,
-            }
+            };
             self.dirty = DirtySet::default();
-            let activity = self.world.run(change_log::measure_activity()).await?;
             let meanwhile = self.look(activity, &listeners).await?;
             outcome = outcome.max(meanwhile);
             if meanwhile == Outcome::Stirred {
                 // An animation stirs a page for ever. The next read fetches what may depend on it.
-                *self.passes = RenderPasses::default();
+                self.counters.forget_passes();
             }
             if meanwhile < Outcome::Changed {
                 return Ok(outcome);
@@ -73,7 +75,7 @@ impl Read<'_> {
     async fn fetch(&mut self) -> Result<Fetched> {
         let Self { world, mirror, dirty, budget, .. } = self;
         let first = fetch::all(world, mirror, dirty, budget).await?;
-        if first == Fetched::OverBudget {
+        if matches!(first, Fetched::OverBudget) {
             return Ok(first);
         }
         self.mouse_listeners.add_to(dirty, mirror);
@@ -89,44 +91,44 @@ impl Read<'_> {
         if activity == Activity::Sweeping {
             return Ok(Outcome::NeedsFullRead);
         }
-        let passes = RenderPasses::request(world);
+        let counters = Counters::request(world).shared();
         let has_news = scan.hand_over(world, listeners, mirror, Vec::new()).await?;
-        let passes = passes.await?;
-        let is_redrawn = !passes.is_same(*self.passes);
-        if activity == Activity::Quiet && !is_redrawn && !has_news {
+        let is_stirred = activity == Activity::Stirred || has_news;
+        if !is_stirred && !counters.clone().await?.is_redrawn_since(*self.counters) {
             return Ok(Outcome::Quiet);
         }
         if !self.has_styles {
             return Ok(Outcome::NeedsFullRead);
         }
-        *self.passes = passes;
         let earlier = scan.volatile().clone();
+        let mut taken = vec![rescan(world, scan).await?];
+        let before = std::mem::replace(self.counters, counters.await?);
         // A closed shadow root can be attached to any element, and shows nowhere but in the markup.
-        let markup = closed_roots::request_markup(world, world.document());
-        let scanning = scan.request(world, Coverage::Document);
-        let mut changes = world.query(change_log::take_changes());
-        let markup = markup.await?;
-        scan.apply(scanning.await?);
-        let mut is_changed = false;
-        let mut is_reshaped = false;
-        let roots = scan.find_closed_roots(world, &markup).await?;
-        let mut is_scan_due = scan.hand_over(world, listeners, mirror, roots).await?;
-        loop {
-            let taken = changes.await?;
-            if taken.value.is_sweeping || scan.has_skipped_content() {
-                return Ok(Outcome::NeedsFullRead);
+        if !self.counters.has_grown_by(before, taken[0].value.added_nodes) {
+            let markup = closed_roots::request_markup(world, world.document()).await?;
+            let roots = scan.find_closed_roots(world, &markup).await?;
+            if scan.hand_over(world, listeners, mirror, roots).await? {
+                taken.push(rescan(world, scan).await?);
             }
-            is_changed |= change_log::add_to(dirty, mirror, &taken);
-            is_reshaped |= taken.value.is_reshaped;
-            if !std::mem::take(&mut is_scan_due) {
-                break;
-            }
-            scan.refresh(world, Coverage::Document).await?;
-            changes = world.query(change_log::take_changes());
         }
+        if scan.has_skipped_content() || taken.iter().any(|changes| changes.value.is_sweeping) {
+            return Ok(Outcome::NeedsFullRead);
+        }
+        let mut is_changed = false;
+        for changes in &taken {
+            is_changed |= change_log::add_to(dirty, mirror, changes);
+        }
+        let is_reshaped = taken.iter().any(|changes| changes.value.is_reshaped);
         // An element that has just left a relation may have changed by that.
         volatile::add_dependent(dirty, &earlier, is_reshaped);
         volatile::add_dependent(dirty, scan.volatile(), is_reshaped);
         Ok(if is_changed { Outcome::Changed } else { Outcome::Stirred })
     }
+}
+
+async fn rescan(world: &IsolatedWorld, scan: &mut DomScan) -> Result<WithNodes<Changes>> {
+    let scanning = scan.request(world, Coverage::Document);
+    let changes = world.query(change_log::take_changes());
+    scan.apply(scanning.await?);
+    changes.await
 }

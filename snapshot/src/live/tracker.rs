@@ -7,8 +7,8 @@ use super::fetch::Budget;
 use super::plan::DirtySet;
 use super::read::{Outcome, Read};
 use super::signals::change_log;
+use super::signals::counters::Counters;
 use super::signals::mouse_listeners::MouseListeners;
-use super::signals::render_passes::RenderPasses;
 use crate::Result;
 use crate::browser::dom_scan::{Coverage, DomScan};
 use crate::browser::isolated_world::IsolatedWorld;
@@ -18,7 +18,7 @@ use crate::tree::ax::Mirror;
 pub(crate) struct Tracker {
     state: State,
     /// As they stood before the latest scan.
-    passes: RenderPasses,
+    counters: Counters,
     mouse_listeners: MouseListeners,
 }
 
@@ -29,8 +29,8 @@ enum State {
     New,
     /// Only a full read will do: a read was cancelled or gave up, or the tracker has been asleep.
     Behind,
-    /// The first scan came after the tree. Its styles count if this many passes show none between.
-    Unconfirmed(BoxFuture<'static, Result<RenderPasses>>),
+    /// The first scan came after the tree. Its styles count if these counters show no pass between.
+    Unconfirmed(BoxFuture<'static, Result<Counters>>),
     /// The mirror holds while nothing is restyled, but there are no styles to compare with yet.
     WithoutStyles,
     /// Every change will show.
@@ -40,7 +40,7 @@ enum State {
 impl Tracker {
     pub(crate) fn new(is_wanted: bool) -> Self {
         let state = if is_wanted { State::New } else { State::Off };
-        Self { state, passes: RenderPasses::default(), mouse_listeners: MouseListeners::default() }
+        Self { state, counters: Counters::default(), mouse_listeners: MouseListeners::default() }
     }
 
     pub(crate) fn is_off(&self) -> bool {
@@ -85,16 +85,16 @@ impl Tracker {
         listeners.inspect(|listeners| self.mouse_listeners.observe(listeners));
         self.mouse_listeners.forget_changes();
         // A first read cannot afford a scan before the tree. It makes one while the tree is encoded.
-        let passes = if is_first {
+        let counters = if is_first {
             let watching = world.run(change_log::restart_watching());
-            let passes = RenderPasses::start(world);
-            async move { watching.await.map(|()| passes) }.boxed()
+            let counters = Counters::start(world);
+            async move { watching.await.map(|()| counters) }.boxed()
         } else {
-            let passes = RenderPasses::request(world);
+            let counters = Counters::request(world);
             let watching = world.run(change_log::take_baseline());
-            async move { watching.await.and(passes.await) }.boxed()
+            async move { watching.await.and(counters.await) }.boxed()
         };
-        Some(Preparation { is_first, passes })
+        Some(Preparation { is_first, counters })
     }
 
     pub(crate) async fn after_full_read(
@@ -104,12 +104,12 @@ impl Tracker {
         scan: &DomScan,
         listeners: &Listeners,
     ) -> Result<()> {
-        self.passes = preparation.passes.await?;
+        self.counters = preparation.counters.await?;
         self.mouse_listeners.observe(listeners);
         self.state = if !preparation.is_first {
             State::InStep
         } else if scan.has_baseline() {
-            State::Unconfirmed(RenderPasses::request(world).boxed())
+            State::Unconfirmed(Counters::request(world).boxed())
         } else {
             State::WithoutStyles
         };
@@ -118,8 +118,8 @@ impl Tracker {
 
     async fn confirm(&mut self) -> Result<()> {
         match std::mem::replace(&mut self.state, State::Behind) {
-            State::Unconfirmed(passes) => {
-                if passes.await?.is_same(self.passes) {
+            State::Unconfirmed(counters) => {
+                if !counters.await?.is_redrawn_since(self.counters) {
                     self.state = State::InStep;
                 }
             }
@@ -136,7 +136,7 @@ impl Tracker {
     pub(crate) async fn take_styles(&mut self, world: &IsolatedWorld) -> Result<()> {
         self.confirm().await?;
         if self.lacks_styles() && world.run(change_log::read_deferred_styles()).await? {
-            self.state = State::Unconfirmed(RenderPasses::request(world).boxed());
+            self.state = State::Unconfirmed(Counters::request(world).boxed());
             self.confirm().await?;
         }
         Ok(())
@@ -161,7 +161,7 @@ impl Tracker {
             mirror,
             scan,
             dirty: DirtySet::default(),
-            passes: &mut self.passes,
+            counters: &mut self.counters,
             mouse_listeners: &mut self.mouse_listeners,
             has_styles: matches!(state, State::InStep),
         };
@@ -176,7 +176,7 @@ impl Tracker {
 /// A full read that the tracker is to follow.
 pub(crate) struct Preparation {
     is_first: bool,
-    passes: BoxFuture<'static, Result<RenderPasses>>,
+    counters: BoxFuture<'static, Result<Counters>>,
 }
 
 impl Preparation {

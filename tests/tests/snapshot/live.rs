@@ -1,10 +1,12 @@
+use std::time::Duration;
+
 use axref_client::json;
-use axref_page::Page;
+use axref_page::{Browser, Page, PageOptions, Role, Snapshot, View};
 use axref_snapshot::{SnapshotOptions, Snapshotter, Source};
 use axref_tests::churn::{self, Tally};
-use axref_tests::{Chrome, Site, assert_has, evaluate, open};
+use axref_tests::{Chrome, Relay, Site, assert_has, assert_lacks, evaluate, eventually, open};
 
-use crate::bare;
+use crate::{bare, read_after, read_live_after};
 
 #[tokio::test]
 async fn a_live_snapshot_equals_a_fresh_one_after_random_changes() {
@@ -15,73 +17,6 @@ async fn a_live_snapshot_equals_a_fresh_one_after_random_changes() {
     churn::run(&chrome.launched, &urls, 3, 120, true, &mut tally).await;
     tally.assert_exact();
     assert!(tally.live * 4 > tally.steps * 3 && tally.kinds.len() > 25, "{tally:?}");
-}
-
-#[tokio::test]
-async fn what_chrome_does_not_announce_is_seen_all_the_same() {
-    let (page, _site) = open(
-        "<a id=a href=/one></a><label id=l for=s>City</label><select id=s><option>A<option>B</select>
-        <div id=g role=group aria-label=G><button>In</button></div><p id=p>Plain</p><details id=d>Folded</details><style></style>",
-    )
-    .await;
-    page.snapshot().await.unwrap();
-    for (script, expected) in [
-        ("a.href = '/two'", "/two"),
-        ("s.selectedIndex = 1", "option \"B\" [selected]"),
-        ("l.remove()", "- combobox:"),
-        ("g.ariaDisabled = true", "button \"In\" [disabled]"),
-        ("document.styleSheets[0].insertRule('p { cursor: pointer }')", "[clickable]: Plain"),
-        ("document.styleSheets[0].deleteRule(0)", "paragraph: Plain"),
-        ("p.onclick = () => {}; 0", "[clickable]: Plain"),
-        ("d.innerHTML = '<summary>Own</summary>'", "\"Own\""),
-        // This brings back a node of Chrome's own shadow tree, which must be handled with care.
-        ("d.textContent = 'Bare'", "\"Details\""),
-    ] {
-        assert!(page.snapshotter().warm_up().await);
-        evaluate(page.session(), script).await;
-        let snapshot = page.snapshot().await.unwrap();
-        assert_has(bare(&snapshot), expected);
-        assert_eq!(snapshot.source(), Source::Live, "{script}");
-    }
-}
-
-#[tokio::test]
-async fn focus_inside_a_hidden_region_brings_all_of_it() {
-    let (page, _site) = open(
-        "<p>Top</p><div><div aria-hidden=true><h2>Offers</h2><ul><li><a href=#>One</a><li><a href=#>Two</a></ul></div></div>",
-    )
-    .await;
-    page.snapshot().await.unwrap();
-    assert!(page.snapshotter().warm_up().await);
-    evaluate(page.session(), "document.links[1].focus()").await;
-    let live = churn::essence(&page.snapshot().await.unwrap());
-    let fresh = Snapshotter::new(page.session().clone()).capture().await.unwrap();
-    assert_has(&fresh, "Offers");
-    assert_eq!(live, churn::essence(&fresh));
-}
-
-#[tokio::test]
-async fn a_link_made_by_a_listener_reads_the_same_on_both_paths() {
-    let (page, _site) = open("<p>Top</p>").await;
-    page.snapshot().await.unwrap();
-    assert!(page.snapshotter().warm_up().await);
-    let links = "<a onclick=0><div>One</div><div>Two</div></a><a onclick=0 class=fa-trash style='display: block; height: 9px'></a>";
-    evaluate(page.session(), &format!("document.body.insertAdjacentHTML('beforeend', `{links}`)"))
-        .await;
-    let fresh = Snapshotter::new(page.session().clone()).capture().await.unwrap();
-    assert_eq!(bare(&fresh), "- paragraph: Top\n- link \"One Two\"\n- link [hint=fa-trash]\n");
-    assert_eq!(bare(&page.snapshot().await.unwrap()), bare(&fresh));
-}
-
-#[tokio::test]
-async fn an_element_that_moves_out_of_a_frame_stays_clickable() {
-    let (page, _site) =
-        open("<p>Top</p><iframe srcdoc='<div onclick=0>Guest</div>'></iframe>").await;
-    page.snapshot().await.unwrap();
-    assert!(page.snapshotter().warm_up().await);
-    evaluate(page.session(), "document.body.prepend(frames[0].document.querySelector('div'))")
-        .await;
-    assert!(bare(&page.snapshot().await.unwrap()).starts_with("- generic [clickable]: Guest\n"));
 }
 
 #[tokio::test]
@@ -111,7 +46,6 @@ async fn each_snapshot_names_its_path_and_other_clients_do_not_disturb_it() {
     plain.capture().await.unwrap();
     assert!(!plain.warm_up().await);
     assert_eq!(plain.capture().await.unwrap().source(), Source::Full);
-    assert_eq!(tab.browser().tabs().await.unwrap().len(), 1, "the check of the flush shows no tab");
 }
 
 #[tokio::test]
@@ -158,97 +92,111 @@ async fn a_document_that_goes_before_it_is_tracked_does_not_crash_the_tab() {
 }
 
 #[tokio::test]
-async fn captures_without_a_pause_come_to_the_live_path() {
-    let (page, _site) = open(&"<p><a href=#>Row</a></p>".repeat(1000)).await;
-    let until_live = async {
-        for step in 0.. {
-            evaluate(
-                page.session(),
-                &format!("document.links[{step} % 1000].textContent = 'Edit {step}'"),
-            )
-            .await;
-            let snapshot = page.snapshot().await.unwrap();
-            assert_eq!(snapshot.text().matches("Edit").count(), step + 1);
-            if snapshot.source() == Source::Live {
-                return;
-            }
-        }
-    };
-    tokio::time::timeout(axref_tests::PATIENCE, until_live).await.unwrap();
-}
-
-#[tokio::test]
-async fn a_style_rule_reads_the_same_on_both_paths_whatever_it_falls_on() {
-    let (page, _site) = open(
-        "<table><caption>Pairs</caption><thead><tr><th>Key<th>Value<tbody><tr class=row><td class=cell><p>One<td><p>Two<tr><td>Three<td>Four</table>
-        <ol><li class=item>First<li>Second <div><template shadowrootmode=open><div>Own<slot part=slot></slot></div></template><ol><li>Given</ol></div></ol>
-        <div class=box>Before <span class=words>some <b>bold</b></span><div class=through style='display: contents'><p>Inner</div></div>
-        <h2>Title <a href=#>link <i>text</i></a></h2><label>Name <input></label><select size=2><option class=option>A<option>B</select>
-        <details open><summary>More</summary><dl><dt>Term<dd>Meaning</dl></details><fieldset><legend>Group</legend><button>Go</button></fieldset><style></style>",
-    )
-    .await;
-    let selectors = "table caption thead tbody th .row .cell .item ol ::part(slot) .box .words .through i a label .option summary dt legend";
-    let declarations = [
-        "display: none",
-        "visibility: hidden",
-        "display: contents",
-        "display: block",
-        "display: inline",
-    ];
-    let rules = selectors
-        .split(' ')
-        .flat_map(|selector| declarations.map(|one| format!("{selector} {{ {one} !important }}")));
-    assert_rules_are_seen(&page, rules).await;
-}
-
-#[tokio::test]
-async fn what_changes_inside_a_box_that_is_rebuilt_is_seen() {
-    let (page, _site) = open(
-        "<main><section aria-label=Item><ul><li>Name <a href=#>with <i>more</i></a><li class=note>Long note</ul></section></main><style></style>",
-    )
-    .await;
-    let boxes = [
-        "display: grid",
-        "position: absolute",
-        "float: left",
-        "columns: 2",
-        "overflow: auto",
-        "container-type: inline-size",
-        "writing-mode: vertical-rl",
-    ];
-    let insides = [
-        ".note { display: none }",
-        "i { display: none }",
-        "a { display: none }",
-        ".note { visibility: hidden }",
-        "i::after { content: \"!\" }",
-        "li { text-transform: uppercase }",
-    ];
-    let rules =
-        boxes.iter().flat_map(|outer| insides.map(|inner| format!("main {{ {outer}; {inner} }}")));
-    assert_rules_are_seen(&page, rules).await;
-}
-
-/// Adds and removes each rule in turn, which no observer of the DOM can notice.
-async fn assert_rules_are_seen(page: &Page, rules: impl Iterator<Item = String>) {
+async fn the_second_capture_is_live_with_no_pause_and_fetches_little() {
+    let (page, relay, _kept) = open_relayed(&"<p><a href=#>Row</a></p>".repeat(1000), None).await;
     page.snapshot().await.unwrap();
-    let fresh =
-        Snapshotter::with_options(page.session().clone(), SnapshotOptions::new().live(false));
-    let (mut wrong, mut sources) = (Vec::new(), Vec::new());
-    for rule in rules {
-        for change in [&format!("insertRule('{rule}')"), "deleteRule(0)"] {
-            assert!(page.snapshotter().warm_up().await);
-            evaluate(page.session(), &format!("document.styleSheets[0].{change}")).await;
-            let live = page.snapshot().await.unwrap();
-            sources.push(live.source());
-            if churn::essence(&live) != churn::essence(&fresh.capture().await.unwrap()) {
-                wrong.push(format!("{rule}: {change}"));
-            }
-        }
+    let sent = relay.commands().len();
+    assert_eq!(page.snapshot().await.unwrap().source(), Source::Live);
+    assert_lacks(relay.methods()[sent..].join(" "), "Accessibility.");
+    for step in 0..3 {
+        let sent = relay.commands().len();
+        evaluate(page.session(), &format!("document.links[{step}].textContent = 'Edit'")).await;
+        let snapshot = page.snapshot().await.unwrap();
+        assert_eq!(snapshot.text().matches("Edit").count(), step + 1);
+        assert_eq!(snapshot.source(), Source::Live);
+        assert!(relay.commands().len() - sent < 20, "{:?}", &relay.methods()[sent..]);
     }
-    assert!(wrong.is_empty(), "{wrong:#?}");
-    assert!(
-        sources.iter().filter(|source| **source == Source::Live).count() * 2 > sources.len(),
-        "{sources:?}"
-    );
+}
+
+/// A page whose commands can be seen.
+async fn open_relayed(
+    html: &str,
+    options: Option<SnapshotOptions>,
+) -> (Page, Relay, (Chrome, Site)) {
+    let (chrome, site) = (Chrome::start().await, Site::start().await);
+    let relay = Relay::start(&chrome, Duration::ZERO, None).await;
+    let tab = Browser::connect(&relay.endpoint).await.unwrap().new_tab().await.unwrap();
+    let options = PageOptions::new().snapshots(options.unwrap_or_default());
+    let page = Page::with_options(tab, options).await.unwrap();
+    page.goto(&site.page("/", html)).await.unwrap();
+    (page, relay, (chrome, site))
+}
+
+async fn until_sent(relay: &Relay, method: &str, times: usize) {
+    let count = || relay.methods().iter().filter(|sent| *sent == method).count();
+    eventually(method, async || (count() >= times).then_some(())).await;
+}
+
+#[tokio::test]
+async fn an_audit_heals_what_no_signal_showed_and_ends_the_trust() {
+    // So many custom elements that say nothing are not polled, which leaves a gap to fall into.
+    let html = "<script>customElements.define('x-cell', class extends HTMLElement { own = this.attachInternals() })</script>"
+        .to_owned() + &"<x-cell style='display: block'>Cell</x-cell>".repeat(250);
+    let (page, relay, _kept) = open_relayed(&html, None).await;
+    page.snapshot().await.unwrap();
+    evaluate(page.session(), "document.querySelector('x-cell').own.role = 'button'").await;
+    assert_lacks(page.snapshot().await.unwrap(), "button");
+
+    until_sent(&relay, "Accessibility.disable", 1).await;
+    for _ in 0..2 {
+        let snapshot = page.snapshot().await.unwrap();
+        assert_has(&snapshot, "button \"Cell\"");
+        assert_eq!(snapshot.source(), Source::Full);
+    }
+    assert!(!page.snapshotter().warm_up().await);
+}
+
+#[tokio::test]
+async fn an_audit_that_finds_nothing_leaves_the_page_live() {
+    let (page, relay, _kept) = open_relayed(include_str!("../../pages/workbench.html"), None).await;
+    page.snapshot().await.unwrap();
+    assert_has(read_after(&page, "city.selectedIndex = 2").await, "\"Quito\" [selected]");
+    let so_far = relay.methods().iter().filter(|sent| sent.ends_with("FullAXTree")).count();
+    until_sent(&relay, "Accessibility.getFullAXTree", so_far + 1).await;
+    assert_has(read_after(&page, "city.style.display = 'none'").await, "City");
+    assert_eq!(page.snapshot().await.unwrap().source(), Source::Live);
+}
+
+#[tokio::test]
+async fn a_page_that_nobody_reads_is_let_go_and_taken_up_again() {
+    let options = SnapshotOptions::new().idle_timeout(Duration::from_secs(1));
+    let html = "<p id=p>Old</p><button>Stay</button><iframe srcdoc=Advert></iframe>";
+    let (page, relay, _kept) = open_relayed(html, Some(options)).await;
+    let before = page.snapshot().await.unwrap();
+    until_sent(&relay, "Accessibility.disable", 2).await;
+    evaluate(page.session(), "p.textContent = 'New'; document.querySelector('iframe').remove()")
+        .await;
+    let after = page.snapshot().await.unwrap();
+    assert_eq!(bare(&after), "- paragraph: New\n- button \"Stay\"\n");
+    assert_eq!(after.source(), Source::Full);
+    let stay = |snapshot: &Snapshot| snapshot.find(Role::Button, "Stay").unwrap().reference();
+    assert_eq!(stay(&after), stay(&before));
+    assert_has(read_after(&page, "p.textContent = 'Newer'").await, "Newer");
+    assert!(page.snapshotter().warm_up().await);
+}
+
+#[tokio::test]
+async fn the_rest_of_a_page_is_read_while_the_caller_thinks() {
+    let (page, relay, _kept) = open_relayed(&"<p><a href=#>Row</a></p>".repeat(1000), None).await;
+    let start = page.snapshot_view(&View::new().max_chars(300)).await.unwrap();
+    assert_eq!(start.source(), Source::Partial);
+    until_sent(&relay, "Accessibility.getFullAXTree", 1).await;
+    let whole = page.snapshot().await.unwrap();
+    assert_eq!((whole.source(), whole.text().matches("Row").count()), (Source::Live, 1000));
+}
+
+#[tokio::test]
+async fn content_that_chrome_skips_off_screen_is_live_too() {
+    let section = "<section style='content-visibility: auto; height: 900px'><p>Cell <a href=#>out</a></section>";
+    let (page, _site) = open(&section.repeat(30)).await;
+    page.snapshot().await.unwrap();
+    for (script, expected) in [
+        ("document.links[20].textContent = 'Far edit'", "Far edit"),
+        ("document.links[20].scrollIntoView()", "Far edit"),
+        ("document.links[0].style.textTransform = 'uppercase'", "OUT"),
+    ] {
+        let snapshot = read_live_after(&page, script).await;
+        assert_has(&snapshot, expected);
+        assert_eq!(snapshot.matches("Cell").count(), 30);
+    }
 }

@@ -4,6 +4,7 @@ mod aria_hidden;
 mod content;
 mod frames;
 mod live;
+mod live_changes;
 mod markdown;
 mod refs;
 mod states;
@@ -11,7 +12,7 @@ mod text;
 mod views;
 
 use axref_page::Page;
-use axref_snapshot::{Snapshot, SnapshotOptions, Snapshotter};
+use axref_snapshot::{Snapshot, SnapshotOptions, Snapshotter, Source};
 use axref_tests::{churn, evaluate};
 
 /// The text form without its refs, which most expectations do not care about.
@@ -33,12 +34,23 @@ async fn read_both_ways(page: &Page) -> String {
 }
 
 /// Changes a tracked page and reads it, which must give what a fresh reader gets.
-async fn read_after(page: &Page, script: &str) -> String {
+async fn snapshot_after(page: &Page, script: &str) -> Snapshot {
     page.snapshotter().warm_up().await;
     evaluate(page.session(), script).await;
     let live = page.snapshot().await.unwrap();
     let options = SnapshotOptions::new().live(false);
     let fresh = Snapshotter::with_options(page.session().clone(), options).capture().await.unwrap();
     assert_eq!(churn::essence(&live), churn::essence(&fresh), "after {script}");
-    bare(&live)
+    live
+}
+
+async fn read_after(page: &Page, script: &str) -> String {
+    bare(&snapshot_after(page, script).await)
+}
+
+/// Like `read_after`, and no full read may have helped.
+async fn read_live_after(page: &Page, script: &str) -> String {
+    let snapshot = snapshot_after(page, script).await;
+    assert_eq!(snapshot.source(), Source::Live, "after {script}");
+    bare(&snapshot)
 }

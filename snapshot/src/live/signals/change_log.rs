@@ -34,6 +34,8 @@ pub(in crate::live) struct Changes {
     pub(in crate::live) is_sweeping: bool,
     /// An element has come, gone or been restyled.
     pub(in crate::live) is_reshaped: bool,
+    /// How many new nodes have been put into the document.
+    pub(in crate::live) added_nodes: u32,
     notes: Vec<Note>,
 }
 
