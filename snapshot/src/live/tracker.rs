@@ -119,7 +119,9 @@ impl Tracker {
     async fn confirm(&mut self) -> Result<()> {
         match std::mem::replace(&mut self.state, State::Behind) {
             State::Unconfirmed(counters) => {
-                if !counters.await?.is_redrawn_since(self.counters) {
+                let counters = counters.await?;
+                if !counters.is_redrawn_since(self.counters) {
+                    self.counters = counters;
                     self.state = State::InStep;
                 }
             }

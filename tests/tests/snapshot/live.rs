@@ -177,7 +177,8 @@ async fn a_page_that_nobody_reads_is_let_go_and_taken_up_again() {
 
 #[tokio::test]
 async fn the_rest_of_a_page_is_read_while_the_caller_thinks() {
-    let (page, relay, _kept) = open_relayed(&"<p><a href=#>Row</a></p>".repeat(1000), None).await;
+    let rows = "<p><a href=#>Row of a long page</a></p>".repeat(1000);
+    let (page, relay, _kept) = open_relayed(&rows, None).await;
     let start = page.snapshot_view(&View::new().max_chars(300)).await.unwrap();
     assert_eq!(start.source(), Source::Partial);
     until_sent(&relay, "Accessibility.getFullAXTree", 1).await;
