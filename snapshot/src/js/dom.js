@@ -129,6 +129,14 @@ export function drawnChildren(node) {
   return children;
 }
 
+/**
+ * Inside SVG or MathML, the same tags make elements that are no fields.
+ * @param {Element} element
+ */
+export function isField(element) {
+  return element instanceof HTMLElement && is(element, "input, select, textarea");
+}
+
 /** @param {Element} element */
 export function isRendered(element) {
   return element.checkVisibility() || styleOf(element).display === "contents";

@@ -16,6 +16,7 @@ import {
   drawnLineage,
   findFocused,
   is,
+  isField,
   isRendered,
   visibleText,
 } from "./dom.js";
@@ -302,7 +303,7 @@ function addSpacedNames(walk) {
     const field = /** @type {HTMLInputElement} */ (element);
     const labels = element.ariaLabelledByElements?.length
       ? element.ariaLabelledByElements
-      : [...((is(element, "input, select, textarea") && field.labels) || [])];
+      : [...((isField(element) && field.labels) || [])];
     if (!labels.some((label) => walk.withSeams.has(label))) continue;
     const texts = labels.map((label) => visibleText(label, MAX_NAME_LENGTH, unread, isApart));
     add(walk, element, { spacedName: texts.join(" ") });

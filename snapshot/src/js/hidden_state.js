@@ -1,7 +1,7 @@
 // Polls what can change with no mutation and no style: form state, the focus, and the document's own.
 
 import { note, noteElement } from "./dirty_nodes.js";
-import { ARIA_HIDDEN, drawnLineage, drawnParent, findFocused, is } from "./dom.js";
+import { ARIA_HIDDEN, drawnLineage, drawnParent, findFocused, is, isField } from "./dom.js";
 import { outdateElement } from "./scan_cache.js";
 import { isAnyUpgraded } from "./volatile.js";
 
@@ -42,7 +42,7 @@ export function isScanOutdated() {
 function stateOf(element) {
   // Chrome writes this back to the attribute only when that is read, and tells no observer.
   if (element instanceof SVGAElement) return element.href.baseVal;
-  if (!is(element, "input, select, textarea")) return `${is(element, ":popover-open")}`;
+  if (!isField(element)) return `${is(element, ":popover-open")}`;
   const field = /** @type {HTMLInputElement} */ (element);
   const chosen = element instanceof HTMLSelectElement ? element.selectedOptions : [];
   return JSON.stringify([
@@ -102,7 +102,7 @@ export function pollState(roots) {
   );
   for (const [element] of changed) {
     outdateElement(element, true);
-    if (is(element, "input, select, textarea")) note(element, "subtree");
+    if (isField(element)) note(element, "subtree");
     else noteElement(element);
   }
   for (const element of focused === earlier.focused ? [] : [focused, earlier.focused])

@@ -5,6 +5,7 @@ import {
   attribute,
   collapseSpace,
   is,
+  isField,
   localName,
   styleOf,
   visibleText,
@@ -72,7 +73,7 @@ function nameOf(element, role) {
   if (role === "generic" && !is(element, "[aria-labelledby], [aria-label], [placeholder]"))
     return "";
   const field = /** @type {HTMLInputElement} */ (element);
-  const labels = is(element, "input, select, textarea") ? [...(field.labels ?? [])] : [];
+  const labels = isField(element) ? [...(field.labels ?? [])] : [];
   const sources = [
     () => element.ariaLabelledByElements?.map((one) => contentOf(one) || one.textContent).join(" "),
     () => attribute(element, "aria-label"),

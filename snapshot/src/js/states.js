@@ -1,6 +1,6 @@
 // Reads the states that Chrome's tree leaves out or gets wrong.
 
-import { attribute, is, localName, visibleText } from "./dom.js";
+import { attribute, is, isField, visibleText } from "./dom.js";
 
 /**
  * @typedef {object} States
@@ -20,7 +20,6 @@ import { attribute, is, localName, visibleText } from "./dom.js";
  * @property {Element[]} [disabledOptions] for a `<select>`
  */
 
-const FIELDS = "input, select, textarea";
 const GRIDS = "[aria-rowcount]";
 const ARIA_STATES =
   "current sort haspopup valuetext readonly required placeholder invalid rowcount rowindex labelledby";
@@ -59,7 +58,7 @@ function looksLikeAnError(element) {
 function errorOf(element) {
   const field = /** @type {HTMLInputElement} */ (element);
   const isRejected =
-    is(element, ":user-invalid") || (is(element, FIELDS) && field.validity.customError);
+    is(element, ":user-invalid") || (isField(element) && field.validity.customError);
   if (!isRejected && !token(element, "aria-invalid")) return undefined;
   const messages = element.ariaErrorMessageElements?.length
     ? element.ariaErrorMessageElements
@@ -113,9 +112,8 @@ function disabledOptionsOf(select) {
  * @returns {States | undefined}
  */
 export function statesOf(element, partlyDrawn) {
-  const isField = is(element, FIELDS);
   const takesText =
-    localName(element) === "textarea" ||
+    element instanceof HTMLTextAreaElement ||
     (element instanceof HTMLInputElement && !NEVER_READONLY.test(element.type));
   const isSet = (/** @type {string} */ name, /** @type {boolean} */ isNative) =>
     (isNative && attribute(element, name) !== null) ||
@@ -125,7 +123,7 @@ export function statesOf(element, partlyDrawn) {
   const error = errorOf(element);
   const states = {
     readonly: isSet("readonly", takesText),
-    required: isSet("required", isField),
+    required: isSet("required", isField(element)),
     invalid: error !== undefined || undefined,
     error: error || undefined,
     current: token(element, "aria-current"),

@@ -48,8 +48,12 @@ function partnersOf(element) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const owned = attribute(element, "aria-owns")?.split(/\s+/) ?? [];
   const moved = owned.map((id) => root.getElementById(id));
+  const control = element instanceof HTMLLabelElement ? element.control : null;
+  // Chrome leaves a box's label out while the box is shown, and catches up at some later layout.
+  const texts = is(control, "[type=checkbox], [type=radio]") ? [...element.childNodes] : [];
   return [
-    element instanceof HTMLLabelElement ? element.control : null,
+    control,
+    ...texts.filter((node) => node instanceof Text && /\S/.test(node.data)),
     element.ariaActiveDescendantElement,
     ...moved.flatMap((one) => (one ? [one, drawnParent(one)] : [])),
   ];

@@ -266,7 +266,10 @@ fn drop_repeats(nodes: &mut [PendingNode], index: usize, children: &mut Vec<usiz
     if spelt.is_none() {
         // A legend, caption or title that gave its container the name.
         let is_title = |child: &PendingNode| {
-            matches!(child.role, Role::Text | Role::Caption) && child.text == nodes[index].name
+            // A name that comes from the DOM has had no `text-transform`.
+            let title = nodes[index].name.as_deref().map(str::to_lowercase);
+            matches!(child.role, Role::Text | Role::Caption)
+                && child.text.as_deref().map(str::to_lowercase) == title
         };
         if fits && children.first().is_some_and(|first| is_title(&nodes[*first])) {
             children.remove(0);

@@ -60,6 +60,35 @@ async fn a_password_shows_only_whether_it_is_filled() {
 }
 
 #[tokio::test]
+async fn a_styled_box_says_its_label_once_whatever_the_letter_case() {
+    let label = "<label style='text-transform: uppercase'><input type=checkbox hidden>Gift</label>";
+    let (page, _site) = open(label).await;
+    assert_eq!(read(&page).await, "- checkbox \"Gift\"\n");
+}
+
+#[tokio::test]
+async fn tags_of_html_in_another_namespace_are_plain_elements() {
+    let (page, _site) = open(
+        "<p id=word>Before</p><svg></svg><math></math><div></div><div aria-hidden=true></div>
+        <script>
+        const tags = 'a input select option textarea label button dialog details slot canvas img iframe video table pre form';
+        for (const parent of document.querySelectorAll('svg, math, div'))
+          for (const space of ['http://www.w3.org/2000/svg', 'http://www.w3.org/1998/Math/MathML', 'other'])
+            for (const tag of tags.split(' ')) {
+              const element = parent.appendChild(document.createElementNS(space, tag));
+              element.append('Text');
+              for (const name of ['href', 'required', 'placeholder']) element.setAttribute(name, 'x');
+              element.addEventListener('click', () => {});
+            }
+        </script>",
+    )
+    .await;
+    assert_has(read(&page).await, "Before");
+    evaluate(page.session(), "word.textContent = 'After'").await;
+    assert_has(read(&page).await, "After");
+}
+
+#[tokio::test]
 async fn clickables_without_a_role_each_get_one_ref() {
     let (page, _site) = open(
         "<style>.hand { cursor: pointer } i { display: inline-block; width: 16px; height: 16px }</style>

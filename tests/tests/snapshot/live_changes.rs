@@ -43,6 +43,9 @@ seen! {
     a_label_loses_its_shadow_content_to_an_adopted_sheet:
         "<label for=field>Name <span id=host><template shadowrootmode=open><i>of pet</i></template></span></label><input id=field>",
         ["{ const sheet = new CSSStyleSheet(); sheet.replaceSync('i { display: none }'); host.shadowRoot.adoptedStyleSheets = [sheet] }"];
+    the_text_of_a_hidden_boxs_label_comes_with_some_later_layout:
+        &format!("<form id=form><label><input type=checkbox id=box>{}</label></form>", "I agree. ".repeat(30)),
+        ["box.style.visibility = 'hidden'", "form.style.fontSize = '30px'"];
     a_custom_element_changes_through_its_internals:
         "<x-box id=box>On</x-box><x-late>Later</x-late><script>customElements.define('x-box', class extends HTMLElement { own = this.attachInternals() })</script>",
         ["box.own.role = 'switch'", "box.own.ariaChecked = 'true'",
