@@ -102,6 +102,7 @@ function churn(seed) {
       "position: absolute",
       "white-space: pre",
       "width: 40px",
+      "font-size: 30px",
       "list-style: upper-roman",
       "content-visibility: hidden",
       "interactivity: inert",

@@ -14,7 +14,7 @@ import { attribute } from "./dom.js";
  * list is its bit in a mask.
  */
 export const ASPECTS = [
-  "display",
+  "display writing-mode appearance",
   "cursor",
   "overflow-y overflow overflow-x overflow-block overflow-inline",
   "content-visibility",
@@ -34,6 +34,7 @@ export const ASPECTS = [
   "-webkit-text-security",
   "-webkit-user-modify",
   "quotes",
+  "direction",
   "::before",
   "::after",
   "::marker",

@@ -30,6 +30,8 @@ const ONLY_FOR_BOXES = bitsOf(
   ..."overflow-y content-visibility position float reading-flow reading-order".split(" "),
   ..."::first-letter ::first-line".split(" "),
 );
+/** These make a block of an inline box. */
+const BLOCKIFYING = bitsOf("position", "float");
 const ONLY_FOR_LISTS = bitsOf(
   ..."list-style-type counter-reset counter-set counter-increment ::marker".split(" "),
 );
@@ -166,7 +168,7 @@ export function restyle(entry) {
   if (animated.size) entry.mask |= animated.get(entry.element) ?? 0;
   let mask = maskOf(entry) | (isOutdated ? entry.known : 0);
   // Chrome's own sheet hides boxes by their state, and an extension's by rules that we cannot read.
-  if (isNew || !entry.flows) mask |= 1 << DISPLAY;
+  if (isNew || !entry.flows || mask & BLOCKIFYING) mask |= 1 << DISPLAY;
   if (!mask) return;
   const wasListItem = entry.values[DISPLAY] === "list-item";
   let changed = reread(entry, mask & (1 << DISPLAY));

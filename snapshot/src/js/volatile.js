@@ -1,6 +1,6 @@
 // Lists the elements that are not plain: Chrome's node for them can change though they have not.
 
-import { attribute, drawnParent, findFocused, is, lastElement } from "./dom.js";
+import { attribute, drawnParent, findFocused, is, lastElement, styleOf } from "./dom.js";
 
 /** @import { Entry } from "./scan_cache.js" */
 
@@ -59,6 +59,12 @@ function partnersOf(element) {
   ];
 }
 
+/** @param {Node} box */
+function hasScrollMarkers(box) {
+  if (!(box instanceof Element)) return false;
+  return /before|after/.test(styleOf(box).getPropertyValue("scroll-marker-group"));
+}
+
 /**
  * @param {Entry[]} entries those that may be volatile
  * @param {Node[]} scrollers whether one takes the focus depends on its layout
@@ -83,6 +89,8 @@ export function listVolatile(entries, scrollers) {
     lists[isUndefined ? "related" : volatility].add(element);
     for (const partner of partnersOf(element)) lists.related.add(partner);
   }
+  // A carousel's markers are no elements, and stand beside it in Chrome's tree.
+  for (const box of scrollers.filter(hasScrollMarkers)) lists.media.add(drawnParent(box) ?? box);
   lists.related.delete(null);
   return /** @type {Record<Volatility, Set<Node>>} */ (lists);
 }

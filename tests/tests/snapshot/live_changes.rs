@@ -73,6 +73,16 @@ seen! {
     a_rule_is_edited_in_place:
         "<style>.a { color: red }</style><p class=a>One<p class=b>Two<script>const rule = document.styleSheets[0].cssRules[0]</script>",
         ["rule.style.cssText = 'visibility: hidden'", "rule.selectorText = '.b'", "document.styleSheets[0].disabled = true"];
+    a_rule_gives_an_inline_element_a_box_without_naming_its_display:
+        "<style></style><p>A <b>b</b> c<p>A <i>i</i> c<script>const sheet = document.styleSheets[0]</script>",
+        ["sheet.insertRule('b { position: absolute }')", "sheet.insertRule('i { float: left }')"];
+    a_rule_turns_the_numbers_of_a_list_round:
+        "<style></style><main><ol><li>One</ol></main>",
+        ["document.styleSheets[0].insertRule('main { direction: rtl }')"];
+    the_markers_of_a_carousel_follow_its_slides:
+        "<style>#box { display: flex; width: 99px; overflow: auto; scroll-marker-group: after } p { flex: 0 0 99px } p::scroll-marker { content: attr(title) }</style>
+        <main><div id=box><p title=First>One<p title=Second>Two</div></main>",
+        ["box.lastChild.title = 'Last'", "box.append(box.firstChild.cloneNode(true))"];
     a_rule_reaches_an_element_from_afar:
         r"<style>.md\:on > div span { text-transform: uppercase } :has(:checked) + p i::after { content: '!' }
         @media screen { .box { & + [data-x] { visibility: var(--shown) } } }</style>
