@@ -51,6 +51,7 @@ function stateOf(element) {
     field.indeterminate,
     field.validationMessage,
     field.validity.valid,
+    field.validity.customError,
     is(field, ":user-invalid"),
     is(field, ":is(:open)"),
     Array.from(chosen, (option) => option.index),

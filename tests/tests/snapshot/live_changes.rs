@@ -46,6 +46,8 @@ seen! {
     the_text_of_a_hidden_boxs_label_comes_with_some_later_layout:
         &format!("<form id=form><label><input type=checkbox id=box>{}</label></form>", "I agree. ".repeat(30)),
         ["box.style.visibility = 'hidden'", "form.style.fontSize = '30px'"];
+    a_box_that_is_not_validated_is_given_an_error:
+        "<input type=checkbox id=box required readonly>", ["box.setCustomValidity('Wrong')"];
     a_custom_element_changes_through_its_internals:
         "<x-box id=box>On</x-box><x-late>Later</x-late><script>customElements.define('x-box', class extends HTMLElement { own = this.attachInternals() })</script>",
         ["box.own.role = 'switch'", "box.own.ariaChecked = 'true'",
