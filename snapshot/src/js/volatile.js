@@ -80,7 +80,9 @@ export function listVolatile(entries, scrollers) {
   undefinedElements = [];
   for (const { element, tag, attributes, volatility, counts } of entries) {
     // What stands in for a canvas is in Chrome's tree, but is never drawn and so never scanned.
-    if (tag === "canvas" && lastElement(element)) lists.media.add(element);
+    // The canvas itself may have no node.
+    if (tag === "canvas" && lastElement(element))
+      for (const part of [element, ...element.children]) lists.media.add(part);
     if (counts) lists.counting.add(element);
     if (!volatility) continue;
     const isUndefined = volatility === "custom" && !is(element, ":defined");

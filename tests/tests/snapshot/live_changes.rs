@@ -48,6 +48,9 @@ seen! {
         ["box.style.visibility = 'hidden'", "form.style.fontSize = '30px'"];
     a_box_that_is_not_validated_is_given_an_error:
         "<input type=checkbox id=box required readonly>", ["box.setCustomValidity('Wrong')"];
+    what_stands_in_for_a_canvas_is_restyled:
+        "<style></style><main><canvas><p><button>Go</button><button id=stop>Stop</button></p></canvas></main>",
+        ["document.styleSheets[0].insertRule('#stop { display: none }')"];
     a_custom_element_changes_through_its_internals:
         "<x-box id=box>On</x-box><x-late>Later</x-late><script>customElements.define('x-box', class extends HTMLElement { own = this.attachInternals() })</script>",
         ["box.own.role = 'switch'", "box.own.ariaChecked = 'true'",
