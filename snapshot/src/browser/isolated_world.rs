@@ -247,7 +247,7 @@ impl IsolatedWorld {
         let count = self.queries.fetch_add(1, Ordering::Relaxed) + 1;
         async move {
             let result = result.await?;
-            if count % QUERIES_PER_RELEASE == 0 {
+            if count.is_multiple_of(QUERIES_PER_RELEASE) {
                 session.send(runtime::ReleaseObjectGroup::new(SCRATCH_GROUP)).forget();
             }
             Ok(result)
