@@ -30,7 +30,8 @@ export async function readSevenTimes({ name, tab, snapshot }, url) {
   const afterChange = async (/** @type {number} */ number) => {
     await tab.evaluate(smallChange(number));
     const { ms, text } = await snapshot();
-    if (text?.includes(`Changed ${number}`) === false)
+    // A rival may leave the element out by design.
+    if (name.startsWith("axref") && !text?.includes(`Changed ${number}`))
       throw new Error(`${name} missed a change on ${url}`);
     return ms;
   };
