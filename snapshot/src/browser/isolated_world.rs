@@ -28,7 +28,7 @@ if (document !== this[1]) throw "replaced";
 if (!this.exports?.[name]) throw "missing";
 return this.exports[name](...values); }"#;
 const SCRATCH_GROUP: &str = "axref-scratch";
-/// Results are released a few at a time, since each command costs the page a moment.
+/// Results without nodes are released a few at a time, since each command costs the page a moment.
 const QUERIES_PER_RELEASE: u64 = 8;
 
 crate::entries! {
@@ -247,7 +247,7 @@ impl IsolatedWorld {
         let count = self.queries.fetch_add(1, Ordering::Relaxed) + 1;
         async move {
             let result = result.await?;
-            if count.is_multiple_of(QUERIES_PER_RELEASE) {
+            if remote_value::holds_nodes(&result) || count.is_multiple_of(QUERIES_PER_RELEASE) {
                 session.send(runtime::ReleaseObjectGroup::new(SCRATCH_GROUP)).forget();
             }
             Ok(result)

@@ -40,6 +40,12 @@ pub(super) fn decode<T: DeserializeOwned>(result: RemoteObject) -> Result<T> {
     })
 }
 
+pub(super) fn holds_nodes(array: &RemoteObject) -> bool {
+    let items = array.deep_serialized_value.as_ref().and_then(|deep| deep.value.as_ref());
+    let items = items.and_then(Value::as_array);
+    items.is_some_and(|items| items.iter().any(|item| item["type"] == "node"))
+}
+
 pub(super) fn node_ids(array: RemoteObject) -> Vec<Id> {
     items(array).map(backend_id).collect()
 }
