@@ -13,6 +13,13 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const JSON_FILES: [&str; 2] = ["browser_protocol.json", "js_protocol.json"];
 const FEATURES_MARKER: &str = "# One feature per domain, written by scripts/roll-protocol.\n";
+/// The crates that have the domain features, and where each passes them on to.
+const FORWARDING: [(&str, Option<&str>); 4] = [
+    ("cdp-types", None),
+    ("client", Some("axref-cdp-types")),
+    ("snapshot", Some("axref-client")),
+    ("page", Some("axref-snapshot")),
+];
 
 fn main() -> ExitCode {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
@@ -55,10 +62,9 @@ fn roll(package: &Path, checkout: &Path) -> Result<()> {
     for name in JSON_FILES {
         fs::write(protocol.join(name), read(&package.join("json").join(name))?)?;
     }
-    write_features(&checkout.join("cdp-types/Cargo.toml"), &api, |_| String::new())?;
-    write_features(&checkout.join("client/Cargo.toml"), &api, |feature| {
-        format!("\"axref-cdp-types/{feature}\"")
-    })?;
+    for (folder, dependency) in FORWARDING {
+        write_features(&checkout.join(folder).join("Cargo.toml"), &api, dependency)?;
+    }
 
     for change in current.changes_to(&newer) {
         println!("{change}");
@@ -82,7 +88,9 @@ fn read_tree(path: &Path) -> Result<Vec<String>> {
     Ok(texts)
 }
 
-fn write_features(manifest: &Path, api: &Api, enables: fn(&str) -> String) -> Result<()> {
+fn write_features(manifest: &Path, api: &Api, dependency: Option<&str>) -> Result<()> {
+    let enables =
+        |feature: &str| dependency.map(|name| format!("\"{name}/{feature}\"")).unwrap_or_default();
     let text = read(manifest)?;
     let (head, _) =
         text.split_once(FEATURES_MARKER).ok_or("a manifest lacks its feature marker")?;

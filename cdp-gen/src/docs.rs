@@ -18,6 +18,12 @@ pub(crate) fn attributes(notes: &Notes, fallback: &str) -> TokenStream {
     quote! { #(#[doc = #lines])* #deprecation }
 }
 
+/// A last paragraph that says which Cargo feature brings an item.
+pub(crate) fn feature(name: &str) -> TokenStream {
+    let line = format!(" Cargo feature: `{name}`.");
+    quote! { #[doc = ""] #[doc = #line] }
+}
+
 pub(crate) fn deprecation(notes: &Notes) -> TokenStream {
     match notes {
         Notes { removed: true, .. } => quote!(#[deprecated = "removed from the protocol"]),

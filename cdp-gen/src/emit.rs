@@ -6,18 +6,24 @@ use quote::quote;
 use crate::model::{Api, Field, Item, Kind, Type, result_of, split};
 use crate::{Error, Result, docs, names};
 
+/// The client's own ids convert to these, whichever features are on.
+const ALWAYS_PRESENT: [&str; 2] = ["Browser.BrowserContextId", "Target.TargetId"];
+
 impl Api {
     /// Rust source for the domains whose feature is `enabled`, and for the types that they reach.
     pub fn generate(&self, enabled: impl Fn(&str) -> bool) -> Result<String> {
-        let wanted = self.items.keys().filter(|path| enabled(&names::feature(split(path).0)));
+        let wanted = self.items.keys().filter(|path| {
+            ALWAYS_PRESENT.contains(&path.as_str()) || enabled(&names::feature(split(path).0))
+        });
         let reached = self.reach(wanted.cloned().collect());
         let modules = self.domains.iter().filter_map(|(domain, notes)| {
             let own = |(path, _): &(&String, _)| split(path).0 == domain && reached.contains(*path);
             let items = self.items.iter().filter(own).map(|(path, item)| self.item(path, item));
             let items: Vec<TokenStream> = items.collect();
             let attributes = docs::attributes(notes, &format!("The `{domain}` domain."));
+            let feature = docs::feature(&names::feature(domain));
             let name = names::snake(domain);
-            (!items.is_empty()).then(|| quote! { #attributes pub mod #name { #(#items)* } })
+            (!items.is_empty()).then(|| quote! { #attributes #feature pub mod #name { #(#items)* } })
         });
         format_source(modules.collect())
     }
@@ -30,7 +36,10 @@ impl Api {
             _ => name,
         };
         let method = format!("{domain}.{wire_name}");
-        let attributes = docs::attributes(&item.notes, &format!("`{method}`."));
+        let mut attributes = docs::attributes(&item.notes, &format!("`{method}`."));
+        if !ALWAYS_PRESENT.contains(&path) {
+            attributes.extend(docs::feature(&names::feature(domain)));
+        }
         let body = match &item.kind {
             Kind::Id(Type::String) => return quote! { string_id! { #attributes #ident } },
             Kind::Id(_) => return quote! { integer_id! { #attributes #ident } },

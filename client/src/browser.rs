@@ -65,6 +65,18 @@ impl Browser {
         std::sync::Arc::ptr_eq(self.session.connection(), other.session.connection())
     }
 
+    /// The id of the browser's main process, if this connection launched it and it still runs.
+    pub fn process_id(&self) -> Option<u32> {
+        lock(&self.session.connection().process).as_ref()?.id()
+    }
+
+    /// Where other clients can connect, such as `http://127.0.0.1:9222`, if this connection launched
+    /// the browser with a [port](LaunchOptions::port).
+    pub fn endpoint(&self) -> Option<String> {
+        let port = lock(&self.session.connection().process).as_ref()?.port()?;
+        Some(format!("http://127.0.0.1:{port}"))
+    }
+
     /// The product and its version, such as `Chrome/140.0.7339.80`.
     pub async fn version(&self) -> Result<String> {
         let reply = self.session.send_raw("Browser.getVersion", &json!({})).await?;

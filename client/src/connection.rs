@@ -2,8 +2,10 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::{self, ThreadId};
 
 use serde::Serialize;
+use tokio::runtime::{Handle, RuntimeFlavor};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio::task::AbortHandle;
 
@@ -30,6 +32,26 @@ pub(crate) struct Connection {
     queue_space: Arc<Semaphore>,
     last_id: AtomicU32,
     task: AbortHandle,
+    /// The thread that made it, if its runtime runs only while some thread blocks on that.
+    driving_thread: Option<ThreadId>,
+}
+
+/// A runtime that shuts down drops the task that serves the link, and this with it.
+struct Serving(Arc<Dispatcher>);
+
+impl Serving {
+    fn end(self, cause: &str) {
+        self.0.disconnect(cause);
+    }
+}
+
+impl Drop for Serving {
+    /// Only the first cause counts.
+    fn drop(&mut self) {
+        self.0.disconnect(
+            "the tokio runtime that made it has shut down, as that of a #[tokio::test] does at its end",
+        );
+    }
 }
 
 impl Connection {
@@ -41,9 +63,10 @@ impl Connection {
         let dispatcher = Arc::new(Dispatcher::new(format));
         let (outgoing, outbox) = mpsc::unbounded_channel();
         let link = serve(dispatcher.clone(), outbox);
-        let ending = dispatcher.clone();
-        let task = tokio::spawn(async move { ending.disconnect(&link.await) }).abort_handle();
+        let serving = Serving(dispatcher.clone());
+        let task = tokio::spawn(async move { serving.end(&link.await) }).abort_handle();
         let queue_space = Arc::new(Semaphore::new(MAX_QUEUED_BYTES));
+        let is_single_threaded = Handle::current().runtime_flavor() == RuntimeFlavor::CurrentThread;
         Self {
             dispatcher,
             process: Mutex::default(),
@@ -52,6 +75,7 @@ impl Connection {
             queue_space,
             last_id: 0.into(),
             task,
+            driving_thread: is_single_threaded.then(|| thread::current().id()),
         }
     }
 
@@ -91,9 +115,14 @@ impl Connection {
         Ok(reply)
     }
 
+    /// Whether it is served by a runtime that may stand still while this thread waits.
+    pub(crate) fn belongs_to_another_runtime(&self) -> bool {
+        self.driving_thread.is_some_and(|id| id != thread::current().id())
+    }
+
     pub(crate) fn close(&self) {
-        self.task.abort();
         self.dispatcher.disconnect("it was closed from this side");
+        self.task.abort();
     }
 }
 

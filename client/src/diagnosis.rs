@@ -40,6 +40,10 @@ async fn examine(session: &Session) -> &'static str {
     )
     .await;
     match (browser, main_thread, interrupt) {
+        (false, ..) if session.connection().belongs_to_another_runtime() => {
+            "the browser itself is not answering, or the tokio runtime that made the connection \
+             is not being run"
+        }
         (false, ..) => "the browser itself is not answering",
         (_, true, _) => {
             "other commands are answered, so this one is slow, waits on the page, or has a reply \

@@ -27,6 +27,7 @@ mod events;
 mod http;
 mod launch;
 mod session;
+mod stream;
 mod subscription;
 mod target;
 mod transport;

@@ -11,7 +11,7 @@ use crate::cdp::{Command, Event};
 use crate::connection::Connection;
 use crate::dispatch::Channel;
 use crate::{Browser, Call, Error, ErrorKind, EventOptions, Events, RawEvent, Result};
-use crate::{TargetId, Value, json};
+use crate::{TargetId, Value, json, stream};
 
 /// The browser process answers these, so they work on a tab that has crashed.
 const ANSWERED_AFTER_A_CRASH: [&str; 7] = [
@@ -115,6 +115,12 @@ impl Session {
     /// Subscribes to events of many types, which stay in order among each other.
     pub fn raw_events(&self, options: EventOptions) -> Events<RawEvent> {
         Events::new(self, options, Ok)
+    }
+
+    /// Reads one of the protocol's streams to its end, and closes it. A PDF, a trace or a response's
+    /// body can come as one. The limit is 1 GiB.
+    pub async fn read_stream(&self, handle: &str) -> Result<Vec<u8>> {
+        stream::read_to_end(self, handle).await
     }
 
     /// A handle to the same session whose calls have another deadline. The default is 30 s.

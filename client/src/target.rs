@@ -2,9 +2,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::cdp;
+
 macro_rules! id {
-    ($(#[$doc:meta])* $name:ident) => {
+    ($(#[$doc:meta])* $name:ident = $generated:path) => {
         $(#[$doc])*
+        ///
+        #[doc = concat!("It converts to and from [`", stringify!($generated), "`].")]
         #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
         #[serde(transparent)]
         pub struct $name(String);
@@ -22,6 +26,30 @@ macro_rules! id {
             }
         }
 
+        impl From<$generated> for $name {
+            fn from(id: $generated) -> Self {
+                Self(id.0)
+            }
+        }
+
+        impl From<&$generated> for $name {
+            fn from(id: &$generated) -> Self {
+                id.as_str().into()
+            }
+        }
+
+        impl From<$name> for $generated {
+            fn from(id: $name) -> Self {
+                id.0.into()
+            }
+        }
+
+        impl From<&$name> for $generated {
+            fn from(id: &$name) -> Self {
+                id.as_str().into()
+            }
+        }
+
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str(&self.0)
@@ -32,12 +60,12 @@ macro_rules! id {
 
 id! {
     /// Names a tab, frame or worker for as long as it exists.
-    TargetId
+    TargetId = cdp::target::TargetId
 }
 
 id! {
     /// Names a browser context: a set of tabs with its own cookies and storage.
-    ContextId
+    ContextId = cdp::browser::BrowserContextId
 }
 
 /// Something that can be attached to, as it was when it was listed.

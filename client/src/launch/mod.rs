@@ -2,6 +2,7 @@
 
 mod find;
 mod process;
+mod profile;
 
 use std::ffi::OsString;
 use std::fmt;
@@ -59,6 +60,9 @@ pub struct LaunchOptions {
     headed: bool,
     port: Option<u16>,
     arguments: Vec<OsString>,
+    /// The names of default flags, without their dashes.
+    dropped: Vec<String>,
+    environment: Vec<(OsString, OsString)>,
     call_timeout: Option<Duration>,
 }
 
@@ -86,8 +90,8 @@ impl LaunchOptions {
         self
     }
 
-    /// Also listens on this debugging port, for other clients. With 0 the browser picks one, and
-    /// the profile folder serves as the endpoint.
+    /// Also listens on this debugging port, for other clients. With 0 the browser picks one, which
+    /// [`Browser::endpoint`] tells.
     pub fn port(mut self, port: u16) -> Self {
         self.port = Some(port);
         self
@@ -96,6 +100,19 @@ impl LaunchOptions {
     /// Adds a command-line flag, after ours.
     pub fn arg(mut self, flag: impl Into<OsString>) -> Self {
         self.arguments.push(flag.into());
+        self
+    }
+
+    /// Leaves out one of the flags that are passed by default, such as `--disable-sync`. Any other
+    /// flag is not passed anyway. The profile's and the connection's flags stay.
+    pub fn without_arg(mut self, flag: &str) -> Self {
+        self.dropped.push(flag_name(flag));
+        self
+    }
+
+    /// Sets an environment variable for the browser, which inherits the others from this process.
+    pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.environment.push((name.into(), value.into()));
         self
     }
 
@@ -131,14 +148,15 @@ impl LaunchOptions {
         let (profile, temporary) = match &self.profile {
             Some(folder) => (std::path::absolute(folder).map_err(|e| failed(&e))?, None),
             None => {
-                let folder = tempfile::TempDir::with_prefix("axref-").map_err(|e| failed(&e))?;
+                let folder = profile::temporary(&executable).map_err(|e| failed(&e))?;
                 (folder.path().to_owned(), Some(folder))
             }
         };
-        let mut process = Process::spawn(&executable, &self.flags(&profile), temporary)
+        let mut process = Process::spawn(&executable, &self.flags(&profile), &self.environment, temporary)
             .map_err(|e| failed(&e))?;
         match tokio::time::timeout(START_TIMEOUT, self.connect(&mut process, &profile)).await {
             Ok(Ok(browser)) => {
+                process.note_start(self.open_port(&profile));
                 *lock(&browser.session().connection().process) = Some(process);
                 Ok(browser)
             }
@@ -151,18 +169,30 @@ impl LaunchOptions {
         }
     }
 
-    fn flags(&self, profile: &Path) -> Vec<OsString> {
-        let mut flags: Vec<OsString> = FLAGS.map(OsString::from).into();
-        flags.push(OsString::from_iter(["--user-data-dir=".as_ref(), profile.as_os_str()]));
-        flags.extend(HEADLESS_FLAGS.iter().filter(|_| !self.headed).map(OsString::from));
-        let port = self.port.or(cfg!(not(unix)).then_some(0));
-        flags.extend(port.map(|port| format!("--remote-debugging-port={port}").into()));
-        #[cfg(unix)]
-        {
-            flags.push("--remote-debugging-pipe=cbor".into());
-            // Chrome refuses to run as root with its sandbox on.
-            flags.extend(rustix::process::geteuid().is_root().then(|| "--no-sandbox".into()));
+    fn open_port(&self, profile: &Path) -> Option<u16> {
+        match self.debugging_port()? {
+            0 => Endpoint::of_profile(profile).ok()?.url.port(),
+            chosen => Some(chosen),
         }
+    }
+
+    /// Without pipes, a port is the only way in.
+    fn debugging_port(&self) -> Option<u16> {
+        self.port.or(cfg!(not(unix)).then_some(0))
+    }
+
+    fn flags(&self, profile: &Path) -> Vec<OsString> {
+        let mut defaults = FLAGS.to_vec();
+        defaults.extend(HEADLESS_FLAGS.iter().filter(|_| !self.headed));
+        // Chrome refuses to run as root with its sandbox on.
+        #[cfg(unix)]
+        defaults.extend(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        defaults.retain(|flag| !self.dropped.contains(&flag_name(flag)));
+
+        let mut flags: Vec<OsString> = defaults.into_iter().map(OsString::from).collect();
+        flags.push(OsString::from_iter(["--user-data-dir=".as_ref(), profile.as_os_str()]));
+        flags.extend(self.debugging_port().map(|port| format!("--remote-debugging-port={port}").into()));
+        flags.extend(cfg!(unix).then(|| "--remote-debugging-pipe=cbor".into()));
         flags.extend(self.arguments.iter().cloned());
         flags.push("about:blank".into());
         flags
@@ -219,10 +249,15 @@ impl LaunchOptions {
         } else if self.profile.is_some() {
             "another browser may be using the profile folder; close it, or choose another folder"
         } else {
-            "check that it is a Chrome, Chromium or Edge that runs on this machine"
+            "check that it is a Chrome, Chromium, Edge or Brave that runs on this machine"
         };
         if log.is_empty() { remedy.to_owned() } else { format!("{remedy}. It printed:\n{log}") }
     }
+}
+
+fn flag_name(flag: &str) -> String {
+    let name = flag.split_once('=').map_or(flag, |(name, _)| name);
+    name.trim().trim_start_matches('-').to_ascii_lowercase()
 }
 
 async fn until<T>(mut condition: impl FnMut() -> Option<T>) -> T {

@@ -17,11 +17,12 @@ const EXIT_GRACE: Duration = Duration::from_secs(3);
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// Chrome takes its pipes on descriptors 3 and 4, and exits when they close, which happens however
-/// we die. The shell puts them there, and removes a temporary profile after us.
+/// we die. The shell puts them there, and removes a temporary profile after us. Where it must
+/// outlive the browser for that, it leaves the browser's id in the profile.
 #[cfg(unix)]
 const SUPERVISOR: &str = r#"profile=$1; shift; exec 3<&0 4>&1 </dev/null >/dev/null
 [ -n "$profile" ] || exec "$@"
-"$@"; exec 3<&- 4>&- 2>&-
+/bin/sh -c 'echo $$ >"$0/axref.pid"; exec "$@"' "$profile" "$@"; exec 3<&- 4>&- 2>&-
 for attempt in 1 2; do rm -rf -- "$profile"; sleep 1; done"#;
 
 /// Each browser that is ending in the background holds a clone.
@@ -37,21 +38,42 @@ pub(crate) struct Process {
     log: Arc<Mutex<Vec<u8>>>,
     log_reader: std::thread::JoinHandle<()>,
     temporary_profile: Option<TempDir>,
+    id: u32,
+    port: Option<u16>,
 }
 
 impl Process {
     pub(super) fn spawn(
         executable: &Path,
         arguments: &[OsString],
+        environment: &[(OsString, OsString)],
         temporary_profile: Option<TempDir>,
     ) -> io::Result<Self> {
         let mut command = command(executable, temporary_profile.as_ref().map(TempDir::path));
+        command.envs(environment.iter().cloned());
         let mut child = command.args(arguments).stderr(Stdio::piped()).spawn()?;
         let log = Arc::new(Mutex::new(Vec::new()));
         let stderr = child.stderr.take();
         let tail = log.clone();
         let log_reader = std::thread::Builder::new().spawn(move || keep_tail(stderr, &tail))?;
-        Ok(Self { child, log, log_reader, temporary_profile })
+        Ok(Self { id: child.id(), port: None, child, log, log_reader, temporary_profile })
+    }
+
+    /// Takes what is known once the browser answers.
+    pub(super) fn note_start(&mut self, port: Option<u16>) {
+        let file = self.temporary_profile.as_ref().map(|profile| profile.path().join("axref.pid"));
+        let written = file.and_then(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok());
+        self.id = written.unwrap_or(self.id);
+        self.port = port;
+    }
+
+    /// The browser's own id, and not that of the shell around it.
+    pub(crate) fn id(&self) -> Option<u32> {
+        (!self.has_exited()).then_some(self.id)
+    }
+
+    pub(crate) fn port(&self) -> Option<u16> {
+        self.port
     }
 
     /// Ending takes up to seconds, which a runtime's thread must not spend asleep. A runtime that
@@ -125,10 +147,9 @@ fn command(executable: &Path, temporary_profile: Option<&Path>) -> Command {
     command.arg(executable).stdin(Stdio::piped()).stdout(Stdio::piped());
     // In a group of its own, the shell survives a Ctrl-C long enough to clean up.
     command.process_group(0);
-    if let Some(profile) = temporary_profile {
-        // Chrome's lock socket and crash reports would otherwise stay behind.
-        command.env("TMPDIR", profile).env("CHROME_CONFIG_HOME", profile);
-    }
+    // Chrome's lock socket and crash reports would otherwise stay behind.
+    command.envs(temporary_profile.map(|profile| ("CHROME_CONFIG_HOME", profile)));
+    command.env("TMPDIR", super::profile::socket_folder(temporary_profile));
     command
 }
 
