@@ -73,6 +73,10 @@ impl Channel {
         }
     }
 
+    pub(crate) fn is_attached(&self) -> bool {
+        self.ended.borrow().is_none()
+    }
+
     pub(crate) fn expect_detach(&self) {
         self.detach_requested.store(true, Ordering::Relaxed);
     }

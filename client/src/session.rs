@@ -14,7 +14,8 @@ use crate::{Browser, Call, Error, ErrorKind, EventOptions, Events, RawEvent, Res
 use crate::{TargetId, Value, json, stream};
 
 /// The browser process answers these, so they work on a tab that has crashed.
-const ANSWERED_AFTER_A_CRASH: [&str; 7] = [
+const ANSWERED_AFTER_A_CRASH: [&str; 8] = [
+    "Fetch.",
     "Target.",
     "Browser.",
     "Inspector.",
@@ -167,6 +168,12 @@ impl Session {
             .map(drop)
     }
 
+    /// Like [`detach`](Self::detach), where nothing can be awaited.
+    #[doc(hidden)]
+    pub fn detach_in_background(&self) {
+        self.attachment.detach();
+    }
+
     /// Why calls fail at present: the session has ended, or its tab has crashed.
     pub fn failure(&self) -> Option<Error> {
         let crashed =
@@ -211,12 +218,19 @@ impl Session {
     }
 }
 
-impl Drop for Attachment {
-    fn drop(&mut self) {
-        let attached = self.detach_on_drop && self.channel.ended.borrow().is_none();
-        if let (true, Some(parent)) = (attached, &self.parent) {
+impl Attachment {
+    fn detach(&self) {
+        if let Some(parent) = self.parent.as_ref().filter(|_| self.channel.is_attached()) {
             let params = json!({ "sessionId": &*self.channel.id });
             parent.send_raw("Target.detachFromTarget", &params).forget();
+        }
+    }
+}
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        if self.detach_on_drop {
+            self.detach();
         }
     }
 }

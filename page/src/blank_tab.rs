@@ -1,9 +1,5 @@
 //! A hidden tab on a blank page of some origin, whose server is not asked.
 
-use std::sync::Arc;
-
-use tokio::runtime::Handle;
-
 use crate::cdp::{network, page, target};
 use crate::client::TargetId;
 use crate::context::{self, Context};
@@ -37,8 +33,7 @@ impl BlankTab {
 
         let rules = Rules::new(None);
         rules.add(Route::new("**").fulfill(200, "<html></html>"))?;
-        let interceptor = Interceptor::start(&session, Arc::new(rules), &Handle::current());
-        interceptor.sync().await?;
+        let _interceptor = Interceptor::start(&session, rules).await?;
         let mut navigations = session.events::<page::FrameNavigated>();
         session.send(page::Enable::new()).await?;
         session.send(network::Enable::new()).await?;

@@ -2,15 +2,17 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::cdp::network::{self, CookiePartitionKey, CookieSameSite};
 use crate::cdp::storage;
 use crate::context::Context;
 use crate::snapshot::quote;
-use crate::{Error, ErrorKind, Result, Session, client};
+use crate::{Error, ErrorKind, Result, Session, client, to_url};
 
-/// A cookie. Its `Debug` form leaves the value out.
+const MAX_NAMED: usize = 20;
+
+/// A cookie. Its `Debug` form leaves the value out. In JSON, a `url` may stand for its domain and path.
 ///
 /// ```no_run
 /// # async fn run(page: axref_page::Page) -> axref_page::Result<()> {
@@ -20,7 +22,7 @@ use crate::{Error, ErrorKind, Result, Session, client};
 /// # Ok(()) }
 /// ```
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", try_from = "Written")]
 #[non_exhaustive]
 pub struct Cookie {
     /// Its name.
@@ -30,25 +32,64 @@ pub struct Cookie {
     /// Its host. A leading dot includes the subdomains.
     pub domain: String,
     /// The path under which it is sent.
-    #[serde(default = "root_path")]
     pub path: String,
     /// When it ends, in seconds since 1970, or `None` if it ends with the session.
-    #[serde(default, deserialize_with = "read_expiry", serialize_with = "write_expiry")]
+    #[serde(serialize_with = "write_expiry")]
     pub expires: Option<f64>,
     /// Whether scripts are kept from it.
-    #[serde(default)]
     pub http_only: bool,
     /// Whether it is sent only over HTTPS.
-    #[serde(default)]
     pub secure: bool,
     /// Which requests from other sites carry it.
-    #[serde(default)]
     pub same_site: SameSite,
     /// The top-level site that a partitioned cookie belongs to.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub partition_key: Option<String>,
-    #[serde(rename = "_crHasCrossSiteAncestor", default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "_crHasCrossSiteAncestor", skip_serializing_if = "Option::is_none")]
     has_cross_site_ancestor: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a cookie")]
+struct Written {
+    name: String,
+    value: String,
+    url: Option<String>,
+    domain: Option<String>,
+    path: Option<String>,
+    expires: Option<f64>,
+    #[serde(default)]
+    http_only: bool,
+    secure: Option<bool>,
+    #[serde(default)]
+    same_site: SameSite,
+    partition_key: Option<String>,
+    #[serde(rename = "_crHasCrossSiteAncestor")]
+    has_cross_site_ancestor: Option<bool>,
+}
+
+impl TryFrom<Written> for Cookie {
+    type Error = Error;
+
+    fn try_from(written: Written) -> Result<Self> {
+        let name = &written.name;
+        let value = &written.value;
+        let base = match (written.domain, written.url) {
+            (Some(domain), _) => Self { domain, ..Self::new(name, value, "") },
+            (None, Some(url)) => Self::for_url(name, value, &url)?,
+            (None, None) => return Err(Error::invalid("a cookie needs a `domain` or a `url`")),
+        };
+        Ok(Self {
+            path: written.path.unwrap_or(base.path),
+            expires: written.expires.filter(|seconds| *seconds != WITH_THE_SESSION),
+            http_only: written.http_only,
+            secure: written.secure.unwrap_or(base.secure),
+            same_site: written.same_site,
+            partition_key: written.partition_key,
+            has_cross_site_ancestor: written.has_cross_site_ancestor,
+            ..base
+        })
+    }
 }
 
 /// A cookie's `SameSite` attribute.
@@ -67,16 +108,8 @@ pub enum SameSite {
     None,
 }
 
-fn root_path() -> String {
-    "/".to_owned()
-}
-
 /// How Chrome and Playwright spell the expiry of a session cookie.
 const WITH_THE_SESSION: f64 = -1.0;
-
-fn read_expiry<'de, D: Deserializer<'de>>(source: D) -> Result<Option<f64>, D::Error> {
-    Ok(Option::deserialize(source)?.filter(|seconds| *seconds != WITH_THE_SESSION))
-}
 
 fn write_expiry<S: Serializer>(expires: &Option<f64>, sink: S) -> Result<S::Ok, S::Error> {
     sink.serialize_f64(expires.unwrap_or(WITH_THE_SESSION))
@@ -89,7 +122,7 @@ impl Cookie {
             name: name.to_owned(),
             value: value.to_owned(),
             domain: domain.trim().to_ascii_lowercase(),
-            path: root_path(),
+            path: "/".to_owned(),
             expires: None,
             http_only: false,
             secure: false,
@@ -97,6 +130,20 @@ impl Cookie {
             partition_key: None,
             has_cross_site_ancestor: None,
         }
+    }
+
+    /// A session cookie as the page at `url` would set it: for its host and its folder, and secure
+    /// if that is HTTPS.
+    pub fn for_url(name: &str, value: &str, url: &str) -> Result<Self> {
+        let parsed = to_url(url).ok().and_then(|url| url::Url::parse(&url).ok());
+        let parsed = parsed.filter(|url| url.scheme().starts_with("http"));
+        let url = parsed.ok_or_else(|| Error::invalid("a cookie's `url` must be an HTTP address"))?;
+        let folder = url.path().rfind('/').map_or("/", |at| &url.path()[..=at]);
+        Ok(Self {
+            path: folder.to_owned(),
+            secure: url.scheme() == "https",
+            ..Self::new(name, value, url.host_str().unwrap_or_default())
+        })
     }
 
     fn from_browser(cookie: network::Cookie) -> Self {
@@ -164,10 +211,7 @@ pub(crate) async fn set(tab: &Session, cookie: &Cookie) -> Result<()> {
         .same_site(same_site);
     command.expires = cookie.expires;
     command.partition_key = cookie.partition();
-    let refusal = format!(
-        "the browser refused the cookie {}; check its domain, and that SameSite=None goes with secure",
-        quote(&cookie.name)
-    );
+    let refusal = describe_refusal(std::slice::from_ref(cookie));
     #[expect(deprecated, reason = "Chrome still reports some refusals only by `success`")]
     match tab.send(command).await.map(|reply| reply.success) {
         Ok(true) => Ok(()),
@@ -177,6 +221,14 @@ pub(crate) async fn set(tab: &Session, cookie: &Cookie) -> Result<()> {
         }
         Err(error) => Err(error.into()),
     }
+}
+
+/// Names the cookies, and the usual causes.
+pub fn describe_refusal(cookies: &[Cookie]) -> String {
+    let names = Vec::from_iter(cookies.iter().take(MAX_NAMED).map(|cookie| quote(&cookie.name))).join(", ");
+    let (noun, whose) = if cookies.len() == 1 { ("cookie", "its") } else { ("cookies", "each one's") };
+    let more = if cookies.len() > MAX_NAMED { " and more" } else { "" };
+    format!("the browser refused the {noun} {names}{more}; check {whose} domain, and that SameSite=None goes with secure")
 }
 
 pub(crate) async fn delete(tab: &Session, cookie: &Cookie) -> Result<()> {

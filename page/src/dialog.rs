@@ -38,6 +38,19 @@ pub enum DialogKind {
     Unknown,
 }
 
+/// What a page does about a dialog.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DialogPolicy {
+    /// It stays open, and blocks the page, until it is [answered](crate::Page::accept_dialog).
+    #[default]
+    Manual,
+    /// OK is pressed, and a prompt keeps its default.
+    Accept,
+    /// Cancel is pressed. A `beforeunload` question is accepted, so that the tab can always leave.
+    Dismiss,
+}
+
 impl fmt::Display for DialogKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)

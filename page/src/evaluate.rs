@@ -6,6 +6,7 @@ use crate::cdp::dom;
 use crate::cdp::runtime::{self, CallArgument, ExceptionDetails, RemoteObject};
 use crate::client::{Value, serde_json};
 use crate::snapshot::quote;
+use crate::text::without_found_value;
 use crate::{Element, Error, ErrorKind, Result, Session};
 
 const MAX_EXCEPTION_CHARS: usize = 4000;
@@ -40,9 +41,8 @@ impl Drop for Held<'_> {
 
 pub(crate) fn decode<T: DeserializeOwned>(value: Value) -> Result<T> {
     serde_json::from_value(value).map_err(|error| {
-        // serde quotes the offending value, which may be a secret.
-        let cause = error.to_string();
-        let cause = cause.rfind("expected ").map_or(&*cause, |at| &cause[at..]);
+        let message = error.to_string();
+        let cause = without_found_value(&message);
         Error::new(ErrorKind::ResultType, format!("the script's result has another type: {cause}"))
     })
 }
@@ -55,7 +55,7 @@ pub(crate) async fn call(
     values: &[Value],
     wanted: Wanted,
 ) -> Result<Value> {
-    let session = element.map_or(tab, Element::session);
+    let session = &element.map_or(tab, Element::session).with_timeout(tab.timeout());
     let this = receiver(session, element).await?;
     let arguments = values.iter().map(|value| CallArgument::new().value(value.clone()));
     let mut command = runtime::CallFunctionOn::new(wrap(function, element.is_some(), wanted))

@@ -14,6 +14,9 @@ axref_snapshot::entries! {
     fn is_empty_shell() -> bool = isEmptyShell;
 }
 
+const PROXY_ASKS: &str = "PROXY_AUTH_REQUESTED";
+const PROXY_FAILED: &str = "the proxy could not be reached, or refused; check the proxy's address and that it runs";
+
 pub(crate) enum Destination {
     Address(String),
     Again,
@@ -138,10 +141,28 @@ fn late(tab: &Tab, progress: &Progress, since: Tick) -> Error {
 }
 
 fn failed(cause: &str) -> Error {
-    let hint = match cause {
-        "net::ERR_BLOCKED_BY_CLIENT" => "; a route or an origin limit blocks it",
-        "net::ERR_ABORTED" => "; it was cancelled, or the server sent no content",
-        _ => "; check the address",
-    };
-    Error::new(ErrorKind::Navigation, format!("the page did not load: {cause}{hint}"))
+    Error::new(ErrorKind::Navigation, format!("the page did not load: {cause}; {}", remedy(cause)))
+}
+
+fn remedy(cause: &str) -> &'static str {
+    match cause.trim_start_matches("net::ERR_") {
+        "BLOCKED_BY_CLIENT" => "a route or an origin limit blocks it",
+        "ABORTED" => "it was cancelled, or the server sent no content",
+        "INVALID_AUTH_CREDENTIALS" | "MISSING_AUTH_CREDENTIALS" | "TOO_MANY_RETRIES" => {
+            "the server asks for a user name and password; set HTTP credentials for its origin"
+        }
+        PROXY_ASKS => "the proxy asks for a user name and password; set proxy credentials",
+        "TUNNEL_CONNECTION_FAILED" | "NO_SUPPORTED_PROXIES" => PROXY_FAILED,
+        code if code.contains("PROXY") || code.starts_with("SOCKS_") => PROXY_FAILED,
+        code if code.starts_with("CERT") => {
+            "the site's certificate is not valid; have the browser trust its issuer, or ignore HTTPS errors"
+        }
+        code if code.contains("SSL_") => {
+            "no secure connection could be made; the server may speak only http://, or want a client certificate"
+        }
+        "INTERNET_DISCONNECTED" => "the tab or the machine is offline; connect it again",
+        "CONNECTION_REFUSED" => "nothing listens there; check the address, and that the server runs",
+        "TOO_MANY_REDIRECTS" => "the site redirects in a circle; try without its cookies",
+        _ => "check the address",
+    }
 }

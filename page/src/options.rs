@@ -1,8 +1,11 @@
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
+use crate::DialogPolicy;
 use crate::intercept::rules::RequestFilter;
+use crate::overrides::handle::Overrides;
 use crate::progress::LONGEST_TIMEOUT;
 use crate::redact::Redactor;
 use crate::snapshot::SnapshotOptions;
@@ -13,11 +16,16 @@ pub struct PageOptions {
     pub(crate) action_timeout: Duration,
     pub(crate) navigation_timeout: Duration,
     pub(crate) settle_timeout: Duration,
+    /// Of a handle from `Page::with_timeout`.
+    pub(crate) own_timeout: Option<Duration>,
     pub(crate) diffs: bool,
+    pub(crate) dialogs: DialogPolicy,
     pub(crate) download_folder: Option<PathBuf>,
     pub(crate) snapshots: SnapshotOptions,
     pub(crate) request_filter: Option<RequestFilter>,
     pub(crate) callers_redactor: Option<Redactor>,
+    /// Keeps the settings of the context that opened the page in force.
+    pub(crate) context_overrides: Option<Arc<Overrides>>,
 }
 
 impl Default for PageOptions {
@@ -26,11 +34,14 @@ impl Default for PageOptions {
             action_timeout: Duration::from_secs(5),
             navigation_timeout: Duration::from_secs(30),
             settle_timeout: Duration::from_millis(500),
+            own_timeout: None,
             diffs: true,
+            dialogs: DialogPolicy::Manual,
             download_folder: None,
             snapshots: SnapshotOptions::new(),
             request_filter: None,
             callers_redactor: None,
+            context_overrides: None,
         }
     }
 }
@@ -64,6 +75,12 @@ impl PageOptions {
     /// Whether an action's [`Outcome`](crate::Outcome) carries a diff. The default is `true`.
     pub fn diffs(mut self, diffs: bool) -> Self {
         self.diffs = diffs;
+        self
+    }
+
+    /// What becomes of dialogs. By default they wait for an answer.
+    pub fn dialog_policy(mut self, policy: DialogPolicy) -> Self {
+        self.dialogs = policy;
         self
     }
 

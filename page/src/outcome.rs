@@ -26,6 +26,9 @@ pub struct Outcome {
     pub new_tabs: Vec<Target>,
     /// A dialog that now blocks the page.
     pub dialog: Option<Dialog>,
+    /// Dialogs that the page's [policy](crate::DialogPolicy) has answered.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub answered_dialogs: Vec<Dialog>,
     /// A file chooser that waits for [`choose_files`](crate::Page::choose_files).
     pub file_chooser: Option<FileChooser>,
     /// Downloads that began. Each was given some seconds to end; for a slower or later one, use
@@ -59,6 +62,7 @@ impl Outcome {
         self.downloads.append(&mut next.downloads);
         self.reshaped.append(&mut next.reshaped);
         self.errors.append(&mut next.errors);
+        self.answered_dialogs.append(&mut next.answered_dialogs);
         let new_document = self.new_document || next.new_document;
         let is_held_up = next.dialog.is_some() || next.still_loading;
         let diff = match (self.diff, next.diff) {
@@ -78,6 +82,7 @@ impl Outcome {
             downloads: self.downloads,
             reshaped: self.reshaped,
             errors: self.errors,
+            answered_dialogs: self.answered_dialogs,
             ..next
         }
     }

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 use crate::{Error, ErrorKind, Result, lock};
 
 /// How long a check that is under way at the deadline may still take.
-const GRACE: Duration = Duration::from_secs(1);
+pub(crate) const GRACE: Duration = Duration::from_secs(1);
 const PAUSES_MS: [u64; 6] = [0, 10, 20, 50, 50, 100];
 /// Timeouts are added to clocks, which must not overflow.
 pub(crate) const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -44,6 +44,12 @@ impl Progress {
             deadline: deadline.into(),
             step: Step::new(waiting_for.into(), timeout).into(),
         }
+    }
+
+    /// For one command, which has no last check to wait for.
+    pub(crate) fn without_grace(self) -> Self {
+        lock(&self.step).cutoff = self.deadline();
+        self
     }
 
     /// Goes on to a step with a time of its own. Input that has begun is not cut short because its

@@ -120,7 +120,7 @@ pub(crate) async fn take(action: &Action<'_>, options: &ScreenshotOptions) -> Re
         }
         None => None,
     };
-    action.progress().begin_step("the screenshot", tab.session().timeout());
+    action.progress().begin_step("the screenshot", tab.call_timeout());
     let document = tab.document().await?;
     let screencast = Screencast::start(tab.session());
     let revealed =
@@ -129,7 +129,8 @@ pub(crate) async fn take(action: &Action<'_>, options: &ScreenshotOptions) -> Re
     let geometry = document.run(script::page_geometry()).await?;
     let zoom = metrics.await?.css_visual_viewport.zoom.unwrap_or(1.0);
     let area = element_area.unwrap_or_else(|| options.page_area(&geometry));
-    let mut image = tab.session().send(options.command(area, &geometry, zoom)?).await?.data.0;
+    let screen = tab.overrides().screen_session().unwrap_or_else(|| tab.session().clone());
+    let mut image = screen.with_timeout(tab.session().timeout()).send(options.command(area, &geometry, zoom)?).await?.data.0;
     drop((revealed, screencast));
     if options.refs {
         let labels = ref_labels(tab, area, options).await?;
@@ -156,7 +157,7 @@ async fn load_lazy_content<'a>(action: &Action<'_>, document: &'a Element) -> Re
     document.run(settle::reset_activity()).await?;
     document.run(tour_page()).await?;
     settle::settle(tab, action.progress(), since, Some(document.clone())).await;
-    action.progress().begin_step("the screenshot", tab.session().timeout());
+    action.progress().begin_step("the screenshot", tab.call_timeout());
     let revealed = Revealed(document);
     document.run(reveal_all()).await?;
     Ok(revealed)
@@ -164,11 +165,6 @@ async fn load_lazy_content<'a>(action: &Action<'_>, document: &'a Element) -> Re
 
 pub(crate) async fn hidden_part(tab: &Tab) -> Result<Option<(String, u64)>> {
     Ok(tab.document().await?.run(hidden_by_scroller()).await?)
-}
-
-pub(crate) async fn print(tab: &Tab) -> Result<Vec<u8>> {
-    let command = page::PrintToPdf::new().print_background(true).prefer_css_page_size(true);
-    unless_empty(tab.session().send(command).await?.data.0)
 }
 
 impl ScreenshotOptions {
@@ -212,7 +208,7 @@ impl ScreenshotOptions {
     }
 }
 
-async fn area_in_tab(element: &Element) -> Result<Area> {
+pub(crate) async fn area_in_tab(element: &Element) -> Result<Area> {
     let mut area = element.run(area_of()).await?;
     let mut inner = element.clone();
     while let Some(owner) = inner.frame_owner().await? {

@@ -26,6 +26,7 @@ pub(crate) static PAGE_SCRIPT: Script = Script::new(
         include_str!("js/drop_down.js"),
         include_str!("js/read_back.js"),
         include_str!("js/locate.js"),
+        include_str!("js/inspect.js"),
         include_str!("js/activity.js"),
         include_str!("js/screenshot.js"),
     ],
@@ -34,6 +35,7 @@ pub(crate) static PAGE_SCRIPT: Script = Script::new(
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     pub(crate) fn is_frame() -> bool = isFrame;
+    pub(crate) fn is_visible() -> bool = isVisible;
     pub(crate) fn page_geometry() -> Geometry = pageGeometry;
     pub(crate) fn document_info() -> DocumentInfo = documentInfo;
 }

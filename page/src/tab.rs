@@ -2,35 +2,45 @@
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 
+use futures::TryStreamExt;
 use futures::future::{Either, select};
 
 use crate::baseline::Baseline;
 use crate::choosers::{Choosers, Intercepting};
 use crate::downloads::of_tab::Downloads;
 use crate::input::Input;
-use crate::intercept::rules::Rules;
-use crate::progress::Progress;
+use crate::overrides::handle::Overrides;
+use crate::overrides::layer::Scope;
+use crate::progress::{GRACE, LONGEST_TIMEOUT, Progress};
 use crate::redact::{Redact, Redactor};
 use crate::snapshot::Snapshotter;
 use crate::state::monitor::Monitor;
-use crate::{Element, Error, ErrorKind, PageOptions, Result, Session, Snapshot, View};
+use crate::{Element, Error, ErrorKind, PageOptions, Result, Session, Snapshot, Updates, View};
 
 /// A read is a handful of calls, each of which may take as long as the session allows.
 const CALL_TIMEOUTS_PER_READ: u32 = 6;
 
+/// A handle with deadlines of its own.
 pub(crate) struct Tab {
     session: Session,
     options: PageOptions,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
     snapshotter: Snapshotter,
     monitor: Arc<Monitor>,
-    rules: Arc<Rules>,
+    overrides: Overrides,
     downloads: Arc<Downloads>,
     choosers: Choosers,
     input: Input,
     baseline: Baseline,
     redactor: Redactor,
     turn: tokio::sync::Mutex<()>,
+    /// What the user has set through it would end with it.
+    _given: Session,
 }
 
 impl Tab {
@@ -41,10 +51,14 @@ impl Tab {
             None => browser.current_tab().await?.id().clone(),
         };
         let session = browser.attach(&target).await?.with_timeout(given.timeout());
-        let rules = Arc::new(Rules::new(options.request_filter.clone()));
         let downloads = Arc::new(Downloads::new(&session, options.download_folder.clone()));
-        Ok(Self {
-            monitor: Monitor::start(&session, rules.clone(), downloads.clone()).await?,
+        let monitor = Monitor::start(&session, downloads.clone(), options.dialogs).await?;
+        let scope = Scope::Tab(target.to_string());
+        let overrides = Overrides::new(&browser, scope, options.request_filter.clone());
+        overrides.take_effect().await?;
+        let shared = Shared {
+            monitor,
+            overrides,
             downloads,
             choosers: Choosers::default(),
             snapshotter: Snapshotter::with_options(session.clone(), options.snapshots.clone()),
@@ -52,10 +66,18 @@ impl Tab {
             redactor: options.callers_redactor.clone().unwrap_or_default(),
             baseline: Baseline::default(),
             turn: Default::default(),
-            rules,
-            session,
-            options,
-        })
+            _given: given,
+        };
+        Ok(Self { session, options, shared: Arc::new(shared) })
+    }
+
+    pub(crate) fn with_timeout(&self, timeout: Duration) -> Self {
+        let timeout = timeout.min(LONGEST_TIMEOUT);
+        let mut options = self.options.clone().action_timeout(timeout).navigation_timeout(timeout);
+        options.own_timeout = Some(timeout);
+        // The operation's deadline must come first, because its error says what was being waited for.
+        let session = self.session.with_timeout(self.session.timeout().max(timeout + GRACE * 2));
+        Self { session, options, shared: self.shared.clone() }
     }
 
     pub(crate) fn session(&self) -> &Session {
@@ -67,55 +89,55 @@ impl Tab {
     }
 
     pub(crate) fn snapshotter(&self) -> &Snapshotter {
-        &self.snapshotter
+        &self.shared.snapshotter
     }
 
     pub(crate) fn monitor(&self) -> &Monitor {
-        &self.monitor
+        &self.shared.monitor
     }
 
-    pub(crate) fn rules(&self) -> &Rules {
-        &self.rules
+    pub(crate) fn overrides(&self) -> &Overrides {
+        &self.shared.overrides
     }
 
     pub(crate) fn downloads(&self) -> &Downloads {
-        &self.downloads
+        &self.shared.downloads
     }
 
     pub(crate) fn intercept_file_choosers(&self) -> Intercepting<'_> {
-        self.choosers.intercept(&self.monitor)
+        self.shared.choosers.intercept(&self.shared.monitor)
     }
 
     pub(crate) fn input(&self) -> &Input {
-        &self.input
+        &self.shared.input
     }
 
     pub(crate) fn redactor(&self) -> &Redactor {
-        &self.redactor
+        &self.shared.redactor
     }
 
     /// Actions and navigations happen one at a time, and each of them has a deadline.
     pub(crate) async fn take_turn(&self) -> tokio::sync::MutexGuard<'_, ()> {
-        self.turn.lock().await
+        self.shared.turn.lock().await
     }
 
     pub(crate) async fn document(&self) -> Result<Element> {
-        Ok(self.snapshotter.document().await?)
+        Ok(self.shared.snapshotter.document().await?)
     }
 
     pub(crate) async fn capture(&self, view: &View) -> Result<Snapshot> {
         let timeout = self.session.timeout().saturating_mul(CALL_TIMEOUTS_PER_READ);
-        let capture = async { Ok(self.snapshotter.capture_view(view).await?) };
-        self.run(&Progress::new("a snapshot", timeout), capture).await
+        let capture = async { Ok(self.shared.snapshotter.capture_view(view).await?) };
+        self.run(&self.progress_within("a snapshot", timeout), capture).await
     }
 
     /// What the next diff starts from, if the caller has seen this document.
     pub(crate) fn baseline(&self) -> Option<Snapshot> {
-        self.baseline.since(self.monitor.state().navigation().replaced_at())
+        self.shared.baseline.since(self.shared.monitor.state().navigation().replaced_at())
     }
 
     pub(crate) fn move_baseline(&self, seen: &Snapshot) {
-        self.baseline.move_to(seen, self.monitor.state().now());
+        self.shared.baseline.move_to(seen, self.shared.monitor.state().now());
     }
 
     /// Whether an error says only that a document or frame went, while the tab lives on.
@@ -126,9 +148,17 @@ impl Tab {
     /// Masks what is about to leave the crate, unless the caller does that itself.
     pub(crate) fn shown<T: Redact>(&self, mut value: T) -> T {
         if self.options.callers_redactor.is_none() {
-            value.redact(&self.redactor);
+            value.redact(&self.shared.redactor);
         }
         value
+    }
+
+    pub(crate) fn shown_updates<T: Redact + 'static>(&self, updates: Updates<T>) -> Updates<T> {
+        let redactor = self.options.callers_redactor.is_none().then(|| self.redactor().clone());
+        Updates::new(updates.map_ok(move |mut item| {
+            redactor.iter().for_each(|redactor| item.redact(redactor));
+            item
+        }))
     }
 
     /// Runs work that needs the page. It ends at the cutoff, and when a dialog stops the page.
@@ -137,7 +167,7 @@ impl Tab {
         progress: &Progress,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let opened = self.monitor.until(|state| state.prompts().dialog().cloned());
+        let opened = self.shared.monitor.until(|state| state.prompts().dialog().cloned());
         match select(pin!(opened), pin!(self.run_behind_dialog(progress, work))).await {
             Either::Left((dialog, _)) => {
                 let message = format!("the page is blocked by a {dialog}; answer it first");
@@ -166,11 +196,26 @@ impl Tab {
 
     /// The deadline for what may take as long as any command.
     pub(crate) fn call_progress(&self, waiting_for: &str) -> Progress {
-        Progress::new(waiting_for, self.session.timeout())
+        self.progress_within(waiting_for, self.session.timeout())
+    }
+
+    pub(crate) fn call_timeout(&self) -> Duration {
+        self.options.own_timeout.unwrap_or(self.session.timeout())
+    }
+
+    pub(crate) fn setting_progress(&self) -> Progress {
+        self.action_progress("the tab to take the setting")
+    }
+
+    fn progress_within(&self, waiting_for: &str, usual: Duration) -> Progress {
+        match self.options.own_timeout {
+            Some(own) => Progress::new(waiting_for, own).without_grace(),
+            None => Progress::new(waiting_for, usual),
+        }
     }
 
     fn why_silent(&self) -> &'static str {
-        if self.monitor.state().navigation().awaits_document(0) {
+        if self.shared.monitor.state().navigation().awaits_document(0) {
             "the tab did not answer, because its next page had not arrived"
         } else {
             "the tab did not answer, and may be busy running a script"

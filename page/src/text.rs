@@ -7,3 +7,8 @@ pub(crate) fn bounded(text: &str) -> String {
         None => text.to_owned(),
     }
 }
+
+/// A message of serde's without the offending value, which it quotes and which may be a secret.
+pub(crate) fn without_found_value(message: &str) -> &str {
+    message.rfind(", expected ").map_or(message, |at| &message[at + 2..])
+}

@@ -8,9 +8,8 @@ use crate::evaluate::{self, Wanted};
 use crate::intercept::glob::Glob;
 use crate::locator::resolve;
 use crate::progress::Progress;
-use crate::script::PAGE_SCRIPT;
+use crate::script::is_visible;
 use crate::snapshot::quote;
-use crate::state::Tick;
 use crate::tab::Tab;
 use crate::{Error, ErrorKind, Locator, Result, Snapshot, State, location};
 
@@ -49,11 +48,6 @@ pub enum Condition {
     Predicate(String),
 }
 
-axref_snapshot::entries! {
-    PAGE_SCRIPT:
-    fn is_visible() -> bool = isVisible;
-}
-
 /// What one look at the page found.
 enum Check {
     Holds,
@@ -67,20 +61,16 @@ impl Check {
     }
 }
 
-/// The network's last activity, and when we first saw that.
-struct Quiet {
-    activity: Tick,
-    since: Instant,
-}
-
 pub(crate) async fn wait_for(tab: &Tab, condition: &Condition, timeout: Duration) -> Result<()> {
     let unmet = condition.unmet();
-    let progress =
-        Progress::new(format!("a check of the page, so {unmet} as far as is known"), timeout);
+    let progress = Progress::new("", timeout);
+    // However short the wait, one check finishes.
+    progress.begin_step("a first check of the page", timeout.max(tab.options().action_timeout));
+    // Quiet from before the wait counts only where the wait is too short to see its own.
+    let quiet_from = (timeout > IDLE_AFTER + POLL_INTERVAL * 2).then(Instant::now);
     let poll = async {
-        let mut quiet = Quiet { activity: Tick::MAX, since: Instant::now() };
         loop {
-            let seen = match check(tab, condition, &mut quiet).await {
+            let seen = match check(tab, condition, quiet_from).await {
                 Ok(Check::Holds) => return Ok(()),
                 Ok(Check::Saw(seen)) => seen,
                 Err(error) if tab.outlives(&error) => "the page was navigating".to_owned(),
@@ -92,6 +82,7 @@ pub(crate) async fn wait_for(tab: &Tab, condition: &Condition, timeout: Duration
                 let message = format!("after {timeout:.1?}, {unmet}; when last checked, {seen}");
                 return Err(Error::new(ErrorKind::Timeout, message));
             }
+            progress.wait_for(format!("a check of the page, so {unmet} as far as is known"));
         }
     };
     tab.run(&progress, poll).await
@@ -112,7 +103,7 @@ impl Condition {
     }
 }
 
-async fn check(tab: &Tab, condition: &Condition, quiet: &mut Quiet) -> Result<Check> {
+async fn check(tab: &Tab, condition: &Condition, quiet_from: Option<Instant>) -> Result<Check> {
     Ok(match condition {
         Condition::DomContentLoaded | Condition::Load => {
             let state = location::document_info(tab).await?.ready_state;
@@ -122,7 +113,7 @@ async fn check(tab: &Tab, condition: &Condition, quiet: &mut Quiet) -> Result<Ch
                 format!("its state was {}", quote(&state))
             })
         }
-        Condition::NetworkIdle => check_network(tab, quiet),
+        Condition::NetworkIdle => check_network(tab, quiet_from),
         Condition::Text(text) => {
             let snapshot = tab.snapshotter().capture().await?;
             Check::of(snapshot.contains_text(text), || describe(&snapshot))
@@ -158,14 +149,11 @@ async fn check(tab: &Tab, condition: &Condition, quiet: &mut Quiet) -> Result<Ch
     })
 }
 
-fn check_network(tab: &Tab, quiet: &mut Quiet) -> Check {
+fn check_network(tab: &Tab, quiet_from: Option<Instant>) -> Check {
     let state = tab.monitor().state();
     let unfinished = state.network().unfinished();
-    let activity = state.network().last_activity();
-    if unfinished > 0 || activity != quiet.activity {
-        *quiet = Quiet { activity, since: Instant::now() };
-    }
-    Check::of(quiet.since.elapsed() >= IDLE_AFTER, || {
+    let since = state.network().last_active().max(quiet_from);
+    Check::of(unfinished == 0 && since.is_none_or(|since| since.elapsed() >= IDLE_AFTER), || {
         format!(
             "{unfinished} requests were under way. The page may poll for ever, so wait for text instead"
         )

@@ -11,6 +11,7 @@ use std::path::Path;
 
 use axref_page::internal::Interceptor;
 use axref_page::snapshot::{RefSource, SnapshotOptions};
+use axref_page::internal::describe_refusal;
 use axref_page::{Browser, Page, PageOptions, StorageState};
 
 use self::files::Files;
@@ -33,15 +34,14 @@ pub(crate) struct Context {
     given: Option<Browser>,
     tabs: Option<Tabs>,
     has_started: bool,
+    /// From the start, for the next reply.
+    notes: Vec<Note>,
 }
 
 pub(crate) fn read_state(path: &Path) -> Result<StorageState> {
     let text =
         std::fs::read_to_string(path).map_err(|error| Error::of_file("read", path, error))?;
-    // The parser's own message may quote a cookie.
-    let malformed = |error: serde_json::Error| {
-        Error::of_file("read", path, format!("it is not a storage state (line {})", error.line()))
-    };
+    let malformed = |error| Error::of_file("read", path, format!("it is not a storage state: {error}"));
     serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(malformed)
 }
 
@@ -60,6 +60,7 @@ impl Context {
             given: None,
             tabs: None,
             has_started: false,
+            notes: Vec::new(),
             settings,
         })
     }
@@ -130,7 +131,7 @@ impl Context {
 
     /// What has happened in the browser that no reply has told yet.
     pub(crate) fn take_news(&mut self) -> Vec<Note> {
-        self.tabs.as_mut().map(Tabs::take_news).unwrap_or_default()
+        self.notes.drain(..).chain(self.tabs.iter_mut().flat_map(Tabs::take_news)).collect()
     }
 
     pub(crate) async fn page(&mut self) -> Result<Page> {
@@ -164,7 +165,7 @@ impl Context {
         Ok(self.tabs.insert(tabs))
     }
 
-    async fn start(&self) -> Result<Tabs> {
+    async fn start(&mut self) -> Result<Tabs> {
         let settings = &self.settings;
         let browser = match &self.given {
             Some(given) => given.clone(),
@@ -180,7 +181,10 @@ impl Context {
             Tabs::new(browser, isolate, origin_filter, self.page_options(), settings.clone())
                 .await?;
         if let Some(state) = &self.state {
-            tabs.page().await?.load_storage_state(state).await?;
+            let refused = tabs.page().await?.restore_storage_state(state).await?;
+            if !refused.is_empty() {
+                self.notes.push(Note::Text(format!("In the storage state, {}", describe_refusal(&refused))));
+            }
         }
         Ok(tabs)
     }

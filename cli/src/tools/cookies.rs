@@ -1,5 +1,6 @@
 //! Tools for cookies and for saved storage states.
 
+use axref_page::internal::describe_refusal;
 use axref_page::Cookie;
 use axref_page::snapshot::quote;
 use schemars::JsonSchema;
@@ -208,7 +209,11 @@ impl Tool for LoadState {
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let state = read_state(&context.files().to_read(&self.filename)?)?;
-        context.page().await?.load_storage_state(&state).await?;
-        Ok(Report::message("The state is loaded; reload the page to use it"))
+        let refused = context.page().await?.restore_storage_state(&state).await?;
+        let mut message = "The state is loaded; reload the page to use it".to_owned();
+        if !refused.is_empty() {
+            message = format!("{message}. Skipped: {}", describe_refusal(&refused));
+        }
+        Ok(Report::message(message))
     }
 }

@@ -32,6 +32,8 @@ pub(crate) struct Actionability {
     still: bool,
     reach: Reach,
     scroll: Option<Alignment>,
+    /// The one point to try, from the element's corner.
+    position: Option<Point>,
     /// Whether to move the pointer there first, where it might go astray.
     #[serde(skip)]
     arrival: bool,
@@ -58,13 +60,17 @@ enum Alignment {
 
 impl Actionability {
     pub(super) const CLICK: Self =
-        Self { enabled: true, still: true, reach: Reach::Pointer, scroll: None, arrival: true };
+        Self { enabled: true, still: true, reach: Reach::Pointer, scroll: None, position: None, arrival: true };
     pub(super) const HOVER: Self = Self { enabled: false, ..Self::CLICK };
     pub(super) const KEYS: Self =
         Self { still: false, reach: Reach::Keys, arrival: false, ..Self::CLICK };
     pub(crate) const SIGHT: Self = Self { enabled: false, reach: Reach::Sight, ..Self::KEYS };
     pub(super) const THUMB: Self = Self { reach: Reach::Thumb, ..Self::CLICK };
     pub(super) const DROP: Self = Self { arrival: false, ..Self::HOVER };
+
+    pub(super) fn at(self, position: Option<Point>) -> Self {
+        Self { position, ..self }
+    }
 }
 
 /// A point in a viewport of the given size.
@@ -100,6 +106,7 @@ enum Problem {
     Covered,
     Option,
     Crowded,
+    Beside,
     Disabled,
     Astray,
     Moving,
@@ -235,6 +242,7 @@ impl Obstacle {
             }
             Problem::Option => "is an option of a drop-down; select it through the drop-down",
             Problem::Crowded => "is filled by other controls; act on one of those",
+            Problem::Beside => "does not reach as far as that position",
             Problem::Disabled => "is disabled",
             Problem::Astray => {
                 "gets no pointer input, which goes to another frame; bring the tab to the front"
@@ -245,7 +253,7 @@ impl Obstacle {
             Problem::Gone => "was removed from the page",
             Problem::Hidden => "is not visible",
         };
-        let is_final = matches!(self.problem, Problem::Option | Problem::Crowded);
+        let is_final = matches!(self.problem, Problem::Option | Problem::Crowded | Problem::Beside);
         let kind = if is_final { ErrorKind::Refused } else { ErrorKind::NotActionable };
         Error::new(kind, format!("{target} {why}"))
     }

@@ -54,6 +54,7 @@ pub(super) async fn observe(tab: &Tab, start: Start, settled: Settled) -> Result
     let (has_moved, has_popup) = {
         let state = tab.monitor().state();
         outcome.file_chooser = state.prompts().chooser_since(since).map(|chooser| chooser.request);
+        outcome.answered_dialogs = state.prompts().answered_since(since);
         outcome.errors = state.console().errors_since(since);
         outcome.new_document = state.navigation().replaced_at() > since;
         (state.navigation().moved_at() > since, state.spawned().has_popup_since(since))

@@ -10,6 +10,7 @@ use tokio::task::AbortHandle;
 use super::file;
 use super::log::DownloadLog;
 use crate::DownloadState;
+use crate::browser_session::BrowserSession;
 use crate::cdp::browser::{
     DownloadProgress, DownloadProgressState, DownloadWillBegin, SetDownloadBehavior,
     SetDownloadBehaviorBehavior as Behavior,
@@ -18,23 +19,21 @@ use crate::cdp::target::{self, TargetCreated};
 use crate::client::cdp::Event as _;
 use crate::client::{self, EventOptions, RawEvent};
 use crate::text::bounded;
-use crate::{Browser, Error, ErrorKind, Result, Session};
+use crate::{Browser, Result};
 
 pub(super) type SharedLog = Arc<watch::Sender<DownloadLog>>;
 
 /// Dropping it ends the session, and with that any folder that it has set.
 pub(super) struct Listener {
-    session: Session,
+    browser: BrowserSession,
     log: SharedLog,
     pump: AbortHandle,
 }
 
 impl Listener {
     pub(super) async fn start(browser: &Browser, log: SharedLog) -> Result<Self> {
-        let attached = browser.session().send(target::AttachToBrowserTarget::new()).await?;
-        let ended =
-            || Error::new(ErrorKind::Client(client::ErrorKind::Detached), "the session ended");
-        let session = browser.session().child(&attached.session_id).ok_or_else(ended)?;
+        let browser = BrowserSession::open(browser).await?;
+        let session = browser.session();
         let methods = [DownloadWillBegin::METHOD, DownloadProgress::METHOD, TargetCreated::METHOD];
         #[expect(clippy::disallowed_methods, reason = "`take` gives each its generated type")]
         let mut events = session.raw_events(EventOptions::new().only(methods).lossless(true));
@@ -46,19 +45,19 @@ impl Listener {
                 }
             }
         });
-        let listener = Self { session, log: own, pump: pump.abort_handle() };
+        let listener = Self { browser, log: own, pump: pump.abort_handle() };
         let pages = vec![target::FilterEntry::new().r#type("page")];
-        listener.session.send(target::SetDiscoverTargets::new(true).filter(pages)).await?;
+        listener.browser.session().send(target::SetDiscoverTargets::new(true).filter(pages)).await?;
         Ok(listener)
     }
 
     /// Chrome tells of downloads, in every context, only once a client has set their behaviour in
     /// some context. So that none of the user's is touched, this sets it in one that is then closed.
     pub(super) async fn hear_without_changes(&self) -> Result<()> {
-        let browser = self.session.browser();
+        let browser = self.browser.session().browser();
         let context = browser.new_context().await?;
         let command = SetDownloadBehavior::new(Behavior::Default).events_enabled(true);
-        let set = self.session.send(command.browser_context_id(context.as_str())).await;
+        let set = self.browser.session().send(command.browser_context_id(context.as_str())).await;
         browser.close_context(&context).await?;
         Ok(set.map(drop)?)
     }
@@ -70,16 +69,13 @@ impl Listener {
             .download_path(folder.to_string_lossy())
             .events_enabled(true);
         command.browser_context_id = context;
-        Ok(self.session.send(command).await.map(drop)?)
+        Ok(self.browser.session().send(command).await.map(drop)?)
     }
 }
 
 impl Drop for Listener {
     fn drop(&mut self) {
         self.pump.abort();
-        let detach =
-            target::DetachFromTarget::new().session_id(self.session.id().unwrap_or_default());
-        self.session.browser().session().send(detach).forget();
     }
 }
 

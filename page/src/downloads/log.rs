@@ -61,6 +61,13 @@ impl DownloadLog {
         Some(entry.download.clone())
     }
 
+    /// The first to have ended after `since`, and when it did.
+    pub(crate) fn ended_after(&self, tab: &str, since: Moment) -> Option<(Download, Moment)> {
+        let ended = self.entries.iter().filter(|one| one.belongs_to(tab) && one.ended_at > Some(since));
+        let first = ended.min_by_key(|entry| entry.ended_at)?;
+        Some((first.download.clone(), first.ended_at?))
+    }
+
     pub(super) fn of_followed_tabs(&self) -> Vec<Download> {
         let followed = self.entries.iter().filter(|entry| entry.is_followed);
         followed.map(|entry| entry.download.clone()).collect()

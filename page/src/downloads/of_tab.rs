@@ -2,11 +2,14 @@
 #![expect(deprecated, reason = "only a tab's own events tell which frames are its own")]
 
 use std::path::PathBuf;
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use tokio::sync::OnceCell;
+use futures::future::{Either, select};
+use futures::{StreamExt, stream};
+use tokio::sync::{OnceCell, watch};
 use tokio::time::timeout;
 
 use super::log::Moment;
@@ -15,7 +18,7 @@ use crate::cdp::page::{DownloadProgress, DownloadProgressState, DownloadWillBegi
 use crate::context::Context;
 use crate::text::bounded;
 use crate::{Download, DownloadState};
-use crate::{Error, ErrorKind, Result, Session};
+use crate::{Error, ErrorKind, Result, Session, Updates};
 
 pub(crate) struct Downloads {
     watcher: Arc<DownloadWatcher>,
@@ -24,6 +27,7 @@ pub(crate) struct Downloads {
     folder: Option<PathBuf>,
     has_set_folder: OnceCell<()>,
     last_action: AtomicU64,
+    has_closed: watch::Sender<bool>,
 }
 
 impl Downloads {
@@ -39,6 +43,7 @@ impl Downloads {
             folder,
             has_set_folder,
             last_action: 0.into(),
+            has_closed: watch::Sender::new(false),
         }
     }
 
@@ -102,6 +107,24 @@ impl Downloads {
                 format!("after {patience:.1?}, no download had ended; {seen}"),
             )
         })
+    }
+
+    pub(crate) fn subscribe(&self) -> Updates<Download> {
+        let start = (self.watcher.clone(), self.tab.clone(), self.now(), self.has_closed.subscribe());
+        let ended = stream::unfold(start, |(watcher, tab, since, mut has_closed)| async move {
+            let (download, moment) = {
+                let next = pin!(watcher.until(|log| log.ended_after(&tab, since)));
+                let closed = pin!(has_closed.wait_for(|has_closed| *has_closed));
+                let Either::Left((found, _)) = select(next, closed).await else { return None };
+                found
+            };
+            Some((download, (watcher, tab, moment, has_closed)))
+        });
+        Updates::new(ended.map(Ok))
+    }
+
+    pub(crate) fn note_tab_closed(&self) {
+        self.has_closed.send_replace(true);
     }
 
     pub(crate) fn note_beginning(&self, event: DownloadWillBegin) {

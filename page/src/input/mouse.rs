@@ -41,6 +41,7 @@ pub struct Click {
     count: Option<u32>,
     modifiers: Vec<Modifier>,
     hold: Duration,
+    position: Option<Point>,
 }
 
 impl Click {
@@ -73,7 +74,21 @@ impl Click {
         self
     }
 
+    /// Where in the element to click, in CSS pixels from the top left corner inside its border.
+    /// Whatever part of the element lies there gets the click.
+    pub fn position(mut self, x: f64, y: f64) -> Self {
+        self.position = Some((x, y));
+        self
+    }
+
+    pub(crate) fn offset(&self) -> Option<Point> {
+        self.position
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
+        if self.position.is_some_and(|(x, y)| !(x + y).is_finite()) {
+            return Err(Error::invalid("a click's position must be two finite numbers"));
+        }
         if (1..=MAX_CLICKS).contains(&self.clicks()) && self.hold <= MAX_HOLD {
             return Ok(());
         }

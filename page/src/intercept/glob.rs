@@ -5,7 +5,9 @@ use regex_lite::Regex;
 use crate::snapshot::quote;
 use crate::{Error, Result};
 
-/// `*` stands for anything but a slash, `**` for anything, and `{a,b}` for either.
+const ANY_FOLDERS: &str = "(?:.*/)?";
+
+/// [`Route`](crate::Route) describes the syntax.
 pub(crate) struct Glob(Regex);
 
 impl Glob {
@@ -16,7 +18,11 @@ impl Glob {
         while let Some(character) = characters.next() {
             open_braces += i32::from(character == '{') - i32::from(character == '}');
             match character {
-                '*' if characters.next_if_eq(&'*').is_some() => regex.push_str(".*"),
+                '*' if characters.next_if_eq(&'*').is_some() => {
+                    let follows_slash = regex.ends_with('/') || regex.ends_with(ANY_FOLDERS);
+                    let is_folders = follows_slash && characters.next_if_eq(&'/').is_some();
+                    regex.push_str(if is_folders { ANY_FOLDERS } else { ".*" });
+                }
                 '*' => regex.push_str("[^/]*"),
                 '{' => regex.push_str("(?:"),
                 '}' => regex.push(')'),
@@ -46,6 +52,10 @@ mod tests {
             ("**/find?q=*", "https://a.test/find?q=1", true),
             ("**/find?q=*", "https://a.test/findxq=1", false),
             ("**stock**", "https://a.test/missing/stock?x=/1", true),
+            ("https://a.test/**/user", "https://a.test/user", true),
+            ("https://a.test/**/user", "https://a.test/v1/x/user", true),
+            ("https://a.test/**/user", "https://a.test/superuser", false),
+            ("**/api/**/**/*.json", "https://a.test/api/a.json", true),
             ("**", "https://a.test/", true),
         ] {
             assert_eq!(

@@ -1,6 +1,10 @@
 //! Blocks, fulfils or changes requests.
 
+pub(crate) mod action;
+pub(crate) mod answer;
+mod cors;
 pub(crate) mod glob;
+pub(crate) mod headers;
 pub(crate) mod interceptor;
 pub(crate) mod route;
 pub(crate) mod rules;

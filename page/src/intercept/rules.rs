@@ -1,4 +1,4 @@
-//! Decides what becomes of a request: first the filter, and then the latest route that matches.
+//! A filter, and the routes for the requests that it lets through.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
@@ -17,12 +17,6 @@ pub(crate) struct RequestFilter {
 pub(crate) struct Rules {
     filter: Option<RequestFilter>,
     routes: Mutex<Vec<(Glob, Arc<Route>)>>,
-}
-
-pub(super) enum Decision {
-    Pass,
-    Block,
-    Follow(Arc<Route>),
 }
 
 impl RequestFilter {
@@ -57,15 +51,15 @@ impl Rules {
 
     /// How the addresses begin that must be seen, if any must.
     pub(crate) fn prefix(&self) -> Option<&str> {
-        if lock(&self.routes).is_empty() { Some(&self.filter.as_ref()?.prefix) } else { Some("") }
+        if self.has_routes() { Some("") } else { Some(&self.filter.as_ref()?.prefix) }
     }
 
     pub(crate) fn add(&self, route: Route) -> Result<()> {
-        route.validate()?;
+        route.action().validate()?;
         let glob = Glob::new(route.pattern())?;
         let mut routes = lock(&self.routes);
         if routes.len() >= MAX_ROUTES {
-            return Err(Error::invalid(format!("a page takes {MAX_ROUTES} routes; remove some")));
+            return Err(Error::invalid(format!("a page or context takes {MAX_ROUTES} routes; remove some")));
         }
         routes.push((glob, Arc::new(route)));
         Ok(())
@@ -75,19 +69,26 @@ impl Rules {
     pub(crate) fn remove(&self, pattern: Option<&str>) -> usize {
         let matches =
             |route: &Route| pattern.is_none_or(|pattern| pattern.trim() == route.pattern());
-        lock(&self.routes).extract_if(.., |(_, route)| matches(route)).count()
+        // A closure may hold a page, which must be dropped with no lock held.
+        let removed = Vec::from_iter(lock(&self.routes).extract_if(.., |(_, route)| matches(route)));
+        removed.len()
     }
 
     pub(crate) fn routes(&self) -> Vec<Route> {
         lock(&self.routes).iter().map(|(_, route)| Route::clone(route)).collect()
     }
 
-    pub(super) fn decide(&self, url: &str) -> Decision {
-        if self.filter.as_ref().is_some_and(|filter| filter.refuses(url)) {
-            return Decision::Block;
-        }
+    pub(crate) fn has_routes(&self) -> bool {
+        !lock(&self.routes).is_empty()
+    }
+
+    pub(super) fn refuses(&self, url: &str) -> bool {
+        self.filter.as_ref().is_some_and(|filter| filter.refuses(url))
+    }
+
+    /// Oldest first.
+    pub(super) fn matching(&self, url: &str) -> Vec<Arc<Route>> {
         let routes = lock(&self.routes);
-        let latest = routes.iter().rfind(|(glob, _)| glob.matches(url));
-        latest.map_or(Decision::Pass, |(_, route)| Decision::Follow(route.clone()))
+        routes.iter().filter(|(glob, _)| glob.matches(url)).map(|(_, route)| route.clone()).collect()
     }
 }

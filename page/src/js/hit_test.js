@@ -33,6 +33,7 @@ import { isPartOfWidget, onlyCatchesKeys, widgetBoxes } from "./widget.js";
  * @property {boolean} still
  * @property {"pointer" | "thumb" | "keys" | "sight"} reach
  * @property {ScrollLogicalPosition | null} scroll
+ * @property {[number, number] | null} position
  */
 
 const THUMB_PX = 16;
@@ -258,12 +259,47 @@ export function viewAround(element) {
 }
 
 /**
+ * Tries the one point that the caller has chosen. In a large element it may be far from the middle.
+ * @param {Element} element
+ * @param {[number, number]} position
+ * @param {boolean} mustScroll
+ * @returns {Point | Problem}
+ */
+function hitPosition(element, [right, down], mustScroll) {
+  const pointNow = () => {
+    const box = element.getBoundingClientRect();
+    const x = box.left + element.clientLeft + right;
+    const y = box.top + element.clientTop + down;
+    const isInside = x >= box.left && x < box.right && y >= box.top && y < box.bottom;
+    // Rounding must not carry it off an edge that lies between two pixels.
+    const whole = (/** @type {number} */ at, /** @type {number} */ edge) => Math.max(Math.floor(at), Math.ceil(edge));
+    return { x: whole(x, box.left), y: whole(y, box.top), isInside };
+  };
+  if (!pointNow().isInside) return { problem: "beside" };
+  const before = placeOf(element);
+  const scrollers = mustScroll ? lineage(element).slice(1) : [];
+  if (mustScroll) element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  for (const part of scrollers) {
+    const isPage = part === document.scrollingElement;
+    if (!isPage && !/auto|scroll/.test(styleOf(part).overflow)) continue;
+    const view = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : part.getBoundingClientRect();
+    const { x, y } = pointNow();
+    const left = x - view.left - view.width / 2;
+    part.scrollBy({ left, top: y - view.top - view.height / 2, behavior: "instant" });
+  }
+  const { x, y } = pointNow();
+  const hit = hitAt(element, x, y);
+  if (!hit || !reachesDirectly(element, hit)) return obstacle(element, hit);
+  return { x, y, width: innerWidth, height: innerHeight, hasScrolled: placeOf(element) !== before };
+}
+
+/**
  * @param {Node} node
  * @param {Actionability} needs
  * @returns {Point | Problem}
  */
 export function hitTest(node, needs) {
-  const { enabled, still, reach, scroll } = needs;
+  const { enabled, still, reach, scroll, position } = needs;
   const element = elementOf(node);
   if (!node.isConnected) return { problem: "gone" };
   if (element instanceof HTMLOptionElement && !element.checkVisibility())
@@ -280,6 +316,7 @@ export function hitTest(node, needs) {
   if (!surfaces[0]) return { problem: "hidden" };
   if (enabled && isDisabled(element)) return { problem: "disabled" };
   if (still && isMoving(node)) return { problem: "moving" };
+  if (position) return hitPosition(element, position, scroll !== null);
   const tryAll = () => {
     const results = surfaces.map((surface) => findPoint(element, surface, reach));
     return results.find((result) => !("problem" in result)) ?? results[0] ?? { problem: "hidden" };

@@ -12,6 +12,7 @@ impl fmt::Display for Step {
             Self::Ref(reference) => write!(f, "{reference}"),
             Self::Element(_) => f.write_str("the element"),
             Self::Invalid(text, _) => f.write_str(&printable(text)),
+            Self::Has(inner) => write!(f, "has={}", Value::from(chain(inner))),
             Self::Nth(index) => write!(f, "nth={index}"),
             Self::FromEnd(back) => write!(f, "nth=-{back}"),
             Self::Role { role, name, is_named: true, filters }
@@ -45,6 +46,10 @@ impl fmt::Display for Step {
             }
         }
     }
+}
+
+pub(super) fn chain(steps: &[Step]) -> String {
+    Vec::from_iter(steps.iter().map(Step::to_string)).join(" >> ")
 }
 
 fn printable(text: &str) -> String {

@@ -98,6 +98,36 @@ impl Locator {
         self
     }
 
+    /// Keeps the matches that show this text somewhere inside.
+    pub fn has_text(mut self, text: impl Into<String>) -> Self {
+        self.0.push(Step::Query(By::HasText, Text::part(text)));
+        self
+    }
+
+    /// Keeps the matches that hold a match of `inner`.
+    ///
+    /// ```
+    /// use axref_page::{Locator, Role};
+    ///
+    /// let unpaid = Locator::role(Role::Row).has(Locator::role(Role::Button).name("Pay")).last();
+    /// assert_eq!(Locator::from(&unpaid.to_string()), unpaid);
+    /// ```
+    pub fn has(mut self, inner: impl Into<Self>) -> Self {
+        self.0.push(Step::Has(inner.into().0));
+        self
+    }
+
+    /// Picks the first of the matches.
+    pub fn first(self) -> Self {
+        self.nth(0)
+    }
+
+    /// Picks the last of the matches.
+    pub fn last(mut self) -> Self {
+        self.0.push(Step::FromEnd(1));
+        self
+    }
+
     /// Picks one of the matches, counting from 0.
     pub fn nth(mut self, index: usize) -> Self {
         self.0.push(Step::Nth(index));
@@ -107,7 +137,7 @@ impl Locator {
 
 impl fmt::Display for Locator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(Step::to_string).collect::<Vec<_>>().join(" >> "))
+        f.write_str(&display::chain(&self.0))
     }
 }
 

@@ -6,6 +6,7 @@ use regex_lite::Regex;
 
 use super::literal::{self, REGEX, STRING, pattern};
 use super::step::{By, Filter, Matching, PREFIXES, Step, Text};
+use crate::client::serde_json;
 
 const ROLE_FORM: &str =
     r#"role= takes an ARIA role, with [name="…"], [level=2] or a state such as [checked]"#;
@@ -39,6 +40,10 @@ fn prefixed(text: &str) -> Option<Step> {
     let invalid = |why| Step::Invalid(text.to_owned(), why);
     if prefix == "role" {
         return Some(role(value).unwrap_or_else(|| invalid(ROLE_FORM)));
+    }
+    if prefix == "has" {
+        let inner = serde_json::from_str::<String>(value).ok().map(|inner| Step::Has(steps(&inner)));
+        return Some(inner.unwrap_or_else(|| invalid("has= takes a locator in double quotes")));
     }
     if prefix == "nth" {
         return Some(

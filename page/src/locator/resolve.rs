@@ -1,6 +1,7 @@
 //! From a locator to its elements.
 
-use futures::future::{join_all, try_join_all};
+use futures::FutureExt;
+use futures::future::{BoxFuture, join_all, try_join_all};
 
 use super::step::{By, Filter, Matching, Step, Text};
 use super::{Locator, literal};
@@ -17,6 +18,7 @@ axref_snapshot::entries! {
     PAGE_SCRIPT:
     /// The value says whether the selector, path or regular expression was valid.
     fn locate(by: By, wanted: &str, matching: Matching) -> WithNodes<bool> = locate;
+    fn ancestry() -> WithNodes<()> = ancestry;
     fn describe() -> String = describe;
 }
 
@@ -52,6 +54,10 @@ pub(crate) async fn all(tab: &Tab, target: &Locator) -> Result<Vec<Element>> {
     elements(tab, matches(tab, target).await?).await
 }
 
+pub(crate) async fn count(tab: &Tab, target: &Locator) -> Result<usize> {
+    Ok(matches(tab, target).await?.len())
+}
+
 /// The document inside a frame, and any other element itself.
 pub(crate) async fn contents(tab: &Tab, element: Element) -> Result<Element> {
     if element.run(script::is_frame()).await? {
@@ -71,8 +77,12 @@ async fn elements(tab: &Tab, matches: Vec<Match>) -> Result<Vec<Element>> {
 }
 
 async fn matches(tab: &Tab, target: &Locator) -> Result<Vec<Match>> {
-    let mut found: Option<Vec<Match>> = None;
-    for step in &target.0 {
+    follow(tab, target, &target.0, None).await
+}
+
+/// Takes `steps`, which are all or a part of `target`, from the matches so far.
+async fn follow(tab: &Tab, target: &Locator, steps: &[Step], mut found: Option<Vec<Match>>) -> Result<Vec<Match>> {
+    for step in steps {
         found = Some(match step {
             Step::Ref(reference) => {
                 vec![Match::Element(tab.snapshotter().resolve(*reference).await?)]
@@ -82,6 +92,7 @@ async fn matches(tab: &Tab, target: &Locator) -> Result<Vec<Match>> {
                 vec![Match::Element(element.clone())]
             }
             Step::Invalid(_, why) => return Err(Error::invalid(format!("in {target}, {why}"))),
+            Step::Has(inner) => holding(tab, target, found.unwrap_or_default(), inner).await?,
             Step::Nth(index) => found.into_iter().flatten().skip(*index).take(1).collect(),
             Step::FromEnd(back) => {
                 found.unwrap_or_default().into_iter().rev().skip(back - 1).take(1).collect()
@@ -111,6 +122,40 @@ async fn matches(tab: &Tab, target: &Locator) -> Result<Vec<Match>> {
         });
     }
     Ok(found.unwrap_or_default())
+}
+
+/// Those of `outer` that hold a match of `inner`.
+fn holding<'a>(tab: &'a Tab, target: &'a Locator, outer: Vec<Match>, inner: &'a [Step]) -> BoxFuture<'a, Result<Vec<Match>>> {
+    async move {
+        let outer = elements(tab, outer).await?;
+        // These match the same wherever they are looked for, and a role costs a snapshot each time.
+        let holds = if matches!(inner, [Step::Role { .. }] | [Step::Ref(_) | Step::Element(_), ..]) {
+            let held = elements(tab, follow(tab, target, inner, None).await?).await?;
+            let holders = try_join_all(held.into_iter().map(ancestors)).await?.concat();
+            outer.iter().map(|one| holders.contains(one)).collect()
+        } else {
+            let holds_any = |one: &Element| {
+                let scope = vec![Match::Element(one.clone())];
+                follow(tab, target, inner, Some(scope)).map(|found| found.map(|found| !found.is_empty()))
+            };
+            try_join_all(outer.iter().map(holds_any)).await?
+        };
+        let kept = outer.into_iter().zip(holds).filter(|(_, holds)| *holds);
+        Ok(kept.map(|(element, _)| Match::Element(element)).collect())
+    }
+    .boxed()
+}
+
+/// The elements around one, out through its frames.
+async fn ancestors(element: Element) -> Result<Vec<Element>> {
+    let mut all = Vec::new();
+    let mut next = Some(element.clone());
+    while let Some(inner) = next {
+        all.extend(inner.find(ancestry()).await?.1);
+        next = inner.frame_owner().await?;
+    }
+    all.retain(|one| *one != element);
+    Ok(all)
 }
 
 /// Input goes to an element's own tab, where this page would see nothing of what follows.

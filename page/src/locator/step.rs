@@ -16,6 +16,8 @@ pub(super) enum Step {
         filters: Vec<Filter>,
     },
     Query(By, Text),
+    /// It keeps those of the matches so far that hold a match of these steps.
+    Has(Vec<Step>),
     Nth(usize),
     /// 1 is the last.
     FromEnd(usize),

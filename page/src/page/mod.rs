@@ -1,16 +1,20 @@
 //! The facade. Each method hands its work to the module that owns it.
 
 mod acting;
+mod elements;
 mod reading;
 mod setting;
+mod watching;
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
+use crate::cdp::page::BringToFront;
 use crate::navigate::{Destination, navigate};
 use crate::snapshot::Snapshotter;
 use crate::tab::Tab;
-use crate::{Location, PageOptions, Result, Session, location, to_url};
+use crate::{Location, PageOptions, Result, Session, content, location, to_url};
 
 /// One tab, to read and to act on. Clones share it, and take turns action by action.
 ///
@@ -36,6 +40,7 @@ impl fmt::Debug for Page {
 
 impl Page {
     /// Starts to follow a tab's dialogs, console and requests. It does not bring the tab forward.
+    /// It keeps `tab` attached, so that what you have set through that stays in force.
     pub async fn new(tab: Session) -> Result<Self> {
         Self::with_options(tab, PageOptions::new()).await
     }
@@ -45,7 +50,21 @@ impl Page {
         Ok(Self(Arc::new(Tab::open(tab, options).await?)))
     }
 
-    /// The page's own session, for commands that this crate does not wrap.
+    /// A handle to the same page whose calls have another deadline, in place of the action,
+    /// navigation and command timeouts.
+    ///
+    /// ```no_run
+    /// # async fn run(page: axref_page::Page) -> axref_page::Result<()> {
+    /// page.with_timeout(std::time::Duration::from_secs(60)).click("text=Download report").await?;
+    /// # Ok(()) }
+    /// ```
+    #[must_use]
+    pub fn with_timeout(&self, timeout: Duration) -> Self {
+        Self(Arc::new(self.0.with_timeout(timeout)))
+    }
+
+    /// The page's own session, for commands that this crate does not wrap. Routes and settings do
+    /// not use it, so its `Fetch` domain is yours.
     pub fn session(&self) -> &Session {
         self.0.session()
     }
@@ -75,6 +94,32 @@ impl Page {
     /// Goes one step forward in the tab's history.
     pub async fn forward(&self) -> Result<Location> {
         self.go(Destination::History(1)).await
+    }
+
+    /// Replaces the document's HTML, and waits as [`goto`](Self::goto) does. The address stays.
+    pub async fn set_content(&self, html: &str) -> Result<()> {
+        content::replace(&self.0, html).await
+    }
+
+    /// Makes this the tab that its window shows.
+    pub async fn bring_to_front(&self) -> Result<()> {
+        let activate = async { Ok(self.session().send(BringToFront::new()).await.map(drop)?) };
+        self.0.run_behind_dialog(&self.0.call_progress("the tab to come forward"), activate).await
+    }
+
+    /// Closes the tab without asking its page, and returns when it is gone. One that is closed
+    /// already is no error.
+    pub async fn close(&self) -> Result<()> {
+        let session = self.session();
+        let Some(tab) = session.target_id() else { return Ok(()) };
+        let close = async {
+            match session.browser().close_tab(tab).await {
+                Err(error) if !error.is_gone() => return Err(error.into()),
+                _ => session.ended().await,
+            };
+            Ok(())
+        };
+        self.0.run_behind_dialog(&self.0.call_progress("the tab to close"), close).await
     }
 
     /// Where the tab is now. It answers behind a dialog too.

@@ -6,14 +6,9 @@ use serde::de::DeserializeOwned;
 
 use super::Page;
 use crate::action::pipeline::Action;
-use crate::action::{fill, toggle};
 use crate::client::Value;
 use crate::evaluate::{self, Wanted};
-use crate::locator::resolve;
-use crate::{
-    Condition, ConsoleMessage, Dialog, Download, Element, FileChooser, Locator, Request, Result,
-    ScreenshotOptions, Snapshot, View, response_body, screenshot, wait,
-};
+use crate::{Condition, Element, Locator, PdfOptions, Result, ScreenshotOptions, Snapshot, View, content, pdf, screenshot, wait};
 
 impl Page {
     /// The whole page as it is now. The next action's diff starts from it.
@@ -45,51 +40,14 @@ impl Page {
         self.0.move_baseline(shown);
     }
 
-    /// The one element that `target` matches now. It does not wait.
-    pub async fn locate(&self, target: impl Into<Locator>) -> Result<Element> {
-        let target = target.into();
-        self.0
-            .run(&self.0.action_progress(target.to_string()), resolve::only(&self.0, &target))
-            .await
+    /// The HTML of the top document as it is now. Nothing in it is masked.
+    pub async fn content(&self) -> Result<String> {
+        self.0.run(&self.0.call_progress("the page's HTML"), content::read(&self.0)).await
     }
 
-    /// Every element that `target` matches now.
-    pub async fn locate_all(&self, target: impl Into<Locator>) -> Result<Vec<Element>> {
-        let target = target.into();
-        self.0
-            .run(&self.0.action_progress(target.to_string()), resolve::all(&self.0, &target))
-            .await
-    }
-
-    /// What a field holds: its text, or the labels of a `<select>`'s chosen options, joined by
-    /// commas. A password is returned as it is.
-    pub async fn value(&self, target: impl Into<Locator>) -> Result<String> {
-        let target = target.into();
-        self.0.run(&self.0.action_progress(target.to_string()), fill::value(&self.0, &target)).await
-    }
-
-    /// Whether a checkbox, radio button or switch is on.
-    pub async fn is_checked(&self, target: impl Into<Locator>) -> Result<bool> {
-        let target = target.into();
-        self.0
-            .run(&self.0.action_progress(target.to_string()), toggle::is_checked(&self.0, &target))
-            .await
-    }
-
-    /// Waits until a condition holds, across navigations.
+    /// Waits until a condition holds, across navigations. However short the timeout, it is checked once.
     pub async fn wait_for(&self, condition: Condition, timeout: Duration) -> Result<()> {
         wait::wait_for(&self.0, &condition, timeout).await
-    }
-
-    /// Waits for a download of this tab or its popups to complete or fail. One that has ended since
-    /// the last action began counts too, and each is returned once.
-    pub async fn wait_for_download(&self, timeout: Duration) -> Result<Download> {
-        Ok(self.0.shown(self.0.downloads().next_ended(timeout).await?))
-    }
-
-    /// The downloads of this tab and its popups, oldest first.
-    pub fn downloads(&self) -> Vec<Download> {
-        self.0.shown(self.0.downloads().since(0))
     }
 
     /// Calls a JavaScript function with JSON arguments, and awaits its result. A plain expression
@@ -143,42 +101,12 @@ impl Page {
 
     /// Prints the page to a PDF, with its backgrounds.
     pub async fn pdf(&self) -> Result<Vec<u8>> {
-        self.0.run(&self.0.call_progress("the PDF"), screenshot::print(&self.0)).await
+        self.pdf_with(&PdfOptions::new()).await
     }
 
-    /// The dialog that blocks the page, if one does. Until it is answered, calls that need the page
-    /// fail at once.
-    pub fn dialog(&self) -> Option<Dialog> {
-        self.0.monitor().state().prompts().dialog().cloned()
-    }
-
-    /// The file chooser that an action opened, until it is answered or the page navigates.
-    pub fn file_chooser(&self) -> Option<FileChooser> {
-        self.0.monitor().state().prompts().chooser_since(0).map(|chooser| chooser.request)
-    }
-
-    /// The latest 1,000 console messages and uncaught errors, oldest first, from all frames.
-    pub fn console(&self) -> Vec<ConsoleMessage> {
-        let messages = self.0.monitor().state().console().messages();
-        self.0.shown(messages)
-    }
-
-    /// The latest 1,000 requests, oldest first, from all frames.
-    pub fn requests(&self) -> Vec<Request> {
-        let requests = self.0.monitor().state().network().requests();
-        self.0.shown(requests)
-    }
-
-    /// The body of a response, fetched from the browser while it still holds it. Nothing in it is
-    /// masked; see [`mask_secrets`](Self::mask_secrets).
-    pub async fn response_body(&self, request: &Request) -> Result<Vec<u8>> {
-        let progress = self.0.call_progress("the body of a response");
-        self.0.run(&progress, response_body::fetch(&self.0, request.number)).await
-    }
-
-    /// Masks the credentials in a body as the request log does, before it goes to a log or a model.
-    pub fn mask_secrets(&self, body: &str) -> String {
-        self.0.redactor().body(body)
+    /// Prints with a paper size, margins and the like.
+    pub async fn pdf_with(&self, options: &PdfOptions) -> Result<Vec<u8>> {
+        self.0.run(&self.0.call_progress("the PDF"), pdf::print(&self.0, options)).await
     }
 
     async fn call<T: DeserializeOwned>(

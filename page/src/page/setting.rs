@@ -1,55 +1,62 @@
-//! The methods for routes, emulation, cookies and storage.
+//! The methods for settings, routes, cookies and storage.
 
 use super::Page;
-use crate::state::settings::Setting;
-use crate::{Cookie, Result, Route, StorageState, cookie, emulation, storage};
-
-fn keyword(text: &str) -> String {
-    text.trim().to_ascii_lowercase()
-}
+use crate::{Cookie, Error, ErrorKind, Result, Route, Settings, StorageOptions, StorageState, configure, cookie, storage};
 
 impl Page {
-    /// Adds a route, for all frames. Where several match, the latest wins.
+    /// Adds settings for the tab and its frames, over those of its context. From now on, the popups
+    /// that it opens get its settings too. If the browser refuses one, none of these is kept.
+    pub async fn configure(&self, settings: &Settings) -> Result<()> {
+        configure::with_popups(&self.0, settings).await
+    }
+
+    /// Undoes the page's settings, but for a size from [`set_viewport`](Self::set_viewport).
+    pub async fn clear_settings(&self) -> Result<()> {
+        let progress = self.0.setting_progress();
+        self.0.run(&progress, self.0.overrides().clear(&progress)).await
+    }
+
+    /// Adds a route, for all frames. Where several match, the latest wins. For popups, add it to the
+    /// [context](crate::BrowserContext::route).
     pub async fn route(&self, route: Route) -> Result<()> {
-        self.0.rules().add(route)?;
-        emulation::sync_routes(&self.0).await
+        let progress = self.0.setting_progress();
+        self.0.run(&progress, self.0.overrides().route(route, &progress)).await
     }
 
     /// Removes the routes with this pattern, or all of them, and says how many there were.
     pub async fn unroute(&self, pattern: Option<&str>) -> Result<usize> {
-        let removed = self.0.rules().remove(pattern);
-        emulation::sync_routes(&self.0).await.map(|()| removed)
+        let progress = self.0.setting_progress();
+        self.0.run(&progress, self.0.overrides().unroute(pattern, &progress)).await
     }
 
     /// The routes, oldest first.
     pub fn routes(&self) -> Vec<Route> {
-        self.0.rules().routes()
+        self.0.overrides().routes()
     }
 
     /// Cuts the tab off from the network, or connects it again.
     pub async fn set_offline(&self, offline: bool) -> Result<()> {
-        emulation::change(&self.0, Setting::Offline(offline)).await
+        configure::tab_alone(&self.0, &Settings::new().offline(offline)).await
     }
 
     /// Sets the size of the viewport, in CSS pixels. The window is left as it is.
     pub async fn set_viewport(&self, width: u32, height: u32) -> Result<()> {
-        emulation::set_viewport(&self.0, width, height).await
+        configure::viewport(&self.0, width, height).await
     }
 
     /// Sets the user agent that scripts and servers see.
     pub async fn set_user_agent(&self, user_agent: &str) -> Result<()> {
-        emulation::change(&self.0, Setting::UserAgent(user_agent.trim().to_owned())).await
+        configure::tab_alone(&self.0, &Settings::new().user_agent(user_agent)).await
     }
 
     /// Sets a CSS media feature, such as `prefers-color-scheme` to `dark`. `None` resets it.
     pub async fn emulate_media_feature(&self, name: &str, value: Option<&str>) -> Result<()> {
-        emulation::change(&self.0, Setting::MediaFeature(keyword(name), value.map(keyword))).await
+        configure::tab_alone(&self.0, &Settings::new().media_feature(name, value.unwrap_or_default())).await
     }
 
     /// Sets the CSS media type, `screen` or `print`. `None` resets it.
     pub async fn emulate_media_type(&self, media_type: Option<&str>) -> Result<()> {
-        emulation::change(&self.0, Setting::MediaType(keyword(media_type.unwrap_or_default())))
-            .await
+        configure::tab_alone(&self.0, &Settings::new().media_type(media_type.unwrap_or_default())).await
     }
 
     /// Every cookie of the tab's browser context.
@@ -73,14 +80,30 @@ impl Page {
     /// The context's cookies, and the local storage of each origin that this page has shown. In an
     /// incognito window or a second profile, that is only the origin that it shows now.
     pub async fn storage_state(&self) -> Result<StorageState> {
-        let progress = self.0.call_progress("the storage state");
-        self.0.run_behind_dialog(&progress, storage::save(&self.0, &progress)).await
+        self.storage_state_with(&StorageOptions::new()).await
     }
 
-    /// Sets the state's cookies, and replaces the local storage of its origins. Other cookies and
-    /// origins are left as they are.
-    pub async fn load_storage_state(&self, state: &StorageState) -> Result<()> {
+    /// Like [`storage_state`](Self::storage_state), with IndexedDB if you ask.
+    pub async fn storage_state_with(&self, options: &StorageOptions) -> Result<StorageState> {
+        let progress = self.0.call_progress("the storage state");
+        self.0.run_behind_dialog(&progress, storage::save(&self.0, &progress, options)).await
+    }
+
+    /// Sets the state's cookies, and replaces the local storage and the databases that it holds.
+    /// All else is left as it is. Cookies that the browser refuses are skipped, and returned.
+    pub async fn restore_storage_state(&self, state: &StorageState) -> Result<Vec<Cookie>> {
         let progress = self.0.call_progress("the cookies to be set");
         self.0.run_behind_dialog(&progress, storage::load(&self.0, &progress, state)).await
+    }
+
+    /// Like [`restore_storage_state`](Self::restore_storage_state), but once all else is loaded, a
+    /// refused cookie is an error that names it.
+    pub async fn load_storage_state(&self, state: &StorageState) -> Result<()> {
+        let refused = self.restore_storage_state(state).await?;
+        if refused.is_empty() {
+            return Ok(());
+        }
+        let message = format!("{}. All else was loaded", cookie::describe_refusal(&refused));
+        Err(Error::new(ErrorKind::Refused, message))
     }
 }

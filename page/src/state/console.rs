@@ -11,23 +11,27 @@ use crate::cdp::runtime::{
 use crate::client::Value;
 use crate::redact::{mask_member, mask_named};
 use crate::text::bounded;
+use crate::updates::{Publisher, Updates};
 use crate::{ConsoleMessage, Level, Session, client};
 
 const MESSAGES_KEPT: usize = 1000;
 const ERRORS_REPORTED: usize = 5;
 
 #[derive(Default)]
-pub(crate) struct ConsoleLog(VecDeque<(Tick, ConsoleMessage)>);
+pub(crate) struct ConsoleLog {
+    kept: VecDeque<(Tick, ConsoleMessage)>,
+    streams: Publisher<ConsoleMessage>,
+}
 
 impl ConsoleLog {
     pub(crate) fn messages(&self) -> Vec<ConsoleMessage> {
-        self.0.iter().map(|(_, message)| message.clone()).collect()
+        self.kept.iter().map(|(_, message)| message.clone()).collect()
     }
 
     /// The first few that differ. The browser asks for an icon by itself, whatever was done.
     pub(crate) fn errors_since(&self, since: Tick) -> Vec<ConsoleMessage> {
         let mut errors: Vec<ConsoleMessage> = Vec::new();
-        for (_, message) in self.0.iter().skip_while(|(at, _)| *at <= since) {
+        for (_, message) in self.kept.iter().skip_while(|(at, _)| *at <= since) {
             let is_new = errors.iter().all(|known| known.text != message.text);
             let is_error = message.level == Level::Error && !message.url.ends_with("/favicon.ico");
             if is_error && is_new && errors.len() < ERRORS_REPORTED {
@@ -37,8 +41,16 @@ impl ConsoleLog {
         errors
     }
 
+    pub(super) fn subscribe(&mut self) -> Updates<ConsoleMessage> {
+        self.streams.subscribe()
+    }
+
+    pub(super) fn end(&mut self) {
+        self.streams.end();
+    }
+
     pub(super) fn begin_document(&mut self) {
-        self.0.iter_mut().for_each(|(_, message)| message.is_current = false);
+        self.kept.iter_mut().for_each(|(_, message)| message.is_current = false);
     }
 
     pub(super) fn add_call(
@@ -114,19 +126,18 @@ impl ConsoleLog {
 
     /// Chrome counts lines from 0.
     fn add(&mut self, level: Level, text: &str, url: Option<&str>, line: Option<i64>, now: Tick) {
-        if self.0.len() == MESSAGES_KEPT {
-            self.0.pop_front();
+        if self.kept.len() == MESSAGES_KEPT {
+            self.kept.pop_front();
         }
-        self.0.push_back((
-            now,
-            ConsoleMessage {
-                level,
-                text: bounded(text),
-                url: bounded(url.unwrap_or_default()),
-                line: line.and_then(|line| u64::try_from(line).ok()).map(|line| line + 1),
-                is_current: true,
-            },
-        ));
+        let message = ConsoleMessage {
+            level,
+            text: bounded(text),
+            url: bounded(url.unwrap_or_default()),
+            line: line.and_then(|line| u64::try_from(line).ok()).map(|line| line + 1),
+            is_current: true,
+        };
+        self.streams.publish(&message);
+        self.kept.push_back((now, message));
     }
 }
 

@@ -18,7 +18,6 @@ pub(super) enum SourceKind {
     Tab,
     CrossSiteFrame,
     Worker,
-    ServiceWorker,
 }
 
 macro_rules! events {
@@ -45,7 +44,6 @@ macro_rules! events {
 events! {
     input::DragIntercepted,
     inspector::TargetCrashed,
-    inspector::TargetReloadedAfterCrash,
     log::EntryAdded,
     network::LoadingFailed,
     network::LoadingFinished,

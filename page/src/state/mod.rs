@@ -7,7 +7,6 @@ pub(crate) mod navigation;
 pub(crate) mod network;
 pub(crate) mod prompts;
 pub(crate) mod sessions;
-pub(crate) mod settings;
 mod spawned;
 pub(crate) mod tab_state;
 

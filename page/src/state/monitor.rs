@@ -12,8 +12,7 @@ use super::events::SourceKind;
 use super::tab_state::TabState;
 use crate::cdp::{inspector, page};
 use crate::downloads::of_tab::Downloads;
-use crate::intercept::rules::Rules;
-use crate::{Result, Session, lock};
+use crate::{DialogPolicy, Result, Session, lock};
 
 /// A tab that does not answer in this time is blocked, and the error should say so soon.
 const START_TIMEOUT: Duration = Duration::from_secs(10);
@@ -27,12 +26,13 @@ pub(crate) struct Monitor {
 impl Monitor {
     pub(crate) async fn start(
         tab: &Session,
-        rules: Arc<Rules>,
         downloads: Arc<Downloads>,
+        dialogs: DialogPolicy,
     ) -> Result<Arc<Self>> {
         // This has a discarded tab fail at once, where it would never answer.
         tab.send(inspector::Enable::new()).forget();
-        let mut state = TabState::new(rules, downloads);
+        let mut state = TabState::new(downloads);
+        state.set_dialog_policy(tab, dialogs);
         let setup = state.sessions_mut().follow(tab.clone(), SourceKind::Tab);
         let frames = tab.send(page::GetFrameTree::new()).timeout(START_TIMEOUT.min(tab.timeout()));
         let monitor = Arc::new(Self {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
+use tokio::time::Instant;
 
 use super::Tick;
 use super::events::{Source, SourceKind};
@@ -14,6 +15,7 @@ use crate::client::Value;
 use crate::client::serde_json::Map;
 use crate::redact::{Redact, Redactor};
 use crate::text::bounded;
+use crate::updates::{Publisher, Updates};
 
 const REQUESTS_KEPT: usize = 1000;
 /// The kinds whose arrival changes what a page shows.
@@ -63,6 +65,7 @@ struct Entry {
     id: Option<String>,
     session: Session,
     started_at: Tick,
+    responded_at: Tick,
 }
 
 #[derive(Default)]
@@ -70,6 +73,8 @@ pub(crate) struct RequestLog {
     entries: VecDeque<Entry>,
     count: u64,
     last_activity: Tick,
+    last_active: Option<Instant>,
+    streams: Publisher<Request>,
 }
 
 impl Entry {
@@ -77,15 +82,45 @@ impl Entry {
         self.id.as_deref() == Some(id)
     }
 
-    fn respond(&mut self, response: &network::Response) {
+    fn respond(&mut self, response: &network::Response, now: Tick) {
+        self.responded_at = now;
         self.request.status = response.status.try_into().ok();
         self.request.response_headers = headers(&response.headers);
+    }
+
+    fn finish(&mut self, streams: &Publisher<Request>) {
+        if !std::mem::replace(&mut self.request.finished, true) {
+            streams.publish(&self.request);
+        }
     }
 }
 
 impl RequestLog {
     pub(crate) fn requests(&self) -> Vec<Request> {
         self.entries.iter().map(|entry| entry.request.clone()).collect()
+    }
+
+    pub(crate) fn get(&self, number: u64) -> Option<&Request> {
+        self.entries.iter().map(|entry| &entry.request).rfind(|request| request.number == number)
+    }
+
+    /// The wanted request that was the first to get its response after `since`.
+    pub(crate) fn first_response(&self, since: Tick, is_wanted: impl Fn(&Request) -> bool) -> Option<&Request> {
+        let wanted = self.entries.iter().filter(|one| one.responded_at > since && is_wanted(&one.request));
+        wanted.min_by_key(|entry| entry.responded_at).map(|entry| &entry.request)
+    }
+
+    /// When a request last began, was answered or ended, if one ever has.
+    pub(crate) fn last_active(&self) -> Option<Instant> {
+        self.last_active
+    }
+
+    pub(super) fn subscribe(&mut self) -> Updates<Request> {
+        self.streams.subscribe()
+    }
+
+    pub(super) fn end_log(&mut self) {
+        self.streams.end();
     }
 
     /// The session and id by which to ask for a body, or why there is none.
@@ -128,7 +163,7 @@ impl RequestLog {
     /// Chrome says nothing more of a request whose frame or worker has gone.
     pub(super) fn abandon_session(&mut self, session: &Session) {
         for entry in self.entries.iter_mut().filter(|entry| entry.session.id() == session.id()) {
-            entry.request.finished = true;
+            entry.finish(&self.streams);
         }
     }
 
@@ -136,15 +171,17 @@ impl RequestLog {
     pub(super) fn begin_document(&mut self, loader: &str) {
         for entry in &mut self.entries {
             entry.request.is_current = entry.has_id(loader);
-            entry.request.finished |= !entry.request.is_current;
+            if !entry.request.is_current {
+                entry.finish(&self.streams);
+            }
         }
     }
 
     pub(super) fn begin(&mut self, source: &Source, event: network::RequestWillBeSent, now: Tick) {
-        self.last_activity = now;
-        if let Some(hop) = self.find(&event.request_id) {
-            event.redirect_response.inspect(|response| hop.respond(response));
-            hop.request.finished = true;
+        self.note_activity(now);
+        if let Some(hop) = find(&mut self.entries, &event.request_id) {
+            event.redirect_response.inspect(|response| hop.respond(response, now));
+            hop.finish(&self.streams);
             hop.id = None;
         }
         let sent = event.request;
@@ -167,6 +204,9 @@ impl RequestLog {
             is_current: true,
             ..Request::default()
         };
+        if request.finished {
+            self.streams.publish(&request);
+        }
         if self.entries.len() == REQUESTS_KEPT {
             self.entries.pop_front();
         }
@@ -176,31 +216,37 @@ impl RequestLog {
             id: Some(event.request_id),
             session,
             started_at: now,
+            responded_at: 0,
         });
     }
 
     pub(super) fn respond(&mut self, event: &network::ResponseReceived, now: Tick) {
-        let Some(entry) = self.find(&event.request_id) else { return };
-        entry.respond(&event.response);
-        self.last_activity = now;
+        let Some(entry) = find(&mut self.entries, &event.request_id) else { return };
+        entry.respond(&event.response, now);
+        self.note_activity(now);
     }
 
     pub(super) fn end(&mut self, session: &Session, id: &str, failure: Option<String>, now: Tick) {
-        let Some(entry) = self.find(id) else { return };
+        let Some(entry) = find(&mut self.entries, id) else { return };
         entry.request.failure = failure;
-        entry.request.finished = true;
+        entry.finish(&self.streams);
         // A cross-site frame's document begins in its parent's session and ends in its own.
         entry.session = session.clone();
-        self.last_activity = now;
+        self.note_activity(now);
     }
 
-    fn find(&mut self, id: &str) -> Option<&mut Entry> {
-        self.entries.iter_mut().rfind(|entry| entry.has_id(id))
+    fn note_activity(&mut self, now: Tick) {
+        self.last_activity = now;
+        self.last_active = Some(Instant::now());
     }
 
     fn since(&self, after: Tick) -> impl Iterator<Item = &Entry> {
         self.entries.iter().rev().take_while(move |entry| entry.started_at > after)
     }
+}
+
+fn find<'a>(entries: &'a mut VecDeque<Entry>, id: &str) -> Option<&'a mut Entry> {
+    entries.iter_mut().rfind(|entry| entry.has_id(id))
 }
 
 fn headers(all: &Map<String, Value>) -> Vec<(String, String)> {

@@ -1,13 +1,20 @@
 //! The dialog and the file chooser that wait for an answer.
 
+use std::collections::VecDeque;
+
 use super::Tick;
 use crate::cdp::page::{self, DialogType, FileChooserOpenedMode};
-use crate::{Dialog, DialogKind, FileChooser, Session};
+use crate::text::bounded;
+use crate::{Dialog, DialogKind, DialogPolicy, FileChooser, Session};
+
+const ANSWERED_KEPT: usize = 100;
 
 #[derive(Default)]
 pub(crate) struct Prompts {
     dialog: Option<Dialog>,
     dialog_closed_at: Tick,
+    policy: DialogPolicy,
+    answered: VecDeque<(Tick, Dialog)>,
     chooser: Option<Chooser>,
 }
 
@@ -34,7 +41,28 @@ impl Prompts {
         self.chooser.as_ref().filter(|chooser| chooser.opened_at > since)
     }
 
-    pub(super) fn open_dialog(&mut self, event: page::JavascriptDialogOpening) {
+    /// The dialogs that the policy has answered after `since`.
+    pub(crate) fn answered_since(&self, since: Tick) -> Vec<Dialog> {
+        self.answered.iter().filter(|(at, _)| *at > since).map(|(_, dialog)| dialog.clone()).collect()
+    }
+
+    pub(super) fn set_policy(&mut self, tab: &Session, policy: DialogPolicy, now: Tick) {
+        self.policy = policy;
+        self.apply_policy(tab, now);
+    }
+
+    fn apply_policy(&mut self, session: &Session, now: Tick) {
+        let Some(dialog) = self.dialog.take_if(|_| self.policy != DialogPolicy::Manual) else { return };
+        let accepts = self.policy == DialogPolicy::Accept || dialog.kind == DialogKind::BeforeUnload;
+        session.send(page::HandleJavaScriptDialog::new(accepts).prompt_text(&dialog.default_text)).forget();
+        if self.answered.len() == ANSWERED_KEPT {
+            self.answered.pop_front();
+        }
+        let message = bounded(&dialog.message);
+        self.answered.push_back((now, Dialog { message, default_text: bounded(&dialog.default_text), ..dialog }));
+    }
+
+    pub(super) fn open_dialog(&mut self, session: &Session, event: page::JavascriptDialogOpening, now: Tick) {
         let kind = match event.r#type {
             DialogType::Alert => DialogKind::Alert,
             DialogType::Confirm => DialogKind::Confirm,
@@ -44,6 +72,7 @@ impl Prompts {
         };
         let default_text = event.default_prompt.unwrap_or_default();
         self.dialog = Some(Dialog { kind, message: event.message, default_text });
+        self.apply_policy(session, now);
     }
 
     pub(super) fn close_dialog(&mut self, now: Tick) {

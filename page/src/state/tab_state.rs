@@ -14,7 +14,7 @@ use super::spawned::Spawned;
 use crate::cdp::input::DragData;
 use crate::cdp::page::{self, ClientNavigationDisposition as Disposition};
 use crate::downloads::of_tab::Downloads;
-use crate::intercept::rules::Rules;
+use crate::{ConsoleMessage, DialogPolicy, Request, Session, Updates};
 
 pub(crate) struct TabState {
     now: Tick,
@@ -30,10 +30,10 @@ pub(crate) struct TabState {
 }
 
 impl TabState {
-    pub(super) fn new(rules: Arc<Rules>, downloads: Arc<Downloads>) -> Self {
+    pub(super) fn new(downloads: Arc<Downloads>) -> Self {
         Self {
             now: 0,
-            sessions: Sessions::new(rules),
+            sessions: Sessions::new(),
             navigation: Navigation::default(),
             prompts: Prompts::default(),
             spawned: Spawned::default(),
@@ -76,6 +76,18 @@ impl TabState {
         &self.network
     }
 
+    pub(crate) fn subscribe_to_console(&mut self) -> Updates<ConsoleMessage> {
+        self.console.subscribe()
+    }
+
+    pub(crate) fn subscribe_to_requests(&mut self) -> Updates<Request> {
+        self.network.subscribe()
+    }
+
+    pub(crate) fn set_dialog_policy(&mut self, tab: &Session, policy: DialogPolicy) {
+        self.prompts.set_policy(tab, policy, self.now);
+    }
+
     pub(crate) fn take_drag(&mut self) -> Option<DragData> {
         self.drag.take()
     }
@@ -112,6 +124,9 @@ impl TabState {
                     self.network.abandon_session(&source.session);
                     if source.kind == SourceKind::Tab {
                         self.prompts.close_dialog(self.now);
+                        self.console.end();
+                        self.network.end_log();
+                        self.downloads.note_tab_closed();
                     }
                 }
             }
@@ -124,12 +139,10 @@ impl TabState {
         let is_tab = source.kind == SourceKind::Tab;
         match event {
             Event::AttachedToTarget(attached) => self.sessions.adopt(session, &attached),
-            // A service worker that has rested waits for us again.
-            Event::TargetReloadedAfterCrash(_) if !is_tab => self.sessions.resume(session),
             Event::TargetCrashed(_) if is_tab => self.prompts.close_dialog(now),
             Event::DragIntercepted(drag) => self.drag = Some(drag.data),
 
-            Event::JavascriptDialogOpening(dialog) => self.prompts.open_dialog(dialog),
+            Event::JavascriptDialogOpening(dialog) => self.prompts.open_dialog(session, dialog, now),
             Event::JavascriptDialogClosed(_) => self.prompts.close_dialog(now),
             Event::FileChooserOpened(chooser) => self.prompts.open_chooser(session, &chooser, now),
             Event::WindowOpen(_) => self.spawned.note_popup(now),
@@ -169,9 +182,7 @@ impl TabState {
             Event::ExceptionThrown(thrown) => self.console.add_exception(session, &thrown, now),
             Event::EntryAdded(added) => self.console.add_browser_entry(&added.entry, now),
 
-            Event::DomContentEventFired(_)
-            | Event::TargetCrashed(_)
-            | Event::TargetReloadedAfterCrash(_) => {}
+            Event::DomContentEventFired(_) | Event::TargetCrashed(_) => {}
         }
     }
 }

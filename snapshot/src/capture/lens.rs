@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::script::{SNAPSHOT_SCRIPT, WithNodes};
 use crate::model::Id;
+use crate::tree::build::Pruning;
 use crate::tree::region::{Placed, Region};
 use crate::{Element, Result, View};
 
@@ -27,6 +28,8 @@ pub(crate) struct Lens {
     chars: Option<usize>,
     #[serde(skip)]
     root: Option<Element>,
+    #[serde(skip)]
+    pruning: Pruning,
 }
 
 #[derive(Deserialize)]
@@ -62,6 +65,7 @@ impl Lens {
             boxes: view.boxes,
             chars,
             root,
+            pruning: if view.unpruned { Pruning::Off } else { Pruning::On },
         }
     }
 
@@ -71,6 +75,10 @@ impl Lens {
 
     pub(super) fn is_plain(&self) -> bool {
         self.clip.is_none() && !self.boxes && self.chars.is_none() && self.root.is_none()
+    }
+
+    pub(super) fn pruning(&self) -> Pruning {
+        self.pruning
     }
 
     /// The node that it is scoped to.
@@ -113,7 +121,7 @@ impl Lens {
                     bottom.min(y + screen[1] * scale),
                 ]
             });
-        Self { clip, origin, boxes: self.boxes, chars: None, root: None }
+        Self { clip, origin, boxes: self.boxes, chars: None, root: None, pruning: self.pruning }
     }
 }
 

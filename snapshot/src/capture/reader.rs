@@ -18,7 +18,7 @@ use crate::model::Id;
 use crate::model::ref_table::RefTable;
 use crate::model::snapshot::Tree;
 use crate::tree::ax::Mirror;
-use crate::tree::build;
+use crate::tree::build::{self, Pruning};
 use crate::tree::join_frames::PDF_NOTE;
 use crate::{Result, SnapshotOptions, Source, Timing, lock};
 
@@ -120,9 +120,10 @@ impl Reader {
         let Synced { source, measured, part, decode_time } = self.sync(lens).await?;
         let start = Instant::now();
         let refs = &mut *lock(refs);
-        let tree = match &measured {
-            Some(measured) => self.build_part(part.as_ref(), measured, refs),
-            None => self.build_whole(refs),
+        let tree = match (&measured, lens.pruning()) {
+            (Some(measured), pruning) => self.build_part(part.as_ref(), measured, pruning, refs),
+            (None, Pruning::On) => self.latest_tree(refs),
+            (None, Pruning::Off) => self.build_whole(Pruning::Off, refs),
         };
         let timing = Timing { decode: decode_time, build: start.elapsed(), ..Timing::default() };
         let unread_chars = measured.as_ref().map_or(0, Measured::unread_chars);
@@ -229,29 +230,32 @@ impl Reader {
         Ok(decode_time)
     }
 
-    fn build_whole(&mut self, refs: &mut RefTable) -> Arc<Tree> {
+    fn latest_tree(&mut self, refs: &mut RefTable) -> Arc<Tree> {
         if self.scan.take_changed() {
             self.tree = None;
         }
-        let build = || {
-            let mut tree =
-                build::tree(&self.mirror, self.scan.facts(), None, self.world.serial(), refs);
-            tree.notes.extend(self.scan.is_pdf().then(|| PDF_NOTE.to_owned()));
-            refs.finish_build(tree.lines.len());
-            Arc::new(tree)
-        };
-        self.tree.get_or_insert_with(build).clone()
+        let tree = self.tree.take().unwrap_or_else(|| self.build_whole(Pruning::On, refs));
+        self.tree.insert(tree).clone()
+    }
+
+    fn build_whole(&self, pruning: Pruning, refs: &mut RefTable) -> Arc<Tree> {
+        let mut tree =
+            build::tree(&self.mirror, self.scan.facts(), None, pruning, self.world.serial(), refs);
+        tree.notes.extend(self.scan.is_pdf().then(|| PDF_NOTE.to_owned()));
+        refs.finish_build(tree.lines.len());
+        Arc::new(tree)
     }
 
     fn build_part(
         &self,
         part: Option<&Mirror>,
         measured: &Measured,
+        pruning: Pruning,
         refs: &mut RefTable,
     ) -> Arc<Tree> {
         let mirror = part.unwrap_or(&self.mirror);
         let region = Some(measured.region());
-        let mut tree = build::tree(mirror, self.scan.facts(), region, self.world.serial(), refs);
+        let mut tree = build::tree(mirror, self.scan.facts(), region, pruning, self.world.serial(), refs);
         refs.finish_build(measured.total_elements() * NODES_PER_ELEMENT);
         tree.notes.extend(self.scan.is_pdf().then(|| PDF_NOTE.to_owned()));
         tree.notes.extend(measured.note());

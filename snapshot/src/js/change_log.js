@@ -204,6 +204,8 @@ export function stopWatching() {
 function collect() {
   refreshEntries();
   if (!isWatching) return;
+  // `document.open()` takes every listener off.
+  if (haveElementsMoved) document.addEventListener("focusin", onFocus, true);
   const reach = pollState(haveElementsMoved ? watchedRoots() : null);
   haveElementsMoved = false;
   isSweeping ||= reach === "everything";

@@ -5,6 +5,14 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+pub(crate) const CURRENT_KINDS: [&str; 6] = ["page", "step", "location", "date", "time", "true"];
+pub(crate) const SORT_ORDERS: [&str; 3] = ["ascending", "descending", "other"];
+pub(crate) const POPUPS: [&str; 5] = ["menu", "listbox", "tree", "grid", "dialog"];
+
+pub(crate) fn one_of(known: &[&'static str], word: &str) -> Option<&'static str> {
+    known.iter().copied().find(|known| *known == word)
+}
+
 /// The words are ours, never the page's, so they may stand outside quotes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]

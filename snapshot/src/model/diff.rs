@@ -5,12 +5,14 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
+use super::alignment;
 use super::json::Entry;
 use super::line::{Line, parents};
+use super::rising::longest_rising;
 use super::state::States;
-use crate::{Node, Snapshot, State};
+use crate::{Node, Snapshot};
 
-/// Every node that was added, removed, changed or moved between two snapshots of one tab.
+/// Every node that was added, removed, changed or moved between two snapshots.
 ///
 /// It displays in the line syntax of a snapshot, grouped by kind of change.
 ///
@@ -24,7 +26,9 @@ use crate::{Node, Snapshot, State};
 pub struct Diff {
     earlier: Snapshot,
     later: Snapshot,
-    pub(super) changes: Vec<(ChangeKind, Option<usize>, Option<usize>)>,
+    pub(super) changes: Changes,
+    /// The earlier snapshot's refs mean nothing then.
+    pub(super) is_by_content: bool,
 }
 
 /// One node's change.
@@ -54,30 +58,64 @@ pub enum ChangeKind {
     Moved,
 }
 
+type Changes = Vec<(ChangeKind, Option<usize>, Option<usize>)>;
+
 impl Snapshot {
-    /// What has changed since `earlier`, which the same snapshotter made with the same view.
+    /// What has changed since `earlier`, which the same snapshotter made with the same view. If
+    /// either was read back from JSON, this is [`diff_content`](Self::diff_content).
     pub fn diff(&self, earlier: &Self) -> Diff {
-        let unchanged = std::sync::Arc::ptr_eq(&self.tree, &earlier.tree);
-        let changes = if unchanged { Vec::new() } else { compare(earlier.lines(), self.lines()) };
-        Diff { earlier: earlier.clone(), later: self.clone(), changes }
+        let (old, new) = (earlier.lines(), self.lines());
+        if old.first().into_iter().chain(new.first()).any(|line| line.reference.is_stored()) {
+            return self.diff_content(earlier);
+        }
+        let mut changes = Vec::new();
+        if !std::sync::Arc::ptr_eq(&self.tree, &earlier.tree) {
+            changes = classify(old, new, &match_elements(old, new), looks_the_same);
+        }
+        Diff { earlier: earlier.clone(), later: self.clone(), changes, is_by_content: false }
+    }
+
+    /// How this differs from any other snapshot, such as one from before a reload, of another tab,
+    /// or from a file. Nodes are paired by what they say and where they stand, and refs do not count.
+    /// Nor does the origin of a link within the page's own site.
+    ///
+    /// ```no_run
+    /// # fn run(today: axref_snapshot::Snapshot) -> Result<(), Box<dyn std::error::Error>> {
+    /// let yesterday = serde_json::from_str(&std::fs::read_to_string("page.json")?)?;
+    /// print!("{}", today.diff_content(&yesterday));
+    /// # Ok(()) }
+    /// ```
+    pub fn diff_content(&self, earlier: &Self) -> Diff {
+        let matches = alignment::pair(earlier, self);
+        let is_same = |old: &Line, new: &Line| {
+            old.has_content_of(new) && alignment::address(earlier, old) == alignment::address(self, new)
+        };
+        let changes = classify(earlier.lines(), self.lines(), &matches, is_same);
+        Diff { earlier: earlier.clone(), later: self.clone(), changes, is_by_content: true }
     }
 }
 
-fn compare(old: &[Line], new: &[Line]) -> Vec<(ChangeKind, Option<usize>, Option<usize>)> {
+/// For each new line, the old one that is made from the same element.
+fn match_elements(old: &[Line], new: &[Line]) -> Vec<Option<usize>> {
     let mut unmatched: FxHashMap<_, _> =
         old.iter().enumerate().map(|(at, l)| (l.key, at)).collect();
     let mut matches: Vec<Option<usize>> =
         new.iter().map(|line| unmatched.remove(&line.key)).collect();
-    let old_parents = parents(old);
-    let new_parents = parents(new);
     let mut removed: Vec<usize> = unmatched.into_values().collect();
     removed.sort_unstable();
-    match_rebuilt((old, &old_parents), (new, &new_parents), &removed, &mut matches);
-    let mut is_matched = vec![false; old.len()];
-    matches.iter().flatten().for_each(|at| is_matched[*at] = true);
-    removed.retain(|at| !is_matched[*at]);
+    match_rebuilt((old, &parents(old)), (new, &parents(new)), &removed, &mut matches);
+    matches
+}
 
-    let in_order = longest_rising(&matches);
+fn classify(
+    old: &[Line],
+    new: &[Line],
+    matches: &[Option<usize>],
+    is_same: impl Fn(&Line, &Line) -> bool,
+) -> Changes {
+    let old_parents = parents(old);
+    let new_parents = parents(new);
+    let in_order = longest_rising(matches);
     let mut changes = Vec::new();
     for (at, before) in matches.iter().enumerate() {
         let kind = match *before {
@@ -85,7 +123,7 @@ fn compare(old: &[Line], new: &[Line]) -> Vec<(ChangeKind, Option<usize>, Option
             Some(before) => {
                 let same_parent =
                     old_parents[before].map(Some) == new_parents[at].map(|p| matches[p]);
-                match (in_order[at] && same_parent, looks_the_same(&old[before], &new[at])) {
+                match (in_order[at] && same_parent, is_same(&old[before], &new[at])) {
                     (true, true) => continue,
                     (true, false) => ChangeKind::Changed,
                     (false, _) => ChangeKind::Moved,
@@ -94,7 +132,10 @@ fn compare(old: &[Line], new: &[Line]) -> Vec<(ChangeKind, Option<usize>, Option
         };
         changes.push((kind, *before, Some(at)));
     }
-    changes.extend(removed.into_iter().map(|at| (ChangeKind::Removed, Some(at), None)));
+    let mut is_matched = vec![false; old.len()];
+    matches.iter().flatten().for_each(|at| is_matched[*at] = true);
+    let removed = (0..old.len()).filter(|at| !is_matched[*at]);
+    changes.extend(removed.map(|at| (ChangeKind::Removed, Some(at), None)));
     changes
 }
 
@@ -129,34 +170,7 @@ fn match_rebuilt(
 fn looks_the_same(a: &Line, b: &Line) -> bool {
     // A node that was rebuilt has a new ref, but shows none.
     let same_ref = a.reference == b.reference || a.key != b.key;
-    let same_details = if b.states.has(State::Invalid) {
-        a.details() == b.details()
-    } else {
-        a.details().shown() == b.details().shown()
-    };
-    (a.role, a.level, a.rect) == (b.role, b.level, b.rect)
-        && [&a.name, &a.text, &a.url, &a.hint] == [&b.name, &b.text, &b.url, &b.hint]
-        && a.states.shown() == b.states.shown()
-        && same_ref
-        && same_details
-}
-
-/// Marks a longest run of rising values: the nodes that can be said to have stayed in place.
-fn longest_rising(values: &[Option<usize>]) -> Vec<bool> {
-    let mut tails = Vec::<usize>::new();
-    let mut previous = vec![None; values.len()];
-    for at in (0..values.len()).filter(|at| values[*at].is_some()) {
-        let length = tails.partition_point(|tail| values[*tail] < values[at]);
-        previous[at] = length.checked_sub(1).map(|shorter| tails[shorter]);
-        match tails.get_mut(length) {
-            Some(tail) => *tail = at,
-            None => tails.push(at),
-        }
-    }
-    let mut marked = vec![false; values.len()];
-    std::iter::successors(tails.last().copied(), |at| previous[*at])
-        .for_each(|at| marked[at] = true);
-    marked
+    a.has_content_of(b) && a.url == b.url && a.states.shown() == b.states.shown() && same_ref
 }
 
 impl Diff {
@@ -187,7 +201,7 @@ impl Diff {
     /// The same changes between the results of `change`, which keeps each line in its place.
     #[doc(hidden)]
     pub fn map_snapshots(self, change: &dyn Fn(Snapshot) -> Snapshot) -> Self {
-        Self { earlier: change(self.earlier), later: change(self.later), changes: self.changes }
+        Self { earlier: change(self.earlier), later: change(self.later), ..self }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The text form of a diff.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use super::diff::{ChangeKind, Diff};
@@ -40,8 +41,18 @@ impl Diff {
         }
     }
 
-    fn push_removed(&self, out: &mut String, nodes: &[usize]) {
-        let lines = self.earlier().lines();
+    /// The earlier snapshot's lines, with their refs where those mean something.
+    fn earlier_lines(&self) -> Cow<'_, [Line]> {
+        let mut lines = Cow::Borrowed(self.earlier().lines());
+        if self.is_by_content {
+            for line in lines.to_mut() {
+                line.states = line.states.without(States::SHOW_REF);
+            }
+        }
+        lines
+    }
+
+    fn push_removed(out: &mut String, lines: &[Line], nodes: &[usize]) {
         let mut rest = nodes;
         while let Some(&first) = rest.first() {
             let end = subtree_end(lines, first);
@@ -90,6 +101,7 @@ impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use ChangeKind::{Added, Changed, Moved, Removed};
         let mut out = String::new();
+        let earlier = self.earlier_lines();
         for (kind, title) in
             [(Changed, "changed"), (Added, "added"), (Moved, "moved"), (Removed, "removed")]
         {
@@ -105,16 +117,18 @@ impl fmt::Display for Diff {
                 Moved => {
                     self.push_placed(&mut out, &after);
                     for (before, after) in before.into_iter().zip(after) {
-                        let before = &self.earlier().lines()[before];
+                        let before = &earlier[before];
                         push_retired(&mut out, before, &self.later().lines()[after]);
                     }
                 }
-                Removed => self.push_removed(&mut out, &before),
+                Removed => Self::push_removed(&mut out, &earlier, &before),
                 Changed => {
                     for (before, after) in before.into_iter().zip(after) {
-                        let before = &self.earlier().lines()[before];
+                        let before = &earlier[before];
                         let after = &self.later().lines()[after];
-                        render::push_line(&mut out, after, 1, false);
+                        let mut states = after.states;
+                        states.add_if(self.is_by_content && before.url != after.url, States::SHOW_URL);
+                        render::push_line(&mut out, &Line { states, ..after.clone() }, 1, false);
                         // Where only states differ, the ref already tells which node it is.
                         if (&before.name, &before.text) != (&after.name, &after.text) {
                             out.extend(["  # was ", &brief(before), "\n"]);

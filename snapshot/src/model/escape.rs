@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+const MAX_HINT_CHARS: usize = 32;
+
 /// Puts untrusted text in double quotes, escaped so that it can forge no line, ref or terminal
 /// escape.
 ///
@@ -65,6 +67,12 @@ pub(super) fn push_value(out: &mut String, text: &str) {
         && !text.contains("[ref=")
         && !text.contains(must_escape);
     if plain { out.push_str(text) } else { push_quoted(out, text, usize::MAX) }
+}
+
+/// A hint stands outside quotes, so it may hold nothing that has meaning in a line.
+pub(crate) fn safe_hint(hint: &str) -> String {
+    let words = hint.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").chars().take(MAX_HINT_CHARS).collect()
 }
 
 /// Collapses white space, and drops the characters that only steer line breaking.

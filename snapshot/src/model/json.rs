@@ -3,12 +3,26 @@
 use serde::{Serialize, Serializer};
 
 use super::details::Details;
-use super::line::{Line, parents};
+use super::line::{Line, Markup, Seam, parents};
 use super::state::States;
 use crate::{Rect, Ref, Snapshot, State};
 
+/// The first format has no number, and none of `flags`, `seam` and `markup`.
+pub(super) const VERSION: u32 = 2;
+
+/// The private facts that the text form and the views need.
+pub(super) const FLAGS: [(&str, States); 6] = [
+    ("show-url", States::SHOW_URL),
+    ("hide-name", States::HIDE_NAME),
+    ("hide-text", States::HIDE_VALUE),
+    ("focusable", States::FOCUSABLE),
+    ("select", States::SELECT),
+    ("code-block", States::CODE_BLOCK),
+];
+
 #[derive(Serialize)]
 struct Page<'a> {
+    version: u32,
     url: &'a str,
     title: &'a str,
     source: &'static str,
@@ -45,6 +59,12 @@ pub(crate) struct Entry<'a> {
     depth: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     parent: Option<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    flags: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seam: Option<Seam>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    markup: Option<&'a Markup>,
 }
 
 impl<'a> Entry<'a> {
@@ -62,6 +82,27 @@ impl<'a> Entry<'a> {
             rect: line.rect,
             depth: line.depth,
             parent,
+            flags: Vec::new(),
+            seam: None,
+            markup: None,
+        }
+    }
+
+    /// With all that it takes to read the node back.
+    fn whole(line: &'a Line, parent: Option<usize>) -> Self {
+        let mut facts = line.states;
+        if line.url.is_none() {
+            facts = facts.without(States::SHOW_URL);
+        }
+        if line.role.is_control() {
+            facts = facts.without(States::FOCUSABLE);
+        }
+        let flags = FLAGS.into_iter().filter(|(_, flag)| facts.has(*flag));
+        Self {
+            flags: flags.map(|(name, _)| name).collect(),
+            seam: Some(line.seam).filter(|seam| *seam != Seam::None),
+            markup: line.markup.as_deref(),
+            ..Self::new(line, parent)
         }
     }
 }
@@ -69,8 +110,9 @@ impl<'a> Entry<'a> {
 impl Serialize for Snapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let lines = self.lines();
-        let nodes = lines.iter().zip(parents(lines)).map(|(line, parent)| Entry::new(line, parent));
+        let nodes = lines.iter().zip(parents(lines)).map(|(line, parent)| Entry::whole(line, parent));
         let page = Page {
+            version: VERSION,
             url: self.url(),
             title: self.title(),
             source: self.source().as_str(),

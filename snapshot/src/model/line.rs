@@ -55,7 +55,7 @@ pub(crate) struct Key {
 }
 
 /// What the page draws between a node and the one before it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Seam {
     #[default]
@@ -65,11 +65,14 @@ pub(crate) enum Seam {
 }
 
 /// What only Markdown shows of a line.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct Markup {
     /// In a code block, the white space before it.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) white_space: String,
     /// The parts of its text, or else of its name, that are inline code.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) code: Vec<Range<usize>>,
 }
 
@@ -102,6 +105,19 @@ impl Line {
             || (self.states.has(States::FOCUSABLE)
                 && matches!(self.role, Role::Row | Role::Listitem | Role::Cell))
             || abilities.into_iter().any(|ability| self.states.has(ability))
+    }
+
+    /// Whether both read the same, refs and addresses aside.
+    pub(crate) fn has_content_of(&self, other: &Self) -> bool {
+        let same_details = if other.states.has(State::Invalid) {
+            self.details() == other.details()
+        } else {
+            self.details().shown() == other.details().shown()
+        };
+        (self.role, self.level, self.rect) == (other.role, other.level, other.rect)
+            && [&self.name, &self.text, &self.hint] == [&other.name, &other.text, &other.hint]
+            && self.states.public().eq(other.states.public())
+            && same_details
     }
 }
 

@@ -11,6 +11,10 @@ use crate::{Error, ErrorKind};
 
 /// Nodes that show no ref by default are numbered from here, which keeps the shown ones short.
 const FIRST_LONG_NUMBER: u64 = 1_000_000;
+/// Stored nodes that showed no ref are numbered from here, where no page's will ever be.
+const FIRST_STORED_NUMBER: u64 = 1_000_000_000_000;
+/// Stands for the table of a stored snapshot, whose page is unknown.
+const STORED: Option<NonZeroU64> = Some(NonZeroU64::MAX);
 
 /// Names one element for as long as its document, role and name stay the same: `e12`, or `f1e2`
 /// inside a frame. A [`RefSource`] never gives the same one to another element.
@@ -45,9 +49,19 @@ impl Ref {
         Self { frame, number, table }
     }
 
+    /// The ref of a stored snapshot's node. It is stale on every page.
+    pub(super) fn stored(shown: Option<Self>, index: usize) -> Self {
+        let made_up = Self { frame: 0, number: FIRST_STORED_NUMBER + index as u64, table: None };
+        Self { table: STORED, ..shown.unwrap_or(made_up) }
+    }
+
+    pub(super) fn is_stored(self) -> bool {
+        self.table == STORED
+    }
+
     /// Whether this ref from a caller means the node that was issued `issued`.
     pub(crate) fn means(self, issued: Self) -> bool {
-        self == issued && (self.table.is_none() || self.table == issued.table)
+        self == issued && (self.table.is_none() || self.table == issued.table || issued.is_stored())
     }
 }
 
@@ -104,11 +118,7 @@ impl fmt::Display for Ref {
     }
 }
 
-impl serde::Serialize for Ref {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
+super::serde_as_text!(Ref);
 
 /// Hands out refs. Give clones of one source to the snapshotters of several tabs, and not even the
 /// text of a ref from one tab can be mistaken for an element of another.

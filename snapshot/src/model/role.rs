@@ -200,3 +200,5 @@ impl fmt::Display for Role {
         f.write_str(self.as_str())
     }
 }
+
+super::serde_as_text!(Role);

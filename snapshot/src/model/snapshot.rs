@@ -13,7 +13,11 @@ pub(crate) type TextMap<'a> = &'a dyn Fn(&str) -> String;
 
 /// A page at one moment, as an immutable tree. Cloning is cheap.
 ///
-/// It displays as the text form, and serializes as the JSON form.
+/// It displays as the text form, and serializes as the JSON form, from which it can be read back.
+/// The refs of one that was read back are stale on every page.
+///
+/// Two are equal when their addresses, titles, nodes and text forms are. To leave the refs out of
+/// that, use [`View::refs`](crate::View::refs) or [`diff_content`](Self::diff_content).
 ///
 /// ```
 /// use axref_snapshot::{Role, Snapshot};
@@ -208,6 +212,19 @@ impl Snapshot {
         &self.tree.lines
     }
 }
+
+impl PartialEq for Snapshot {
+    fn eq(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&Line, &Line)| {
+            a.has_content_of(b) && (a.depth, &a.url, a.details()) == (b.depth, &b.url, b.details())
+        };
+        (self.url(), self.title(), self.text()) == (other.url(), other.title(), other.text())
+            && self.lines().len() == other.lines().len()
+            && self.lines().iter().zip(other.lines()).all(is_same)
+    }
+}
+
+impl Eq for Snapshot {}
 
 impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,5 +1,11 @@
 //! States, one by one and as a set.
 
+use std::fmt;
+use std::str::FromStr;
+
+use super::escape::quote;
+use crate::{Error, ErrorKind};
+
 /// A state or ability of a node, shown in brackets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -101,6 +107,23 @@ impl State {
         NAMES[self as usize]
     }
 }
+
+impl FromStr for State {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let named = Self::ALL.into_iter().find(|state| state.as_str().eq_ignore_ascii_case(text.trim()));
+        named.ok_or_else(|| Error::new(ErrorKind::InvalidInput, format!("{} is not a state", quote(text))))
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+super::serde_as_text!(State);
 
 /// A set of [`State`]s, and of facts that stay private.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

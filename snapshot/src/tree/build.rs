@@ -17,6 +17,12 @@ use crate::model::snapshot::Tree;
 use crate::model::state::States;
 use crate::{Role, State};
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pruning {
+    On,
+    Off,
+}
+
 enum Step {
     Enter(Id, Extent),
     Close,
@@ -42,6 +48,7 @@ struct Builder<'a> {
     all_facts: FxHashMap<Id, &'a DomFacts>,
     tree: &'a CorrectedTree<'a>,
     region: Option<&'a Region>,
+    pruning: Pruning,
     nodes: Vec<PendingNode>,
     current: Open,
     outer: Vec<Open>,
@@ -54,6 +61,7 @@ pub(crate) fn tree(
     mirror: &Mirror,
     all_facts: &[DomFacts],
     region: Option<&Region>,
+    pruning: Pruning,
     document: u64,
     refs: &mut RefTable,
 ) -> Tree {
@@ -63,6 +71,7 @@ pub(crate) fn tree(
         all_facts: all_facts.iter().map(|facts| (facts.node, facts)).collect(),
         tree: &corrected,
         region,
+        pruning,
         nodes: Vec::new(),
         current: Open::default(),
         outer: Vec::new(),
@@ -101,7 +110,9 @@ impl Builder<'_> {
         }
         self.end_run();
         let mut top = std::mem::take(&mut self.current.children);
-        prune::drop_label_text(&self.nodes, &mut top);
+        if self.pruning == Pruning::On {
+            prune::drop_label_text(&self.nodes, &mut top);
+        }
         top
     }
 
@@ -118,7 +129,8 @@ impl Builder<'_> {
         let starts_editor =
             is_host || (is_editor && !self.current.in_editor && node.states.has(States::FOCUSABLE));
         let is_aria_hidden = self.tree.is_aria_hidden(id);
-        let wanted = facts.is_some_and(DomFacts::needs_node) || starts_editor || is_aria_hidden;
+        let is_kept_wrapper = self.pruning == Pruning::Off && node.kind == Kind::Block;
+        let wanted = facts.is_some_and(DomFacts::needs_node) || starts_editor || is_aria_hidden || is_kept_wrapper;
         if facts.is_some_and(|facts| facts.code_block) {
             self.end_run();
             self.current.run.break_block();
@@ -234,6 +246,11 @@ impl Builder<'_> {
         if disabled.is_some() || (closed.in_popup && element.role == Role::Combobox) {
             prune::settle_select(&mut self.nodes[closed.pending..], disabled);
         }
-        prune::finish(&mut self.nodes, closed.pending, closed.children, &mut self.current.children);
+        let siblings = &mut self.current.children;
+        if self.pruning == Pruning::On {
+            return prune::finish(&mut self.nodes, closed.pending, closed.children, siblings);
+        }
+        self.nodes[closed.pending].children = closed.children;
+        siblings.push(closed.pending);
     }
 }

@@ -6,14 +6,13 @@ use super::ax::{AxNode, Kind, Mirror};
 use super::dom_facts::DomFacts;
 use super::states;
 use crate::model::Id;
-use crate::model::escape::normalize;
+use crate::model::escape::{normalize, safe_hint};
 use crate::model::line::{Key, Line, Seam};
 use crate::model::ref_table::{Identity, RefTable};
 use crate::model::state::States;
 use crate::{Rect, Ref, Role, State};
 
 const BULLET: char = '•';
-const MAX_HINT_CHARS: usize = 32;
 
 pub(super) struct PendingNode {
     line: Line,
@@ -61,12 +60,6 @@ pub(crate) fn name_without_password(name: &str) -> String {
 
 fn shared(text: &str) -> Option<Arc<str>> {
     (!text.is_empty()).then(|| text.into())
-}
-
-/// A hint stands outside quotes, so it may hold nothing that has meaning in a line.
-fn safe_hint(hint: &str) -> Option<Arc<str>> {
-    let words = hint.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    shared(&words.collect::<Vec<_>>().join("-").chars().take(MAX_HINT_CHARS).collect::<String>())
 }
 
 impl PendingNode {
@@ -151,7 +144,7 @@ impl PendingNode {
 
     fn apply(&mut self, facts: &DomFacts) {
         self.hint =
-            safe_hint(&facts.hint).filter(|_| self.name.is_none() || self.kind == Kind::Picker);
+            shared(&safe_hint(&facts.hint)).filter(|_| self.name.is_none() || self.kind == Kind::Picker);
         self.identity.row_reuses = facts.row_reuses;
         self.states.add_if(facts.draggable, State::Draggable);
         self.states.add_if(facts.droppable, State::Droppable);

@@ -3,18 +3,11 @@
 use std::sync::Arc;
 
 use super::dom_facts::DomStates;
+use crate::model::details::{CURRENT_KINDS, POPUPS, SORT_ORDERS, one_of};
 use crate::model::escape::normalize;
 use crate::model::line::Line;
 use crate::model::state::States;
 use crate::{Role, State};
-
-const CURRENT_KINDS: [&str; 5] = ["page", "step", "location", "date", "time"];
-const SORT_ORDERS: [&str; 3] = ["ascending", "descending", "other"];
-const POPUPS: [&str; 5] = ["menu", "listbox", "tree", "grid", "dialog"];
-
-fn one_of(known: &[&'static str], word: &str) -> Option<&'static str> {
-    known.iter().copied().find(|known| *known == word)
-}
 
 fn text_of(text: &Option<String>) -> Option<Arc<str>> {
     text.as_deref().map(normalize).filter(|text| !text.is_empty()).map(Arc::from)

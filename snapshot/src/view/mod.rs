@@ -27,11 +27,13 @@ pub struct View {
     pub(crate) scope: Option<Scope>,
     pub(crate) viewport: bool,
     pub(crate) boxes: bool,
+    pub(crate) unpruned: bool,
     interactive: bool,
     main_content: bool,
     markdown: bool,
     urls: bool,
     all_refs: bool,
+    hides_refs: bool,
     depth: Option<usize>,
     max_chars: Option<usize>,
     from: Option<Ref>,
@@ -132,6 +134,20 @@ impl View {
         self
     }
 
+    /// Whether to show refs at all. Without them, a page gives the same text at every load, as a
+    /// golden file needs. The default is `true`.
+    pub fn refs(mut self, on: bool) -> Self {
+        self.hides_refs = !on;
+        self
+    }
+
+    /// Keeps every element that Chrome exposes, for tools that judge a page: nameless pictures, empty
+    /// headings, wrappers, and text that repeats a name. No control takes a name from a wrapper.
+    pub fn unpruned(mut self, on: bool) -> Self {
+        self.unpruned = on;
+        self
+    }
+
     /// Keeps the text form within this many characters, at least 200. It is cut between nodes,
     /// and ends by saying what is left and where to [read on from](Self::start_at).
     pub fn max_chars(mut self, budget: usize) -> Self {
@@ -196,6 +212,7 @@ impl View {
             || self.markdown
             || self.urls
             || self.all_refs
+            || self.hides_refs
             || self.from.is_some()
             || self.max_chars.is_some())
         {
@@ -220,6 +237,9 @@ impl View {
             filter::depth(&mut tree, levels);
         }
         let context = self.from.map(|start| filter::from(&mut tree, start)).transpose()?;
+        for line in tree.lines.iter_mut().filter(|_| self.hides_refs) {
+            line.states = line.states.without(States::SHOW_REF);
+        }
         if let Some(budget) = self.max_chars {
             budget::cut(&mut tree, budget, context.unwrap_or(0), unread_chars);
         }
@@ -238,11 +258,11 @@ fn compile(pattern: &str) -> Result<Regex> {
 
 impl Snapshot {
     /// Narrows this snapshot, without the browser. A view that needs the page (`viewport`, `boxes`,
-    /// `selector`, `within`) is an error here: pass it to
+    /// `selector`, `within`, `unpruned`) is an error here: pass it to
     /// [`capture_view`](crate::Snapshotter::capture_view).
     pub fn view(&self, view: &View) -> Result<Self> {
         view.validate()?;
-        match (&view.scope, view.viewport || view.boxes) {
+        match (&view.scope, view.viewport || view.boxes || view.unpruned) {
             (None, false) => view.apply(self, 0),
             (Some(Scope::Ref(reference)), false) => {
                 let tree = Arc::new(filter::scope(&self.tree, *reference)?);

@@ -102,3 +102,48 @@ async fn a_missing_or_broken_program_is_named() {
         assert_has(error, program);
     }
 }
+
+#[tokio::test]
+async fn a_launch_takes_an_environment_drops_a_flag_and_tells_its_process_and_endpoint() {
+    let options = Chrome::options().env("TZ", "Asia/Tokyo").without_arg(" --Window-Size=1,1").port(0);
+    let browser = options.launch().await.unwrap();
+    let zone = "Intl.DateTimeFormat().resolvedOptions().timeZone";
+    assert_eq!(evaluate(&browser.new_tab().await.unwrap(), zone).await, "Asia/Tokyo");
+
+    let other = Browser::connect(&browser.endpoint().unwrap()).await.unwrap();
+    let ask = async |method| other.session().send_raw(method, &json!({})).await.unwrap();
+    let line = ask("SystemInfo.getInfo").await["commandLine"].to_string();
+    assert!(line.contains("--disable-sync") && !line.contains("--window-size"), "{line}");
+    let processes = ask("SystemInfo.getProcessInfo").await["processInfo"].take();
+    let main = processes.as_array().unwrap().iter().find(|one| one["type"] == "browser").unwrap();
+    assert_eq!(json!(browser.process_id()), main["id"]);
+    assert_eq!((other.process_id(), other.endpoint()), (None, None));
+    browser.close().await;
+    assert_eq!(browser.process_id(), None);
+}
+
+#[test]
+fn a_browser_whose_runtime_has_ended_fails_at_once_and_says_why() {
+    let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let browser = runtime().block_on(Chrome::options().launch()).unwrap();
+    assert_eq!(browser.session().failure().unwrap().kind(), ErrorKind::Disconnected);
+    let error = runtime().block_on(browser.new_tab()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Disconnected);
+    assert_has(error, "the tokio runtime that made it has shut down");
+}
+
+#[test]
+fn a_browser_on_a_lasting_runtime_serves_many_others() {
+    let lasting = tokio::runtime::Runtime::new().unwrap();
+    let browser = lasting.block_on(Chrome::options().launch()).unwrap();
+    for round in 0..2 {
+        let brief = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        brief.block_on(async {
+            let context = axref_page::BrowserContext::new(&browser).await.unwrap();
+            context.route(axref_page::Route::new("**").fulfill(200, format!("{round}"))).await.unwrap();
+            let page = context.new_page().await.unwrap();
+            page.goto("http://a.test/").await.unwrap();
+            assert_eq!(page.inner_text("body").await.unwrap(), round.to_string());
+        });
+    }
+}

@@ -143,3 +143,22 @@ async fn thirty_tabs_share_one_connection() {
     join_all((0..30).map(work)).await;
     assert_eq!(browser.tabs().await.unwrap().len(), 31);
 }
+
+#[tokio::test]
+async fn ids_convert_and_a_stream_is_read_to_its_end() {
+    use axref_client::cdp::{page, target};
+    let browser = Chrome::options().launch().await.unwrap();
+    let context = browser.new_context().await.unwrap();
+    let create = target::CreateTarget::new("data:text/html,Hi").browser_context_id(&context);
+    let created = browser.session().send(create).await.unwrap().target_id;
+    let tab = browser.attach(&created.into()).await.unwrap();
+    let ask = target::GetTargetInfo::new().target_id(tab.target_id().unwrap());
+    let info = browser.session().send(ask).await.unwrap().target_info;
+    assert_eq!(info.browser_context_id.map(Into::into), Some(context));
+
+    let print = page::PrintToPdf::new().transfer_mode("ReturnAsStream".into());
+    let stream = tab.send(print).await.unwrap().stream.unwrap();
+    let pdf = tab.read_stream(stream.as_str()).await.unwrap();
+    assert!(pdf.starts_with(b"%PDF") && pdf.trim_ascii_end().ends_with(b"%%EOF"));
+    assert_has(tab.read_stream(stream.as_str()).await.unwrap_err(), "Invalid stream handle");
+}

@@ -4,7 +4,12 @@ mod around;
 mod deadlines;
 mod downloads;
 mod drop_downs;
+mod elements;
 mod faults;
+mod lifecycle;
+mod routes;
+mod settings;
+mod storage;
 mod fields;
 mod forms;
 mod interference;
@@ -46,6 +51,8 @@ fn handles_can_be_shared_and_futures_spawned() {
         axref_page::Element,
         Page,
         Error,
+        axref_page::BrowserContext,
+        axref_page::Settings,
     )>();
     let _ = |page: Page| {
         spawnable(async move {
@@ -61,6 +68,15 @@ fn handles_can_be_shared_and_futures_spawned() {
                 page.type_text("", "").await,
                 page.check("", true).await,
                 page.storage_state().await,
+            );
+            let _ = (
+                page.configure(&Default::default()).await,
+                page.route(axref_page::Route::new("")).await,
+                page.inner_text("").await,
+                page.count("").await,
+                page.set_content("").await,
+                page.close().await,
+                axref_page::BrowserContext::new(&page.session().browser()).await.unwrap().new_page().await,
             );
         })
     };

@@ -8,6 +8,7 @@ mod live_changes;
 mod markdown;
 mod refs;
 mod states;
+mod stored;
 mod text;
 mod views;
 

@@ -20,6 +20,7 @@ use super::Output;
 use crate::context::{Capability, Settings};
 use crate::{Error, ErrorKind, Reply, Result, Toolbox};
 
+const MAX_SOCKET_PATH_BYTES: usize = 103;
 const MAX_NAME_CHARS: usize = 32;
 const MAX_REQUEST_BYTES: u64 = 16 << 20;
 const TRANSFER_TIMEOUT: Duration = Duration::from_secs(10);
@@ -57,8 +58,12 @@ impl Session {
             )));
         }
         let user = rustix::process::geteuid().as_raw();
-        let folder =
-            dirs::runtime_dir().unwrap_or_else(std::env::temp_dir).join(format!("axref-{user}"));
+        let own_name = format!("axref-{user}");
+        let file = format!("{name}.socket");
+        let mut folder = dirs::runtime_dir().unwrap_or_else(std::env::temp_dir).join(&own_name);
+        if folder.join(&file).as_os_str().len() > MAX_SOCKET_PATH_BYTES {
+            folder = std::path::Path::new("/tmp").join(own_name);
+        }
         // Whoever can write here could drive the browser, or pose as the session.
         if folder
             .symlink_metadata()
@@ -70,7 +75,7 @@ impl Session {
                 "it is not a folder of yours alone; remove it",
             ));
         }
-        Ok(Self { socket: folder.join(format!("{name}.socket")), name })
+        Ok(Self { socket: folder.join(file), name })
     }
 
     /// `None` when the session is not open.

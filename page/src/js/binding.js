@@ -1,0 +1,21 @@
+// Gives a page a function that calls into Rust. `bindings.rs` sends this one by itself, so it runs
+// among the page's variables and can import nothing.
+
+/**
+ * @param {string} name
+ * @param {string} channel the function through which Chrome carries a text to us
+ */
+export function defineBinding(name, channel) {
+  const scope = /** @type {Record<string, any>} */ (globalThis);
+  const { stringify } = JSON;
+  const calls = `${channel}Calls`;
+  if (!scope[calls]) Object.defineProperty(scope, calls, { value: new Map() });
+  scope[name] = (/** @type {unknown[]} */ ...values) =>
+    new Promise((resolve, reject) => {
+      // Chrome reuses the ids of documents, so an answer must not fit another one's call.
+      const id = crypto.getRandomValues(new Uint32Array(2)).join();
+      const message = stringify({ id, name, arguments: values });
+      scope[calls].set(id, { resolve, reject });
+      scope[channel](message);
+    });
+}

@@ -1,0 +1,168 @@
+//! One tab, frame or worker that is held to a plan, and the events that its plan causes.
+
+use std::sync::{Arc, Mutex};
+
+use tokio::task::{AbortHandle, JoinSet};
+
+use super::applied::{Applied, Kind};
+use super::authentication::Attempts;
+use super::layer::{Place, Plan};
+use super::{Confirmation, bindings, confirmation};
+use crate::cdp::{fetch, inspector, runtime, target};
+use crate::client::cdp::Event as _;
+use crate::client::{self, ErrorKind, EventOptions, Events, RawEvent};
+use crate::intercept::answer::answer;
+use crate::{Session, debugger, lock};
+
+/// Past this many answers under way, a page's calls of bindings are refused.
+const MAX_ANSWERS: usize = 10_000;
+const EVENTS: [&str; 6] = [
+    fetch::AuthRequired::METHOD,
+    fetch::RequestPaused::METHOD,
+    inspector::TargetReloadedAfterCrash::METHOD,
+    runtime::BindingCalled::METHOD,
+    runtime::ConsoleApiCalled::METHOD,
+    target::AttachedToTarget::METHOD,
+];
+
+/// Takes a target that a session has announced, which may be waiting for us.
+pub(super) type OnAttached = Box<dyn Fn(Session, target::AttachedToTarget) + Send + Sync>;
+
+/// Dropping it ends its session, which undoes all that was set.
+pub(super) struct Controlled {
+    session: Session,
+    kind: Kind,
+    place: Place,
+    plan: Arc<Mutex<Arc<Plan>>>,
+    applied: Applied,
+    /// Of the latest commands.
+    latest: Confirmation,
+    task: AbortHandle,
+}
+
+struct Server {
+    session: Session,
+    plan: Arc<Mutex<Arc<Plan>>>,
+    on_attached: OnAttached,
+    attempts: Attempts,
+    answers: JoinSet<()>,
+}
+
+impl Controlled {
+    /// Nothing is set before [`update`](Self::update).
+    pub(super) fn start(session: Session, kind: Kind, place: Place, on_attached: OnAttached) -> Self {
+        #[expect(clippy::disallowed_methods, reason = "`take` gives each its generated type")]
+        let events = session.raw_events(EventOptions::new().only(EVENTS).lossless(true));
+        // A service worker that has rested tells only then that it waits for us again. A discarded
+        // tab fails at once, where it would never answer.
+        if matches!(kind, Kind::Tab | Kind::ServiceWorker) {
+            session.send(inspector::Enable::new()).forget();
+        }
+        let plan = Arc::<Mutex<Arc<Plan>>>::default();
+        let server = Server {
+            session: session.clone(),
+            plan: plan.clone(),
+            on_attached,
+            attempts: Attempts::default(),
+            answers: JoinSet::new(),
+        };
+        Self {
+            applied: Applied::new(session.clone(), kind),
+            latest: confirmation(Vec::new()),
+            task: tokio::spawn(server.run(events)).abort_handle(),
+            session,
+            kind,
+            place,
+            plan,
+        }
+    }
+
+    pub(super) fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub(super) fn place(&self) -> &Place {
+        &self.place
+    }
+
+    pub(super) fn is_tab(&self) -> bool {
+        self.kind == Kind::Tab
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.session.failure().is_some_and(|error| error.kind() != ErrorKind::Crashed)
+    }
+
+    pub(super) fn emulates_a_screen(&self) -> bool {
+        self.applied.emulates_a_screen()
+    }
+
+    pub(super) fn latest(&self) -> Confirmation {
+        self.latest.clone()
+    }
+
+    pub(super) fn update(&mut self, mut plan: Plan, is_waiting: bool) -> Confirmation {
+        if self.kind == Kind::ServiceWorker {
+            plan = plan.only_filters();
+        }
+        let plan = Arc::new(plan);
+        *lock(&self.plan) = plan.clone();
+        let calls = self.applied.update(&plan, is_waiting);
+        let has_sent = !calls.is_empty();
+        let confirmed = confirmation(calls);
+        if has_sent {
+            self.latest = confirmed.clone();
+        }
+        confirmed
+    }
+}
+
+impl Drop for Controlled {
+    fn drop(&mut self) {
+        self.task.abort();
+        // Now, and not when the task has let go of it. A frame's or worker's ends with its tab's.
+        if self.is_tab() && !self.has_ended() {
+            self.session.detach_in_background();
+        }
+    }
+}
+
+impl Server {
+    async fn run(mut self, mut events: Events<RawEvent>) {
+        while let Some(Ok(event)) = events.recv().await {
+            while self.answers.try_join_next().is_some() {}
+            if let Err(error) = self.take(event) {
+                tracing::warn!(%error, "could not read an event");
+            }
+        }
+    }
+
+    fn take(&mut self, event: RawEvent) -> client::Result<()> {
+        let session = self.session.clone();
+        let plan = lock(&self.plan).clone();
+        match event.method() {
+            fetch::RequestPaused::METHOD => {
+                self.answers.spawn(answer(session, plan.rules.clone(), event));
+            }
+            fetch::AuthRequired::METHOD => self.attempts.answer(&session, &plan.settings, event.params()?),
+            runtime::BindingCalled::METHOD => {
+                let is_overloaded = self.answers.len() >= MAX_ANSWERS;
+                self.answers.spawn(bindings::answer(session, plan, event.params()?, is_overloaded));
+            }
+            // Chrome holds every logged object for us until told otherwise.
+            runtime::ConsoleApiCalled::METHOD => {
+                session.send(runtime::ReleaseObjectGroup::new("console")).forget();
+            }
+            inspector::TargetReloadedAfterCrash::METHOD => {
+                tokio::spawn(debugger::resume(session));
+            }
+            _ => {
+                let attached: target::AttachedToTarget = event.params()?;
+                if let Some(child) = session.child(&attached.session_id) {
+                    (self.on_attached)(child, attached);
+                }
+            }
+        }
+        Ok(())
+    }
+}

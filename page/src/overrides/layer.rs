@@ -1,0 +1,95 @@
+//! Whose settings hold where.
+
+use std::sync::Arc;
+
+use crate::Settings;
+use crate::cdp::target::TargetInfo;
+use crate::intercept::rules::Rules;
+
+const MAX_OPENERS: usize = 32;
+
+/// The id of a browser context or a tab.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Scope {
+    Context(String),
+    Tab(String),
+}
+
+/// The settings and routes of one `Page` or `BrowserContext`.
+pub(super) struct Layer {
+    pub(super) scope: Scope,
+    pub(super) settings: Option<Settings>,
+    pub(super) rules: Arc<Rules>,
+    /// For a tab, that means its popups.
+    pub(super) reaches_new_tabs: bool,
+    /// How commands name its context, where they must.
+    pub(super) context: Option<String>,
+}
+
+/// The tab that a target belongs to.
+#[derive(Clone)]
+pub(super) struct Place {
+    pub(super) tab: String,
+    context: Option<String>,
+    /// The tabs that it descends from, the oldest first.
+    openers: Vec<String>,
+}
+
+/// All that holds in one place.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub(super) settings: Settings,
+    /// The last has the first say.
+    pub(super) rules: Vec<Arc<Rules>>,
+}
+
+impl Layer {
+    pub(super) fn is_empty(&self) -> bool {
+        self.settings.is_none() && self.rules.prefix().is_none()
+    }
+}
+
+impl Place {
+    /// `opener` is the place of the tab that opened it, if that is known.
+    pub(super) fn new(tab: &TargetInfo, opener: Option<&Self>) -> Self {
+        let mut openers = opener.map(|opener| opener.openers.clone()).unwrap_or_default();
+        openers.truncate(MAX_OPENERS);
+        openers.extend(tab.opener_id.clone());
+        Self { tab: tab.target_id.clone(), context: tab.browser_context_id.clone(), openers }
+    }
+
+    pub(super) fn lies_in(&self, scope: &Scope) -> bool {
+        match scope {
+            Scope::Context(id) => self.context.as_ref() == Some(id),
+            Scope::Tab(id) => self.tab == *id || self.openers.contains(id),
+        }
+    }
+
+    /// A tab's layers lie over its openers', and those over its context's. Routes are not inherited
+    /// from an opener.
+    pub(super) fn plan<'a>(&self, layers: impl Iterator<Item = &'a Layer> + Clone) -> Option<Plan> {
+        let context = self.context.clone().map(|id| (Scope::Context(id), false));
+        let openers = self.openers.iter().map(|id| (Scope::Tab(id.clone()), true));
+        let own = (Scope::Tab(self.tab.clone()), false);
+        let mut plan: Option<Plan> = None;
+        for (scope, is_opener) in context.into_iter().chain(openers).chain([own]) {
+            for layer in layers.clone().filter(|layer| layer.scope == scope && !layer.is_empty()) {
+                if is_opener && !layer.reaches_new_tabs {
+                    continue;
+                }
+                let plan = plan.get_or_insert_default();
+                layer.settings.iter().for_each(|settings| plan.settings.merge(settings));
+                plan.rules.extend((!is_opener).then(|| layer.rules.clone()));
+            }
+        }
+        plan
+    }
+}
+
+impl Plan {
+    /// A service worker is shared with other tabs, so only the filters hold for it.
+    pub(super) fn only_filters(&self) -> Self {
+        let rules = self.rules.iter().map(|rules| Arc::new(rules.without_routes())).collect();
+        Self { rules, settings: Settings::default() }
+    }
+}
