@@ -83,12 +83,12 @@ export function startWorker(program, words) {
   return { ask, peakMemory: () => peakMemory(child.pid), stop: () => child.stdin.end() };
 }
 
+export function browserProgram() {
+  const find = 'echo "${CHROME:-$(command -v chromium || command -v google-chrome)}"';
+  return execFileSync("sh", ["-c", find], { encoding: "utf8" }).trim();
+}
+
 export async function startBrowser() {
-  const program = execFileSync(
-    "sh",
-    ["-c", 'echo "${CHROME:-$(command -v chromium || command -v google-chrome)}"'],
-    { encoding: "utf8" },
-  );
   const profile = mkdtempSync(join(scratch, "profile-"));
   const flags = [
     ...[
@@ -108,7 +108,7 @@ export async function startBrowser() {
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
   ];
-  const child = spawn(program.trim(), [...flags, "about:blank"], {
+  const child = spawn(browserProgram(), [...flags, "about:blank"], {
     stdio: "ignore",
     detached: true,
   });

@@ -8,6 +8,7 @@ import { parseArgs } from "node:util";
 import { root } from "./processes.mjs";
 import { actions } from "./sections/actions.mjs";
 import { build } from "./sections/build.mjs";
+import { crawl } from "./sections/crawl.mjs";
 import { hard } from "./sections/hard.mjs";
 import { scale } from "./sections/scale.mjs";
 import { mcp, shell } from "./sections/servers.mjs";
@@ -17,7 +18,7 @@ import { wire } from "./sections/wire.mjs";
 import { serveFiles } from "./site.mjs";
 import { createStage } from "./stage.mjs";
 
-const SECTIONS = { snapshots, hard, tracking, scale, actions, wire, mcp, shell, build };
+const SECTIONS = { snapshots, hard, tracking, scale, actions, wire, mcp, shell, crawl, build };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {

@@ -15,13 +15,16 @@ const TYPES = new Map([
   [".png", "image/png"],
 ]);
 
-/** Returns its origin. A path is that of a file, but for `/node_modules`, which is ours. */
-export async function serveFiles() {
+/**
+ * Returns its origin. A path is that of a file, but for `/node_modules`, which is ours.
+ * @param {Map<string, string>} pages HTML that no file holds, by path
+ */
+export async function serveFiles(pages = new Map()) {
   const site = createServer(async ({ url = "" }, response) => {
     const path = decodeURIComponent(new URL(url, "http://site").pathname);
-    const type = TYPES.get(extname(path));
+    const type = TYPES.get(pages.has(path) ? ".html" : extname(path));
     const file = path.startsWith("/node_modules/") ? join(root, path) : path;
-    const body = type && (await readFile(file).catch(() => undefined));
+    const body = pages.get(path) ?? (type && (await readFile(file).catch(() => undefined)));
     response.writeHead(body ? 200 : 404, { "content-type": type ?? "text/plain" }).end(body);
   });
   await once(site.listen(0, "127.0.0.1"), "listening");

@@ -23,7 +23,8 @@ impl Api {
             let attributes = docs::attributes(notes, &format!("The `{domain}` domain."));
             let feature = docs::feature(&names::feature(domain));
             let name = names::snake(domain);
-            (!items.is_empty()).then(|| quote! { #attributes #feature pub mod #name { #(#items)* } })
+            (!items.is_empty())
+                .then(|| quote! { #attributes #feature pub mod #name { #(#items)* } })
         });
         format_source(modules.collect())
     }

@@ -1,7 +1,7 @@
-//! Typed commands and events, with the client's `page` and `runtime` features, and a raw command.
+//! Typed commands and events, with the `page` and `runtime` features, and a raw command.
 
-use axref_client::cdp::{page, runtime};
-use axref_client::{Browser, json};
+use axref_page::client::cdp::{page, runtime};
+use axref_page::client::{Browser, json};
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {

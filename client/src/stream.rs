@@ -45,5 +45,8 @@ pub(crate) async fn read_to_end(session: &Session, handle: &str) -> Result<Vec<u
             return Ok(bytes);
         }
     }
-    Err(Error::new(ErrorKind::TooLarge, "the stream holds over 1 GiB; read it in parts with IO.read"))
+    Err(Error::new(
+        ErrorKind::TooLarge,
+        "the stream holds over 1 GiB; read it in parts with IO.read",
+    ))
 }

@@ -45,9 +45,12 @@ impl BrowserContext {
     /// `socks5://host:1080`, but for those to the loopback.
     pub async fn with_proxy(browser: &Browser, server: &str) -> Result<Self> {
         if server.contains('@') {
-            return Err(Error::invalid("give a proxy's password with Settings::proxy_credentials, and not in its address"));
+            return Err(Error::invalid(
+                "give a proxy's password with Settings::proxy_credentials, and not in its address",
+            ));
         }
-        let create = CreateBrowserContext::new().dispose_on_detach(true).proxy_server(server.trim());
+        let create =
+            CreateBrowserContext::new().dispose_on_detach(true).proxy_server(server.trim());
         let id = browser.session().send(create).await?.browser_context_id;
         Ok(Self::from_id(browser, &id.as_str().into()))
     }
@@ -60,7 +63,12 @@ impl BrowserContext {
     /// The browser's default context. In a browser that you attached to, that holds its user's tabs.
     pub async fn default_of(browser: &Browser) -> Result<Self> {
         let known = browser.session().send(GetBrowserContexts::new()).await?;
-        let unknown = || Error::new(ErrorKind::NotFound, "this browser does not name its default context; create one");
+        let unknown = || {
+            Error::new(
+                ErrorKind::NotFound,
+                "this browser does not name its default context; create one",
+            )
+        };
         Ok(Self::open(browser, &known.default_browser_context_id.ok_or_else(unknown)?, None))
     }
 
@@ -119,7 +127,9 @@ impl BrowserContext {
 
     /// Closes its tabs, and discards its cookies and storage.
     pub async fn close(&self) -> Result<()> {
-        let default = || Error::invalid("the default context cannot be closed; close its tabs or the browser");
+        let default = || {
+            Error::invalid("the default context cannot be closed; close its tabs or the browser")
+        };
         Ok(self.browser.close_context(self.id.as_ref().ok_or_else(default)?).await?)
     }
 

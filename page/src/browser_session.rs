@@ -9,7 +9,8 @@ pub(crate) struct BrowserSession(Session);
 impl BrowserSession {
     pub(crate) async fn open(browser: &Browser) -> Result<Self> {
         let attached = browser.session().send(AttachToBrowserTarget::new()).await?;
-        let ended = || Error::new(ErrorKind::Client(client::ErrorKind::Detached), "the session ended");
+        let ended =
+            || Error::new(ErrorKind::Client(client::ErrorKind::Detached), "the session ended");
         browser.session().child(&attached.session_id).map(Self).ok_or_else(ended)
     }
 

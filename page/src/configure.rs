@@ -23,7 +23,9 @@ pub(crate) async fn with_popups(tab: &Tab, settings: &Settings) -> Result<()> {
         }
         match tab.overrides().reach_new_tabs(context.into_id()).await {
             // Embedders, and endpoints of a single page, do not allow it.
-            Err(error) if !grants && error.kind() == ErrorKind::Client(client::ErrorKind::Protocol) => {
+            Err(error)
+                if !grants && error.kind() == ErrorKind::Client(client::ErrorKind::Protocol) =>
+            {
                 tracing::warn!(%error, "settings will not reach this tab's popups");
                 Ok(())
             }

@@ -137,7 +137,8 @@ impl Cookie {
     pub fn for_url(name: &str, value: &str, url: &str) -> Result<Self> {
         let parsed = to_url(url).ok().and_then(|url| url::Url::parse(&url).ok());
         let parsed = parsed.filter(|url| url.scheme().starts_with("http"));
-        let url = parsed.ok_or_else(|| Error::invalid("a cookie's `url` must be an HTTP address"))?;
+        let url =
+            parsed.ok_or_else(|| Error::invalid("a cookie's `url` must be an HTTP address"))?;
         let folder = url.path().rfind('/').map_or("/", |at| &url.path()[..=at]);
         Ok(Self {
             path: folder.to_owned(),
@@ -225,10 +226,14 @@ pub(crate) async fn set(tab: &Session, cookie: &Cookie) -> Result<()> {
 
 /// Names the cookies, and the usual causes.
 pub fn describe_refusal(cookies: &[Cookie]) -> String {
-    let names = Vec::from_iter(cookies.iter().take(MAX_NAMED).map(|cookie| quote(&cookie.name))).join(", ");
-    let (noun, whose) = if cookies.len() == 1 { ("cookie", "its") } else { ("cookies", "each one's") };
+    let names =
+        Vec::from_iter(cookies.iter().take(MAX_NAMED).map(|cookie| quote(&cookie.name))).join(", ");
+    let (noun, whose) =
+        if cookies.len() == 1 { ("cookie", "its") } else { ("cookies", "each one's") };
     let more = if cookies.len() > MAX_NAMED { " and more" } else { "" };
-    format!("the browser refused the {noun} {names}{more}; check {whose} domain, and that SameSite=None goes with secure")
+    format!(
+        "the browser refused the {noun} {names}{more}; check {whose} domain, and that SameSite=None goes with secure"
+    )
 }
 
 pub(crate) async fn delete(tab: &Session, cookie: &Cookie) -> Result<()> {

@@ -19,13 +19,19 @@ axref_snapshot::entries! {
     pub(crate) fn is_enabled() -> bool = isEnabled;
 }
 
-pub(crate) async fn read<T: DeserializeOwned>(tab: &Tab, target: &Locator, entry: Entry<T>) -> Result<T> {
+pub(crate) async fn read<T: DeserializeOwned>(
+    tab: &Tab,
+    target: &Locator,
+    entry: Entry<T>,
+) -> Result<T> {
     Ok(resolve::only(tab, target).await?.run(entry).await?)
 }
 
 pub(crate) async fn is_visible(tab: &Tab, target: &Locator) -> Result<bool> {
     match read(tab, target, script::is_visible()).await {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotActionable) => Ok(false),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotActionable) => {
+            Ok(false)
+        }
         result => result,
     }
 }
@@ -39,6 +45,7 @@ pub(crate) async fn bounding_box(tab: &Tab, target: &Locator) -> Result<Option<R
     if !element.run(script::is_visible()).await? {
         return Ok(None);
     }
-    let [x, y, width, height] = screenshot::area_in_tab(&element).await?.map(|length| length.round() as i32);
+    let [x, y, width, height] =
+        screenshot::area_in_tab(&element).await?.map(|length| length.round() as i32);
     Ok(serde_json::from_value(json!({ "x": x, "y": y, "width": width, "height": height })).ok())
 }

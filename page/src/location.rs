@@ -27,6 +27,12 @@ pub(crate) fn of_snapshot(tab: &Tab, snapshot: &Snapshot) -> Option<Location> {
     is_plain.then(|| describe(tab, snapshot.url().to_owned(), snapshot.title().to_owned()))
 }
 
+/// The HTTP status of the top document.
+pub(crate) fn status(tab: &Tab) -> Option<u16> {
+    let state = tab.monitor().state();
+    state.network().document(state.navigation().loader())?.status
+}
+
 fn describe(tab: &Tab, url: String, title: String) -> Location {
     let state = tab.monitor().state();
     let request = state.network().document(state.navigation().loader());

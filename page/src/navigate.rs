@@ -14,8 +14,9 @@ axref_snapshot::entries! {
     fn is_empty_shell() -> bool = isEmptyShell;
 }
 
-const PROXY_ASKS: &str = "PROXY_AUTH_REQUESTED";
-const PROXY_FAILED: &str = "the proxy could not be reached, or refused; check the proxy's address and that it runs";
+const PROXY_AUTHENTICATION_REQUIRED: u16 = 407;
+const PROXY_FAILED: &str =
+    "the proxy could not be reached, or refused; check the proxy's address and that it runs";
 
 pub(crate) enum Destination {
     Address(String),
@@ -41,7 +42,7 @@ pub(crate) async fn navigate(tab: &Tab, destination: Destination) -> Result<Loca
     tab.run(&progress, await_first_content(tab, &progress, since)).await?;
     let location = location::current(tab).await?;
     match &location.failure {
-        Some(failure) if location.status.is_none() => Err(failed(failure)),
+        Some(failure) if location.status.is_none() => Err(failed(failure, None)),
         _ => Ok(location),
     }
 }
@@ -76,7 +77,7 @@ async fn arrive(tab: &Tab, destination: Destination, since: Tick) -> Result<()> 
     arrived.await?;
     match failure.as_deref() {
         None | Some("" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE") => Ok(()),
-        Some(cause) => Err(failed(cause)),
+        Some(cause) => Err(failed(cause, location::status(tab))),
     }
 }
 
@@ -91,7 +92,7 @@ async fn begin(tab: &Tab, destination: Destination) -> Result<Option<String>> {
                 return Err(became_download(tab, before).await);
             }
             match reply.error_text.as_deref() {
-                Some(cause @ "net::ERR_ABORTED") => Err(failed(cause)),
+                Some(cause @ "net::ERR_ABORTED") => Err(failed(cause, None)),
                 _ => Ok(reply.error_text),
             }
         }
@@ -140,18 +141,27 @@ fn late(tab: &Tab, progress: &Progress, since: Tick) -> Error {
     Error::new(ErrorKind::Timeout, message)
 }
 
-fn failed(cause: &str) -> Error {
-    Error::new(ErrorKind::Navigation, format!("the page did not load: {cause}; {}", remedy(cause)))
+fn failed(cause: &str, status: Option<u16>) -> Error {
+    Error::new(
+        ErrorKind::Navigation,
+        format!("the page did not load: {cause}; {}", remedy(cause, status)),
+    )
 }
 
-fn remedy(cause: &str) -> &'static str {
+fn remedy(cause: &str, status: Option<u16>) -> &'static str {
     match cause.trim_start_matches("net::ERR_") {
         "BLOCKED_BY_CLIENT" => "a route or an origin limit blocks it",
         "ABORTED" => "it was cancelled, or the server sent no content",
-        "INVALID_AUTH_CREDENTIALS" | "MISSING_AUTH_CREDENTIALS" | "TOO_MANY_RETRIES" => {
-            "the server asks for a user name and password; set HTTP credentials for its origin"
+        code if code.starts_with("PROXY_AUTH") || status == Some(PROXY_AUTHENTICATION_REQUIRED) => {
+            "the proxy asks for a user name and password; set proxy credentials, or correct them"
         }
-        PROXY_ASKS => "the proxy asks for a user name and password; set proxy credentials",
+        // Before a tunnel is open, nothing tells whether it was the proxy that asked.
+        "INVALID_AUTH_CREDENTIALS" if status.is_none() => {
+            "the proxy or the server asks for a user name and password; set proxy credentials or HTTP credentials, or correct them"
+        }
+        "INVALID_AUTH_CREDENTIALS" | "MISSING_AUTH_CREDENTIALS" => {
+            "the server asks for a user name and password; set HTTP credentials for its origin, or correct them"
+        }
         "TUNNEL_CONNECTION_FAILED" | "NO_SUPPORTED_PROXIES" => PROXY_FAILED,
         code if code.contains("PROXY") || code.starts_with("SOCKS_") => PROXY_FAILED,
         code if code.starts_with("CERT") => {
@@ -161,7 +171,9 @@ fn remedy(cause: &str) -> &'static str {
             "no secure connection could be made; the server may speak only http://, or want a client certificate"
         }
         "INTERNET_DISCONNECTED" => "the tab or the machine is offline; connect it again",
-        "CONNECTION_REFUSED" => "nothing listens there; check the address, and that the server runs",
+        "CONNECTION_REFUSED" => {
+            "nothing listens there; check the address, and that the server runs"
+        }
         "TOO_MANY_REDIRECTS" => "the site redirects in a circle; try without its cookies",
         _ => "check the address",
     }

@@ -105,7 +105,8 @@ impl PdfOptions {
             command = command.paper_width(width).paper_height(height);
         }
         if let Some([top, right, bottom, left]) = self.margins.map(in_inches) {
-            command = command.margin_top(top).margin_right(right).margin_bottom(bottom).margin_left(left);
+            command =
+                command.margin_top(top).margin_right(right).margin_bottom(bottom).margin_left(left);
         }
         if self.header.is_some() || self.footer.is_some() {
             command = command
@@ -129,7 +130,10 @@ fn in_inches<const N: usize>(millimetres: [f64; N]) -> [f64; N] {
 pub(crate) async fn print(tab: &Tab, options: &PdfOptions) -> Result<Vec<u8>> {
     let pdf = tab.session().send(options.command()).await?.data.0;
     if pdf.is_empty() {
-        return Err(Error::new(ErrorKind::Client(client::ErrorKind::Decode), "the browser sent no PDF"));
+        return Err(Error::new(
+            ErrorKind::Client(client::ErrorKind::Decode),
+            "the browser sent no PDF",
+        ));
     }
     Ok(pdf)
 }

@@ -30,11 +30,16 @@ pub(crate) async fn body(tab: &Tab, number: u64) -> Result<Vec<u8>> {
 }
 
 /// Only a response that arrives after `since` counts.
-pub(crate) async fn wait_for(tab: &Tab, pattern: &str, since: Tick, timeout: Duration) -> Result<Request> {
+pub(crate) async fn wait_for(
+    tab: &Tab,
+    pattern: &str,
+    since: Tick,
+    timeout: Duration,
+) -> Result<Request> {
     let glob = Glob::new(pattern)?;
     let progress = Progress::new("a response", timeout);
     let monitor = tab.monitor();
-    let matches = |request: &Request| request.kind != "preflight" && glob.matches(&request.url);
+    let matches = |request: &Request| !is_preflight(request) && glob.matches(&request.url);
     let arrived = monitor.until(|state| {
         let found = state.network().first_response(since, matches).cloned();
         found.map(Ok).or_else(|| tab.session().failure().map(Err))
@@ -49,12 +54,23 @@ pub(crate) async fn wait_for(tab: &Tab, pattern: &str, since: Tick, timeout: Dur
             Some(request) if request.finished => "its request had failed",
             Some(_) => "its request was still under way",
         };
-        let message = format!("after {timeout:.1?}, no response matched {}; {seen}", quote(pattern));
+        let message =
+            format!("after {timeout:.1?}, no response matched {}; {seen}", quote(pattern));
         return Err(Error::new(ErrorKind::Timeout, message));
     };
     let request = request?;
     // So that its body can be read, unless that is a stream without end.
-    let ended = monitor.until(|state| state.network().get(request.number).filter(|it| it.finished).cloned());
-    let ended = tokio::time::timeout(request_timeout(tab.options()), progress.within_deadline(ended));
+    let ended = monitor
+        .until(|state| state.network().get(request.number).filter(|it| it.finished).cloned());
+    let ended =
+        tokio::time::timeout(request_timeout(tab.options()), progress.within_deadline(ended));
     Ok(ended.await.ok().flatten().unwrap_or(request))
+}
+
+/// Chrome gives its kind as `other`.
+fn is_preflight(request: &Request) -> bool {
+    request
+        .headers
+        .iter()
+        .any(|(name, _)| name.eq_ignore_ascii_case("Access-Control-Request-Method"))
 }

@@ -130,7 +130,12 @@ pub(crate) async fn take(action: &Action<'_>, options: &ScreenshotOptions) -> Re
     let zoom = metrics.await?.css_visual_viewport.zoom.unwrap_or(1.0);
     let area = element_area.unwrap_or_else(|| options.page_area(&geometry));
     let screen = tab.overrides().screen_session().unwrap_or_else(|| tab.session().clone());
-    let mut image = screen.with_timeout(tab.session().timeout()).send(options.command(area, &geometry, zoom)?).await?.data.0;
+    let mut image = screen
+        .with_timeout(tab.session().timeout())
+        .send(options.command(area, &geometry, zoom)?)
+        .await?
+        .data
+        .0;
     drop((revealed, screencast));
     if options.refs {
         let labels = ref_labels(tab, area, options).await?;

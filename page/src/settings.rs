@@ -80,7 +80,8 @@ fn keyword(text: &str) -> String {
 /// An origin as Chrome spells it. What is none is left for `validate` to name.
 fn origin_of(text: &str) -> String {
     let url = crate::to_url(text).ok().and_then(|url| url::Url::parse(&url).ok());
-    let origin = url.map(|url| url.origin()).filter(|origin| origin.is_tuple() && !text.contains('*'));
+    let origin =
+        url.map(|url| url.origin()).filter(|origin| origin.is_tuple() && !text.contains('*'));
     origin.map_or_else(|| text.trim().to_owned(), |origin| origin.ascii_serialization())
 }
 
@@ -104,7 +105,11 @@ impl Settings {
     ///
     /// let settings = Settings::new().binding("count", |arguments| async move { Ok(json!(arguments.len())) });
     /// ```
-    pub fn binding<F>(mut self, name: &str, handler: impl Fn(Vec<Value>) -> F + Send + Sync + 'static) -> Self
+    pub fn binding<F>(
+        mut self,
+        name: &str,
+        handler: impl Fn(Vec<Value>) -> F + Send + Sync + 'static,
+    ) -> Self
     where
         F: Future<Output = Result<Value, String>> + Send + 'static,
     {
@@ -127,7 +132,8 @@ impl Settings {
 
     /// Answers when the proxy asks for a password.
     pub fn proxy_credentials(mut self, user: &str, password: &str) -> Self {
-        self.proxy_credentials = Some(Credentials { user: user.to_owned(), password: password.to_owned() });
+        self.proxy_credentials =
+            Some(Credentials { user: user.to_owned(), password: password.to_owned() });
         self
     }
 
@@ -236,8 +242,11 @@ impl Settings {
 
     /// Those for this very origin come before those for any.
     pub(crate) fn credentials_for(&self, origin: &str) -> Option<&Credentials> {
-        let latest = |wanted: &str| self.http_credentials.iter().rfind(|(given, _)| given == wanted);
-        latest(&origin_of(origin)).or_else(|| latest(ANY_ORIGIN)).map(|(_, credentials)| credentials)
+        let latest =
+            |wanted: &str| self.http_credentials.iter().rfind(|(given, _)| given == wanted);
+        latest(&origin_of(origin))
+            .or_else(|| latest(ANY_ORIGIN))
+            .map(|(_, credentials)| credentials)
     }
 
     /// Takes over whatever `later` sets.
@@ -249,7 +258,8 @@ impl Settings {
         self.init_scripts.extend(later.init_scripts.clone());
         self.bindings.extend(later.bindings.clone());
         self.headers.extend(&later.headers);
-        self.http_credentials.retain(|(ours, _)| later.http_credentials.iter().all(|(theirs, _)| ours != theirs));
+        self.http_credentials
+            .retain(|(ours, _)| later.http_credentials.iter().all(|(theirs, _)| ours != theirs));
         self.http_credentials.extend(later.http_credentials.clone());
         self.permissions.extend(later.permissions.clone());
         self.media_features.extend(later.media_features.clone());
@@ -271,7 +281,8 @@ impl Settings {
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        let require = |holds: bool, rule: String| holds.then_some(()).ok_or_else(|| Error::invalid(rule));
+        let require =
+            |holds: bool, rule: String| holds.then_some(()).ok_or_else(|| Error::invalid(rule));
         let mut sides = self.viewport.iter().flat_map(|(width, height)| [width, height]);
         require(
             sides.all(|side| (1..=MAX_VIEWPORT_PX).contains(side)),
@@ -289,14 +300,19 @@ impl Settings {
             self.geolocation.is_none_or(|(north, east)| north.abs() <= 90.0 && east.abs() <= 180.0),
             "a latitude must be from -90 to 90, and a longitude from -180 to 180".to_owned(),
         )?;
-        let is_tag = |locale: &String| locale.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        let is_tag =
+            |locale: &String| locale.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
         require(self.locale.iter().all(is_tag), "a locale is one tag, such as de-DE".to_owned())?;
         require(!self.bindings.contains_key(""), "a binding needs a name".to_owned())?;
         let with_password = self.http_credentials.iter().map(|(origin, _)| origin);
         for origin in with_password.chain(self.permissions.iter().map(|(origin, _)| origin)) {
             require(
-                origin == ANY_ORIGIN || (origin.starts_with("http") && !origin.contains(['*', ' '])),
-                format!("{} is neither an origin, such as https://example.com, nor *", quote(origin)),
+                origin == ANY_ORIGIN
+                    || (origin.starts_with("http") && !origin.contains(['*', ' '])),
+                format!(
+                    "{} is neither an origin, such as https://example.com, nor *",
+                    quote(origin)
+                ),
             )?;
         }
         self.headers.validate()

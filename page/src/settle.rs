@@ -49,7 +49,8 @@ pub(crate) enum Settled {
 }
 
 pub(crate) fn request_timeout(options: &PageOptions) -> Duration {
-    (options.settle_timeout * SETTLE_TIMEOUTS_PER_REQUEST).min(options.own_timeout.unwrap_or(Duration::MAX))
+    (options.settle_timeout * SETTLE_TIMEOUTS_PER_REQUEST)
+        .min(options.own_timeout.unwrap_or(Duration::MAX))
 }
 
 /// Waits for what has begun after `since`. The timers of the document of `watched` count too.

@@ -81,7 +81,8 @@ impl<T: Clone + Send + 'static> Publisher<T> {
         if self.has_ended {
             return Updates::new(stream::empty());
         }
-        let receiver = self.sender.get_or_insert_with(|| broadcast::Sender::new(UNREAD_KEPT)).subscribe();
+        let receiver =
+            self.sender.get_or_insert_with(|| broadcast::Sender::new(UNREAD_KEPT)).subscribe();
         Updates::new(stream::unfold(receiver, |mut receiver| async {
             let item = match receiver.recv().await {
                 Ok(item) => Ok(item),

@@ -226,6 +226,28 @@ proptest! {
         }
     }
 
+    #[test]
+    fn json_gives_back_the_same_snapshot(specs in trees(hostile_text()), markdown: bool, urls: bool) {
+        let snapshot = build(&specs).view(&View::new().markdown(markdown).urls(urls)).unwrap();
+        let stored: Snapshot = serde_json::from_value(json!(snapshot)).unwrap();
+        prop_assert_eq!(stored.text(), snapshot.text());
+        prop_assert_eq!(&stored, &snapshot);
+        prop_assert_eq!(json!(stored), json!(snapshot));
+        prop_assert!(snapshot.diff(&stored).is_empty());
+    }
+
+    #[test]
+    fn a_diff_by_content_is_empty_only_for_the_same_content(earlier in trees("[ab]"), later in trees("[ab]"), kept in 0..24_usize) {
+        let later: Vec<Spec> = earlier.iter().take(kept).chain(later.iter().skip(kept).take(2)).cloned().collect();
+        let (earlier, later) = (build(&earlier), build(&later));
+        let diff = later.diff_content(&earlier);
+        parse(&diff.to_string());
+        let count = |kind| diff.changes().filter(|change| change.kind == kind).count();
+        prop_assert_eq!(earlier.nodes().count() + count(ChangeKind::Added), later.nodes().count() + count(ChangeKind::Removed));
+        let bare = |snapshot: &Snapshot| snapshot.view(&View::new().refs(false)).unwrap();
+        prop_assert_eq!(diff.is_empty(), bare(&earlier) == bare(&later));
+    }
+
     /// Starting from the earlier snapshot, the changes alone give the later one.
     #[test]
     fn a_diff_accounts_for_every_change(specs in trees("[ab]"), others in trees("[ab]"), edits in prop::collection::vec(0..40_usize, 24), swap in 0..24_usize) {

@@ -10,8 +10,8 @@ mod tabs;
 use std::path::Path;
 
 use axref_page::internal::Interceptor;
-use axref_page::snapshot::{RefSource, SnapshotOptions};
 use axref_page::internal::describe_refusal;
+use axref_page::snapshot::{RefSource, SnapshotOptions};
 use axref_page::{Browser, Page, PageOptions, StorageState};
 
 use self::files::Files;
@@ -41,7 +41,8 @@ pub(crate) struct Context {
 pub(crate) fn read_state(path: &Path) -> Result<StorageState> {
     let text =
         std::fs::read_to_string(path).map_err(|error| Error::of_file("read", path, error))?;
-    let malformed = |error| Error::of_file("read", path, format!("it is not a storage state: {error}"));
+    let malformed =
+        |error| Error::of_file("read", path, format!("it is not a storage state: {error}"));
     serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(malformed)
 }
 
@@ -183,7 +184,10 @@ impl Context {
         if let Some(state) = &self.state {
             let refused = tabs.page().await?.restore_storage_state(state).await?;
             if !refused.is_empty() {
-                self.notes.push(Note::Text(format!("In the storage state, {}", describe_refusal(&refused))));
+                self.notes.push(Note::Text(format!(
+                    "In the storage state, {}",
+                    describe_refusal(&refused)
+                )));
             }
         }
         Ok(tabs)

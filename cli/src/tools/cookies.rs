@@ -1,7 +1,7 @@
 //! Tools for cookies and for saved storage states.
 
-use axref_page::internal::describe_refusal;
 use axref_page::Cookie;
+use axref_page::internal::describe_refusal;
 use axref_page::snapshot::quote;
 use schemars::JsonSchema;
 use serde::Deserialize;

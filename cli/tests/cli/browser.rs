@@ -105,3 +105,23 @@ async fn a_discarded_tab_is_named_as_such_and_comes_back_when_selected() {
         "Sums",
     );
 }
+
+#[tokio::test]
+async fn a_refused_cookie_of_a_storage_state_is_named_and_the_rest_is_loaded() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let url = site.page("/", "<script>document.write(document.cookie)</script>");
+    let cookies = json!([{ "name": "__Host-bad", "value": "1", "domain": ".a.test" }, { "name": "good", "value": "2", "url": url }]);
+    std::fs::write(home.work().join("state.json"), json!({ "cookies": cookies }).to_string())
+        .unwrap();
+    std::fs::write(home.work().join("wrong.json"), r#"{"cookies": [{"name": 1}]}"#).unwrap();
+    let mut client =
+        Client::start(&home, &["--isolated", "--caps=storage", "--storage-state=state.json"]).await;
+    assert_has(
+        client.call("navigate", json!({ "url": url })).await.unwrap(),
+        "refused the cookie \"__Host-bad\"",
+    );
+    assert_has(client.call("snapshot", json!({})).await.unwrap(), "good=2");
+    let mut load = async |file| client.call("set_storage_state", json!({ "filename": file })).await;
+    assert_has(load("state.json").await.unwrap(), "Skipped: the browser refused the cookie");
+    assert_has(load("wrong.json").await.unwrap_err(), "cookies[0].name: expected a string");
+}

@@ -3,6 +3,7 @@
 
 mod agent;
 mod browser;
+mod examples;
 mod golden;
 mod mcp;
 mod mcp_client;

@@ -164,3 +164,28 @@ async fn raw_commands_events_and_the_doctor() {
     );
     assert_has(home.ok(&["completions", "Bash"]).await, "--max-chars");
 }
+
+#[tokio::test]
+async fn a_long_temporary_folder_and_a_confined_browser_both_start() {
+    let home = Home::new();
+    let long = home.work().join("long-".repeat(30));
+    std::fs::create_dir(&long).unwrap();
+    let kept = format!("--user-data-dir={}", home.work().join("profile").display());
+    for profile in ["--headless", &kept] {
+        let mut command = home.command(&["snapshot", "chess.html", profile]);
+        command.env("TMPDIR", &long);
+        assert_has(crate::finish(command).await.stdout, "New game");
+    }
+
+    // It stands in for a Flatpak, which sees nothing of the host's temporary folder.
+    let exports = home.work().join("flatpak/exports/bin");
+    std::fs::create_dir_all(&exports).unwrap();
+    let launcher = exports.join("com.brave.Browser");
+    std::fs::rename(axref_tests::Chrome::write_launcher(&exports), &launcher).unwrap();
+    let check = "case \"$*\" in *--user-data-dir=$HOME/.var/app/com.brave.Browser/*) ;; *) exit 1 ;; esac\nexec";
+    std::fs::write(&launcher, std::fs::read_to_string(&launcher).unwrap().replace("exec", check))
+        .unwrap();
+    let mut command = home.command(&["snapshot", "chess.html"]);
+    command.env("CHROME", launcher).env("HOME", home.work());
+    assert_has(crate::finish(command).await.stdout, "New game");
+}

@@ -39,7 +39,8 @@ pub(super) fn executable(setting: Option<&Path>) -> Result<PathBuf> {
     let installed = NAMES.iter().find_map(|name| on_path(Path::new(name)));
     let elsewhere = || usual_places().into_iter().chain(flatpaks()).find(|path| path.is_file());
     installed.or_else(elsewhere).ok_or_else(|| {
-        let message = "found no Chrome, Chromium, Edge or Brave; install one, or set $CHROME to its path";
+        let message =
+            "found no Chrome, Chromium, Edge or Brave; install one, or set $CHROME to its path";
         Error::new(ErrorKind::Launch, message)
     })
 }
@@ -56,7 +57,9 @@ fn flatpaks() -> Vec<PathBuf> {
     let data = env::var_os("XDG_DATA_HOME").map(PathBuf::from);
     let data = data.or_else(|| Some(env::home_dir()?.join(".local/share")));
     let roots = data.into_iter().chain([PathBuf::from("/var/lib")]);
-    roots.flat_map(|root| FLATPAK_APPS.map(|app| root.join("flatpak/exports/bin").join(app))).collect()
+    roots
+        .flat_map(|root| FLATPAK_APPS.map(|app| root.join("flatpak/exports/bin").join(app)))
+        .collect()
 }
 
 fn usual_places() -> Vec<PathBuf> {

@@ -152,8 +152,9 @@ impl LaunchOptions {
                 (folder.path().to_owned(), Some(folder))
             }
         };
-        let mut process = Process::spawn(&executable, &self.flags(&profile), &self.environment, temporary)
-            .map_err(|e| failed(&e))?;
+        let mut process =
+            Process::spawn(&executable, &self.flags(&profile), &self.environment, temporary)
+                .map_err(|e| failed(&e))?;
         match tokio::time::timeout(START_TIMEOUT, self.connect(&mut process, &profile)).await {
             Ok(Ok(browser)) => {
                 process.note_start(self.open_port(&profile));
@@ -191,7 +192,9 @@ impl LaunchOptions {
 
         let mut flags: Vec<OsString> = defaults.into_iter().map(OsString::from).collect();
         flags.push(OsString::from_iter(["--user-data-dir=".as_ref(), profile.as_os_str()]));
-        flags.extend(self.debugging_port().map(|port| format!("--remote-debugging-port={port}").into()));
+        flags.extend(
+            self.debugging_port().map(|port| format!("--remote-debugging-port={port}").into()),
+        );
         flags.extend(cfg!(unix).then(|| "--remote-debugging-pipe=cbor".into()));
         flags.extend(self.arguments.iter().cloned());
         flags.push("about:blank".into());

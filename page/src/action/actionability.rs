@@ -59,8 +59,14 @@ enum Alignment {
 }
 
 impl Actionability {
-    pub(super) const CLICK: Self =
-        Self { enabled: true, still: true, reach: Reach::Pointer, scroll: None, position: None, arrival: true };
+    pub(super) const CLICK: Self = Self {
+        enabled: true,
+        still: true,
+        reach: Reach::Pointer,
+        scroll: None,
+        position: None,
+        arrival: true,
+    };
     pub(super) const HOVER: Self = Self { enabled: false, ..Self::CLICK };
     pub(super) const KEYS: Self =
         Self { still: false, reach: Reach::Keys, arrival: false, ..Self::CLICK };

@@ -24,7 +24,9 @@ pub(crate) async fn click(
     let releases = if click.duration().is_zero() { click.clicks() } else { 0 };
     let has_read_back = action.has_read_back();
     let attempt = |attempt| async move {
-        let point = actionability::check(action, target, Actionability::CLICK.at(click.offset()), attempt).await?;
+        let point =
+            actionability::check(action, target, Actionability::CLICK.at(click.offset()), attempt)
+                .await?;
         if point.is_on_widget
             && purpose == Purpose::Deciding
             && click.is_primary()

@@ -47,7 +47,11 @@ impl Listener {
         });
         let listener = Self { browser, log: own, pump: pump.abort_handle() };
         let pages = vec![target::FilterEntry::new().r#type("page")];
-        listener.browser.session().send(target::SetDiscoverTargets::new(true).filter(pages)).await?;
+        listener
+            .browser
+            .session()
+            .send(target::SetDiscoverTargets::new(true).filter(pages))
+            .await?;
         Ok(listener)
     }
 

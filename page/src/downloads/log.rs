@@ -63,7 +63,8 @@ impl DownloadLog {
 
     /// The first to have ended after `since`, and when it did.
     pub(crate) fn ended_after(&self, tab: &str, since: Moment) -> Option<(Download, Moment)> {
-        let ended = self.entries.iter().filter(|one| one.belongs_to(tab) && one.ended_at > Some(since));
+        let ended =
+            self.entries.iter().filter(|one| one.belongs_to(tab) && one.ended_at > Some(since));
         let first = ended.min_by_key(|entry| entry.ended_at)?;
         Some((first.download.clone(), first.ended_at?))
     }

@@ -110,7 +110,8 @@ impl Downloads {
     }
 
     pub(crate) fn subscribe(&self) -> Updates<Download> {
-        let start = (self.watcher.clone(), self.tab.clone(), self.now(), self.has_closed.subscribe());
+        let start =
+            (self.watcher.clone(), self.tab.clone(), self.now(), self.has_closed.subscribe());
         let ended = stream::unfold(start, |(watcher, tab, since, mut has_closed)| async move {
             let (download, moment) = {
                 let next = pin!(watcher.until(|log| log.ended_after(&tab, since)));

@@ -34,7 +34,9 @@ impl PausedRequest {
             method: request.method.clone(),
             url: request.url.clone(),
             kind: paused.resource_type.as_str().to_ascii_lowercase(),
-            headers: headers.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned()))).collect(),
+            headers: headers
+                .filter_map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned())))
+                .collect(),
             body: parts.flatten().collect(),
         }
     }
@@ -49,7 +51,12 @@ impl PausedRequest {
 /// All else may hold credentials.
 impl fmt::Debug for PausedRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "PausedRequest({} {:?})", self.method, self.url.split(['?', '#']).next().unwrap_or_default())
+        write!(
+            f,
+            "PausedRequest({} {:?})",
+            self.method,
+            self.url.split(['?', '#']).next().unwrap_or_default()
+        )
     }
 }
 
@@ -73,7 +80,13 @@ pub(super) enum Verdict {
 
 impl RouteAction {
     fn new(verdict: Verdict) -> Self {
-        Self { verdict, headers: HeaderChanges::default(), url: None, method: None, post_data: None }
+        Self {
+            verdict,
+            headers: HeaderChanges::default(),
+            url: None,
+            method: None,
+            post_data: None,
+        }
     }
 
     /// Sends the request on to the network.

@@ -8,10 +8,10 @@ use serde::Deserialize;
 use super::action::{PausedRequest, RouteAction, Verdict};
 use super::cors;
 use super::rules::Rules;
+use crate::Session;
 use crate::cdp::network::ErrorReason;
 use crate::cdp::{Ack, fetch};
 use crate::client::RawEvent;
-use crate::Session;
 
 /// Of several sets of rules, the last has the first say.
 pub(crate) async fn answer(session: Session, rules: Vec<Arc<Rules>>, event: RawEvent) {
@@ -76,7 +76,8 @@ fn send(
     match &action.verdict {
         Verdict::Block => session.send(fetch::FailRequest::new(id, ErrorReason::BlockedByClient)),
         Verdict::Fulfill(status, body) => {
-            let fulfill = fetch::FulfillRequest::new(id, *status).response_phrase("Routed").body(&body[..]);
+            let fulfill =
+                fetch::FulfillRequest::new(id, *status).response_phrase("Routed").body(&body[..]);
             let headers = cors::allow_origin(action, request).headers.over(&Default::default());
             session.send(fulfill.response_headers(headers))
         }

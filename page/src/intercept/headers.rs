@@ -41,7 +41,8 @@ impl HeaderChanges {
 
     pub(crate) fn over(&self, base: &Map<String, Value>) -> Vec<HeaderEntry> {
         let kept = base.iter().filter(|(name, _)| !self.has(name));
-        let all = kept.filter_map(|(name, value)| Some((&**name, value.as_str()?))).chain(self.added());
+        let all =
+            kept.filter_map(|(name, value)| Some((&**name, value.as_str()?))).chain(self.added());
         all.map(|(name, value)| HeaderEntry::new(name, value)).collect()
     }
 

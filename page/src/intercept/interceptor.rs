@@ -25,7 +25,10 @@ impl Interceptor {
 
     pub(crate) async fn start(session: &Session, rules: Rules) -> Result<Self> {
         let options = EventOptions::new().only([fetch::RequestPaused::METHOD]).lossless(true);
-        #[expect(clippy::disallowed_methods, reason = "one that fails to decode must be answered too")]
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "one that fails to decode must be answered too"
+        )]
         let mut paused = session.raw_events(options);
         let rules = vec![Arc::new(rules)];
         let answering = session.clone();

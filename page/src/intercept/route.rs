@@ -30,7 +30,11 @@ pub struct Route {
 impl Route {
     /// A route that lets requests pass, until told otherwise.
     pub fn new(pattern: impl Into<String>) -> Self {
-        Self { pattern: pattern.into().trim().to_owned(), action: RouteAction::pass(), handler: None }
+        Self {
+            pattern: pattern.into().trim().to_owned(),
+            action: RouteAction::pass(),
+            handler: None,
+        }
     }
 
     /// Fails the request.

@@ -59,7 +59,9 @@ impl Rules {
         let glob = Glob::new(route.pattern())?;
         let mut routes = lock(&self.routes);
         if routes.len() >= MAX_ROUTES {
-            return Err(Error::invalid(format!("a page or context takes {MAX_ROUTES} routes; remove some")));
+            return Err(Error::invalid(format!(
+                "a page or context takes {MAX_ROUTES} routes; remove some"
+            )));
         }
         routes.push((glob, Arc::new(route)));
         Ok(())
@@ -70,7 +72,8 @@ impl Rules {
         let matches =
             |route: &Route| pattern.is_none_or(|pattern| pattern.trim() == route.pattern());
         // A closure may hold a page, which must be dropped with no lock held.
-        let removed = Vec::from_iter(lock(&self.routes).extract_if(.., |(_, route)| matches(route)));
+        let removed =
+            Vec::from_iter(lock(&self.routes).extract_if(.., |(_, route)| matches(route)));
         removed.len()
     }
 
@@ -89,6 +92,10 @@ impl Rules {
     /// Oldest first.
     pub(super) fn matching(&self, url: &str) -> Vec<Arc<Route>> {
         let routes = lock(&self.routes);
-        routes.iter().filter(|(glob, _)| glob.matches(url)).map(|(_, route)| route.clone()).collect()
+        routes
+            .iter()
+            .filter(|(glob, _)| glob.matches(url))
+            .map(|(_, route)| route.clone())
+            .collect()
     }
 }

@@ -272,13 +272,15 @@ function hitPosition(element, [right, down], mustScroll) {
     const y = box.top + element.clientTop + down;
     const isInside = x >= box.left && x < box.right && y >= box.top && y < box.bottom;
     // Rounding must not carry it off an edge that lies between two pixels.
-    const whole = (/** @type {number} */ at, /** @type {number} */ edge) => Math.max(Math.floor(at), Math.ceil(edge));
+    const whole = (/** @type {number} */ at, /** @type {number} */ edge) =>
+      Math.max(Math.floor(at), Math.ceil(edge));
     return { x: whole(x, box.left), y: whole(y, box.top), isInside };
   };
   if (!pointNow().isInside) return { problem: "beside" };
   const before = placeOf(element);
   const scrollers = mustScroll ? lineage(element).slice(1) : [];
-  if (mustScroll) element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  if (mustScroll)
+    element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   for (const part of scrollers) {
     const isPage = part === document.scrollingElement;
     if (!isPage && !/auto|scroll/.test(styleOf(part).overflow)) continue;

@@ -96,7 +96,8 @@ export async function accessStorage(origin, task) {
     if (Array.isArray(value)) return { a: await each(value), id };
     if (value instanceof Set) return { set: await each(value), id };
     if (value instanceof Map) return { map: await each(value), id };
-    if (!isRecord(value)) throw new Refusal(`holds a ${value.constructor.name}, which cannot be saved`);
+    if (!isRecord(value))
+      throw new Refusal(`holds a ${value.constructor.name}, which cannot be saved`);
     const members = await each(Object.values(value));
     return { o: Object.keys(value).map((k, at) => ({ k, v: members[at] })), id };
   }
@@ -115,10 +116,13 @@ export async function accessStorage(origin, task) {
     if ("r" in form) return new RegExp(form.r.p, form.r.f);
     if ("e" in form) return Object.assign(new Error(form.e.m), { name: form.e.n, stack: form.e.s });
     if ("ab" in form) return toBuffer(form.ab.b);
-    if ("ta" in form) return new ARRAYS[/** @type {keyof ARRAYS} */ (form.ta.k)](toBuffer(form.ta.b));
+    if ("ta" in form)
+      return new ARRAYS[/** @type {keyof ARRAYS} */ (form.ta.k)](toBuffer(form.ta.b));
     if ("blob" in form) {
       const { b, name, ...options } = form.blob;
-      return name === undefined ? new Blob([toBuffer(b)], options) : new File([toBuffer(b)], name, options);
+      return name === undefined
+        ? new Blob([toBuffer(b)], options)
+        : new File([toBuffer(b)], name, options);
     }
     /** @type {any} */
     const value = form.a ? [] : form.set ? new Set() : form.map ? new Map() : {};
@@ -127,7 +131,11 @@ export async function accessStorage(origin, task) {
     for (const member of form.set ?? []) value.add(decode(member, known));
     for (const pair of form.map ?? []) value.set(...decode(pair, known));
     for (const { k, v } of form.o ?? [])
-      Object.defineProperty(value, k, { value: decode(v, known), enumerable: true, configurable: true });
+      Object.defineProperty(value, k, {
+        value: decode(v, known),
+        enumerable: true,
+        configurable: true,
+      });
     return value;
   }
 
@@ -155,7 +163,9 @@ export async function accessStorage(origin, task) {
    * @param {unknown} value
    */
   async function describeValue(field, value) {
-    return isPlain(value) ? { [field]: value } : { [`${field}Encoded`]: await encode(value, new Map()) };
+    return isPlain(value)
+      ? { [field]: value }
+      : { [`${field}Encoded`]: await encode(value, new Map()) };
   }
 
   /** @param {IDBObjectStore} store */
@@ -164,7 +174,10 @@ export async function accessStorage(origin, task) {
       const { keyPath, multiEntry, unique } = store.index(name);
       return { name, ...describePath(keyPath), multiEntry, unique };
     });
-    const [keys, values] = await Promise.all([resultOf(store.getAllKeys()), resultOf(store.getAll())]);
+    const [keys, values] = await Promise.all([
+      resultOf(store.getAllKeys()),
+      resultOf(store.getAll()),
+    ]);
     const records = [];
     for (const [at, value] of values.entries()) {
       const key = store.keyPath === null ? await describeValue("key", keys[at]) : {};
@@ -196,7 +209,10 @@ export async function accessStorage(origin, task) {
       field in record ? record[field] : decode(record[`${field}Encoded`], new Map());
     opening.addEventListener("upgradeneeded", () => {
       for (const { name, autoIncrement, keyPath, keyPathArray, indexes, records } of stores) {
-        const store = opening.result.createObjectStore(name, { autoIncrement, keyPath: keyPathArray ?? keyPath });
+        const store = opening.result.createObjectStore(name, {
+          autoIncrement,
+          keyPath: keyPathArray ?? keyPath,
+        });
         for (const index of indexes)
           store.createIndex(index.name, index.keyPathArray ?? index.keyPath ?? "", index);
         for (const record of records) store.add(valueOf(record, "value"), valueOf(record, "key"));

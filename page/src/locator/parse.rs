@@ -42,7 +42,8 @@ fn prefixed(text: &str) -> Option<Step> {
         return Some(role(value).unwrap_or_else(|| invalid(ROLE_FORM)));
     }
     if prefix == "has" {
-        let inner = serde_json::from_str::<String>(value).ok().map(|inner| Step::Has(steps(&inner)));
+        let inner =
+            serde_json::from_str::<String>(value).ok().map(|inner| Step::Has(steps(&inner)));
         return Some(inner.unwrap_or_else(|| invalid("has= takes a locator in double quotes")));
     }
     if prefix == "nth" {

@@ -81,7 +81,12 @@ async fn matches(tab: &Tab, target: &Locator) -> Result<Vec<Match>> {
 }
 
 /// Takes `steps`, which are all or a part of `target`, from the matches so far.
-async fn follow(tab: &Tab, target: &Locator, steps: &[Step], mut found: Option<Vec<Match>>) -> Result<Vec<Match>> {
+async fn follow(
+    tab: &Tab,
+    target: &Locator,
+    steps: &[Step],
+    mut found: Option<Vec<Match>>,
+) -> Result<Vec<Match>> {
     for step in steps {
         found = Some(match step {
             Step::Ref(reference) => {
@@ -125,18 +130,25 @@ async fn follow(tab: &Tab, target: &Locator, steps: &[Step], mut found: Option<V
 }
 
 /// Those of `outer` that hold a match of `inner`.
-fn holding<'a>(tab: &'a Tab, target: &'a Locator, outer: Vec<Match>, inner: &'a [Step]) -> BoxFuture<'a, Result<Vec<Match>>> {
+fn holding<'a>(
+    tab: &'a Tab,
+    target: &'a Locator,
+    outer: Vec<Match>,
+    inner: &'a [Step],
+) -> BoxFuture<'a, Result<Vec<Match>>> {
     async move {
         let outer = elements(tab, outer).await?;
         // These match the same wherever they are looked for, and a role costs a snapshot each time.
-        let holds = if matches!(inner, [Step::Role { .. }] | [Step::Ref(_) | Step::Element(_), ..]) {
+        let holds = if matches!(inner, [Step::Role { .. }] | [Step::Ref(_) | Step::Element(_), ..])
+        {
             let held = elements(tab, follow(tab, target, inner, None).await?).await?;
             let holders = try_join_all(held.into_iter().map(ancestors)).await?.concat();
             outer.iter().map(|one| holders.contains(one)).collect()
         } else {
             let holds_any = |one: &Element| {
                 let scope = vec![Match::Element(one.clone())];
-                follow(tab, target, inner, Some(scope)).map(|found| found.map(|found| !found.is_empty()))
+                follow(tab, target, inner, Some(scope))
+                    .map(|found| found.map(|found| !found.is_empty()))
             };
             try_join_all(outer.iter().map(holds_any)).await?
         };

@@ -46,7 +46,14 @@ pub(super) struct Applied {
 impl Applied {
     pub(super) fn new(session: Session, kind: Kind) -> Self {
         let runtime = Handle::current();
-        Self { session, kind, sent: HashMap::new(), scripts: Vec::new(), calls: Vec::new(), runtime }
+        Self {
+            session,
+            kind,
+            sent: HashMap::new(),
+            scripts: Vec::new(),
+            calls: Vec::new(),
+            runtime,
+        }
     }
 
     pub(super) fn emulates_a_screen(&self) -> bool {
@@ -122,15 +129,24 @@ impl Applied {
         let is_slowed = is_offline || throttling != Throttling::default();
         if has_routes || bypasses || is_slowed || !settings.headers.is_empty() {
             // Only its settings are wanted, so it need keep no bodies.
-            self.ensure(network::Enable::new().max_total_buffer_size(0).max_resource_buffer_size(0).max_post_data_size(1));
+            self.ensure(
+                network::Enable::new()
+                    .max_total_buffer_size(0)
+                    .max_resource_buffer_size(0)
+                    .max_post_data_size(1),
+            );
         }
         let headers = settings.headers.added().map(|(name, value)| (name.to_owned(), value.into()));
         self.set(
-            (!settings.headers.is_empty()).then(|| SetExtraHttpHeaders::new(client::serde_json::Map::from_iter(headers))),
+            (!settings.headers.is_empty())
+                .then(|| SetExtraHttpHeaders::new(client::serde_json::Map::from_iter(headers))),
             SetExtraHttpHeaders::new(client::serde_json::Map::new()),
         );
         self.set(has_routes.then(|| SetCacheDisabled::new(true)), SetCacheDisabled::new(false));
-        self.set(bypasses.then(|| SetBypassServiceWorker::new(true)), SetBypassServiceWorker::new(false));
+        self.set(
+            bypasses.then(|| SetBypassServiceWorker::new(true)),
+            SetBypassServiceWorker::new(false),
+        );
         let Throttling { latency, download, upload } = throttling;
         let conditions = is_slowed.then(|| json!([is_offline, latency, download, upload]));
         if self.kind != Kind::Worker && self.differs("network conditions", conditions) {
@@ -142,24 +158,39 @@ impl Applied {
     /// a service worker from ever resting, so those are attached only to hold them to a filter.
     fn update_auto_attach(&mut self, plan: &Plan) {
         let has_filter = plan.rules.iter().any(|rules| rules.filters_the_web());
-        let kinds = [("iframe", true), ("worker", !plan.settings.headers.is_empty()), ("service_worker", has_filter)];
+        let kinds = [
+            ("iframe", true),
+            ("worker", !plan.settings.headers.is_empty()),
+            ("service_worker", has_filter),
+        ];
         let wanted = kinds.into_iter().filter(|(_, is_wanted)| *is_wanted);
-        let filter = Vec::from_iter(wanted.map(|(kind, _)| target::FilterEntry::new().r#type(kind)));
+        let filter =
+            Vec::from_iter(wanted.map(|(kind, _)| target::FilterEntry::new().r#type(kind)));
         self.ensure(target::SetAutoAttach::new(true, true).flatten(true).filter(filter));
     }
 
     fn update_emulation(&mut self, settings: &Settings) {
         use emulation::*;
-        let mut identity = SetUserAgentOverride::new(settings.user_agent.clone().unwrap_or_default());
+        let mut identity =
+            SetUserAgentOverride::new(settings.user_agent.clone().unwrap_or_default());
         identity.accept_language.clone_from(&settings.locale);
         let has_identity = settings.user_agent.is_some() || settings.locale.is_some();
         self.set(has_identity.then_some(identity), SetUserAgentOverride::new(""));
         let locale = settings.locale.as_ref().map(|locale| SetLocaleOverride::new().locale(locale));
         self.set(locale, SetLocaleOverride::new());
-        self.set(settings.timezone.as_ref().map(SetTimezoneOverride::new), SetTimezoneOverride::new(""));
+        self.set(
+            settings.timezone.as_ref().map(SetTimezoneOverride::new),
+            SetTimezoneOverride::new(""),
+        );
         let touch = settings.has_touch.filter(|on| *on).map(SetTouchEmulationEnabled::new);
-        self.set(touch.map(|touch| touch.max_touch_points(TOUCH_POINTS)), SetTouchEmulationEnabled::new(false));
-        self.set(settings.cpu_slowdown.map(SetCpuThrottlingRate::new), SetCpuThrottlingRate::new(1.0));
+        self.set(
+            touch.map(|touch| touch.max_touch_points(TOUCH_POINTS)),
+            SetTouchEmulationEnabled::new(false),
+        );
+        self.set(
+            settings.cpu_slowdown.map(SetCpuThrottlingRate::new),
+            SetCpuThrottlingRate::new(1.0),
+        );
 
         let features = settings.media_features.iter().filter(|(_, value)| !value.is_empty());
         let features = Vec::from_iter(features.map(|(name, value)| MediaFeature::new(name, value)));
@@ -169,11 +200,17 @@ impl Applied {
         self.set(has_media.then_some(media), SetEmulatedMedia::new());
 
         let position = settings.geolocation.map(|(latitude, longitude)| {
-            SetGeolocationOverride::new().latitude(latitude).longitude(longitude).accuracy(GEOLOCATION_ACCURACY_METRES)
+            SetGeolocationOverride::new()
+                .latitude(latitude)
+                .longitude(longitude)
+                .accuracy(GEOLOCATION_ACCURACY_METRES)
         });
         self.set(position, ClearGeolocationOverride::new());
         let ignoring = settings.ignores_https_errors.filter(|on| *on);
-        self.set(ignoring.map(security::SetIgnoreCertificateErrors::new), security::SetIgnoreCertificateErrors::new(false));
+        self.set(
+            ignoring.map(security::SetIgnoreCertificateErrors::new),
+            security::SetIgnoreCertificateErrors::new(false),
+        );
     }
 
     /// Zero leaves a size or the factor as it is.
@@ -201,11 +238,13 @@ impl Applied {
         }
         wanted.extend(settings.init_scripts.iter().map(|source| (source.clone(), is_unstarted)));
 
-        let is_unwanted = |(source, _): &mut (String, ScriptId)| wanted.iter().all(|one| one.0 != *source);
+        let is_unwanted =
+            |(source, _): &mut (String, ScriptId)| wanted.iter().all(|one| one.0 != *source);
         for (_, id) in self.scripts.extract_if(.., is_unwanted) {
             let session = self.session.clone();
             let removal = self.runtime.spawn(async move {
-                applying(session.send(page::RemoveScriptToEvaluateOnNewDocument::new(id.await?))).await
+                applying(session.send(page::RemoveScriptToEvaluateOnNewDocument::new(id.await?)))
+                    .await
             });
             self.calls.push(removal.map(|joined| joined.unwrap_or(Ok(()))).boxed());
         }
@@ -214,7 +253,8 @@ impl Applied {
                 continue;
             }
             self.ensure(page::Enable::new());
-            let add = page::AddScriptToEvaluateOnNewDocument::new(&source).run_immediately(runs_now);
+            let add =
+                page::AddScriptToEvaluateOnNewDocument::new(&source).run_immediately(runs_now);
             let id = self.session.send(add).map(|reply| Ok(reply?.identifier)).boxed().shared();
             self.calls.push(id.clone().map(|id| id.map(drop)).boxed());
             self.scripts.push((source, id));

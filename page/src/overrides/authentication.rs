@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use crate::cdp::fetch::{
-    AuthChallengeResponse, AuthChallengeResponseResponse as Reply, AuthChallengeSource, AuthRequired,
-    ContinueWithAuth,
+    AuthChallengeResponse, AuthChallengeResponseResponse as Reply, AuthChallengeSource,
+    AuthRequired, ContinueWithAuth,
 };
 use crate::{Session, Settings};
 

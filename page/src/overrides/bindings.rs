@@ -32,8 +32,15 @@ pub(super) fn script(name: &str) -> String {
 }
 
 /// With `is_overloaded`, the call is refused.
-pub(super) async fn answer(session: Session, plan: Arc<Plan>, called: BindingCalled, is_overloaded: bool) {
-    let Ok(Invocation { id, name, arguments }) = serde_json::from_str(&called.payload) else { return };
+pub(super) async fn answer(
+    session: Session,
+    plan: Arc<Plan>,
+    called: BindingCalled,
+    is_overloaded: bool,
+) {
+    let Ok(Invocation { id, name, arguments }) = serde_json::from_str(&called.payload) else {
+        return;
+    };
     let result = match plan.settings.bindings.get(&name) {
         None => Err("the binding has been removed".to_owned()),
         Some(_) if is_overloaded => Err("too many calls of bindings are under way".to_owned()),
@@ -42,7 +49,8 @@ pub(super) async fn answer(session: Session, plan: Arc<Plan>, called: BindingCal
             returned.unwrap_or_else(|cause| Err(format!("the binding's closure {cause}")))
         }
     };
-    let values = [json!(CHANNEL), json!(id), json!(result.as_ref().ok()), json!(result.as_ref().err())];
+    let values =
+        [json!(CHANNEL), json!(id), json!(result.as_ref().ok()), json!(result.as_ref().err())];
     let arguments = values.map(|value| CallArgument::new().value(value));
     let settle = CallFunctionOn::new(SETTLE).execution_context_id(called.execution_context_id);
     session.send(settle.arguments(arguments)).forget();

@@ -50,7 +50,12 @@ struct Server {
 
 impl Controlled {
     /// Nothing is set before [`update`](Self::update).
-    pub(super) fn start(session: Session, kind: Kind, place: Place, on_attached: OnAttached) -> Self {
+    pub(super) fn start(
+        session: Session,
+        kind: Kind,
+        place: Place,
+        on_attached: OnAttached,
+    ) -> Self {
         #[expect(clippy::disallowed_methods, reason = "`take` gives each its generated type")]
         let events = session.raw_events(EventOptions::new().only(EVENTS).lossless(true));
         // A service worker that has rested tells only then that it waits for us again. A discarded
@@ -144,7 +149,9 @@ impl Server {
             fetch::RequestPaused::METHOD => {
                 self.answers.spawn(answer(session, plan.rules.clone(), event));
             }
-            fetch::AuthRequired::METHOD => self.attempts.answer(&session, &plan.settings, event.params()?),
+            fetch::AuthRequired::METHOD => {
+                self.attempts.answer(&session, &plan.settings, event.params()?)
+            }
             runtime::BindingCalled::METHOD => {
                 let is_overloaded = self.answers.len() >= MAX_ANSWERS;
                 self.answers.spawn(bindings::answer(session, plan, event.params()?, is_overloaded));

@@ -75,7 +75,11 @@ impl Controller {
     }
 
     /// Nothing is sent before [`update`](Self::update).
-    pub(super) fn edit_layer<T>(&self, id: LayerId, edit: impl FnOnce(&mut Layer) -> T) -> Option<T> {
+    pub(super) fn edit_layer<T>(
+        &self,
+        id: LayerId,
+        edit: impl FnOnce(&mut Layer) -> T,
+    ) -> Option<T> {
         lock(&self.state).layers.get_mut(&id).map(edit)
     }
 
@@ -112,7 +116,8 @@ impl Controller {
             sent.own.push(confirmation(calls));
         }
         state.announced.retain(|tab| state.targets.iter().any(|one| one.place().tab == *tab));
-        if state.announced.is_empty() && !state.layers.values().any(|layer| layer.reaches_new_tabs) {
+        if state.announced.is_empty() && !state.layers.values().any(|layer| layer.reaches_new_tabs)
+        {
             state.new_tabs = None;
         }
         sent
@@ -174,7 +179,8 @@ impl Controller {
         let weak = Arc::downgrade(self);
         Box::new(move |session, attached| {
             let controller = weak.upgrade();
-            let adopted = controller.and_then(|it| it.take_attached(&session, &attached, inside.clone()));
+            let adopted =
+                controller.and_then(|it| it.take_attached(&session, &attached, inside.clone()));
             let resumed = attached.waiting_for_debugger.then(|| debugger::resume(session.clone()));
             let is_tab = inside.is_none();
             tokio::spawn(async move {

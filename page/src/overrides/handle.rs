@@ -55,7 +55,8 @@ impl Overrides {
             self.controller.cover(&tab).await?;
             let Some(latest) = self.controller.latest(&tab.target_id) else { continue };
             match latest.await {
-                Err(error) if error.kind() == client::ErrorKind::Protocol && is_harmless(&error) => {}
+                Err(error)
+                    if error.kind() == client::ErrorKind::Protocol && is_harmless(&error) => {}
                 confirmed => confirmed.map_err(refusal)?,
             }
         }
@@ -97,7 +98,11 @@ impl Overrides {
         self.send(progress).await
     }
 
-    pub(crate) async fn unroute(&self, pattern: Option<&str>, progress: &Progress) -> Result<usize> {
+    pub(crate) async fn unroute(
+        &self,
+        pattern: Option<&str>,
+        progress: &Progress,
+    ) -> Result<usize> {
         let removed = self.rules.remove(pattern);
         self.send(progress).await.map(|()| removed)
     }
@@ -113,7 +118,9 @@ impl Overrides {
         for tab in self.tabs().await? {
             match self.controller.cover(&tab).await {
                 Ok(Some(confirmed)) => sent.add(&self.scope, Some(&tab.target_id), confirmed),
-                Err(error) if !error.is_gone() || matches!(self.scope, Scope::Tab(_)) => return Err(error),
+                Err(error) if !error.is_gone() || matches!(self.scope, Scope::Tab(_)) => {
+                    return Err(error);
+                }
                 _ => {}
             }
         }
@@ -126,10 +133,14 @@ impl Overrides {
     async fn tabs(&self) -> Result<Vec<TargetInfo>> {
         let browser = self.controller.browser().session();
         match &self.scope {
-            Scope::Tab(id) => Ok(vec![browser.send(GetTargetInfo::new().target_id(id)).await?.target_info]),
+            Scope::Tab(id) => {
+                Ok(vec![browser.send(GetTargetInfo::new().target_id(id)).await?.target_info])
+            }
             Scope::Context(id) => {
                 let mut all = browser.send(GetTargets::new()).await?.target_infos;
-                all.retain(|one| one.r#type == "page" && one.browser_context_id.as_ref() == Some(id));
+                all.retain(|one| {
+                    one.r#type == "page" && one.browser_context_id.as_ref() == Some(id)
+                });
                 Ok(all)
             }
         }

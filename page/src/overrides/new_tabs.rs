@@ -4,10 +4,10 @@ use tokio::task::AbortHandle;
 
 use super::controlled::OnAttached;
 use super::{Confirmation, applying, confirmation};
+use crate::Session;
 use crate::browser_session::BrowserSession;
 use crate::cdp::target::{AttachedToTarget, FilterEntry, SetAutoAttach};
 use crate::client::EventOptions;
-use crate::Session;
 
 /// Dropping it ends the sessions that it has announced.
 pub(super) struct NewTabs {
@@ -20,7 +20,8 @@ impl NewTabs {
     /// Chrome also announces the tabs that are open already.
     pub(super) fn watch(browser: BrowserSession, on_attached: OnAttached) -> Self {
         let session = browser.session().clone();
-        let mut events = session.events_with::<AttachedToTarget>(EventOptions::new().lossless(true));
+        let mut events =
+            session.events_with::<AttachedToTarget>(EventOptions::new().lossless(true));
         let pages = [FilterEntry::new().r#type("page")];
         let start = session.send(SetAutoAttach::new(true, true).flatten(true).filter(pages));
         let task = tokio::spawn(async move {

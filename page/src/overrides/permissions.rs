@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use super::layer::Layer;
 use super::{Applying, applying};
 use crate::Session;
-use crate::cdp::browser::{PermissionDescriptor, PermissionSetting, ResetPermissions, SetPermission};
+use crate::cdp::browser::{
+    PermissionDescriptor, PermissionSetting, ResetPermissions, SetPermission,
+};
 use crate::settings::ANY_ORIGIN;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,16 +21,23 @@ struct Grant {
 pub(super) struct Permissions(BTreeSet<Grant>);
 
 impl Permissions {
-    pub(super) fn update<'a>(&mut self, browser: &Session, layers: impl Iterator<Item = &'a Layer>) -> Vec<Applying> {
+    pub(super) fn update<'a>(
+        &mut self,
+        browser: &Session,
+        layers: impl Iterator<Item = &'a Layer>,
+    ) -> Vec<Applying> {
         let mut wanted = BTreeSet::new();
         for layer in layers {
-            for (origin, name) in layer.settings.iter().flat_map(|settings| settings.permissions.clone()) {
+            for (origin, name) in
+                layer.settings.iter().flat_map(|settings| settings.permissions.clone())
+            {
                 wanted.insert(Grant { context: layer.context.clone(), origin, name });
             }
         }
         let mut calls = Vec::new();
         // One cannot be taken back alone.
-        let outdated: BTreeSet<_> = self.0.difference(&wanted).map(|grant| grant.context.clone()).collect();
+        let outdated: BTreeSet<_> =
+            self.0.difference(&wanted).map(|grant| grant.context.clone()).collect();
         for context in outdated {
             self.0.retain(|grant| grant.context != context);
             let mut reset = ResetPermissions::new();
@@ -36,7 +45,8 @@ impl Permissions {
             browser.send(reset).forget();
         }
         for Grant { context, origin, name } in wanted.difference(&self.0).cloned() {
-            let mut grant = SetPermission::new(PermissionDescriptor::new(name), PermissionSetting::Granted);
+            let mut grant =
+                SetPermission::new(PermissionDescriptor::new(name), PermissionSetting::Granted);
             grant.origin = Some(origin).filter(|origin| origin != ANY_ORIGIN);
             grant.browser_context_id = context;
             calls.push(applying(browser.send(grant)));

@@ -33,7 +33,11 @@ impl Page {
     }
 
     /// The value of an element's attribute, if it has that.
-    pub async fn attribute(&self, target: impl Into<Locator>, name: &str) -> Result<Option<String>> {
+    pub async fn attribute(
+        &self,
+        target: impl Into<Locator>,
+        name: &str,
+    ) -> Result<Option<String>> {
         self.read(target.into(), inspect::attribute(name.trim())).await
     }
 
@@ -86,7 +90,11 @@ impl Page {
         self.look_at(&target, inspect::read(&self.0, &target, entry)).await
     }
 
-    async fn look_at<T>(&self, target: &Locator, look: impl Future<Output = Result<T>>) -> Result<T> {
+    async fn look_at<T>(
+        &self,
+        target: &Locator,
+        look: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         self.0.run(&self.0.action_progress(target.to_string()), look).await
     }
 }

@@ -8,7 +8,10 @@ use super::Page;
 use crate::action::pipeline::Action;
 use crate::client::Value;
 use crate::evaluate::{self, Wanted};
-use crate::{Condition, Element, Locator, PdfOptions, Result, ScreenshotOptions, Snapshot, View, content, pdf, screenshot, wait};
+use crate::{
+    Condition, Element, Locator, PdfOptions, Result, ScreenshotOptions, Snapshot, View, content,
+    pdf, screenshot, wait,
+};
 
 impl Page {
     /// The whole page as it is now. The next action's diff starts from it.

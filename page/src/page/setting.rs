@@ -1,7 +1,10 @@
 //! The methods for settings, routes, cookies and storage.
 
 use super::Page;
-use crate::{Cookie, Error, ErrorKind, Result, Route, Settings, StorageOptions, StorageState, configure, cookie, storage};
+use crate::{
+    Cookie, Error, ErrorKind, Result, Route, Settings, StorageOptions, StorageState, configure,
+    cookie, storage,
+};
 
 impl Page {
     /// Adds settings for the tab and its frames, over those of its context. From now on, the popups
@@ -51,12 +54,17 @@ impl Page {
 
     /// Sets a CSS media feature, such as `prefers-color-scheme` to `dark`. `None` resets it.
     pub async fn emulate_media_feature(&self, name: &str, value: Option<&str>) -> Result<()> {
-        configure::tab_alone(&self.0, &Settings::new().media_feature(name, value.unwrap_or_default())).await
+        configure::tab_alone(
+            &self.0,
+            &Settings::new().media_feature(name, value.unwrap_or_default()),
+        )
+        .await
     }
 
     /// Sets the CSS media type, `screen` or `print`. `None` resets it.
     pub async fn emulate_media_type(&self, media_type: Option<&str>) -> Result<()> {
-        configure::tab_alone(&self.0, &Settings::new().media_type(media_type.unwrap_or_default())).await
+        configure::tab_alone(&self.0, &Settings::new().media_type(media_type.unwrap_or_default()))
+            .await
     }
 
     /// Every cookie of the tab's browser context.

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::Page;
-use crate::{ConsoleMessage, Dialog, DialogPolicy, Download, FileChooser, Request, Result, Updates, response};
+use crate::{
+    ConsoleMessage, Dialog, DialogPolicy, Download, FileChooser, Request, Result, Updates, response,
+};
 
 impl Page {
     /// The dialog that blocks the page, if one does. Until it is answered, calls that need the page
@@ -62,11 +64,19 @@ impl Page {
     /// let body = page.response_body(&saved.await?).await?;
     /// # Ok(()) }
     /// ```
-    pub fn wait_for_response(&self, pattern: &str, timeout: Duration) -> impl Future<Output = Result<Request>> + Send + use<> {
+    pub fn wait_for_response(
+        &self,
+        pattern: &str,
+        timeout: Duration,
+    ) -> impl Future<Output = Result<Request>> + Send + use<> {
         let since = self.0.monitor().state().now();
         let tab = self.0.clone();
         let pattern = pattern.to_owned();
-        async move { response::wait_for(&tab, &pattern, since, timeout).await.map(|request| tab.shown(request)) }
+        async move {
+            response::wait_for(&tab, &pattern, since, timeout)
+                .await
+                .map(|request| tab.shown(request))
+        }
     }
 
     /// The body of a response, fetched from the browser while it still holds it. Nothing in it is

@@ -105,8 +105,13 @@ impl RequestLog {
     }
 
     /// The wanted request that was the first to get its response after `since`.
-    pub(crate) fn first_response(&self, since: Tick, is_wanted: impl Fn(&Request) -> bool) -> Option<&Request> {
-        let wanted = self.entries.iter().filter(|one| one.responded_at > since && is_wanted(&one.request));
+    pub(crate) fn first_response(
+        &self,
+        since: Tick,
+        is_wanted: impl Fn(&Request) -> bool,
+    ) -> Option<&Request> {
+        let wanted =
+            self.entries.iter().filter(|one| one.responded_at > since && is_wanted(&one.request));
         wanted.min_by_key(|entry| entry.responded_at).map(|entry| &entry.request)
     }
 

@@ -43,7 +43,11 @@ impl Prompts {
 
     /// The dialogs that the policy has answered after `since`.
     pub(crate) fn answered_since(&self, since: Tick) -> Vec<Dialog> {
-        self.answered.iter().filter(|(at, _)| *at > since).map(|(_, dialog)| dialog.clone()).collect()
+        self.answered
+            .iter()
+            .filter(|(at, _)| *at > since)
+            .map(|(_, dialog)| dialog.clone())
+            .collect()
     }
 
     pub(super) fn set_policy(&mut self, tab: &Session, policy: DialogPolicy, now: Tick) {
@@ -52,17 +56,30 @@ impl Prompts {
     }
 
     fn apply_policy(&mut self, session: &Session, now: Tick) {
-        let Some(dialog) = self.dialog.take_if(|_| self.policy != DialogPolicy::Manual) else { return };
-        let accepts = self.policy == DialogPolicy::Accept || dialog.kind == DialogKind::BeforeUnload;
-        session.send(page::HandleJavaScriptDialog::new(accepts).prompt_text(&dialog.default_text)).forget();
+        let Some(dialog) = self.dialog.take_if(|_| self.policy != DialogPolicy::Manual) else {
+            return;
+        };
+        let accepts =
+            self.policy == DialogPolicy::Accept || dialog.kind == DialogKind::BeforeUnload;
+        session
+            .send(page::HandleJavaScriptDialog::new(accepts).prompt_text(&dialog.default_text))
+            .forget();
         if self.answered.len() == ANSWERED_KEPT {
             self.answered.pop_front();
         }
         let message = bounded(&dialog.message);
-        self.answered.push_back((now, Dialog { message, default_text: bounded(&dialog.default_text), ..dialog }));
+        self.answered.push_back((
+            now,
+            Dialog { message, default_text: bounded(&dialog.default_text), ..dialog },
+        ));
     }
 
-    pub(super) fn open_dialog(&mut self, session: &Session, event: page::JavascriptDialogOpening, now: Tick) {
+    pub(super) fn open_dialog(
+        &mut self,
+        session: &Session,
+        event: page::JavascriptDialogOpening,
+        now: Tick,
+    ) {
         let kind = match event.r#type {
             DialogType::Alert => DialogKind::Alert,
             DialogType::Confirm => DialogKind::Confirm,

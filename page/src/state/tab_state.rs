@@ -142,7 +142,9 @@ impl TabState {
             Event::TargetCrashed(_) if is_tab => self.prompts.close_dialog(now),
             Event::DragIntercepted(drag) => self.drag = Some(drag.data),
 
-            Event::JavascriptDialogOpening(dialog) => self.prompts.open_dialog(session, dialog, now),
+            Event::JavascriptDialogOpening(dialog) => {
+                self.prompts.open_dialog(session, dialog, now)
+            }
             Event::JavascriptDialogClosed(_) => self.prompts.close_dialog(now),
             Event::FileChooserOpened(chooser) => self.prompts.open_chooser(session, &chooser, now),
             Event::WindowOpen(_) => self.spawned.note_popup(now),

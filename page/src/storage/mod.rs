@@ -42,12 +42,23 @@ enum Access {
     Failed { database: String, cause: String },
 }
 
-pub(crate) async fn save(tab: &Tab, progress: &Progress, options: &StorageOptions) -> Result<StorageState> {
+pub(crate) async fn save(
+    tab: &Tab,
+    progress: &Progress,
+    options: &StorageOptions,
+) -> Result<StorageState> {
     let visited = tab.monitor().state().navigation().origins().clone();
     let mut origins = Vec::new();
     for origin in visited {
-        let Some(text) = access(tab, progress, &origin, json!(options.indexed_db)).await? else { continue };
-        let too_deep = |_| Error::new(ErrorKind::TooLarge, format!("the storage of {} is nested too deeply", quote(&origin)));
+        let Some(text) = access(tab, progress, &origin, json!(options.indexed_db)).await? else {
+            continue;
+        };
+        let too_deep = |_| {
+            Error::new(
+                ErrorKind::TooLarge,
+                format!("the storage of {} is nested too deeply", quote(&origin)),
+            )
+        };
         let stored: Stored = serde_json::from_str(&text).map_err(too_deep)?;
         if stored != Stored::default() {
             origins.push(Origin::new(origin, stored));
@@ -58,7 +69,11 @@ pub(crate) async fn save(tab: &Tab, progress: &Progress, options: &StorageOption
 }
 
 /// Returns the cookies that the browser refused.
-pub(crate) async fn load(tab: &Tab, progress: &Progress, state: &StorageState) -> Result<Vec<Cookie>> {
+pub(crate) async fn load(
+    tab: &Tab,
+    progress: &Progress,
+    state: &StorageState,
+) -> Result<Vec<Cookie>> {
     let mut refused = Vec::new();
     for cookie in &state.cookies {
         match cookie::set(tab.session(), cookie).await {
@@ -81,7 +96,12 @@ pub(crate) async fn load(tab: &Tab, progress: &Progress, state: &StorageState) -
 
 /// Works on a blank page of that origin, or in the tab itself where there can be none. `None` if
 /// the tab then shows another origin.
-async fn access(tab: &Tab, progress: &Progress, origin: &str, task: Value) -> Result<Option<String>> {
+async fn access(
+    tab: &Tab,
+    progress: &Progress,
+    origin: &str,
+    task: Value,
+) -> Result<Option<String>> {
     let shown = quote(origin);
     let url = url::Url::parse(origin).ok().filter(|url| url.scheme().starts_with("http"));
     let url = url.ok_or_else(|| Error::invalid(format!("{shown} is not an HTTP origin")))?;
@@ -98,9 +118,11 @@ async fn access(tab: &Tab, progress: &Progress, origin: &str, task: Value) -> Re
         result => match evaluate::decode(result?)? {
             None => Ok(None),
             Some(Access::Done(text)) => Ok(Some(text)),
-            Some(Access::Failed { database, cause }) => {
-                refusal(format!("the IndexedDB {} of {shown} {}", quote(&database), cause.replace(char::is_control, " ")))
-            }
+            Some(Access::Failed { database, cause }) => refusal(format!(
+                "the IndexedDB {} of {shown} {}",
+                quote(&database),
+                cause.replace(char::is_control, " ")
+            )),
         },
     }
 }

@@ -80,11 +80,16 @@ impl Origin {
 
 impl<'de> Deserialize<'de> for StorageState {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        let Saved { cookies, origins, others } = serde_path_to_error::deserialize(source).map_err(|error| {
-            let cause = without_found_value(&error.inner().to_string()).to_owned();
-            let path = error.path().to_string().replace(char::is_control, " ");
-            D::Error::custom(if error.path().iter().len() == 0 { cause } else { format!("{path}: {cause}") })
-        })?;
+        let Saved { cookies, origins, others } =
+            serde_path_to_error::deserialize(source).map_err(|error| {
+                let cause = without_found_value(&error.inner().to_string()).to_owned();
+                let path = error.path().to_string().replace(char::is_control, " ");
+                D::Error::custom(if error.path().iter().len() == 0 {
+                    cause
+                } else {
+                    format!("{path}: {cause}")
+                })
+            })?;
         if cookies.is_none() && origins.is_none() && !others.is_empty() {
             return Err(D::Error::custom("a storage state has `cookies` or `origins`"));
         }

@@ -255,7 +255,8 @@ impl Reader {
     ) -> Arc<Tree> {
         let mirror = part.unwrap_or(&self.mirror);
         let region = Some(measured.region());
-        let mut tree = build::tree(mirror, self.scan.facts(), region, pruning, self.world.serial(), refs);
+        let mut tree =
+            build::tree(mirror, self.scan.facts(), region, pruning, self.world.serial(), refs);
         refs.finish_build(measured.total_elements() * NODES_PER_ELEMENT);
         tree.notes.extend(self.scan.is_pdf().then(|| PDF_NOTE.to_owned()));
         tree.notes.extend(measured.note());

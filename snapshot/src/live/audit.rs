@@ -43,7 +43,14 @@ impl AuditSchedule {
 
 /// A tree to compare, which gives and retires none of the document's refs.
 pub(crate) fn build(mirror: &Mirror, scan: &DomScan) -> Tree {
-    build::tree(mirror, scan.facts(), None, build::Pruning::On, 0, &mut RefTable::new(0, &RefSource::new()))
+    build::tree(
+        mirror,
+        scan.facts(),
+        None,
+        build::Pruning::On,
+        0,
+        &mut RefTable::new(0, &RefSource::new()),
+    )
 }
 
 /// The index of the first line in which two trees differ, whatever their refs.

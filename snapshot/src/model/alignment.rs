@@ -61,7 +61,8 @@ impl Side {
         }
         let mut signs = vec![[0; SIGNS]; lines.len()];
         for (at, line) in lines.iter().enumerate().rev() {
-            let inside: Vec<[u64; SIGNS]> = children[at].iter().map(|child| signs[*child]).collect();
+            let inside: Vec<[u64; SIGNS]> =
+                children[at].iter().map(|child| signs[*child]).collect();
             let subtrees: Vec<u64> = inside.iter().map(|child| child[WHOLE_SUBTREE]).collect();
             let states: Vec<_> = line.states.public().collect();
             let own = (line.role, &line.name, &line.text);
@@ -147,7 +148,8 @@ impl Pairing {
     fn find_pairs(&self, gap: &Gap) -> (Vec<Option<usize>>, bool) {
         let old_places = self.old.places(&gap.old, gap.sign);
         let new_places = self.new.places(&gap.new, gap.sign);
-        let shared = || new_places.iter().filter_map(|(sign, new)| Some((old_places.get(sign)?, new)));
+        let shared =
+            || new_places.iter().filter_map(|(sign, new)| Some((old_places.get(sign)?, new)));
         let mut found = vec![None; gap.new.len()];
         for (old, new) in shared().filter(|(old, new)| old.len() == 1 && new.len() == 1) {
             found[new[0]] = Some(old[0]);
@@ -174,20 +176,18 @@ impl Pairing {
         found.iter().any(Option::is_some)
     }
 
-    /// Pairs the subtrees that have gone to another parent, where only one reads that way.
+    /// Pairs the subtrees that have gone to another parent, where only one on the page reads that way.
     fn pair_moved(&mut self) {
-        let left = |side: &Side| side.unpaired(&Vec::from_iter(0..side.partners.len()));
-        let old = left(&self.old);
-        let new = left(&self.new);
-        let old_places = self.old.places(&old, WHOLE_SUBTREE);
-        let new_places = self.new.places(&new, WHOLE_SUBTREE);
-        for at in new {
-            let sign = self.new.signs[at][WHOLE_SUBTREE];
-            if let (Some([place]), [_]) = (old_places.get(&sign).map(Vec::as_slice), &new_places[&sign][..])
-                && self.new.partners[at].is_none()
-                && self.old.partners[old[*place]].is_none()
+        let [old_places, new_places] = [&self.old, &self.new]
+            .map(|side| side.places(&Vec::from_iter(0..side.partners.len()), WHOLE_SUBTREE));
+        for new in 0..self.new.partners.len() {
+            let sign = self.new.signs[new][WHOLE_SUBTREE];
+            if let Some(&[old]) = old_places.get(&sign).map(Vec::as_slice)
+                && new_places[&sign].len() == 1
+                && self.new.partners[new].is_none()
+                && self.old.partners[old].is_none()
             {
-                self.join(old[*place], at);
+                self.join(old, new);
                 self.close_gaps();
             }
         }

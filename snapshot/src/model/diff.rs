@@ -88,7 +88,8 @@ impl Snapshot {
     pub fn diff_content(&self, earlier: &Self) -> Diff {
         let matches = alignment::pair(earlier, self);
         let is_same = |old: &Line, new: &Line| {
-            old.has_content_of(new) && alignment::address(earlier, old) == alignment::address(self, new)
+            old.has_content_of(new)
+                && alignment::address(earlier, old) == alignment::address(self, new)
         };
         let changes = classify(earlier.lines(), self.lines(), &matches, is_same);
         Diff { earlier: earlier.clone(), later: self.clone(), changes, is_by_content: true }

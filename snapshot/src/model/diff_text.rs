@@ -127,7 +127,10 @@ impl fmt::Display for Diff {
                         let before = &earlier[before];
                         let after = &self.later().lines()[after];
                         let mut states = after.states;
-                        states.add_if(self.is_by_content && before.url != after.url, States::SHOW_URL);
+                        states.add_if(
+                            self.is_by_content && before.url != after.url,
+                            States::SHOW_URL,
+                        );
                         render::push_line(&mut out, &Line { states, ..after.clone() }, 1, false);
                         // Where only states differ, the ref already tells which node it is.
                         if (&before.name, &before.text) != (&after.name, &after.text) {

@@ -110,7 +110,8 @@ impl<'a> Entry<'a> {
 impl Serialize for Snapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let lines = self.lines();
-        let nodes = lines.iter().zip(parents(lines)).map(|(line, parent)| Entry::whole(line, parent));
+        let nodes =
+            lines.iter().zip(parents(lines)).map(|(line, parent)| Entry::whole(line, parent));
         let page = Page {
             version: VERSION,
             url: self.url(),

@@ -154,9 +154,13 @@ impl Entry {
     }
 }
 
-fn known_word(known: &[&'static str], word: Option<String>) -> Result<Option<&'static str>, String> {
+fn known_word(
+    known: &[&'static str],
+    word: Option<String>,
+) -> Result<Option<&'static str>, String> {
     let find = |word: String| {
-        one_of(known, &word).ok_or_else(|| format!("{} is none of {}", quote(&word), known.join(", ")))
+        one_of(known, &word)
+            .ok_or_else(|| format!("{} is none of {}", quote(&word), known.join(", ")))
     };
     word.map(find).transpose()
 }

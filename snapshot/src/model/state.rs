@@ -112,8 +112,11 @@ impl FromStr for State {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let named = Self::ALL.into_iter().find(|state| state.as_str().eq_ignore_ascii_case(text.trim()));
-        named.ok_or_else(|| Error::new(ErrorKind::InvalidInput, format!("{} is not a state", quote(text))))
+        let named =
+            Self::ALL.into_iter().find(|state| state.as_str().eq_ignore_ascii_case(text.trim()));
+        named.ok_or_else(|| {
+            Error::new(ErrorKind::InvalidInput, format!("{} is not a state", quote(text)))
+        })
     }
 }
 

@@ -130,7 +130,10 @@ impl Builder<'_> {
             is_host || (is_editor && !self.current.in_editor && node.states.has(States::FOCUSABLE));
         let is_aria_hidden = self.tree.is_aria_hidden(id);
         let is_kept_wrapper = self.pruning == Pruning::Off && node.kind == Kind::Block;
-        let wanted = facts.is_some_and(DomFacts::needs_node) || starts_editor || is_aria_hidden || is_kept_wrapper;
+        let wanted = facts.is_some_and(DomFacts::needs_node)
+            || starts_editor
+            || is_aria_hidden
+            || is_kept_wrapper;
         if facts.is_some_and(|facts| facts.code_block) {
             self.end_run();
             self.current.run.break_block();

@@ -143,8 +143,8 @@ impl PendingNode {
     }
 
     fn apply(&mut self, facts: &DomFacts) {
-        self.hint =
-            shared(&safe_hint(&facts.hint)).filter(|_| self.name.is_none() || self.kind == Kind::Picker);
+        self.hint = shared(&safe_hint(&facts.hint))
+            .filter(|_| self.name.is_none() || self.kind == Kind::Picker);
         self.identity.row_reuses = facts.row_reuses;
         self.states.add_if(facts.draggable, State::Draggable);
         self.states.add_if(facts.droppable, State::Droppable);

@@ -18,7 +18,14 @@ impl Snapshot {
         let start = Instant::now();
         let mirror = Mirror::new(Payload::from_json(message).decode::<Nodes>()?.nodes);
         let decode = start.elapsed();
-        let tree = build::tree(&mirror, &[], None, build::Pruning::On, 0, &mut RefTable::new(0, &RefSource::new()));
+        let tree = build::tree(
+            &mirror,
+            &[],
+            None,
+            build::Pruning::On,
+            0,
+            &mut RefTable::new(0, &RefSource::new()),
+        );
         let total = start.elapsed();
         let timing = Timing { total, decode, build: total - decode };
         Ok(Self { tree: Arc::new(tree), source: Source::Full, timing })

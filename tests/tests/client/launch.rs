@@ -105,7 +105,8 @@ async fn a_missing_or_broken_program_is_named() {
 
 #[tokio::test]
 async fn a_launch_takes_an_environment_drops_a_flag_and_tells_its_process_and_endpoint() {
-    let options = Chrome::options().env("TZ", "Asia/Tokyo").without_arg(" --Window-Size=1,1").port(0);
+    let options =
+        Chrome::options().env("TZ", "Asia/Tokyo").without_arg(" --Window-Size=1,1").port(0);
     let browser = options.launch().await.unwrap();
     let zone = "Intl.DateTimeFormat().resolvedOptions().timeZone";
     assert_eq!(evaluate(&browser.new_tab().await.unwrap(), zone).await, "Asia/Tokyo");
@@ -140,7 +141,10 @@ fn a_browser_on_a_lasting_runtime_serves_many_others() {
         let brief = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         brief.block_on(async {
             let context = axref_page::BrowserContext::new(&browser).await.unwrap();
-            context.route(axref_page::Route::new("**").fulfill(200, format!("{round}"))).await.unwrap();
+            context
+                .route(axref_page::Route::new("**").fulfill(200, format!("{round}")))
+                .await
+                .unwrap();
             let page = context.new_page().await.unwrap();
             page.goto("http://a.test/").await.unwrap();
             assert_eq!(page.inner_text("body").await.unwrap(), round.to_string());

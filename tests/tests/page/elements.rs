@@ -33,8 +33,14 @@ async fn an_element_tells_what_it_is_and_where() {
 
 #[tokio::test]
 async fn a_locator_is_narrowed_by_text_or_by_what_it_holds() {
-    let row = |n: usize| format!("<tr id=r{n}><td>Item {n}<td>{}", ["<button>Pay</button>", "<b>Paid</b>"][n % 2]);
-    let (page, _site) = open(&format!("<table border=1><tr><th>Name<th>State{}</table>", (0..100).map(row).collect::<String>())).await;
+    let row = |n: usize| {
+        format!("<tr id=r{n}><td>Item {n}<td>{}", ["<button>Pay</button>", "<b>Paid</b>"][n % 2])
+    };
+    let (page, _site) = open(&format!(
+        "<table border=1><tr><th>Name<th>State{}</table>",
+        (0..100).map(row).collect::<String>()
+    ))
+    .await;
     let rows = || Locator::role(Role::Row);
     let pay = Locator::role(Role::Button).name("Pay");
     let paid = page.locate("#r3 b").await.unwrap();
@@ -44,7 +50,7 @@ async fn a_locator_is_narrowed_by_text_or_by_what_it_holds() {
         (Locator::css("tr").has("b").first(), "r1"),
         (Locator::css("tr").has(Locator::css("td").has_text("Item 7").exact()), "r7"),
         (Locator::css("tr").has(&paid), "r3"),
-        (Locator::from(r#"tr >> has="td >> text=\"Item 9\"""#), "r9"),
+        (Locator::from(r#"tr >> has="text=\"Item 9\"""#), "r9"),
     ] {
         assert_eq!(page.attribute(&target, "id").await.unwrap().as_deref(), Some(id), "{target}");
     }
@@ -67,5 +73,9 @@ async fn a_click_lands_at_its_position_or_not_at_all() {
     let beside = Click::new().position(4000.0, 0.0);
     assert_fails(page.click_with("canvas", &beside).await, ErrorKind::Refused, "that position");
     let hasty = page.with_timeout(std::time::Duration::from_secs(1));
-    assert_fails(hasty.click_with("#under", &Click::new().position(5.0, 5.0)).await, ErrorKind::Covered, "waited 1.0s");
+    assert_fails(
+        hasty.click_with("#under", &Click::new().position(5.0, 5.0)).await,
+        ErrorKind::Covered,
+        "waited 1.0s",
+    );
 }

@@ -6,19 +6,19 @@ mod downloads;
 mod drop_downs;
 mod elements;
 mod faults;
-mod lifecycle;
-mod routes;
-mod settings;
-mod storage;
 mod fields;
 mod forms;
 mod interference;
+mod lifecycle;
 mod locators;
 mod outcomes;
 mod pointer;
 mod reach;
 mod results;
+mod routes;
 mod rows;
+mod settings;
+mod storage;
 
 use axref_page::{Error, ErrorKind, Page};
 use axref_tests::assert_has;
@@ -76,7 +76,11 @@ fn handles_can_be_shared_and_futures_spawned() {
                 page.count("").await,
                 page.set_content("").await,
                 page.close().await,
-                axref_page::BrowserContext::new(&page.session().browser()).await.unwrap().new_page().await,
+                axref_page::BrowserContext::new(&page.session().browser())
+                    .await
+                    .unwrap()
+                    .new_page()
+                    .await,
             );
         })
     };

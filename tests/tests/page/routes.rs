@@ -8,7 +8,9 @@ use axref_tests::{Chrome, Response, Site, eventually, open};
 use crate::js;
 
 async fn fetched(page: &Page, url: &str, options: &str) -> String {
-    let script = format!("(url) => fetch(url, {{ {options} }}).then((response) => response.text(), () => 'failed')");
+    let script = format!(
+        "(url) => fetch(url, {{ {options} }}).then((response) => response.text(), () => 'failed')"
+    );
     page.evaluate(&script, &[url.into()]).await.unwrap()
 }
 
@@ -16,14 +18,17 @@ async fn fetched(page: &Page, url: &str, options: &str) -> String {
 async fn a_users_own_interception_is_neither_answered_nor_replaced() {
     let (page, site) = open("").await;
     let session = page.session().clone();
-    let mut paused = session.events_with::<fetch::RequestPaused>(EventOptions::new().lossless(true));
+    let mut paused =
+        session.events_with::<fetch::RequestPaused>(EventOptions::new().lossless(true));
     let posts = fetch::RequestPattern::new().url_pattern("*/post*");
     session.send(fetch::Enable::new().patterns(vec![posts])).await.unwrap();
     tokio::spawn(async move {
         while let Some(Ok(request)) = paused.recv().await {
             // A round trip, in which anybody else who would answer gets there first.
             session.browser().version().await.unwrap();
-            session.send(fetch::FailRequest::new(request.request_id, network::ErrorReason::Failed)).forget();
+            session
+                .send(fetch::FailRequest::new(request.request_id, network::ErrorReason::Failed))
+                .forget();
         }
     });
     let post = "Promise.allSettled(Array.from({ length: 40 }, (_, n) => fetch('/post?' + n, { method: 'POST' })))
@@ -56,7 +61,9 @@ async fn a_mock_on_another_origin_passes_cors_and_its_preflight() {
     assert_eq!(fetched(&page, &api, "").await, "Ann");
     let preflighted = "method: 'PUT', credentials: 'include', headers: { 'X-Token': '1' }";
     assert_eq!(fetched(&page, &api, preflighted).await, "Ann");
-    let closed = Route::new("**/user").fulfill(200, "Bo").header("access-control-allow-origin", "http://a.test");
+    let closed = Route::new("**/user")
+        .fulfill(200, "Bo")
+        .header("access-control-allow-origin", "http://a.test");
     page.route(closed).await.unwrap();
     assert_eq!(fetched(&page, &api, "").await, "failed");
     assert!(site.received("/api").is_empty());
@@ -65,7 +72,9 @@ async fn a_mock_on_another_origin_passes_cors_and_its_preflight() {
 #[tokio::test]
 async fn a_cached_file_does_not_slip_past_a_route() {
     let (page, site) = open("").await;
-    site.handle("/lib.js", |_| Response::new(200, "var from = 'server'").with("Cache-Control: max-age=3600"));
+    site.handle("/lib.js", |_| {
+        Response::new(200, "var from = 'server'").with("Cache-Control: max-age=3600")
+    });
     let url = site.page("/app", "<script src=/lib.js></script>");
     page.goto(&url).await.unwrap();
     page.route(Route::new("**/lib.js").fulfill(200, "var from = 'route'")).await.unwrap();
@@ -76,15 +85,29 @@ async fn a_cached_file_does_not_slip_past_a_route() {
 #[tokio::test]
 async fn a_closure_answers_changes_falls_back_or_fails_its_request() {
     let (page, site) = open("").await;
-    site.handle("/echo", |request| Response::new(200, format!("{} {}", request.headers["x-by"], request.body)));
+    site.handle("/echo", |request| {
+        Response::new(200, format!("{} {}", request.headers["x-by"], request.body))
+    });
     page.route(Route::new("**/api/*").fulfill(200, "earlier")).await.unwrap();
     let echo = site.url("/echo");
     let route = Route::new("**/api/*").handle(move |request| {
         let echo = echo.clone();
         async move {
             match request.url.rsplit('/').next().unwrap() {
-                "own" => RouteAction::fulfill(200, [request.method.as_bytes(), &request.body, request.header("x-n").unwrap().as_bytes()].concat()),
-                "changed" => RouteAction::pass().url(&echo).method("post").post_data("new").header("X-By", "us"),
+                "own" => RouteAction::fulfill(
+                    200,
+                    [
+                        request.method.as_bytes(),
+                        &request.body,
+                        request.header("x-n").unwrap().as_bytes(),
+                    ]
+                    .concat(),
+                ),
+                "changed" => RouteAction::pass()
+                    .url(&echo)
+                    .method("post")
+                    .post_data("new")
+                    .header("X-By", "us"),
                 "earlier" => RouteAction::fallback(),
                 "invalid" => RouteAction::fulfill(7, ""),
                 _ => panic!("as a user's closure may"),
@@ -92,7 +115,13 @@ async fn a_closure_answers_changes_falls_back_or_fails_its_request() {
         }
     });
     page.route(route).await.unwrap();
-    for (name, expected) in [("own", "PUTold1"), ("changed", "us new"), ("earlier", "earlier"), ("invalid", "failed"), ("panic", "failed")] {
+    for (name, expected) in [
+        ("own", "PUTold1"),
+        ("changed", "us new"),
+        ("earlier", "earlier"),
+        ("invalid", "failed"),
+        ("panic", "failed"),
+    ] {
         let options = "method: 'PUT', body: 'old', headers: { 'X-N': '1' }";
         assert_eq!(fetched(&page, &format!("/api/{name}"), options).await, expected);
     }
@@ -106,7 +135,10 @@ async fn a_contexts_routes_reach_a_popups_first_request_and_yield_to_a_pages() {
     let page = context.new_page().await.unwrap();
     page.route(Route::new("**/mock").fulfill(200, "page")).await.unwrap();
     let popup = "<script>fetch('/seen', { method: 'POST', body: 'context' })</script>";
-    context.route(Route::new("**/mock").fulfill(200, popup).header("Content-Type", "text/html")).await.unwrap();
+    context
+        .route(Route::new("**/mock").fulfill(200, popup).header("Content-Type", "text/html"))
+        .await
+        .unwrap();
     page.goto(&site.page("/", "<a target=_blank href=$OTHER/mock>Go</a>")).await.unwrap();
     assert_eq!(fetched(&page, "/mock", "").await, "page");
     page.click("a").await.unwrap();
@@ -116,7 +148,10 @@ async fn a_contexts_routes_reach_a_popups_first_request_and_yield_to_a_pages() {
     // The hidden tab that reads storage is none of the context's business.
     js(&page, "localStorage.kept = 1").await;
     context.route(Route::new("**").block()).await.unwrap();
-    context.configure(&axref_page::Settings::new().init_script("localStorage.stray = 1")).await.unwrap();
+    context
+        .configure(&axref_page::Settings::new().init_script("localStorage.stray = 1"))
+        .await
+        .unwrap();
     let state = json!(page.storage_state().await.unwrap());
     assert_eq!(state["origins"][0]["localStorage"], json!([{ "name": "kept", "value": "1" }]));
 }

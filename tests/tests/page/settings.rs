@@ -22,7 +22,9 @@ const REPORT: &str = "<meta name=viewport content='width=device-width'><script>
 fn everything() -> Settings {
     Settings::new()
         .init_script("window.early = (window.early ?? 0) + 1")
-        .binding("add", |terms| async move { Ok(json!(terms.iter().filter_map(Value::as_i64).sum::<i64>())) })
+        .binding("add", |terms| async move {
+            Ok(json!(terms.iter().filter_map(Value::as_i64).sum::<i64>()))
+        })
         .header("X-Team", "blue")
         .locale("de_DE")
         .timezone(" Asia/Tokyo")
@@ -40,8 +42,10 @@ async fn report(site: &Site, name: &str) -> Value {
 }
 
 async fn assert_reached(site: &Site, name: &str) {
+    // Chrome emulates no screen for a cross-site frame.
+    let ratio = if name == "frame" { 1 } else { 2 };
     let expected = json!({ "early": 1, "language": "de-DE", "number": "1.234,5", "zone": "Asia/Tokyo",
-        "agent": "Crawler/1", "touch": true, "dark": true, "ratio": 2, "sum": 5 });
+        "agent": "Crawler/1", "touch": true, "dark": true, "ratio": ratio, "sum": 5 });
     assert_eq!(report(site, name).await, expected, "{name}");
     let first = site.received(&format!("/probe?{name}")).remove(0);
     let header = |name: &str| first.headers.get(name).cloned().unwrap_or_default();
@@ -70,7 +74,8 @@ async fn a_tabs_settings_reach_its_frames_and_popups_first_and_no_other_tab() {
     page.configure(&everything()).await.unwrap();
     visit_everywhere(&page, &site).await;
 
-    js(&page, "void new Worker(URL.createObjectURL(new Blob([`fetch('${origin}/worker')`])))").await;
+    js(&page, "void new Worker(URL.createObjectURL(new Blob([`fetch('${origin}/worker')`])))")
+        .await;
     let sent = eventually("the worker", async || site.received("/worker").pop()).await;
     assert_eq!(sent.headers["x-team"], "blue");
 
@@ -110,7 +115,10 @@ async fn the_default_context_is_left_as_it_was_found() {
     let (page, site) = open("").await;
     let browser = page.session().browser();
     let context = BrowserContext::default_of(&browser).await.unwrap();
-    context.configure(&Settings::new().user_agent("Ours").permission("*", "geolocation")).await.unwrap();
+    context
+        .configure(&Settings::new().user_agent("Ours").permission("*", "geolocation"))
+        .await
+        .unwrap();
     let state = "async () => [navigator.userAgent === 'Ours', (await navigator.permissions.query({ name: 'geolocation' })).state]";
     assert_eq!(js(&page, state).await, json!([true, "granted"]));
     assert_fails(context.close().await, ErrorKind::InvalidInput, "cannot be closed");
@@ -122,7 +130,8 @@ async fn the_default_context_is_left_as_it_was_found() {
 
 #[tokio::test]
 async fn an_emulated_device_outlasts_screenshots_and_other_sessions() {
-    let (page, site) = open("<meta name=viewport content='width=device-width'><p style='height: 3000px'>A").await;
+    let (page, site) =
+        open("<meta name=viewport content='width=device-width'><p style='height: 3000px'>A").await;
     page.configure(&everything()).await.unwrap();
     let image = page.screenshot(&ScreenshotOptions::new().full_page(true)).await.unwrap();
     assert!(image.len() > 100);
@@ -141,10 +150,12 @@ async fn an_emulated_device_outlasts_screenshots_and_other_sessions() {
 #[tokio::test]
 async fn a_position_needs_its_permission_which_outlasts_another_pages() {
     let (page, site) = open("").await;
-    let granted = Settings::new().geolocation(48.5, 2.25).permission(&site.url("/any/path"), "Geolocation");
+    let granted =
+        Settings::new().geolocation(48.5, 2.25).permission(&site.url("/any/path"), "Geolocation");
     page.configure(&granted).await.unwrap();
     let other = Page::new(page.session().browser().new_tab().await.unwrap()).await.unwrap();
     other.configure(&Settings::new().permission("*", "notifications")).await.unwrap();
+    other.close().await.unwrap();
     drop(other);
     page.reload().await.unwrap();
     let position = "new Promise((found, failed) => navigator.geolocation.getCurrentPosition(
@@ -163,8 +174,15 @@ async fn a_refused_setting_is_named_and_none_of_its_call_is_kept() {
         (Settings::new().header("A", "b\r\nC: d"), "header"),
         (Settings::new().http_credentials("*.a.test", "ann", "secret"), "neither an origin"),
     ] {
-        assert_fails(page.configure(&settings.user_agent("Kept")).await, ErrorKind::InvalidInput, part);
-        eventually("the old agent", async || (js(&page, "navigator.userAgent").await != "Kept").then_some(())).await;
+        assert_fails(
+            page.configure(&settings.user_agent("Kept")).await,
+            ErrorKind::InvalidInput,
+            part,
+        );
+        eventually("the old agent", async || {
+            (js(&page, "navigator.userAgent").await != "Kept").then_some(())
+        })
+        .await;
     }
     page.configure(&Settings::new().timezone("UTC")).await.unwrap();
 }
@@ -177,7 +195,10 @@ async fn a_binding_rejects_on_an_error_or_a_panic() {
         .binding("it's \"odd\"", |values| async move { Ok(values[5].clone()) });
     page.configure(&settings).await.unwrap();
     assert_eq!(js(&page, "refuse().catch((error) => error.message)").await, "no way");
-    assert_has(js(&page, "window[`it's \"odd\"`]().catch((error) => error.message)").await, "panicked");
+    assert_has(
+        js(&page, "window[`it's \"odd\"`]().catch((error) => error.message)").await,
+        "panicked",
+    );
 }
 
 fn guarded(site: &Site, path: &str, status: u16) -> String {
@@ -185,7 +206,9 @@ fn guarded(site: &Site, path: &str, status: u16) -> String {
     let header = if status == 407 { "proxy-authorization" } else { "authorization" };
     site.handle(path, move |request| match request.headers.get(header).map(String::as_str) {
         Some("Basic YW5uOnNlc2FtZQ==") => Response::new(200, "Welcome"),
-        _ => Response::new(status, "Who?").with(&format!("{prefix}-Authenticate: Basic realm=\"x\"")),
+        _ => {
+            Response::new(status, "Who?").with(&format!("{prefix}-Authenticate: Basic realm=\"x\""))
+        }
     })
 }
 
@@ -193,13 +216,26 @@ fn guarded(site: &Site, path: &str, status: u16) -> String {
 async fn a_password_goes_only_to_its_origin_and_a_wrong_one_is_tried_once() {
     let (page, site) = open("").await;
     let private = guarded(&site, "/private", 401);
-    assert_fails(page.goto(&private).await, ErrorKind::Navigation, "set HTTP credentials");
+    assert_fails(page.goto(&private).await, ErrorKind::Navigation, "set HTTP credentials for");
     page.configure(&Settings::new().http_credentials(&site.url(""), "ann", "wrong")).await.unwrap();
-    assert_eq!(page.goto(&private).await.unwrap().status, Some(401));
-    page.configure(&Settings::new().http_credentials(&site.url(""), "ann", "sesame")).await.unwrap();
+    assert_fails(page.goto(&private).await, ErrorKind::Navigation, "or correct them");
+    assert_eq!(
+        site.received("/private")
+            .iter()
+            .filter(|one| one.headers.contains_key("authorization"))
+            .count(),
+        1
+    );
+    page.configure(&Settings::new().http_credentials(&site.url(""), "ann", "sesame"))
+        .await
+        .unwrap();
     assert_eq!(page.goto(&private).await.unwrap().status, Some(200));
     assert_fails(page.goto(&site.other("/private?other")).await, ErrorKind::Navigation, "password");
-    assert!(site.received("/private?other").iter().all(|one| !one.headers.contains_key("authorization")));
+    assert!(
+        site.received("/private?other")
+            .iter()
+            .all(|one| !one.headers.contains_key("authorization"))
+    );
 }
 
 #[tokio::test]
@@ -209,12 +245,16 @@ async fn a_proxy_gets_its_password_and_its_failures_name_their_remedies() {
     guarded(&proxy, "http://shop.test/", 407);
     let context = BrowserContext::with_proxy(&browser, &proxy.url("")).await.unwrap();
     let page = context.new_page().await.unwrap();
-    assert_fails(page.goto("http://shop.test/").await, ErrorKind::Navigation, "set proxy credentials");
+    assert_fails(page.goto("http://shop.test/").await, ErrorKind::Navigation, "the proxy asks");
     context.configure(&Settings::new().proxy_credentials("ann", "sesame")).await.unwrap();
     assert_eq!(page.goto("http://shop.test/").await.unwrap().status, Some(200));
     assert_fails(page.goto("https://shop.test/").await, ErrorKind::Navigation, "check the proxy");
     drop(proxy);
-    assert_fails(page.goto("http://shop.test/again").await, ErrorKind::Navigation, "check the proxy");
+    assert_fails(
+        page.goto("http://shop.test/again").await,
+        ErrorKind::Navigation,
+        "check the proxy",
+    );
 }
 
 #[tokio::test]
@@ -229,7 +269,11 @@ async fn a_bad_certificate_names_its_remedy_which_works() {
     let make = "req -x509 -newkey rsa:2048 -nodes -subj /CN=x -keyout key.pem -out cert.pem";
     assert!(openssl(make).output().await.unwrap().status.success());
     let mut serve = openssl("s_server -www -accept 127.0.0.1:0 -key key.pem -cert cert.pem");
-    let mut server = serve.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::null()).spawn().unwrap();
+    let mut server = serve
+        .stdout(std::process::Stdio::piped())
+        .stderr(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
     let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
     let url = loop {
         if let Some(address) = lines.next_line().await.unwrap().unwrap().strip_prefix("ACCEPT ") {
@@ -251,7 +295,9 @@ async fn service_workers_are_blocked_and_passed_by() {
         onfetch = (event) => event.request.url.endsWith('/data') && event.respondWith(new Response('worker'))";
     site.handle("/worker.js", move |_| Response::new(200, worker));
     js(&page, "navigator.serviceWorker.register('/worker.js').then(() => 0)").await;
-    page.wait_for(Condition::Predicate("navigator.serviceWorker.controller".into()), PATIENCE).await.unwrap();
+    page.wait_for(Condition::Predicate("navigator.serviceWorker.controller".into()), PATIENCE)
+        .await
+        .unwrap();
     let data = "fetch('/data').then((response) => response.text())";
     page.route(Route::new("**/data").fulfill(200, "route")).await.unwrap();
     assert_eq!(js(&page, data).await, "worker");

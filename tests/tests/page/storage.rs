@@ -36,7 +36,8 @@ async fn indexed_db_is_saved_on_request_and_comes_back_whole() {
     assert_eq!(users["records"], json!([{ "value": { "team": "a", "id": 1, "name": "Ann" } }]));
     let state: StorageState = serde_json::from_value(saved).unwrap();
 
-    let fresh = BrowserContext::new(&page.session().browser()).await.unwrap().new_page().await.unwrap();
+    let fresh =
+        BrowserContext::new(&page.session().browser()).await.unwrap().new_page().await.unwrap();
     fresh.load_storage_state(&state).await.unwrap();
     fresh.goto(&site.url("/")).await.unwrap();
     let read = "async () => {
@@ -45,7 +46,10 @@ async fn indexed_db_is_saved_on_request_and_comes_back_whole() {
         return [user.id, +rich.when, [...rich.bytes], rich.big === 7n, 'gap' in rich, isNaN(rich.odd),
             rich.map.get('k').has(1), rich.file.name, await rich.file.text(), rich.self === rich];
     }";
-    assert_eq!(js(&fresh, read).await, json!([1, 5, [2, 3], true, true, true, true, "a.txt", "text", true]));
+    assert_eq!(
+        js(&fresh, read).await,
+        json!([1, 5, [2, 3], true, true, true, true, "a.txt", "text", true])
+    );
     assert_eq!(fresh.storage_state_with(&with_databases).await.unwrap(), state);
 
     assert_fails(fresh.load_storage_state(&state).await, ErrorKind::Refused, "is open in a tab");
@@ -53,7 +57,11 @@ async fn indexed_db_is_saved_on_request_and_comes_back_whole() {
         const key = await crypto.subtle.generateKey({ name: 'AES-GCM', length: 128 }, false, ['encrypt']);
         await done((await store('loose')).put(key));
     }").await;
-    assert_fails(page.storage_state_with(&with_databases).await, ErrorKind::Refused, "holds a CryptoKey");
+    assert_fails(
+        page.storage_state_with(&with_databases).await,
+        ErrorKind::Refused,
+        "holds a CryptoKey",
+    );
 }
 
 #[tokio::test]
@@ -78,9 +86,18 @@ async fn a_cookie_may_have_a_url_and_a_refused_one_is_named_and_skipped() {
 #[test]
 fn a_parse_error_names_the_field_and_quotes_no_value() {
     for (text, part) in [
-        (r#"{"cookies": [{"name": "a", "value": 987654, "domain": "a.test"}]}"#, "cookies[0].value: expected a string"),
-        (r#"{"cookies": [{"name": "a", "value": "987654"}]}"#, "cookies[0]: a cookie needs a `domain` or a `url`"),
-        (r#"{"cookies": [{"name": "a", "value": "", "url": "a.test", "sameSite": "987654"}]}"#, "cookies[0].sameSite: expected one of"),
+        (
+            r#"{"cookies": [{"name": "a", "value": 987654, "domain": "a.test"}]}"#,
+            "cookies[0].value: expected a string",
+        ),
+        (
+            r#"{"cookies": [{"name": "a", "value": "987654"}]}"#,
+            "cookies[0]: a cookie needs a `domain` or a `url`",
+        ),
+        (
+            r#"{"cookies": [{"name": "a", "value": "", "url": "a.test", "sameSite": "987654"}]}"#,
+            "cookies[0].sameSite: expected one of",
+        ),
         (r#"{"cookies": ["987654, expected 987654"]}"#, "cookies[0]: expected a cookie"),
         (r#"{"origins": [{"localStorage": []}]}"#, "origins[0]: missing field `origin`"),
         (r#""987654""#, "expected a storage state"),
