@@ -73,16 +73,18 @@ async fn main() -> ExitCode {
 /// Returns how many pages failed.
 async fn crawl(job: Job) -> Result<usize> {
     let began = Instant::now();
-    let mut start = Url::parse(&axref_page::to_url(&job.url)?)?;
-    start.set_fragment(None);
-    let root = start.join(".")?;
     fs::create_dir_all(&job.folder)?;
     // No page is gone back to, so none need be kept.
     let browser = LaunchOptions::new().arg("--disable-back-forward-cache").launch().await?;
+    // The site is where its address leads, after any redirects.
+    let first = open_tab(&browser).await?;
+    let mut start = Url::parse(&first.goto(&job.url).await?.url)?;
+    start.set_fragment(None);
+    let root = start.join(".")?;
 
     let mut seen = BTreeSet::from([start.clone()]);
     let mut queue = VecDeque::from([start]);
-    let mut idle: Vec<Page> = Vec::new();
+    let mut idle = vec![first];
     let mut visits = JoinSet::new();
     let mut done = 0;
     let mut failed = 0;
@@ -154,8 +156,8 @@ async fn visit(page: &Page, url: &Url, file: &Path, format: Format) -> Result<Vi
     let (text, changes) = match format {
         Format::Json => {
             let snapshot = snapshot.view(&View::new().refs(false))?;
-            let earlier =
-                earlier.map(|text| serde_json::from_str::<Snapshot>(&text)).transpose()?;
+            // A file that was cut short counts as none.
+            let earlier = earlier.and_then(|text| serde_json::from_str::<Snapshot>(&text).ok());
             let diff = earlier.map(|earlier| snapshot.diff_content(&earlier));
             let changes = diff.map(|diff| (!diff.is_empty()).then(|| diff.to_string()));
             (serde_json::to_string(&snapshot)?, changes)

@@ -37,7 +37,8 @@ async fn lint_all(addresses: Vec<String>) -> Result<usize, Box<dyn Error>> {
         }
         let snapshot = page.snapshot_view(&View::new().unpruned(true)).await?;
         for node in snapshot.nodes().filter(|node| lacks_a_name(*node)) {
-            let html = page.outer_html(node).await?;
+            // The page may have drawn the element anew.
+            let html = page.outer_html(node).await.unwrap_or_else(|_| node.to_string());
             let start: String = html.chars().take(MAX_MARKUP_CHARS).collect();
             println!(
                 "{}: {} has no name: {}",
@@ -45,6 +46,10 @@ async fn lint_all(addresses: Vec<String>) -> Result<usize, Box<dyn Error>> {
                 node.role(),
                 quote(&page.mask_secrets(&start))
             );
+            problems += 1;
+        }
+        for frame in snapshot.nodes().filter(|node| node.is(State::Unreadable)) {
+            println!("{}: {frame} could not be checked", location.url);
             problems += 1;
         }
     }

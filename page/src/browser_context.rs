@@ -130,7 +130,9 @@ impl BrowserContext {
         let default = || {
             Error::invalid("the default context cannot be closed; close its tabs or the browser")
         };
-        Ok(self.browser.close_context(self.id.as_ref().ok_or_else(default)?).await?)
+        self.browser.close_context(self.id.as_ref().ok_or_else(default)?).await?;
+        self.overrides.end();
+        Ok(())
     }
 
     async fn reach_new_tabs(&self) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Changes the settings of one tab.
 
-use crate::cdp::emulation::SetDeviceMetricsOverride;
+use crate::cdp::emulation::{ClearDeviceMetricsOverride, SetDeviceMetricsOverride};
 use crate::context::Context;
 use crate::tab::Tab;
 use crate::{Error, ErrorKind, Result, Settings, client};
@@ -8,8 +8,28 @@ use crate::{Error, ErrorKind, Result, Settings, client};
 /// For the tab and its frames.
 pub(crate) async fn tab_alone(tab: &Tab, settings: &Settings) -> Result<()> {
     settings.validate()?;
+    let mut settings = settings.clone();
+    if settings.sets_the_screen() {
+        // One session emulates all of a screen, so the size moves over to that.
+        let earlier = tab.own_viewport().take();
+        settings.viewport = settings.viewport.or(earlier);
+    }
     let progress = tab.setting_progress();
-    tab.run(&progress, tab.overrides().merge(settings, &progress)).await
+    tab.run(&progress, tab.overrides().merge(&settings, &progress)).await
+}
+
+pub(crate) async fn clear(tab: &Tab) -> Result<()> {
+    let progress = tab.setting_progress();
+    let clear = async {
+        tab.own_viewport().take();
+        tab.overrides().clear(&progress).await?;
+        // The context's screen would go with it.
+        if tab.overrides().screen_session().is_none() {
+            tab.session().send(ClearDeviceMetricsOverride::new()).await?;
+        }
+        Ok(())
+    };
+    tab.run(&progress, clear).await
 }
 
 pub(crate) async fn with_popups(tab: &Tab, settings: &Settings) -> Result<()> {
@@ -43,6 +63,7 @@ pub(crate) async fn viewport(tab: &Tab, width: u32, height: u32) -> Result<()> {
         return tab_alone(tab, &settings).await;
     }
     settings.validate()?;
+    *tab.own_viewport() = settings.viewport;
     let command = SetDeviceMetricsOverride::new(width, height, 0.0, false);
     let resize = async { Ok(tab.session().send(command).await.map(drop)?) };
     tab.run(&tab.call_progress("the viewport to change"), resize).await

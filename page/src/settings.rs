@@ -236,6 +236,10 @@ impl Settings {
         self
     }
 
+    pub(crate) fn sets_the_screen(&self) -> bool {
+        self.viewport.is_some() || self.scale_factor.is_some() || self.is_mobile == Some(true)
+    }
+
     pub(crate) fn has_credentials(&self) -> bool {
         !self.http_credentials.is_empty() || self.proxy_credentials.is_some()
     }

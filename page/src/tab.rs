@@ -1,7 +1,7 @@
 //! The owners of all that is known about one tab, and the way in which every operation is run.
 
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use futures::TryStreamExt;
@@ -17,7 +17,9 @@ use crate::progress::{GRACE, LONGEST_TIMEOUT, Progress};
 use crate::redact::{Redact, Redactor};
 use crate::snapshot::Snapshotter;
 use crate::state::monitor::Monitor;
-use crate::{Element, Error, ErrorKind, PageOptions, Result, Session, Snapshot, Updates, View};
+use crate::{
+    Element, Error, ErrorKind, PageOptions, Result, Session, Snapshot, Updates, View, lock,
+};
 
 /// A read is a handful of calls, each of which may take as long as the session allows.
 const CALL_TIMEOUTS_PER_READ: u32 = 6;
@@ -33,6 +35,7 @@ struct Shared {
     snapshotter: Snapshotter,
     monitor: Arc<Monitor>,
     overrides: Overrides,
+    own_viewport: Mutex<Option<(u32, u32)>>,
     downloads: Arc<Downloads>,
     choosers: Choosers,
     input: Input,
@@ -59,6 +62,7 @@ impl Tab {
         let shared = Shared {
             monitor,
             overrides,
+            own_viewport: Mutex::default(),
             downloads,
             choosers: Choosers::default(),
             snapshotter: Snapshotter::with_options(session.clone(), options.snapshots.clone()),
@@ -98,6 +102,11 @@ impl Tab {
 
     pub(crate) fn overrides(&self) -> &Overrides {
         &self.shared.overrides
+    }
+
+    /// The size that has been set through the page's own session.
+    pub(crate) fn own_viewport(&self) -> MutexGuard<'_, Option<(u32, u32)>> {
+        lock(&self.shared.own_viewport)
     }
 
     pub(crate) fn downloads(&self) -> &Downloads {

@@ -152,8 +152,9 @@ async fn check(tab: &Tab, condition: &Condition, quiet_from: Option<Instant>) ->
 fn check_network(tab: &Tab, quiet_from: Option<Instant>) -> Check {
     let state = tab.monitor().state();
     let unfinished = state.network().unfinished();
-    let since = state.network().last_active().max(quiet_from);
-    Check::of(unfinished == 0 && since.is_none_or(|since| since.elapsed() >= IDLE_AFTER), || {
+    let last_active = state.network().last_active();
+    let since = quiet_from.map_or(last_active, |start| start.max(last_active));
+    Check::of(unfinished == 0 && since.elapsed() >= IDLE_AFTER, || {
         format!(
             "{unfinished} requests were under way. The page may poll for ever, so wait for text instead"
         )

@@ -51,3 +51,8 @@ pub fn assert_lacks(text: impl ToString, part: &str) {
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+/// Compiles the manual's example.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct Library;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use axref_tests::{Chrome, Site, assert_has, assert_lacks};
+use axref_tests::{Chrome, Response, Site, assert_has, assert_lacks};
 use tokio::process::Command;
 
 use crate::{Home, Ran, finish};
@@ -23,7 +23,8 @@ async fn the_crawler_saves_a_site_and_then_reports_what_changed() {
     let home = Home::new();
     let site = Site::start().await;
     let links = "<a href=a.html#top>A</a> <a href=deep/b.html>B</a> <a href=/out>Out</a> <a href=x.zip>Zip</a>";
-    let start = site.page("/docs/", links);
+    site.page("/docs/", links);
+    let start = site.handle("/docs", |_| Response::new(301, "").with("Location: /docs/"));
     site.page("/docs/a.html", "<script>alert('Hi')</script><h1>A</h1><p>Price: 4</p>");
     site.page("/docs/deep/b.html", "<h1>B</h1><a href=../a.html>A</a>");
     let first = run(&home, "crawl", &[&start, "saved"]).await;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::action::{PausedRequest, RouteAction, Verdict};
 use super::cors;
-use super::rules::Rules;
+use super::rules::{Matching, Rules};
 use crate::Session;
 use crate::cdp::network::ErrorReason;
 use crate::cdp::{Ack, fetch};
@@ -23,7 +23,11 @@ pub(crate) async fn answer(session: Session, rules: Vec<Arc<Rules>>, event: RawE
         }
     };
     let request = PausedRequest::of(&paused);
-    let mut action = decide(&rules, &request, session.timeout()).await;
+    let matches: Vec<Matching> = rules.iter().map(|rules| rules.matching(&request.url)).collect();
+    let mut action = RouteAction::block();
+    if !is_refused(&rules, &request.url) {
+        action = decide(&matches, &request, session.timeout()).await;
+    }
     if action.url.as_deref().is_some_and(|url| is_refused(&rules, url)) {
         action = RouteAction::block();
     }
@@ -37,12 +41,9 @@ fn is_refused(rules: &[Arc<Rules>], url: &str) -> bool {
     rules.iter().any(|rules| rules.refuses(url))
 }
 
-async fn decide(rules: &[Arc<Rules>], request: &PausedRequest, patience: Duration) -> RouteAction {
-    if is_refused(rules, &request.url) {
-        return RouteAction::block();
-    }
-    let routes: Vec<_> = rules.iter().flat_map(|rules| rules.matching(&request.url)).collect();
-    for route in routes.iter().rev() {
+async fn decide(matches: &[Matching], request: &PausedRequest, patience: Duration) -> RouteAction {
+    let routes: Vec<_> = matches.iter().flat_map(|matching| &matching.routes).collect();
+    for route in routes.into_iter().rev() {
         let may_fulfill =
             route.handler().is_some() || matches!(route.action().verdict, Verdict::Fulfill(..));
         if may_fulfill && cors::is_preflight(request) {

@@ -3,6 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
+use tokio::sync::watch;
+
 use super::glob::Glob;
 use crate::{Error, Result, Route, lock};
 
@@ -17,6 +19,15 @@ pub(crate) struct RequestFilter {
 pub(crate) struct Rules {
     filter: Option<RequestFilter>,
     routes: Mutex<Vec<(Glob, Arc<Route>)>>,
+    /// It has a receiver for each request that a route has matched and not yet answered.
+    answering: watch::Sender<()>,
+}
+
+/// The routes that match one request, oldest first. While it lives, requests are still paused,
+/// because Chrome lets all of them through once that ends.
+pub(super) struct Matching {
+    pub(super) routes: Vec<Arc<Route>>,
+    _answering: Option<watch::Receiver<()>>,
 }
 
 impl RequestFilter {
@@ -36,7 +47,7 @@ impl RequestFilter {
 
 impl Rules {
     pub(crate) fn new(filter: Option<RequestFilter>) -> Self {
-        Self { filter, routes: Mutex::default() }
+        Self { filter, routes: Mutex::default(), answering: watch::Sender::new(()) }
     }
 
     pub(crate) fn without_routes(&self) -> Self {
@@ -51,7 +62,11 @@ impl Rules {
 
     /// How the addresses begin that must be seen, if any must.
     pub(crate) fn prefix(&self) -> Option<&str> {
-        if self.has_routes() { Some("") } else { Some(&self.filter.as_ref()?.prefix) }
+        if self.has_routes() || self.is_answering() {
+            Some("")
+        } else {
+            Some(&self.filter.as_ref()?.prefix)
+        }
     }
 
     pub(crate) fn add(&self, route: Route) -> Result<()> {
@@ -89,13 +104,19 @@ impl Rules {
         self.filter.as_ref().is_some_and(|filter| filter.refuses(url))
     }
 
-    /// Oldest first.
-    pub(super) fn matching(&self, url: &str) -> Vec<Arc<Route>> {
-        let routes = lock(&self.routes);
-        routes
-            .iter()
-            .filter(|(glob, _)| glob.matches(url))
-            .map(|(_, route)| route.clone())
-            .collect()
+    pub(crate) fn is_answering(&self) -> bool {
+        self.answering.receiver_count() > 0
+    }
+
+    pub(crate) async fn all_answered(&self) {
+        self.answering.closed().await;
+    }
+
+    pub(super) fn matching(&self, url: &str) -> Matching {
+        let all = lock(&self.routes);
+        let routes = Vec::from_iter(
+            all.iter().filter(|(glob, _)| glob.matches(url)).map(|(_, route)| route.clone()),
+        );
+        Matching { _answering: (!routes.is_empty()).then(|| self.answering.subscribe()), routes }
     }
 }

@@ -221,8 +221,10 @@ impl Applied {
         let metrics = emulation::SetDeviceMetricsOverride::new(width, height, factor, is_mobile)
             .screen_width(width)
             .screen_height(height);
-        let is_wanted = settings.viewport.is_some() || settings.scale_factor.is_some() || is_mobile;
-        self.set(is_wanted.then_some(metrics), emulation::ClearDeviceMetricsOverride::new());
+        self.set(
+            settings.sets_the_screen().then_some(metrics),
+            emulation::ClearDeviceMetricsOverride::new(),
+        );
     }
 
     /// Ours also run in the documents that are there already.
@@ -232,7 +234,12 @@ impl Applied {
             self.ensure(runtime::Enable::new());
             self.ensure(runtime::AddBinding::new(bindings::CHANNEL));
         }
-        wanted.extend(settings.bindings.keys().map(|name| (bindings::script(name), true)));
+        wanted.extend(
+            settings
+                .bindings
+                .keys()
+                .map(|name| (bindings::script(name, self.session.timeout()), true)),
+        );
         if settings.blocks_service_workers == Some(true) {
             wanted.push((BLOCK_SERVICE_WORKERS.to_owned(), true));
         }

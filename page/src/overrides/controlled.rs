@@ -1,7 +1,9 @@
 //! One tab, frame or worker that is held to a plan, and the events that its plan causes.
 
+use std::future::ready;
 use std::sync::{Arc, Mutex};
 
+use futures::FutureExt;
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::applied::{Applied, Kind};
@@ -33,16 +35,20 @@ pub(super) struct Controlled {
     session: Session,
     kind: Kind,
     place: Place,
-    plan: Arc<Mutex<Arc<Plan>>>,
+    state: Arc<Mutex<State>>,
+    task: AbortHandle,
+}
+
+struct State {
+    plan: Arc<Plan>,
     applied: Applied,
     /// Of the latest commands.
     latest: Confirmation,
-    task: AbortHandle,
 }
 
 struct Server {
     session: Session,
-    plan: Arc<Mutex<Arc<Plan>>>,
+    state: Arc<Mutex<State>>,
     on_attached: OnAttached,
     attempts: Attempts,
     answers: JoinSet<()>,
@@ -63,23 +69,19 @@ impl Controlled {
         if matches!(kind, Kind::Tab | Kind::ServiceWorker) {
             session.send(inspector::Enable::new()).forget();
         }
-        let plan = Arc::<Mutex<Arc<Plan>>>::default();
+        let state = Arc::new(Mutex::new(State {
+            plan: Arc::default(),
+            applied: Applied::new(session.clone(), kind),
+            latest: confirmation(Vec::new()),
+        }));
         let server = Server {
             session: session.clone(),
-            plan: plan.clone(),
+            state: state.clone(),
             on_attached,
             attempts: Attempts::default(),
             answers: JoinSet::new(),
         };
-        Self {
-            applied: Applied::new(session.clone(), kind),
-            latest: confirmation(Vec::new()),
-            task: tokio::spawn(server.run(events)).abort_handle(),
-            session,
-            kind,
-            place,
-            plan,
-        }
+        Self { task: tokio::spawn(server.run(events)).abort_handle(), session, kind, place, state }
     }
 
     pub(super) fn session(&self) -> &Session {
@@ -99,20 +101,30 @@ impl Controlled {
     }
 
     pub(super) fn emulates_a_screen(&self) -> bool {
-        self.applied.emulates_a_screen()
+        lock(&self.state).applied.emulates_a_screen()
     }
 
     pub(super) fn latest(&self) -> Confirmation {
-        self.latest.clone()
+        lock(&self.state).latest.clone()
     }
 
-    pub(super) fn update(&mut self, mut plan: Plan, is_waiting: bool) -> Confirmation {
+    pub(super) fn update(&self, mut plan: Plan, is_waiting: bool) -> Confirmation {
         if self.kind == Kind::ServiceWorker {
             plan = plan.only_filters();
         }
-        let plan = Arc::new(plan);
-        *lock(&self.plan) = plan.clone();
-        let calls = self.applied.update(&plan, is_waiting);
+        let state = &mut *lock(&self.state);
+        state.plan = Arc::new(plan);
+        match self.session.failure() {
+            // It gets the plan when it is reloaded.
+            Some(crash) => confirmation(vec![ready(Err(crash)).boxed()]),
+            None => state.send(is_waiting),
+        }
+    }
+}
+
+impl State {
+    fn send(&mut self, is_waiting: bool) -> Confirmation {
+        let calls = self.applied.update(&self.plan, is_waiting);
         let has_sent = !calls.is_empty();
         let confirmed = confirmation(calls);
         if has_sent {
@@ -144,7 +156,7 @@ impl Server {
 
     fn take(&mut self, event: RawEvent) -> client::Result<()> {
         let session = self.session.clone();
-        let plan = lock(&self.plan).clone();
+        let plan = lock(&self.state).plan.clone();
         match event.method() {
             fetch::RequestPaused::METHOD => {
                 self.answers.spawn(answer(session, plan.rules.clone(), event));
@@ -161,6 +173,8 @@ impl Server {
                 session.send(runtime::ReleaseObjectGroup::new("console")).forget();
             }
             inspector::TargetReloadedAfterCrash::METHOD => {
+                let state = &mut *lock(&self.state);
+                state.latest = state.send(false);
                 tokio::spawn(debugger::resume(session));
             }
             _ => {

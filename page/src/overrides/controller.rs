@@ -102,7 +102,7 @@ impl Controller {
     pub(super) fn update(&self, scope: &Scope) -> Sent {
         let mut sent = Sent::default();
         let state = &mut *lock(&self.state);
-        state.targets.retain_mut(|target| {
+        state.targets.retain(|target| {
             if target.has_ended() || !target.place().lies_in(scope) {
                 return !target.has_ended();
             }
@@ -168,7 +168,7 @@ impl Controller {
         }
         let plan = place.plan(state.layers.values())?;
         let on_attached = self.on_attached(Some(place.clone()));
-        let mut target = Controlled::start(session, kind, place, on_attached);
+        let target = Controlled::start(session, kind, place, on_attached);
         let confirmed = target.update(plan, is_waiting);
         state.targets.push(target);
         Some(confirmed)

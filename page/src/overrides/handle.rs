@@ -18,6 +18,8 @@ pub(crate) struct Overrides {
     id: LayerId,
     scope: Scope,
     rules: Arc<Rules>,
+    /// Taking one change back must not take another with it.
+    changing: tokio::sync::Mutex<()>,
 }
 
 impl Overrides {
@@ -32,7 +34,7 @@ impl Overrides {
             rules: rules.clone(),
             context: None,
         });
-        Self { controller, id, scope, rules }
+        Self { controller, id, scope, rules, changing: Default::default() }
     }
 
     pub(crate) fn routes(&self) -> Vec<Route> {
@@ -75,6 +77,7 @@ impl Overrides {
 
     /// Settings that the browser refuses are taken back, with those that came beside them.
     pub(crate) async fn merge(&self, settings: &Settings, progress: &Progress) -> Result<()> {
+        let _changing = self.changing.lock().await;
         let before = self.controller.edit_layer(self.id, |layer| {
             let before = layer.settings.clone();
             layer.settings.get_or_insert_default().merge(settings);
@@ -89,6 +92,7 @@ impl Overrides {
     }
 
     pub(crate) async fn clear(&self, progress: &Progress) -> Result<()> {
+        let _changing = self.changing.lock().await;
         let _cleared = self.replace_settings(None);
         self.send(progress).await
     }
@@ -104,7 +108,28 @@ impl Overrides {
         progress: &Progress,
     ) -> Result<usize> {
         let removed = self.rules.remove(pattern);
+        if self.rules.is_answering() {
+            let rules = self.rules.clone();
+            let controller = Arc::downgrade(&self.controller);
+            let scope = self.scope.clone();
+            tokio::spawn(async move {
+                rules.all_answered().await;
+                if let Some(controller) = controller.upgrade() {
+                    controller.update(&scope);
+                }
+            });
+        }
         self.send(progress).await.map(|()| removed)
+    }
+
+    /// For when the tab or context has closed. A closure may hold its page, which could otherwise
+    /// never be dropped.
+    pub(crate) fn end(&self) {
+        let layer = self.controller.remove_layer(self.id);
+        if layer.as_ref().is_some_and(|layer| !layer.is_empty() || layer.reaches_new_tabs) {
+            self.controller.update(&self.scope);
+        }
+        self.rules.remove(None);
     }
 
     fn replace_settings(&self, settings: Option<Settings>) -> Option<Settings> {
@@ -149,10 +174,7 @@ impl Overrides {
 
 impl Drop for Overrides {
     fn drop(&mut self) {
-        let layer = self.controller.remove_layer(self.id);
-        if layer.as_ref().is_some_and(|layer| !layer.is_empty() || layer.reaches_new_tabs) {
-            self.controller.update(&self.scope);
-        }
+        self.end();
     }
 }
 

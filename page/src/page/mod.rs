@@ -117,6 +117,7 @@ impl Page {
                 Err(error) if !error.is_gone() => return Err(error.into()),
                 _ => session.ended().await,
             };
+            self.0.overrides().end();
             Ok(())
         };
         self.0.run_behind_dialog(&self.0.call_progress("the tab to close"), close).await

@@ -13,10 +13,9 @@ impl Page {
         configure::with_popups(&self.0, settings).await
     }
 
-    /// Undoes the page's settings, but for a size from [`set_viewport`](Self::set_viewport).
+    /// Undoes the page's settings, whichever method made them.
     pub async fn clear_settings(&self) -> Result<()> {
-        let progress = self.0.setting_progress();
-        self.0.run(&progress, self.0.overrides().clear(&progress)).await
+        configure::clear(&self.0).await
     }
 
     /// Adds a route, for all frames. Where several match, the latest wins. For popups, add it to the

@@ -68,12 +68,11 @@ struct Entry {
     responded_at: Tick,
 }
 
-#[derive(Default)]
 pub(crate) struct RequestLog {
     entries: VecDeque<Entry>,
     count: u64,
     last_activity: Tick,
-    last_active: Option<Instant>,
+    last_active: Instant,
     streams: Publisher<Request>,
 }
 
@@ -96,6 +95,16 @@ impl Entry {
 }
 
 impl RequestLog {
+    pub(super) fn new() -> Self {
+        Self {
+            entries: VecDeque::new(),
+            count: 0,
+            last_activity: 0,
+            last_active: Instant::now(),
+            streams: Publisher::default(),
+        }
+    }
+
     pub(crate) fn requests(&self) -> Vec<Request> {
         self.entries.iter().map(|entry| entry.request.clone()).collect()
     }
@@ -115,8 +124,8 @@ impl RequestLog {
         wanted.min_by_key(|entry| entry.responded_at).map(|entry| &entry.request)
     }
 
-    /// When a request last began, was answered or ended, if one ever has.
-    pub(crate) fn last_active(&self) -> Option<Instant> {
+    /// When a request last began, was answered or ended, or else when the log did.
+    pub(crate) fn last_active(&self) -> Instant {
         self.last_active
     }
 
@@ -242,7 +251,7 @@ impl RequestLog {
 
     fn note_activity(&mut self, now: Tick) {
         self.last_activity = now;
-        self.last_active = Some(Instant::now());
+        self.last_active = Instant::now();
     }
 
     fn since(&self, after: Tick) -> impl Iterator<Item = &Entry> {

@@ -39,7 +39,7 @@ impl TabState {
             spawned: Spawned::default(),
             downloads,
             console: ConsoleLog::default(),
-            network: RequestLog::default(),
+            network: RequestLog::new(),
             drag: None,
         }
     }

@@ -155,3 +155,38 @@ async fn a_contexts_routes_reach_a_popups_first_request_and_yield_to_a_pages() {
     let state = json!(page.storage_state().await.unwrap());
     assert_eq!(state["origins"][0]["localStorage"], json!([{ "name": "kept", "value": "1" }]));
 }
+
+#[tokio::test]
+async fn a_closure_that_removes_its_route_still_decides_its_request() {
+    let (page, site) = open("").await;
+    site.page("/once", "server");
+    let own = page.clone();
+    let once = Route::new("**/once").handle(move |_| {
+        let page = own.clone();
+        async move {
+            page.unroute(None).await.unwrap();
+            RouteAction::fulfill(200, "mock")
+        }
+    });
+    page.route(once).await.unwrap();
+    assert_eq!(fetched(&page, "/once", "method: 'POST'").await, "mock");
+    assert!(site.received("/once").is_empty());
+    assert!(fetched(&page, "/once", "").await.ends_with("server"));
+}
+
+#[tokio::test]
+async fn closing_a_page_frees_a_closure_that_holds_it() {
+    let (page, _site) = open("").await;
+    let witness = std::sync::Arc::new(page.clone());
+    let held = witness.clone();
+    let route = Route::new("**").handle(move |_| {
+        let _page = held.clone();
+        async { RouteAction::pass() }
+    });
+    page.route(route).await.unwrap();
+    page.close().await.unwrap();
+    eventually("the closure to go", async || {
+        (std::sync::Arc::strong_count(&witness) == 1).then_some(())
+    })
+    .await;
+}

@@ -194,7 +194,10 @@ async fn a_binding_rejects_on_an_error_or_a_panic() {
         .binding("refuse", |_| async { Err("no way".to_owned()) })
         .binding("it's \"odd\"", |values| async move { Ok(values[5].clone()) });
     page.configure(&settings).await.unwrap();
-    assert_eq!(js(&page, "refuse().catch((error) => error.message)").await, "no way");
+    assert_eq!(js(&page, "refuse('\\ud83d').catch((error) => error.message)").await, "no way");
+    let deep =
+        "refuse(JSON.parse('['.repeat(300) + ']'.repeat(300))).catch((error) => error.message)";
+    assert_has(js(&page, deep).await, "too deeply");
     assert_has(
         js(&page, "window[`it's \"odd\"`]().catch((error) => error.message)").await,
         "panicked",
@@ -318,4 +321,30 @@ async fn throttling_holds_after_a_navigation() {
     page.goto(&site.other("/")).await.unwrap();
     let time = "async () => { const start = performance.now(); await fetch('/'); return performance.now() - start }";
     assert!(js(&page, time).await.as_f64() > Some(390.0));
+}
+
+#[tokio::test]
+async fn a_setting_made_while_a_tab_was_crashed_holds_after_its_reload() {
+    let (page, site) = open("").await;
+    page.route(Route::new("**/mock").fulfill(200, "Mocked")).await.unwrap();
+    page.session().send_raw("Page.crash", &json!({})).await.unwrap_err();
+    page.set_user_agent("Late").await.unwrap_err();
+    page.goto(&site.url("/mock")).await.unwrap();
+    page.set_user_agent("Late").await.unwrap();
+    assert_eq!(
+        js(&page, "[document.body.innerText, navigator.userAgent]").await,
+        json!(["Mocked", "Late"])
+    );
+}
+
+#[tokio::test]
+async fn a_size_outlasts_a_later_scale_factor_and_ends_with_the_settings() {
+    let (page, _site) = open("").await;
+    let screen = "[innerWidth, devicePixelRatio]";
+    let before = js(&page, screen).await;
+    page.set_viewport(500, 600).await.unwrap();
+    page.configure(&Settings::new().device_scale_factor(2.0)).await.unwrap();
+    assert_eq!(js(&page, screen).await, json!([500, 2]));
+    page.clear_settings().await.unwrap();
+    eventually("the real screen", async || (js(&page, screen).await == before).then_some(())).await;
 }

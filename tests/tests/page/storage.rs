@@ -23,7 +23,7 @@ const OPEN: &str = "<script>
 async fn indexed_db_is_saved_on_request_and_comes_back_whole() {
     let (page, site) = open(OPEN).await;
     js(&page, "async () => {
-        await done((await store('users')).put({ team: 'a', id: 1, name: 'Ann' }));
+        await done((await store('users')).put({ team: 'a', id: 1, name: 'Ann', share: 0.9204656762514377 }));
         const rich = { when: new Date(5), bytes: new Uint16Array([1, 2, 3]).subarray(1), big: 7n, gap: undefined, odd: NaN,
             map: new Map([['k', new Set([1])]]), file: new File(['text'], 'a.txt', { type: 'text/plain' }) };
         rich.self = rich;
@@ -33,7 +33,10 @@ async fn indexed_db_is_saved_on_request_and_comes_back_whole() {
     let with_databases = StorageOptions::new().indexed_db(true);
     let saved = json!(page.storage_state_with(&with_databases).await.unwrap());
     let users = &saved["origins"][0]["indexedDB"][0]["stores"][1];
-    assert_eq!(users["records"], json!([{ "value": { "team": "a", "id": 1, "name": "Ann" } }]));
+    assert_eq!(
+        users["records"],
+        json!([{ "value": { "team": "a", "id": 1, "name": "Ann", "share": 0.9204656762514377 } }])
+    );
     let state: StorageState = serde_json::from_value(saved).unwrap();
 
     let fresh =
