@@ -15,11 +15,16 @@ const MANUAL = "/usr/share/doc/python3/html";
 const PAGES = 200;
 const TABS = 4;
 const POLL_MS = 20;
+/** Chrome's tree for either is over 30 MB, which sets the peak of any client that asks for it. */
+const GIANTS = ["contents.html", "genindex-all.html"];
 
-/** Links to pages from all over the manual, so that every crawler visits the same ones. */
-function startPage() {
+/**
+ * Links to pages from all over the manual, so that every crawler visits the same ones.
+ * @param {string[]} leftOut
+ */
+function startPage(leftOut) {
   const files = readdirSync(MANUAL, { recursive: true, encoding: "utf8" });
-  const all = files.filter((file) => file.endsWith(".html")).sort();
+  const all = files.filter((file) => file.endsWith(".html") && !leftOut.includes(file)).sort();
   const chosen = Array.from(
     { length: PAGES - 1 },
     (_, at) => all[Math.floor((at * all.length) / (PAGES - 1))],
@@ -53,7 +58,17 @@ async function measure([program = "", ...words], folder) {
 
 /** @param {import("../tables.mjs").Plan} plan */
 export async function crawl({ rounds }) {
-  const url = `${await serveFiles(new Map([[`${MANUAL}/`, startPage()]]))}${MANUAL}/`;
+  await compare("", [], rounds);
+  await compare(", without its two largest indexes", GIANTS, rounds);
+}
+
+/**
+ * @param {string} remark
+ * @param {string[]} leftOut
+ * @param {number} rounds
+ */
+async function compare(remark, leftOut, rounds) {
+  const url = `${await serveFiles(new Map([[`${MANUAL}/`, startPage(leftOut)]]))}${MANUAL}/`;
   const limits = [`${TABS}`, `${PAGES}`];
   const ours = [
     join(root, "target/release/examples/crawl"),
@@ -84,14 +99,14 @@ export async function crawl({ rounds }) {
     },
   ];
   const samples = new Samples();
-  for (const { name, command } of interleave(contenders, Math.ceil(rounds / 2))) {
+  for (const { name, command } of interleave(contenders, rounds)) {
     const folder = mkdtempSync(join(scratch, "crawl-"));
     for (const [kind, value] of Object.entries(await measure(command(folder), folder)))
       samples.add([name, kind], value);
     rmSync(folder, { recursive: true });
   }
   printTable(
-    `Crawling ${PAGES} pages of the Python manual with ${TABS} tabs, medians`,
+    `Crawling ${PAGES} pages of the Python manual${remark}; ${TABS} tabs, medians`,
     ["Crawler", "Pages a second (least to most)", "Own peak memory, MB", "Saved, MB"],
     contenders.map(({ name }) => {
       const [least, median, most] = [0, 0.5, 1].map((share) =>

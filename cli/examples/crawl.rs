@@ -3,7 +3,8 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::error::Error;
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -149,28 +150,36 @@ async fn visit(page: &Page, url: &Url, file: &Path, format: Format) -> Result<Vi
         return Err(format!("the server answered {status}").into());
     }
     let snapshot = page.snapshot().await?;
-    let mut links: Vec<Url> = snapshot.nodes().filter_map(Node::url).flat_map(Url::parse).collect();
-    links.iter_mut().for_each(|link| link.set_fragment(None));
-
-    let earlier = fs::read_to_string(file).ok();
-    let (text, changes) = match format {
-        Format::Json => {
-            let snapshot = snapshot.view(&View::new().refs(false))?;
-            // A file that was cut short counts as none.
-            let earlier = earlier.and_then(|text| serde_json::from_str::<Snapshot>(&text).ok());
-            let diff = earlier.map(|earlier| snapshot.diff_content(&earlier));
-            let changes = diff.map(|diff| (!diff.is_empty()).then(|| diff.to_string()));
-            (serde_json::to_string(&snapshot)?, changes)
-        }
-        Format::Markdown => {
-            let text = snapshot.view(&View::new().markdown(true).main_content(true))?.to_string();
-            let changes = earlier.map(|earlier| (earlier != text).then(String::new));
-            (text, changes)
-        }
+    let addresses = snapshot.nodes().filter_map(Node::url);
+    let pages: BTreeSet<&str> = addresses.filter_map(|address| address.split('#').next()).collect();
+    let links = pages.into_iter().flat_map(Url::parse).collect();
+    let news = match format {
+        Format::Json => save_json(&snapshot, file)?,
+        Format::Markdown => save_markdown(&snapshot, file)?,
     };
-    fs::write(file, text)?;
-    let news = changes.map_or(News::New, |changes| changes.map_or(News::Same, News::Changed));
     Ok(Visit { links, news })
+}
+
+fn save_json(snapshot: &Snapshot, file: &Path) -> Result<News> {
+    // A file that was cut short counts as none.
+    let earlier = fs::read(file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let mut writer = BufWriter::new(File::create(file)?);
+    serde_json::to_writer(&mut writer, snapshot)?;
+    writer.flush()?;
+    let Some(earlier) = earlier else { return Ok(News::New) };
+    let diff = snapshot.view(&View::new().refs(false))?.diff_content(&earlier);
+    Ok(if diff.is_empty() { News::Same } else { News::Changed(diff.to_string()) })
+}
+
+fn save_markdown(snapshot: &Snapshot, file: &Path) -> Result<News> {
+    let earlier = fs::read_to_string(file).ok();
+    let markdown = snapshot.view(&View::new().markdown(true).main_content(true))?;
+    fs::write(file, markdown.text())?;
+    Ok(match earlier {
+        None => News::New,
+        Some(earlier) if earlier == markdown.text() => News::Same,
+        Some(_) => News::Changed(String::new()),
+    })
 }
 
 fn is_page_below(root: &Url, link: &Url) -> bool {

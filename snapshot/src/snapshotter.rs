@@ -18,6 +18,8 @@ use crate::{
 /// How many documents in a row may be replaced under a capture before it gives up.
 const ATTEMPTS: usize = 8;
 const TREES_REMEMBERED: usize = 4;
+/// Beyond the latest two, a tree is remembered only if it is this small.
+const MAX_OLD_TREE_LINES: usize = 2000;
 
 /// Takes snapshots of one tab, and owns their refs. Clones share both.
 ///
@@ -170,6 +172,9 @@ impl Snapshotter {
             recent.pop_front();
         }
         recent.push_front(tree);
+        if recent.get(2).is_some_and(|old| old.lines.len() > MAX_OLD_TREE_LINES) {
+            recent.remove(2);
+        }
         recent.truncate(TREES_REMEMBERED);
     }
 

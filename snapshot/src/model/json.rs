@@ -32,7 +32,8 @@ struct Page<'a> {
     next: Option<Ref>,
     #[serde(skip_serializing_if = "Option::is_none")]
     markdown: Option<&'a str>,
-    nodes: Vec<Entry<'a>>,
+    #[serde(serialize_with = "write_nodes")]
+    nodes: &'a [Line],
 }
 
 #[derive(Serialize)]
@@ -109,9 +110,6 @@ impl<'a> Entry<'a> {
 
 impl Serialize for Snapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let lines = self.lines();
-        let nodes =
-            lines.iter().zip(parents(lines)).map(|(line, parent)| Entry::whole(line, parent));
         let page = Page {
             version: VERSION,
             url: self.url(),
@@ -120,8 +118,14 @@ impl Serialize for Snapshot {
             notes: &self.tree.notes,
             next: self.next(),
             markdown: self.is_markdown().then(|| self.text()),
-            nodes: nodes.collect(),
+            nodes: self.lines(),
         };
         page.serialize(serializer)
     }
+}
+
+fn write_nodes<S: Serializer>(lines: &[Line], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(
+        lines.iter().zip(parents(lines)).map(|(line, parent)| Entry::whole(line, parent)),
+    )
 }
