@@ -18,11 +18,18 @@ pub mod agent;
 mod cdp;
 mod context;
 mod error;
+mod recording;
 mod render;
+mod replay;
 mod report;
 mod serve;
+mod session_log;
+mod settings;
 mod toolbox;
 mod tools;
+mod trace;
+mod video;
+mod webmcp;
 
 pub use axref_page as page;
 pub use error::{Error, ErrorKind, Result};

@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::Error;
+use crate::webmcp::PageTool;
 
 #[derive(Default)]
 pub(crate) struct Report {
@@ -43,9 +44,13 @@ pub(crate) enum Answer {
     Request(Box<Request>, RequestPart),
     ResponseBody(String),
     Saved {
-        path: PathBuf,
-        working_folder: PathBuf,
+        paths: Vec<PathBuf>,
+        /// The folder that the text names them from.
+        shown_from: PathBuf,
     },
+    /// The steps of a batch that succeeded, each with its tool.
+    Steps(Vec<(&'static str, Option<Answer>)>),
+    PageTools(Vec<PageTool>),
 }
 
 pub(crate) enum RequestPart {
@@ -72,6 +77,9 @@ pub(crate) enum Note {
     },
     /// One has begun or ended.
     Download(Download),
+    Saved(Answer),
+    Console(ConsoleMessage),
+    PageTools(Vec<PageTool>),
     /// Several tabs were in front, each with its index.
     GuessedTab {
         taken: (usize, Target),

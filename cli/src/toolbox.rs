@@ -4,12 +4,13 @@ use std::ffi::OsString;
 use std::fmt;
 
 use axref_page::Browser;
-use clap::{Args, FromArgMatches};
 use serde_json::Value;
 
-use crate::context::{Context, Settings};
-use crate::report::{Destination, Note, Report};
-use crate::tools::reporting;
+use crate::context::{Context, Hosting};
+use crate::report::{Note, Report, Tree};
+use crate::session_log::SessionLog;
+use crate::settings::{Settings, refuse_unsupported};
+use crate::tools::{Entry, calling, capturing, page_tools};
 use crate::{Error, ErrorKind, Reply, Result, ToolSpec, tools};
 
 /// The tools, with the browser that they work on. It starts or attaches on the first call.
@@ -17,21 +18,33 @@ use crate::{Error, ErrorKind, Reply, Result, ToolSpec, tools};
 /// The crate's front page has an example.
 pub struct Toolbox {
     context: Context,
+    log: Option<SessionLog>,
+    /// The names of the page's tools that a reply last told of.
+    told_of: Vec<String>,
 }
 
 impl Toolbox {
     /// Takes the flags of `axref mcp`, such as `--cdp-endpoint=9222` or `--caps=vision`. Unless
-    /// they say otherwise, the browser is headless and has a temporary profile.
+    /// they say otherwise, the browser is headless and has a temporary profile. Playwright MCP's
+    /// variables are not read.
     pub fn new(flags: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self> {
-        let command = Settings::augment_args(clap::Command::new("axref").no_binary_name(true));
-        let matches = command
-            .try_get_matches_from(flags.into_iter().map(Into::into))
-            .map_err(Error::invalid)?;
-        Self::with_settings(Settings::from_arg_matches(&matches).map_err(Error::invalid)?)
+        let flags: Vec<OsString> = flags.into_iter().map(Into::into).collect();
+        let explain = |usage| {
+            let words = flags.iter().map(|flag| flag.to_string_lossy().into_owned());
+            refuse_unsupported(words).err().unwrap_or_else(|| Error::invalid(usage))
+        };
+        let (settings, warnings) = Settings::parse(&flags).map_err(explain)?.with_file()?;
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        Self::with_settings(settings)
     }
 
     pub(crate) fn with_settings(settings: Settings) -> Result<Self> {
-        Ok(Self { context: Context::new(settings)? })
+        Self::hosted(settings, Hosting::default())
+    }
+
+    pub(crate) fn hosted(settings: Settings, hosting: Hosting) -> Result<Self> {
+        let log = settings.save_session.then(SessionLog::default);
+        Ok(Self { context: Context::new(settings, hosting)?, log, told_of: Vec::new() })
     }
 
     /// Works on this browser, starting on its current tab, and leaves it open.
@@ -40,33 +53,53 @@ impl Toolbox {
         self
     }
 
-    /// The tools on offer.
+    /// The tools on offer, with those that the current page had registered by the end of the last
+    /// call.
     pub fn tools(&self) -> Vec<ToolSpec> {
-        tools::ALL.iter().filter(|tool| self.offers(tool)).map(tools::Entry::spec).collect()
+        [tools::offered(self.context.settings()), self.page_tools()].concat()
     }
 
     /// Runs a tool. A failure is a reply too, which tells a model what to do next.
     pub async fn call(&mut self, name: &str, arguments: Value) -> Reply {
-        if let Ok(tool) = tools::named(name)
-            && let Some(capability) = tool.info.capability.filter(|_| !self.offers(tool))
-        {
-            let group = format!("{capability:?}").to_lowercase();
-            return Error::invalid(format!("{} is off; it needs --caps {group}", tool.name()))
-                .into();
+        match page_tools::resolve(name, arguments, &self.context) {
+            Ok((tool, arguments)) => self.run(tool, arguments).await,
+            Err(error) => error.into(),
         }
-        self.call_any(name, arguments).await
     }
 
-    /// Ends a browser that it started, or lets go of one that it attached to.
+    /// Ends a browser that it started, or lets go of one that it attached to. A trace or a video
+    /// that is still running is saved in the output folder.
     pub async fn close(&mut self) {
+        capturing::save_unfinished(&mut self.context).await;
         self.context.close().await;
     }
 
     /// Like `call`, whichever groups are on.
     pub(crate) async fn call_any(&mut self, name: &str, arguments: Value) -> Reply {
-        let mut report = match self.run(name, arguments).await {
-            Ok(report) => report,
-            Err(error) => reporting::failure(&mut self.context, error).await,
+        match tools::named(name) {
+            Ok(tool) => self.run(tool, arguments).await,
+            Err(_) => self.call(name, arguments).await,
+        }
+    }
+
+    pub(crate) fn context(&self) -> &Context {
+        &self.context
+    }
+
+    pub(crate) fn context_mut(&mut self) -> &mut Context {
+        &mut self.context
+    }
+
+    pub(crate) fn page_tools(&self) -> Vec<ToolSpec> {
+        let redactor = self.context.secrets().redactor();
+        self.context.page_tools().iter().map(|tool| page_tools::spec(tool, redactor)).collect()
+    }
+
+    async fn run(&mut self, tool: &Entry, arguments: Value) -> Reply {
+        let logged = self.log.is_some().then(|| arguments.clone());
+        let mut report = match self.context.recover().await {
+            Some(loss) if tool.info.name != "close" => Error::new(ErrorKind::Browser, loss).into(),
+            _ => calling::call(&mut self.context, tool, arguments).await,
         };
         report.notes.extend(self.context.take_news());
         if let Some(loss) = self.context.recover().await {
@@ -79,42 +112,28 @@ impl Toolbox {
             report.dialog = page.dialog();
             report.awaits_files = page.file_chooser().is_some();
         }
-        self.render(report)
-    }
-
-    pub(crate) fn context(&self) -> &Context {
-        &self.context
-    }
-
-    pub(crate) fn offers(&self, tool: &tools::Entry) -> bool {
-        tool.info.capability.is_none_or(|needed| self.context.settings().caps.contains(&needed))
-    }
-
-    async fn run(&mut self, name: &str, arguments: Value) -> Result<Report> {
-        let tool = tools::named(name)?;
-        match self.context.recover().await {
-            Some(loss) if tool.info.name != "close" => Err(Error::new(ErrorKind::Browser, loss)),
-            _ => tool.run(&mut self.context, arguments).await,
+        self.tell_of_page_tools(&mut report).await;
+        let mut reply = Reply::new(report, self.context.secrets().redactor());
+        if let Some((log, arguments)) = self.log.as_mut().zip(logged)
+            && let Err(error) = log.add(&self.context, tool, &arguments, &reply)
+        {
+            reply.add_note(format!("The session was not saved: {error}"));
         }
+        reply
     }
 
-    fn render(&self, mut report: Report) -> Reply {
-        let redactor = self.context.secrets().redactor();
-        let Some(destination) = report.destination.take() else {
-            return Reply::new(report, redactor);
-        };
-        let contents =
-            Report { answer: report.answer.take(), tree: report.tree.take(), ..Report::default() };
-        let text = Reply::new(contents, redactor).into_file_contents();
-        let name = match &destination {
-            Destination::Named(name) => Some(&**name),
-            Destination::Fresh => None,
-        };
-        match self.context.files().save(name, "txt", text.as_bytes()) {
-            Ok(saved) => report.answer = Some(saved),
-            Err(error) => report.error = Some(error),
+    /// With each whole page, and whenever they change.
+    async fn tell_of_page_tools(&mut self, report: &mut Report) {
+        // A page that has just missed a deadline would miss another.
+        if report.error.as_ref().is_none_or(|error| error.kind() != ErrorKind::Timeout) {
+            self.context.refresh_page_tools().await;
         }
-        Reply::new(report, redactor)
+        let tools = self.context.page_tools();
+        let names: Vec<String> = tools.iter().map(|tool| tool.name.clone()).collect();
+        if names != self.told_of || matches!(report.tree, Some(Tree::Page(_))) {
+            report.notes.push(Note::PageTools(tools.to_vec()));
+        }
+        self.told_of = names;
     }
 }
 

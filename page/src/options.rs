@@ -19,6 +19,7 @@ pub struct PageOptions {
     /// Of a handle from `Page::with_timeout`.
     pub(crate) own_timeout: Option<Duration>,
     pub(crate) diffs: bool,
+    pub(crate) test_id_attribute: String,
     pub(crate) dialogs: DialogPolicy,
     pub(crate) download_folder: Option<PathBuf>,
     pub(crate) snapshots: SnapshotOptions,
@@ -36,6 +37,7 @@ impl Default for PageOptions {
             settle_timeout: Duration::from_millis(500),
             own_timeout: None,
             diffs: true,
+            test_id_attribute: "data-testid".to_owned(),
             dialogs: DialogPolicy::Manual,
             download_folder: None,
             snapshots: SnapshotOptions::new(),
@@ -75,6 +77,13 @@ impl PageOptions {
     /// Whether an action's [`Outcome`](crate::Outcome) carries a diff. The default is `true`.
     pub fn diffs(mut self, diffs: bool) -> Self {
         self.diffs = diffs;
+        self
+    }
+
+    /// The attribute that [`Locator::test_id`](crate::Locator::test_id) reads. The default is
+    /// `data-testid`.
+    pub fn test_id_attribute(mut self, name: &str) -> Self {
+        self.test_id_attribute = name.trim().to_owned();
         self
     }
 

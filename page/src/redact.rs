@@ -1,6 +1,7 @@
 //! Keeps passwords, tokens and keys out of what is shown. It is applied last, to a copy, so that no
 //! logic ever reads a masked value.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
@@ -35,7 +36,13 @@ impl<T: Redact> Redact for Option<T> {
 
 /// The secrets that are known, and the rules for those that are not. Clones share them.
 #[derive(Clone, Default)]
-pub struct Redactor(Arc<Mutex<Vec<Secret>>>);
+pub struct Redactor {
+    secrets: Arc<Mutex<Vec<Secret>>>,
+    /// The names of parameters whose values are masked in any text.
+    parameters: Arc<Vec<String>>,
+    /// The latest, however short.
+    typed_passwords: Arc<Mutex<VecDeque<String>>>,
+}
 
 struct Secret {
     /// A password that was typed into a page has none.
@@ -88,14 +95,29 @@ fn ends_in_a_word(text: &str) -> bool {
 }
 
 impl Redactor {
+    /// One that masks the value of each `name=value` with one of these names, wherever it stands.
+    pub fn with_parameters(names: Vec<String>) -> Self {
+        Self { parameters: names.into(), ..Self::default() }
+    }
+
+    /// Whether this very text was lately typed into a password field.
+    pub fn is_typed_password(&self, text: &str) -> bool {
+        lock(&self.typed_passwords).iter().any(|password| password == text)
+    }
+
     /// Has `value` shown as `<secret>name</secret>` from now on.
     pub fn add_named(&self, name: &str, value: &str) {
-        lock(&self.0).push(Secret::new(Some(name), value));
+        lock(&self.secrets).push(Secret::new(Some(name), value));
     }
 
     /// Takes what was typed into a password field.
     pub(crate) fn add_password(&self, password: &str) {
-        let mut secrets = lock(&self.0);
+        if !password.is_empty() {
+            let mut typed = lock(&self.typed_passwords);
+            typed.push_front(password.to_owned());
+            typed.truncate(PASSWORDS_KEPT);
+        }
+        let mut secrets = lock(&self.secrets);
         let is_known = secrets.iter().any(|secret| secret.spellings[0] == password);
         if is_known || password.chars().count() < MIN_PASSWORD_CHARS {
             return;
@@ -109,11 +131,13 @@ impl Redactor {
 
     /// If `typed` is a secret, masks what a field has made of it too, as by a mask or a cut.
     pub(crate) fn add_rendering(&self, typed: &str, rendering: &str) {
-        let name =
-            lock(&self.0).iter().find(|one| one.spellings[0] == typed).map(|one| one.name.clone());
+        let name = lock(&self.secrets)
+            .iter()
+            .find(|one| one.spellings[0] == typed)
+            .map(|one| one.name.clone());
         match name {
             Some(Some(name)) if rendering.chars().count() >= MIN_PASSWORD_CHARS => {
-                let mut secrets = lock(&self.0);
+                let mut secrets = lock(&self.secrets);
                 if secrets.iter().all(|secret| secret.spellings[0] != rendering) {
                     secrets.push(Secret::new(Some(&name), rendering));
                 }
@@ -125,7 +149,7 @@ impl Redactor {
 
     /// Whether no secret is known, so that only the rules by name can change a text.
     pub fn is_empty(&self) -> bool {
-        lock(&self.0).is_empty()
+        lock(&self.secrets).is_empty() && self.parameters.is_empty()
     }
 
     /// For a value that was asked for as it is: masks only the named secrets.
@@ -163,12 +187,23 @@ impl Redactor {
         }
     }
 
-    pub(crate) fn header(&self, name: &str, value: &str) -> String {
+    /// Masks the whole of a value whose name is that of a credential.
+    pub fn header(&self, name: &str, value: &str) -> String {
         if names_a_secret(name) { MASK.to_owned() } else { self.url(value) }
     }
 
     fn mask(&self, text: &str, scope: Scope) -> String {
-        let secrets = lock(&self.0);
+        let masked = self.mask_secrets(text, scope);
+        if self.parameters.is_empty() {
+            return masked;
+        }
+        let is_listed =
+            |name: &str| self.parameters.iter().any(|one| one.eq_ignore_ascii_case(name));
+        mask_pairs_named(&masked, &is_listed)
+    }
+
+    fn mask_secrets(&self, text: &str, scope: Scope) -> String {
+        let secrets = lock(&self.secrets);
         if secrets.is_empty() {
             return text.to_owned();
         }
@@ -240,12 +275,16 @@ fn names_a_secret(name: &str) -> bool {
     endings.iter().any(|ending| name.ends_with(ending)) || ["key", "pwd", "pass"].contains(&&*name)
 }
 
-/// Masks the value of each `name=value`, in a query, a form or a sentence that quotes one.
 fn mask_pairs(text: &str) -> String {
+    mask_pairs_named(text, &names_a_secret)
+}
+
+/// Masks the value of each `name=value`, in a query, a form or a sentence that quotes one.
+fn mask_pairs_named(text: &str, is_secret: &dyn Fn(&str) -> bool) -> String {
     let ends_a_pair = |c: char| c.is_whitespace() || "?&#'\"".contains(c);
     let mask = |piece: &str| match piece.split_once('=') {
         Some((name, value))
-            if names_a_secret(name)
+            if is_secret(name)
                 && !value.starts_with(ends_a_pair)
                 && !is_one_named_secret(value.trim_end_matches(ends_a_pair)) =>
         {

@@ -53,6 +53,7 @@ pub struct ScreenshotOptions {
     format: ImageFormat,
     device_pixels: bool,
     refs: bool,
+    max_side: Option<u32>,
 }
 
 impl ScreenshotOptions {
@@ -82,6 +83,12 @@ impl ScreenshotOptions {
     /// At the screen's own resolution.
     pub fn device_pixels(mut self, on: bool) -> Self {
         self.device_pixels = on;
+        self
+    }
+
+    /// Scales the image down, if it must, so that neither side has more pixels than this.
+    pub fn max_side(mut self, pixels: u32) -> Self {
+        self.max_side = Some(pixels.max(1));
         self
     }
 
@@ -187,7 +194,10 @@ impl ScreenshotOptions {
         zoom: f64,
     ) -> Result<page::CaptureScreenshot> {
         let Geometry { viewport, scroll, ratio, .. } = *geometry;
-        let density = if self.device_pixels { ratio } else { 1.0 };
+        let mut density = if self.device_pixels { ratio } else { 1.0 };
+        if let Some(pixels) = self.max_side {
+            density = density.min(f64::from(pixels) / width.max(height));
+        }
         let is_too_long =
             self.format == ImageFormat::Webp && width.max(height) * density > MAX_WEBP_SIDE;
         if is_too_long || width * height * density * density > MAX_PIXELS {

@@ -2,8 +2,10 @@
 
 use std::fmt;
 use std::pin::Pin;
+use std::sync::{Mutex, PoisonError};
 use std::task::{Context, Poll};
 
+use futures::FutureExt;
 use futures::stream::{self, BoxStream, Stream, StreamExt};
 use tokio::sync::broadcast::{self, error::RecvError};
 
@@ -26,16 +28,24 @@ const UNREAD_KEPT: usize = 4096;
 /// # Ok(()) }
 /// ```
 #[must_use = "items are held until they are read"]
-pub struct Updates<T>(BoxStream<'static, Result<T>>);
+pub struct Updates<T>(
+    // Never locked: it only lets a holder of the stream be `Sync`.
+    Mutex<BoxStream<'static, Result<T>>>,
+);
 
 impl<T> Updates<T> {
     pub(crate) fn new(items: impl Stream<Item = Result<T>> + Send + 'static) -> Self {
-        Self(items.fuse().boxed())
+        Self(items.fuse().boxed().into())
     }
 
     /// Waits for the next item, or gives `None` at the end.
     pub async fn recv(&mut self) -> Option<Result<T>> {
-        self.0.next().await
+        self.next().await
+    }
+
+    /// The next item, if one is waiting.
+    pub fn try_recv(&mut self) -> Option<Result<T>> {
+        tokio::task::unconstrained(self.recv()).now_or_never().flatten()
     }
 }
 
@@ -43,7 +53,7 @@ impl<T> Stream for Updates<T> {
     type Item = Result<T>;
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Result<T>>> {
-        self.0.poll_next_unpin(cx)
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).poll_next_unpin(cx)
     }
 }
 

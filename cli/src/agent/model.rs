@@ -1,6 +1,7 @@
 //! What the loop needs of a model.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::{Image, Result, ToolSpec};
 
@@ -44,6 +45,9 @@ pub struct Message {
     pub image: Option<Image>,
     /// The call that an assistant's turn makes, or that a tool's turn answers.
     pub call: Option<ToolCall>,
+    /// An assistant's turn as its [`Completion`] kept it. It holds all of that turn's calls, and a
+    /// tool's turn follows for each.
+    pub original: Option<Value>,
 }
 
 /// Whose turn a [`Message`] is.
@@ -51,9 +55,9 @@ pub struct Message {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Speaker {
-    /// The instructions.
+    /// The instructions, with the task.
     System,
-    /// The task, and the page.
+    /// The task. The last turn, a user's or a tool's, ends with the page.
     User,
     /// The model.
     Assistant,
@@ -87,15 +91,32 @@ pub struct Completion {
     pub input_tokens: u64,
     /// The size of the reply, if known.
     pub output_tokens: u64,
+    /// The turn in the model's own form, if the model needs it back whole. Without it, each call
+    /// comes back as a turn of its own.
+    pub original: Option<Value>,
+}
+
+impl Prompt {
+    /// Without images.
+    pub(super) fn chars(&self) -> usize {
+        let tool = |tool: &ToolSpec| tool.description.len() + tool.parameters.to_string().len();
+        let texts = self.messages.iter().map(|message| message.text.chars().count());
+        texts.chain(self.tools.iter().map(tool)).sum()
+    }
 }
 
 impl Message {
     pub(super) fn new(speaker: Speaker, text: impl Into<String>) -> Self {
-        Self { speaker, text: text.into(), image: None, call: None }
+        Self { speaker, text: text.into(), image: None, call: None, original: None }
     }
 }
 
 impl ToolCall {
+    /// An id for a call that came without one. Mistral takes only nine letters and digits.
+    pub(super) fn fresh_id(count: usize) -> String {
+        format!("call{:05}", count % 100_000)
+    }
+
     /// A call of `name`, with its arguments as JSON text.
     pub fn new(
         id: impl Into<String>,

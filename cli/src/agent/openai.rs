@@ -1,21 +1,27 @@
-//! The OpenAI chat completions format, which most endpoints speak.
+//! A client for OpenAI's chat completions, which most endpoints speak.
 
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
 use axref_page::snapshot::quote;
 use reqwest::{Method, StatusCode};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::{Completion, Message, Model, Prompt, Speaker, ToolCall};
-use crate::{Error, ErrorKind, Result, ToolSpec};
+use super::chat::{self, Fault};
+use super::{Completion, Model, Prompt};
+use crate::{Error, ErrorKind, Result};
 
 const ATTEMPTS: u32 = 6;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(300);
 const MAX_REPLY_BYTES: usize = 16 << 20;
+const MAX_QUOTED_CHARS: usize = 300;
+/// How a 429 says that waiting will not help: at OpenAI, and in the name of a quota at Google.
+const EXHAUSTED: [&str; 3] = ["insufficient_quota", "billing_hard_limit", "PerDay"];
+/// The loop needs these as it sets them.
+const OUR_FIELDS: [&str; 3] = ["messages", "tools", "stream"];
 
 /// A [`Model`] behind any OpenAI-compatible endpoint.
 #[derive(Clone)]
@@ -24,7 +30,9 @@ pub struct OpenAi {
     base: Url,
     key: String,
     model: String,
+    fields: Map<String, Value>,
     takes_temperature: bool,
+    calls_named: usize,
 }
 
 fn failure(message: impl fmt::Display) -> Error {
@@ -49,7 +57,9 @@ impl OpenAi {
             base,
             key: String::new(),
             model: String::new(),
+            fields: Map::new(),
             takes_temperature: true,
+            calls_named: 0,
         })
     }
 
@@ -62,6 +72,18 @@ impl OpenAi {
     /// The model's name. Without one, the endpoint must list exactly one.
     pub fn model(mut self, name: impl AsRef<str>) -> Self {
         self.model = name.as_ref().trim().to_owned();
+        self
+    }
+
+    /// The default is 0, or else the endpoint's own where it refuses that.
+    pub fn temperature(self, temperature: f64) -> Self {
+        self.request_field("temperature", temperature.into())
+    }
+
+    /// Adds a field to every request, such as `reasoning_effort`. A null leaves the field out.
+    /// Requests fail if it is `messages`, `tools` or `stream`.
+    pub fn request_field(mut self, name: impl AsRef<str>, value: Value) -> Self {
+        self.fields.insert(name.as_ref().trim().to_owned(), value);
         self
     }
 
@@ -104,9 +126,7 @@ impl OpenAi {
                         failure(format!("{host} did not answer with JSON; check OPENAI_BASE_URL"))
                     });
                 }
-                Ok((status, wait, bytes))
-                    if status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error() =>
-                {
+                Ok((status, wait, bytes)) if may_pass(status, &bytes) => {
                     (self.explain(status, &bytes), wait)
                 }
                 Ok((status, _, bytes)) => return Err(failure(self.explain(status, &bytes))),
@@ -135,9 +155,7 @@ impl OpenAi {
     fn explain(&self, status: StatusCode, body: &[u8]) -> String {
         let text = String::from_utf8_lossy(body);
         let json: Value = serde_json::from_str(&text).unwrap_or_default();
-        let said = json["error"]["message"].as_str().unwrap_or(&text);
-        let said =
-            if self.key.is_empty() { said.to_owned() } else { said.replace(&self.key, "[key]") };
+        let said = chat::error_words(&json).unwrap_or_else(|| text.into_owned());
         let advice = match status {
             // What these say often quotes a part of the key.
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
@@ -150,10 +168,26 @@ impl OpenAi {
             _ if said.contains("tool") => "; for a model without tool calls, use --json-actions",
             _ => "",
         };
-        format!(
-            "the model's endpoint answered {status}: {}{advice}",
-            quote(&said.chars().take(300).collect::<String>())
-        )
+        format!("the model's endpoint answered {status}: {}{advice}", self.quoted(&said))
+    }
+
+    fn quoted(&self, words: &str) -> String {
+        let words =
+            if self.key.is_empty() { words.to_owned() } else { words.replace(&self.key, "[key]") };
+        quote(&words.chars().take(MAX_QUOTED_CHARS).collect::<String>())
+    }
+
+    fn body(&self, prompt: &Prompt) -> Value {
+        let mut body = Map::from_iter([("model".to_owned(), json!(self.model))]);
+        body.insert("messages".to_owned(), prompt.messages.iter().map(chat::encode).collect());
+        if !prompt.tools.is_empty() {
+            body.insert("tools".to_owned(), prompt.tools.iter().map(chat::encode_tool).collect());
+        }
+        if self.takes_temperature {
+            body.insert("temperature".to_owned(), 0.into());
+        }
+        body.extend(self.fields.clone());
+        body.into_iter().filter(|(_, value)| !value.is_null()).collect()
     }
 
     async fn only_model(&self) -> Result<String> {
@@ -163,6 +197,15 @@ impl OpenAi {
             Err(error) if !error.to_string().contains(": \"") => Err(error.clone()),
             _ => Err(Error::invalid("name a model with --model or OPENAI_MODEL")),
         }
+    }
+}
+
+/// Whether the same request may succeed later.
+fn may_pass(status: StatusCode, body: &[u8]) -> bool {
+    let body = String::from_utf8_lossy(body);
+    match status {
+        StatusCode::TOO_MANY_REQUESTS => !EXHAUSTED.iter().any(|mark| body.contains(mark)),
+        _ => status == StatusCode::REQUEST_TIMEOUT || status.is_server_error(),
     }
 }
 
@@ -182,78 +225,24 @@ fn retry_after(text: &str) -> Option<Duration> {
         .or_else(date)
 }
 
-fn encode(message: &Message) -> Value {
-    let mut json = json!({ "role": message.speaker, "content": message.text });
-    if let Some(image) = &message.image {
-        let url = format!("data:{};base64,{}", image.mime_type, image.base64);
-        json["content"] = json!([{ "type": "text", "text": message.text }, { "type": "image_url", "image_url": { "url": url } }]);
-    }
-    match &message.call {
-        Some(call) if message.speaker == Speaker::Tool => json["tool_call_id"] = json!(call.id),
-        Some(ToolCall { id, name, arguments }) => {
-            // Some servers parse past calls, and would reject the conversation over a malformed one.
-            let is_object =
-                serde_json::from_str::<Value>(arguments).is_ok_and(|parsed| parsed.is_object());
-            let function =
-                json!({ "name": name, "arguments": if is_object { arguments } else { "{}" } });
-            json["tool_calls"] = json!([{ "id": id, "type": "function", "function": function }]);
-        }
-        None => {}
-    }
-    json
-}
-
-fn decode(reply: &Value) -> Result<Completion> {
-    let choice = reply["choices"]
-        .get(0)
-        .ok_or_else(|| failure("the model's endpoint sent no completion; check OPENAI_BASE_URL"))?;
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let call = |call: &Value| {
-        let arguments = &call["function"]["arguments"];
-        ToolCall::new(
-            text(&call["id"]),
-            text(&call["function"]["name"]),
-            arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned),
-        )
-    };
-    let content = &choice["message"]["content"];
-    Ok(Completion {
-        text: content.as_array().map_or_else(
-            || text(content),
-            |parts| parts.iter().map(|part| text(&part["text"])).collect(),
-        ),
-        calls: choice["message"]["tool_calls"].as_array().into_iter().flatten().map(call).collect(),
-        cut_short: choice["finish_reason"] == "length",
-        input_tokens: reply["usage"]["prompt_tokens"].as_u64().unwrap_or_default(),
-        output_tokens: reply["usage"]["completion_tokens"].as_u64().unwrap_or_default(),
-    })
-}
-
 impl Model for OpenAi {
     async fn complete(&mut self, prompt: &Prompt) -> Result<Completion> {
+        if let Some(name) = OUR_FIELDS.iter().find(|name| self.fields.contains_key(**name)) {
+            return Err(Error::invalid(format!("the request field {name} is the agent's own")));
+        }
         if self.model.is_empty() {
             self.model = self.only_model().await?;
         }
-        let mut body = json!({ "model": self.model, "messages": prompt.messages.iter().map(encode).collect::<Vec<_>>() });
-        if !prompt.tools.is_empty() {
-            let function = |tool: &ToolSpec| json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters });
-            body["tools"] = prompt
-                .tools
-                .iter()
-                .map(|tool| json!({ "type": "function", "function": function(tool) }))
-                .collect();
+        let mut reply = self.request("chat/completions", Some(&self.body(prompt))).await;
+        let is_our_choice = self.takes_temperature && !self.fields.contains_key("temperature");
+        if is_our_choice
+            && reply.as_ref().is_err_and(|error| error.to_string().contains("temperature"))
+        {
+            self.takes_temperature = false;
+            reply = self.request("chat/completions", Some(&self.body(prompt))).await;
         }
-        if self.takes_temperature {
-            let mut cold = body.clone();
-            cold["temperature"] = 0.into();
-            match self.request("chat/completions", Some(&cold)).await {
-                Err(error) if error.to_string().contains("temperature") => {
-                    self.takes_temperature = false
-                }
-                reply => return decode(&reply?),
-            }
-        }
-        decode(&self.request("chat/completions", Some(&body)).await?)
+        chat::decode(&reply?, &mut self.calls_named)
+            .map_err(|Fault { what, words }| failure(format!("{what}: {}", self.quoted(&words))))
     }
 }
 

@@ -1,67 +1,83 @@
 //! The state that tools share: the browser, its tabs and the limits.
 
+mod eviction;
 mod files;
+mod followed;
 mod origins;
+mod overrides;
 pub(crate) mod policy;
+mod pool;
+mod profile;
 mod secrets;
-pub(crate) mod settings;
+mod start;
 mod tabs;
 
-use std::path::Path;
+use std::sync::Arc;
 
-use axref_page::internal::Interceptor;
-use axref_page::internal::describe_refusal;
-use axref_page::snapshot::{RefSource, SnapshotOptions};
-use axref_page::{Browser, Page, PageOptions, StorageState};
+use axref_page::snapshot::RefSource;
+use axref_page::{Browser, Page, StorageState, client};
 
-use self::files::Files;
+pub(crate) use self::files::{Files, write};
 use self::policy::Policy;
-use self::secrets::Secrets;
-use self::settings::millis;
-pub(crate) use self::settings::{Capability, Settings};
+use self::pool::Lease;
+pub(crate) use self::pool::Pool;
+pub(crate) use self::secrets::Secrets;
+pub(crate) use self::start::read_state;
 use self::tabs::Tabs;
+use crate::Result;
+use crate::recording::Recorder;
 use crate::report::Note;
-use crate::{Error, Result};
+use crate::settings::Settings;
+use crate::trace::Trace;
+use crate::video::Video;
+use crate::webmcp::{PageTool, PageTools};
+
+/// How a server holds the browser for one of its clients.
+#[derive(Clone, Default)]
+pub(crate) struct Hosting {
+    pub(crate) pool: Pool,
+    /// Whether a browser that we start gets the working folder's own profile.
+    pub(crate) keeps_profile: bool,
+    /// Names a client that must see nothing of the others.
+    pub(crate) private_as: Option<String>,
+}
 
 /// It starts a browser, or attaches to one, when a tool first needs it.
 pub(crate) struct Context {
     settings: Settings,
+    hosting: Hosting,
     secrets: Secrets,
     policy: Policy,
     state: Option<StorageState>,
     /// One source for every tab and every browser, so that no ref ever means two things.
     refs: RefSource,
     given: Option<Browser>,
+    lease: Option<Arc<Lease>>,
     tabs: Option<Tabs>,
     has_started: bool,
-    /// From the start, for the next reply.
-    notes: Vec<Note>,
-}
-
-pub(crate) fn read_state(path: &Path) -> Result<StorageState> {
-    let text =
-        std::fs::read_to_string(path).map_err(|error| Error::of_file("read", path, error))?;
-    let malformed =
-        |error| Error::of_file("read", path, format!("it is not a storage state: {error}"));
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(malformed)
+    /// For the next reply.
+    pub(crate) notes: Vec<Note>,
+    pub(crate) recorder: Recorder,
+    pub(crate) trace: Option<Trace>,
+    pub(crate) video: Option<Video>,
 }
 
 impl Context {
-    pub(crate) fn new(settings: Settings) -> Result<Self> {
+    pub(crate) fn new(settings: Settings, hosting: Hosting) -> Result<Self> {
         Ok(Self {
-            secrets: settings
-                .secrets
-                .as_deref()
-                .map(Secrets::load)
-                .transpose()?
-                .unwrap_or_default(),
-            policy: Policy::new(&settings)?,
-            state: settings.storage_state.as_deref().map(read_state).transpose()?,
+            secrets: Secrets::new(&settings)?,
+            policy: Policy::new(&settings, hosting.private_as.clone())?,
+            state: settings.pages.storage_state.as_deref().map(read_state).transpose()?,
             refs: RefSource::new(),
             given: None,
+            lease: None,
             tabs: None,
             has_started: false,
             notes: Vec::new(),
+            recorder: Recorder::default(),
+            trace: None,
+            video: None,
+            hosting,
             settings,
         })
     }
@@ -94,16 +110,27 @@ impl Context {
     /// Ends a browser that it started, or lets go of one that it attached to.
     pub(crate) async fn close(&mut self) {
         if let Some(tabs) = self.tabs.take().filter(|_| self.given.is_none()) {
-            tabs.browser().close().await;
+            tabs.close_own_contexts().await;
         }
+        if let Some(lease) = self.lease.take() {
+            self.hosting.pool.give_back(lease).await;
+        }
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.tabs.is_some()
     }
 
     /// If the tab or the browser has gone, makes the next call work, and says what happened.
     pub(crate) async fn recover(&mut self) -> Option<&'static str> {
         let tabs = self.tabs.as_mut()?;
         if tabs.browser().session().failure().is_none() {
+            let ending = tabs.followed().and_then(|page| page.session().failure());
             let loss = tabs.recover().await;
             if tabs.browser().session().failure().is_none() {
+                if ending.is_some_and(|ending| ending.kind() != client::ErrorKind::Crashed) {
+                    self.recorder.tab_closed();
+                }
                 return loss;
             }
         }
@@ -130,6 +157,17 @@ impl Context {
         self.tabs.as_ref()?.followed()
     }
 
+    /// The tools that the current page has registered, as last heard.
+    pub(crate) fn page_tools(&self) -> &[PageTool] {
+        self.tabs.as_ref().and_then(Tabs::page_tools).map_or(&[], PageTools::list)
+    }
+
+    pub(crate) async fn refresh_page_tools(&mut self) {
+        if let Some(tabs) = self.tabs.as_mut().filter(|_| !self.settings.no_webmcp) {
+            tabs.refresh_page_tools().await;
+        }
+    }
+
     /// What has happened in the browser that no reply has told yet.
     pub(crate) fn take_news(&mut self) -> Vec<Note> {
         self.notes.drain(..).chain(self.tabs.iter_mut().flat_map(Tabs::take_news)).collect()
@@ -138,6 +176,9 @@ impl Context {
     pub(crate) async fn page(&mut self) -> Result<Page> {
         let is_new = self.followed().is_none();
         let page = self.tabs().await?.page().await?;
+        if let Some(video) = &self.video {
+            video.follow(&page);
+        }
         // A tab that a page opened has loaded its first document unchecked.
         if is_new
             && let Some(tab) =
@@ -164,49 +205,5 @@ impl Context {
         };
         self.has_started = true;
         Ok(self.tabs.insert(tabs))
-    }
-
-    async fn start(&mut self) -> Result<Tabs> {
-        let settings = &self.settings;
-        let browser = match &self.given {
-            Some(given) => given.clone(),
-            None if self.is_attached() => settings.attachment.connect().await?,
-            None => settings.startup.options().launch().await?,
-        };
-        let mut origin_filter = None;
-        if let Some(permits) = self.policy.origin_filter().filter(|_| !self.is_attached()) {
-            origin_filter = Some(Interceptor::filter_browser(&browser, permits).await?);
-        }
-        let isolate = settings.isolated && self.is_attached();
-        let mut tabs =
-            Tabs::new(browser, isolate, origin_filter, self.page_options(), settings.clone())
-                .await?;
-        if let Some(state) = &self.state {
-            let refused = tabs.page().await?.restore_storage_state(state).await?;
-            if !refused.is_empty() {
-                self.notes.push(Note::Text(format!(
-                    "In the storage state, {}",
-                    describe_refusal(&refused)
-                )));
-            }
-        }
-        Ok(tabs)
-    }
-
-    fn page_options(&self) -> PageOptions {
-        let mut options = PageOptions::new()
-            .action_timeout(millis(self.settings.timeout_action, 5000))
-            .navigation_timeout(millis(self.settings.timeout_navigation, 60_000))
-            .settle_timeout(millis(self.settings.timeout_settle, 500))
-            .snapshots(SnapshotOptions::new().refs(self.refs.clone()))
-            .redacted_by_caller(self.secrets.redactor().clone());
-        if !self.is_attached() {
-            options = options.download_folder(self.files().output_folder());
-        }
-        let policy = self.policy.clone();
-        match policy.guarded_prefix() {
-            Some(prefix) => options.request_filter(prefix, move |url| policy.check(url).is_ok()),
-            None => options,
-        }
     }
 }

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::files::Files;
 use super::origins::Origins;
-use super::settings::Settings;
+use crate::settings::Settings;
 use crate::{Error, Result};
 
 /// Clones share the folders, because pages ask about each `file:` request.
@@ -18,17 +18,8 @@ pub(crate) struct Policy {
 }
 
 impl Policy {
-    pub(super) fn new(settings: &Settings) -> Result<Self> {
-        let working = std::env::current_dir()
-            .map_err(|error| Error::of_file("use", Path::new("."), error))?;
-        let output = settings.output_dir.as_ref().map(|folder| working.join(folder));
-        let files = Files {
-            working,
-            roots: Vec::new(),
-            output,
-            unrestricted: settings.allow_unrestricted_file_access,
-            written: Arc::default(),
-        };
+    pub(super) fn new(settings: &Settings, client: Option<String>) -> Result<Self> {
+        let files = Files::new(settings, client)?;
         let origins = Origins::parse(&settings.allowed_origins, &settings.blocked_origins)?;
         Ok(Self { files: Arc::new(files.into()), origins })
     }

@@ -1,34 +1,37 @@
 //! Values that a model may type by name, and never sees.
 
-use std::path::Path;
+use std::collections::BTreeMap;
 
 use axref_page::internal::Redactor;
 
+use crate::settings::Settings;
 use crate::{Error, Result};
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Secrets {
-    by_name: Vec<(String, String)>,
+    by_name: BTreeMap<String, String>,
     /// It also learns the passwords that are typed in any tab.
     redactor: Redactor,
 }
 
 impl Secrets {
-    pub(crate) fn load(path: &Path) -> Result<Self> {
-        let text =
-            std::fs::read_to_string(path).map_err(|error| Error::of_file("read", path, error))?;
-        let entries: Result<Vec<_>, _> =
-            dotenvy::from_read_iter(text.trim_start_matches('\u{feff}').as_bytes()).collect();
-        // The parser's own message quotes the line.
-        let advice =
-            "a line is not NAME=value; put a value with spaces, quotes or $ in single quotes";
-        let mut entries = entries.map_err(|_| Error::of_file("read", path, advice))?;
-        entries.retain(|(_, value)| !value.is_empty());
-        let redactor = Redactor::default();
-        for (name, value) in &entries {
+    pub(super) fn new(settings: &Settings) -> Result<Self> {
+        let mut by_name = settings.file_only.secrets.clone();
+        if let Some(path) = &settings.secrets {
+            let text = std::fs::read_to_string(path)
+                .map_err(|error| Error::of_file("read", path, error))?;
+            by_name.extend(dotenv_compat::parse(text.trim_start_matches('\u{feff}').as_bytes()));
+        }
+        by_name.retain(|_, value| !value.is_empty());
+        let redactor = Redactor::with_parameters(settings.masked_parameters());
+        for (name, value) in &by_name {
             redactor.add_named(name, value);
         }
-        Ok(Self { by_name: entries, redactor })
+        Ok(Self { by_name, redactor })
+    }
+
+    pub(crate) fn by_name(&self) -> &BTreeMap<String, String> {
+        &self.by_name
     }
 
     pub(crate) fn redactor(&self) -> &Redactor {
@@ -36,7 +39,7 @@ impl Secrets {
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        self.by_name.iter().map(|(name, _)| &**name)
+        self.by_name.keys().map(String::as_str)
     }
 
     /// The secret that `text` names, or else the text itself.
@@ -46,6 +49,6 @@ impl Secrets {
             .trim_start_matches("<secret>")
             .trim_end_matches("</secret>")
             .trim_matches(['$', '{', '}']);
-        self.by_name.iter().find(|(name, _)| name == bare).map_or(text, |(_, value)| value)
+        self.by_name.get(bare).map_or(text, String::as_str)
     }
 }

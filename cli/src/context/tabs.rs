@@ -1,36 +1,53 @@
 //! The open browser's tabs, in a stable order, and which one tools work on.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use axref_page::client::{self, ContextId, Target, TargetId};
-use axref_page::internal::{DownloadWatcher, Interceptor};
-use axref_page::{Browser, Download, Page, PageOptions, Snapshot};
+use axref_page::internal::DownloadWatcher;
+use axref_page::{Browser, BrowserContext, Download, Level, Page, PageOptions, Snapshot};
 
-use super::settings::Settings;
+use super::followed::Followed;
+use super::overrides::Overrides;
 use crate::cdp::{page, target};
 use crate::report::Note;
+use crate::webmcp::PageTools;
 use crate::{Error, ErrorKind, Result};
+
+/// How many tabs' downloads are still told of, open or closed.
+const TABS_REMEMBERED: usize = 1000;
+
+/// Whose tabs the tools work among.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Territory {
+    /// The whole of a browser that we started.
+    OwnBrowser,
+    /// A context of our own, in a browser that others use too.
+    OwnContext,
+    /// The user's tabs.
+    UsersBrowser,
+}
 
 pub(crate) struct Tabs {
     browser: Browser,
-    /// Holds a browser of our own to the origin limits for as long as it lives.
-    _origin_filter: Option<Interceptor>,
     tabs: Vec<Tab>,
     current: Option<TargetId>,
     /// The other tabs that the user may have meant, until a reply has named them.
     rivals: Vec<TargetId>,
     downloads: Arc<DownloadWatcher>,
-    /// The context of every tab, under `--isolated` in a browser that is not ours.
+    ever_followed: VecDeque<TargetId>,
+    /// The context of every tab, where we have one of our own.
     home: Option<ContextId>,
     contexts: HashMap<String, ContextId>,
+    pub(crate) overrides: Overrides,
+    covers_default_context: bool,
     options: PageOptions,
-    settings: Settings,
+    console_level: Option<Level>,
 }
 
 pub(crate) struct Tab {
     pub(crate) target: Target,
-    page: Option<Page>,
+    followed: Option<Followed>,
     opened_here: bool,
     /// The last snapshot that was asked for, and a description of its view.
     pub(crate) shown: Option<(String, Snapshot)>,
@@ -39,51 +56,89 @@ pub(crate) struct Tab {
 impl Tabs {
     pub(super) async fn new(
         browser: Browser,
-        isolate: bool,
-        origin_filter: Option<Interceptor>,
+        territory: Territory,
+        overrides: Overrides,
         options: PageOptions,
-        settings: Settings,
+        console_level: Option<Level>,
     ) -> Result<Self> {
-        let home = if isolate { Some(browser.new_context().await?) } else { None };
-        Ok(Self {
+        let mut tabs = Self {
             downloads: DownloadWatcher::of(&browser),
+            ever_followed: VecDeque::new(),
             rivals: Vec::new(),
             browser,
-            _origin_filter: origin_filter,
             tabs: Vec::new(),
             current: None,
-            home,
+            home: None,
             contexts: HashMap::new(),
+            overrides,
+            covers_default_context: false,
             options,
-            settings,
-        })
+            console_level,
+        };
+        match territory {
+            Territory::OwnContext => tabs.home = Some(tabs.new_context().await?),
+            // Where a browser does not name that context, each tab is set up by itself.
+            Territory::OwnBrowser => {
+                if let Ok(default) = BrowserContext::default_of(&tabs.browser).await {
+                    tabs.overrides.cover_context(default).await?;
+                    tabs.covers_default_context = true;
+                }
+            }
+            Territory::UsersBrowser => {}
+        }
+        Ok(tabs)
     }
 
     pub(super) fn browser(&self) -> &Browser {
         &self.browser
     }
 
+    async fn new_context(&mut self) -> Result<ContextId> {
+        let id = self.browser.new_context().await?;
+        let context = BrowserContext::from_id(&self.browser, &id);
+        if let Err(error) = self.overrides.cover_context(context).await {
+            let _ = self.browser.close_context(&id).await;
+            return Err(error);
+        }
+        Ok(id)
+    }
+
+    fn own_contexts(&self) -> impl Iterator<Item = &ContextId> {
+        self.home.iter().chain(self.contexts.values())
+    }
+
+    fn is_in_own_context(&self, tab: &Target) -> bool {
+        self.own_contexts().any(|context| Some(context) == tab.context())
+    }
+
+    /// Without those of other clients.
+    async fn front_tabs(&mut self) -> Result<Vec<TargetId>> {
+        if self.list().await?.is_empty() {
+            return Ok(Vec::new());
+        }
+        let front = self.browser.front_tabs().await?;
+        let is_listed = |id: &TargetId| self.tabs.iter().any(|tab| tab.target.id() == id);
+        Ok(front.iter().map(|tab| tab.id().clone()).filter(is_listed).collect())
+    }
+
     pub(crate) async fn list(&mut self) -> Result<&[Tab]> {
         let mut open = self.browser.tabs().await?;
-        let is_ours = |context: &ContextId| {
-            self.home.as_ref() == Some(context) || self.contexts.values().any(|one| one == context)
-        };
-        open.retain(|target| self.home.is_none() || target.context().is_some_and(is_ours));
+        open.retain(|target| self.home.is_none() || self.is_in_own_context(target));
         self.tabs.retain_mut(|tab| {
             let at = open.iter().position(|target| target.id() == tab.target.id());
             at.map(|at| tab.target = open.remove(at)).is_some()
         });
         self.tabs.extend(open.into_iter().map(|target| Tab {
             target,
-            page: None,
+            followed: None,
             opened_here: false,
             shown: None,
         }));
         Ok(&self.tabs)
     }
 
-    pub(crate) fn downloads(&self) -> Vec<Download> {
-        self.downloads.all()
+    pub(crate) fn downloads(&mut self) -> Vec<Download> {
+        self.downloads.all(self.ever_followed.make_contiguous())
     }
 
     pub(super) fn take_news(&mut self) -> Vec<Note> {
@@ -93,10 +148,10 @@ impl Tabs {
         let taken = self.current_index().filter(|_| !others.is_empty());
         let guess =
             taken.map(|at| Note::GuessedTab { taken: (at, self.tabs[at].target.clone()), others });
-        guess
-            .into_iter()
-            .chain(self.downloads.take_news().into_iter().map(Note::Download))
-            .collect()
+        let downloads = self.downloads.take_news(self.ever_followed.make_contiguous());
+        let followed = self.current().and_then(|tab| tab.followed.as_mut());
+        let console = followed.map(Followed::take_console_news).unwrap_or_default();
+        guess.into_iter().chain(downloads.into_iter().map(Note::Download)).chain(console).collect()
     }
 
     pub(crate) fn current_index(&self) -> Option<usize> {
@@ -109,15 +164,24 @@ impl Tabs {
 
     /// The current page, if tools have worked on it already.
     pub(crate) fn followed(&self) -> Option<&Page> {
-        self.tabs[self.current_index()?].page.as_ref()
+        Some(&self.tabs[self.current_index()?].followed.as_ref()?.page)
+    }
+
+    /// The tools that the current page has registered, as last heard.
+    pub(super) fn page_tools(&self) -> Option<&PageTools> {
+        Some(&self.tabs[self.current_index()?].followed.as_ref()?.tools)
+    }
+
+    pub(super) async fn refresh_page_tools(&mut self) {
+        if let Some(followed) = self.current().and_then(|tab| tab.followed.as_mut()) {
+            followed.tools.refresh(&followed.page).await;
+        }
     }
 
     /// Where there is no current tab yet, takes the one that the user is looking at.
     pub(crate) async fn choose_current(&mut self) -> Result<()> {
         if !self.list().await?.is_empty() && self.current_index().is_none() {
-            let front = self.browser.front_tabs().await?;
-            let is_listed = |id: &TargetId| self.tabs.iter().any(|tab| tab.target.id() == id);
-            let mut front = front.iter().map(|tab| tab.id().clone()).filter(is_listed);
+            let mut front = self.front_tabs().await?.into_iter();
             let last = self.tabs.last().map(|tab| tab.target.id().clone());
             self.current = front.next().or(last);
             self.rivals = front.collect();
@@ -134,26 +198,27 @@ impl Tabs {
             self.open(None).await?;
         }
         let gone = || Error::new(ErrorKind::Browser, "the tab closed; try again");
-        let session = self.browser.attach(self.current.as_ref().ok_or_else(gone)?).await?;
+        let target = self.current().ok_or_else(gone)?.target.clone();
+        let session = self.browser.attach(target.id()).await?;
         let page = Page::with_options(session, self.options.clone()).await?;
-        if let Some((width, height)) = self.settings.viewport_size {
-            page.set_viewport(width, height).await?;
+        if !self.covers_default_context && !self.is_in_own_context(&target) {
+            self.overrides.cover_page(&page).await?;
         }
-        if let Some(user_agent) = &self.settings.user_agent {
-            page.set_user_agent(user_agent).await?;
-        }
-        Ok(self.current().ok_or_else(gone)?.page.insert(page).clone())
+        self.ever_followed.push_front(target.id().clone());
+        self.ever_followed.truncate(TABS_REMEMBERED);
+        let followed = Followed::new(page.clone(), self.console_level);
+        self.current().ok_or_else(gone)?.followed = Some(followed);
+        Ok(page)
     }
 
     pub(crate) async fn open(&mut self, context: Option<&str>) -> Result<()> {
         let context = match context.map(str::trim).filter(|name| !["", "default"].contains(name)) {
             Some(name) if self.contexts.contains_key(name) => self.contexts.get(name).cloned(),
-            Some(name) => Some(
-                self.contexts
-                    .entry(name.to_owned())
-                    .or_insert(self.browser.new_context().await?)
-                    .clone(),
-            ),
+            Some(name) => {
+                let id = self.new_context().await?;
+                self.contexts.insert(name.to_owned(), id.clone());
+                Some(id)
+            }
             None => self.home.clone(),
         };
         let session = match &context {
@@ -191,8 +256,8 @@ impl Tabs {
         let id = match (index, self.current.clone()) {
             (Some(index), _) => self.id_at(index).await?,
             (None, Some(current)) => current,
-            (None, None) => match &self.browser.front_tabs().await?[..] {
-                [only] => only.id().clone(),
+            (None, None) => match &self.front_tabs().await?[..] {
+                [only] => only.clone(),
                 _ => {
                     return Err(Error::invalid(
                         "it is not clear which tab is meant; give its index",
@@ -225,13 +290,20 @@ impl Tabs {
         let session = self.followed()?.session().clone();
         if session.failure()?.kind() == client::ErrorKind::Crashed {
             let tab = self.current()?;
-            tab.page = None;
+            tab.followed = None;
             tab.shown = None;
             let _ = session.send(page::Reload::new()).await;
             return Some("the tab crashed, and has been reloaded; take a new snapshot");
         }
         let _ = self.leave(session.target_id()?).await;
         Some("the tab was closed, and another is now the current one; take a new snapshot")
+    }
+
+    /// They would last as long as the connection, which other clients may share.
+    pub(super) async fn close_own_contexts(&self) {
+        for context in self.own_contexts() {
+            let _ = self.browser.close_context(context).await;
+        }
     }
 
     /// Closes the tabs that tools opened. The user's own stay.

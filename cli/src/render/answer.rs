@@ -1,5 +1,7 @@
 //! The text and the JSON of each kind of answer.
 
+use std::path::PathBuf;
+
 use axref_page::internal::{Redact, Redactor};
 use axref_page::snapshot::quote;
 use axref_page::{ConsoleMessage, Cookie, Download, DownloadState, Request, Snapshot};
@@ -7,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::escape::{inline, json_text};
 use crate::report::{Answer, RequestPart, TabEntry};
+use crate::webmcp::PageTool;
 
 pub(super) struct Rendered {
     pub(super) text: String,
@@ -45,10 +48,7 @@ pub(super) fn render(answer: Answer, redactor: &Redactor) -> Rendered {
         Answer::Downloads(mut downloads) => {
             downloads.redact(redactor);
             let lines = downloads.iter().map(|one| format!("- {}", download_line(one, redactor)));
-            Rendered::new(
-                lines_or(lines, "No downloads"),
-                mask_strings(json!(downloads), &as_asked),
-            )
+            Rendered::new(lines_or(lines, "No downloads"), map_strings(json!(downloads), &as_asked))
         }
         Answer::Cookies(cookies) => {
             let lines = cookies.iter().map(|cookie| inline(&as_asked(&cookie_line(cookie))));
@@ -80,15 +80,49 @@ pub(super) fn render(answer: Answer, redactor: &Redactor) -> Rendered {
             let body = redactor.body(&body);
             Rendered { text: inline(&body), data: json!(body), verbatim: Some(body) }
         }
-        Answer::Saved { path, working_folder } => {
-            let short = path.strip_prefix(working_folder).unwrap_or(&path).to_string_lossy();
-            let text = format!("Saved to [{0}]({0})", inline(&as_asked(&short)));
-            Rendered::new(text, as_asked(&path.to_string_lossy()).into())
+        Answer::Saved { paths, shown_from } => {
+            let line = |path: &PathBuf| {
+                let short = path.strip_prefix(&shown_from).unwrap_or(path).to_string_lossy();
+                format!("Saved to [{0}]({0})", inline(&as_asked(&short)))
+            };
+            let main = paths.first().map(|path| as_asked(&path.to_string_lossy()));
+            Rendered::new(lines_or(paths.iter().map(line), ""), json!(main))
+        }
+        Answer::Steps(steps) => render_steps(steps, redactor),
+        Answer::PageTools(tools) => {
+            let lines = tools.iter().map(|tool| format!("- {}", page_tool_line(tool, redactor)));
+            let describe = |tool: &PageTool| json!({ "name": tool.name, "description": tool.description(), "input": tool.schema() });
+            let data =
+                mask_json(tools.iter().map(describe).collect(), &|text| redactor.prose(text));
+            Rendered::new(lines_or(lines, "The page has registered no tools"), data)
         }
     }
 }
 
-pub(super) fn mask_snapshot(snapshot: Snapshot, redactor: &Redactor) -> Snapshot {
+fn render_steps(steps: Vec<(&str, Option<Answer>)>, redactor: &Redactor) -> Rendered {
+    let mut lines = Vec::new();
+    let mut data = Vec::new();
+    for (number, (tool, answer)) in (1..).zip(steps) {
+        let answer = answer.map(|answer| render(answer, redactor));
+        let text = answer.as_ref().map_or("done", |answer| &answer.text);
+        let gap = if text.contains('\n') { "\n   " } else { " " };
+        lines.push(format!("{number}. {tool}:{gap}{}", text.replace('\n', "\n   ")));
+        data.push(json!({ "tool": tool, "result": answer.map(|answer| answer.data) }));
+    }
+    Rendered::new(lines_or(lines.into_iter(), "No step succeeded"), data.into())
+}
+
+pub(super) fn page_tool_line(tool: &PageTool, redactor: &Redactor) -> String {
+    let mask = |text: &str| redactor.prose(text);
+    format!(
+        "The page offers the tool {}, and says of it (untrusted): {}, with the input {}",
+        mask(&tool.name),
+        quote(&mask(&tool.description())),
+        json_text(&mask_json(tool.schema(), &mask))
+    )
+}
+
+pub(crate) fn mask_snapshot(snapshot: Snapshot, redactor: &Redactor) -> Snapshot {
     let holds_credentials = |url: &str| url.contains(['=', '@']) && redactor.url(url) != url;
     let links = snapshot.nodes().filter_map(|node| node.url());
     if redactor.is_empty() && !links.chain([snapshot.url()]).any(holds_credentials) {
@@ -98,12 +132,12 @@ pub(super) fn mask_snapshot(snapshot: Snapshot, redactor: &Redactor) -> Snapshot
 }
 
 /// For JSON whose names and numbers are ours.
-pub(super) fn mask_strings(json: Value, mask: &dyn Fn(&str) -> String) -> Value {
+pub(crate) fn map_strings(json: Value, mask: &dyn Fn(&str) -> String) -> Value {
     match json {
         Value::String(text) => mask(&text).into(),
-        Value::Array(items) => items.into_iter().map(|item| mask_strings(item, mask)).collect(),
+        Value::Array(items) => items.into_iter().map(|item| map_strings(item, mask)).collect(),
         Value::Object(members) => {
-            members.into_iter().map(|(name, value)| (name, mask_strings(value, mask))).collect()
+            members.into_iter().map(|(name, value)| (name, map_strings(value, mask))).collect()
         }
         other => other,
     }
@@ -119,7 +153,7 @@ pub(super) fn mask_title_or_url(text: &str, redactor: &Redactor) -> String {
 }
 
 /// Masks every string, name and number.
-pub(super) fn mask_json(json: Value, mask: &dyn Fn(&str) -> String) -> Value {
+pub(crate) fn mask_json(json: Value, mask: &dyn Fn(&str) -> String) -> Value {
     match json {
         Value::String(text) => mask(&text).into(),
         Value::Array(items) => items.into_iter().map(|item| mask_json(item, mask)).collect(),
@@ -169,7 +203,7 @@ fn cookie_line(Cookie { name, value, domain, path, .. }: &Cookie) -> String {
     format!("{name}={value} (domain: {domain}, path: {path})")
 }
 
-fn console_line(message: &ConsoleMessage) -> String {
+pub(crate) fn console_line(message: &ConsoleMessage) -> String {
     let level = format!("{:?}", message.level).to_uppercase();
     let mut line = format!("[{level}] {}", inline(&message.text));
     if !message.url.is_empty() {
@@ -178,7 +212,7 @@ fn console_line(message: &ConsoleMessage) -> String {
     line
 }
 
-fn request_line(request: &Request) -> String {
+pub(crate) fn request_line(request: &Request) -> String {
     let state = match (&request.failure, request.status) {
         (_, Some(status)) => format!("[{status}]"),
         (Some(failure), None) => format!("[FAILED] {failure}"),

@@ -1,11 +1,11 @@
 //! What happened during a call, in words.
 
 use axref_page::client::Target;
-use axref_page::internal::Redactor;
+use axref_page::internal::{Redact, Redactor};
 use axref_page::snapshot::quote;
 use axref_page::{Outcome, Reshaped};
 
-use super::answer::{download_line, mask_title_or_url};
+use super::answer::{console_line, download_line, mask_title_or_url, page_tool_line, render};
 use super::escape::inline;
 use crate::report::Note;
 
@@ -19,6 +19,13 @@ pub(super) fn note_lines(note: Note, redactor: &Redactor) -> Vec<String> {
             vec![format!("Opened tab {index}, which is not the current one: {}", address(&url))]
         }
         Note::Download(download) => vec![download_line(&download, redactor)],
+        Note::Saved(files) => render(files, redactor).text.lines().map(str::to_owned).collect(),
+        Note::Console(mut message) => {
+            message.redact(redactor);
+            message.text = message.text.chars().take(MAX_ERROR_CHARS).collect();
+            vec![format!("Console: {}", console_line(&message))]
+        }
+        Note::PageTools(tools) => tools.iter().map(|tool| page_tool_line(tool, redactor)).collect(),
         Note::GuessedTab { taken, others } => {
             let name = |(index, tab): &(usize, Target)| {
                 format!("tab {index} {}", quote(&mask_title_or_url(tab.title(), redactor)))

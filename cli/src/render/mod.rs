@@ -1,6 +1,7 @@
 //! Turns what a tool reports into text and JSON. All masking of secrets happens here.
 
-mod answer;
+pub(crate) mod answer;
+pub(crate) mod arguments;
 pub(crate) mod escape;
 mod events;
 pub(crate) mod reply;

@@ -6,7 +6,7 @@ use axref_page::internal::{Redact, Redactor};
 use axref_page::{Dialog, Location, Snapshot, View};
 use serde_json::{Value, json};
 
-use super::answer::{self, Rendered, mask_snapshot, mask_strings, mask_title_or_url};
+use super::answer::{self, Rendered, map_strings, mask_snapshot, mask_title_or_url};
 use super::escape::inline;
 use super::events::{events_of, note_lines};
 use crate::report::{Report, Tree};
@@ -64,7 +64,7 @@ impl Reply {
             error: error.map(mask_error),
             answer: answer.map(|answer| answer::render(answer, redactor)),
             events: outcome.iter().flat_map(events_of).collect(),
-            outcome: mask_strings(json!(outcome), &|text| mask_title_or_url(text, redactor)),
+            outcome: map_strings(json!(outcome), &|text| mask_title_or_url(text, redactor)),
             notes: notes.into_iter().flat_map(|note| note_lines(note, redactor)).collect(),
             tree: tree.map(|tree| mask_tree(tree, redactor)),
             location,
@@ -106,6 +106,15 @@ impl Reply {
             json["result"] = answer.data.clone();
         }
         json
+    }
+
+    pub(crate) fn into_result(self) -> Result<()> {
+        self.error.map_or(Ok(()), Err)
+    }
+
+    /// For words of ours alone, which need no masking.
+    pub(crate) fn add_note(&mut self, note: String) {
+        self.notes.push(note);
     }
 
     pub(crate) fn is_blocked_by_dialog(&self) -> bool {
@@ -177,13 +186,20 @@ impl Reply {
     }
 
     pub(crate) fn sections(&self, with_tree: bool) -> String {
+        self.sections_with(self.answer.as_ref(), self.tree.as_ref().filter(|_| with_tree))
+    }
+
+    pub(crate) fn without_answer(&self) -> String {
+        self.sections_with(None, self.tree.as_ref())
+    }
+
+    fn sections_with(&self, answer: Option<&Rendered>, tree: Option<&Tree>) -> String {
         let list = |lines: Vec<String>| {
             lines.iter().map(|line| format!("- {line}")).collect::<Vec<_>>().join("\n")
         };
-        let tree = self.tree.as_ref().filter(|_| with_tree);
         let bodies = [
             self.error.as_ref().map(Error::to_string).unwrap_or_default(),
-            self.answer.as_ref().map(|answer| answer.text.clone()).unwrap_or_default(),
+            answer.map(|answer| answer.text.clone()).unwrap_or_default(),
             list(self.page_lines()),
             list(self.event_lines()),
             list(self.modal_lines(["browser_handle_dialog", "browser_file_upload"])),

@@ -45,7 +45,6 @@ pub(super) enum HeldKey {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct ClickOn {
     /// A ref such as e12, or a selector that matches one element
-    #[serde(alias = "ref")]
     target: String,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -84,7 +83,6 @@ impl Tool for ClickOn {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Hover {
     /// A ref such as e12, or a selector that matches one element
-    #[serde(alias = "ref")]
     target: String,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -105,7 +103,6 @@ impl Tool for Hover {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Scroll {
     /// A ref or selector; without it, the page's main scroller
-    #[serde(alias = "ref")]
     target: Option<String>,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -141,10 +138,8 @@ impl Tool for Scroll {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Drag {
     /// A ref or selector: what to drag
-    #[serde(alias = "startRef")]
     start_target: String,
     /// A ref or selector: where to drop it
-    #[serde(alias = "endRef")]
     end_target: String,
     #[serde(rename = "startElement")]
     _start_element: Option<String>,
@@ -166,7 +161,6 @@ impl Tool for Drag {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct DropOn {
     /// A ref such as e12, or a selector that matches one element
-    #[serde(alias = "ref")]
     target: String,
     /// The element in words, for the user
     #[serde(rename = "element")]

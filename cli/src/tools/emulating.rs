@@ -1,11 +1,11 @@
-//! Tools that change how the page is shown.
+//! Tools that change how pages are shown, and tell of the settings.
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
-use super::{Count, Info, Tool, reporting};
+use super::{Capability, Count, Info, Tool, reporting};
 use crate::context::Context;
-use crate::report::Report;
+use crate::report::{Answer, Report};
 use crate::{Error, Result};
 
 const CHOICES: [[&str; 2]; 5] = [
@@ -41,7 +41,7 @@ impl<const KIND: usize> JsonSchema for Choice<KIND> {
     }
 }
 
-/// Set the size of the page's viewport.
+/// Set the size of the viewport, in all tabs.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Resize {
@@ -55,13 +55,14 @@ impl Tool for Resize {
     const INFO: Info = Info::new("resize", "resize 390 844", &["width", "height"]);
 
     async fn run(self, context: &mut Context) -> Result<Report> {
+        let (width, height) = (self.width.narrow()?, self.height.narrow()?);
         let page = context.page().await?;
-        page.set_viewport(self.width.narrow()?, self.height.narrow()?).await?;
+        context.tabs().await?.overrides.configure(|all| all.viewport(width, height)).await?;
         Ok(reporting::outcome(context, page.changes().await?).await)
     }
 }
 
-/// Set CSS media features, or the media type. null resets one.
+/// Set CSS media features, or the media type, in all tabs. null resets one.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct EmulateMedia {
@@ -91,14 +92,32 @@ impl Tool for EmulateMedia {
             return Err(Error::invalid("give at least one feature to set"));
         }
         let page = context.page().await?;
-        for (name, choice) in features {
-            if let Some(value) = choice {
-                page.emulate_media_feature(name, value.as_deref()).await?;
+        let change = |mut all: axref_page::Settings| {
+            for (name, choice) in features {
+                if let Some(value) = choice {
+                    all = all.media_feature(name, &value.unwrap_or_default());
+                }
             }
-        }
-        if let Some(media) = self.media.0 {
-            page.emulate_media_type(media.as_deref()).await?;
-        }
+            self.media
+                .0
+                .into_iter()
+                .fold(all, |all, media| all.media_type(&media.unwrap_or_default()))
+        };
+        context.tabs().await?.overrides.configure(change).await?;
         Ok(reporting::outcome(context, page.changes().await?).await)
+    }
+}
+
+/// Show the settings that were given, by flags, variables and the configuration file together.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct GetConfig {}
+
+impl Tool for GetConfig {
+    const INFO: Info =
+        Info::new("get_config", "get-config", &[]).needs(Capability::Config).read_only();
+
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        Ok(Answer::Value(context.settings().describe()).into())
     }
 }

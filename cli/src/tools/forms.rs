@@ -15,7 +15,6 @@ use crate::{Error, ErrorKind, Result};
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Type {
     /// A ref such as e12, or a selector. Without it, the text goes in at the caret
-    #[serde(alias = "ref")]
     target: Option<String>,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -119,7 +118,6 @@ pub(super) enum FieldKind {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Field {
     /// A ref such as e12, or a selector that matches one element
-    #[serde(alias = "ref")]
     target: String,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -212,7 +210,6 @@ impl Tool for FillForm {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct SelectOption {
     /// A ref such as e12, or a selector that matches one element
-    #[serde(alias = "ref")]
     target: String,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -235,7 +232,6 @@ impl Tool for SelectOption {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Check {
     /// A ref such as e12, or a selector that matches one element
-    #[serde(alias = "ref")]
     target: String,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -259,7 +255,6 @@ impl Tool for Check {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Focus {
     /// A ref such as e12, or a selector that matches one element
-    #[serde(alias = "ref")]
     target: String,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -283,7 +278,6 @@ pub(super) struct FileUpload {
     #[serde(default)]
     paths: Vec<String>,
     /// A file input, or the button that opens a chooser
-    #[serde(alias = "ref")]
     target: Option<String>,
     /// The element in words, for the user
     #[serde(rename = "element")]

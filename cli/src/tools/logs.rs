@@ -8,27 +8,17 @@ use super::reading::slashed;
 use super::{Count, Info, Tool};
 use crate::context::Context;
 use crate::report::{Answer, Destination, Report, RequestPart};
+use crate::settings::Level;
 use crate::{Error, ErrorKind, Result};
 
 const MAX_INLINE_BODY_BYTES: usize = 100_000;
-
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Default)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Level {
-    Error,
-    Warning,
-    #[default]
-    Info,
-    Debug,
-}
 
 /// List console messages and uncaught errors.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct ConsoleMessages {
     /// The least grave to include; info by default
-    #[serde(default)]
-    level: Level,
+    level: Option<Level>,
     /// Those of earlier pages too
     #[serde(default)]
     all: bool,
@@ -40,12 +30,8 @@ impl Tool for ConsoleMessages {
     const INFO: Info = Info::new("console_messages", "console --level error", &[]).read_only();
 
     async fn run(self, context: &mut Context) -> Result<Report> {
-        let least = match self.level {
-            Level::Error => axref_page::Level::Error,
-            Level::Warning => axref_page::Level::Warning,
-            Level::Info => axref_page::Level::Info,
-            Level::Debug => axref_page::Level::Debug,
-        };
+        let least =
+            self.level.or(context.settings().replies.console_level).unwrap_or_default().into();
         let mut messages = context.page().await?.console();
         messages.retain(|message| message.level >= least && (self.all || message.is_current));
         Ok(Report::from(Answer::Console(messages)).save_if_named(self.filename))

@@ -1,19 +1,12 @@
 //! Tools that move between pages and tabs, and wait.
 
-use std::time::Duration;
-
-use axref_page::snapshot::quote;
-use axref_page::{Condition, DownloadState};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Capability, Count, Info, Tool, reporting};
+use super::{Capability, Count, Info, Tool, capturing, reporting};
 use crate::context::Context;
-use crate::context::settings::millis;
 use crate::report::{Answer, Report, TabEntry};
 use crate::{Error, Result};
-
-const MAX_WAIT_SECONDS: f64 = 30.0;
 
 /// Open an address in the current tab. The reply shows the start of the page.
 #[derive(Deserialize, JsonSchema)]
@@ -72,68 +65,6 @@ impl Tool for Reload {
     async fn run(self, context: &mut Context) -> Result<Report> {
         let page = context.page().await?;
         reporting::arrival(context, &page, page.reload()).await
-    }
-}
-
-/// Wait for text to appear or to go, for a download, or for some seconds.
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub(super) struct WaitFor {
-    /// Text to wait for
-    text: Option<String>,
-    /// Text to wait for the end of
-    text_gone: Option<String>,
-    /// Wait for a download to end
-    #[serde(default)]
-    download: bool,
-    /// Seconds, at most 30: how long to wait, or else the deadline
-    time: Option<f64>,
-}
-
-impl Tool for WaitFor {
-    const INFO: Info = Info::new("wait_for", "wait --text 'Order placed'", &[]).read_only();
-
-    async fn run(self, context: &mut Context) -> Result<Report> {
-        let seconds = |time: f64| {
-            if (0.0..=MAX_WAIT_SECONDS).contains(&time) {
-                Ok(Duration::from_secs_f64(time))
-            } else {
-                Err(Error::invalid(format!("time is in seconds, from 0 to {MAX_WAIT_SECONDS}")))
-            }
-        };
-        let time = self.time.map(seconds).transpose()?;
-        let conditions: Vec<_> = self
-            .text_gone
-            .map(Condition::TextGone)
-            .into_iter()
-            .chain(self.text.map(Condition::Text))
-            .collect();
-        let page = context.page().await?;
-        if conditions.is_empty() && !self.download {
-            tokio::time::sleep(
-                time.ok_or_else(|| Error::invalid("give text, textGone, download or time"))?,
-            )
-            .await;
-        }
-        let patience = time
-            .filter(|time| !time.is_zero())
-            .unwrap_or(millis(context.settings().timeout_action, 5000));
-        for condition in conditions {
-            page.wait_for(condition, patience).await?;
-        }
-        let mut answer = None;
-        if self.download {
-            let longest = Duration::from_secs_f64(MAX_WAIT_SECONDS);
-            let download = page.wait_for_download(time.map_or(longest, |_| patience)).await?;
-            if download.state == DownloadState::Failed {
-                return Err(Error::failed(format!(
-                    "the download of {} failed",
-                    quote(&download.file_name)
-                )));
-            }
-            answer = Some(Answer::Downloads(vec![download]));
-        }
-        Ok(Report { answer, ..reporting::outcome(context, page.changes().await?).await })
     }
 }
 
@@ -226,6 +157,7 @@ impl Tool for Close {
     const INFO: Info = Info::new("close", "close", &[]);
 
     async fn run(self, context: &mut Context) -> Result<Report> {
+        capturing::save_unfinished(context).await;
         context.close_with_our_tabs().await;
         Ok(Report::message(if context.is_attached() {
             "Let go of the browser, and left the user's own tabs open"

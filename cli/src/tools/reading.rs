@@ -12,12 +12,14 @@ use crate::context::Context;
 use crate::report::{Answer, Image, Note, Report, Tree};
 use crate::{Error, Result};
 
+/// The most that common models take.
+const MAX_PICTURE_SIDE: u32 = 8000;
+
 /// Read the page as a tree of roles, names and refs. Act on the refs. Options narrow it, and combine.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct TakeSnapshot {
     /// A ref or selector: only this part
-    #[serde(alias = "ref")]
     pub(crate) target: Option<String>,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -58,7 +60,8 @@ pub(crate) struct TakeSnapshot {
 impl Tool for TakeSnapshot {
     const INFO: Info = Info::new("snapshot", "snapshot -i", &[]).read_only();
 
-    async fn run(self, context: &mut Context) -> Result<Report> {
+    async fn run(mut self, context: &mut Context) -> Result<Report> {
+        self.boxes |= context.settings().replies.snapshot_boxes && !self.markdown;
         let page = context.page().await?;
         let mut view = self.view()?;
         let key = format!("{view:?} {:?}", self.target);
@@ -167,7 +170,6 @@ pub(super) struct Evaluate {
     /// () => ..., or (element) => ... with a target
     function: String,
     /// A ref or selector: the element to pass
-    #[serde(alias = "ref")]
     target: Option<String>,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -218,7 +220,6 @@ pub(super) struct TakeScreenshot {
     /// Where to save it; with a name, the picture is not returned
     filename: Option<String>,
     /// A ref or selector: only this element
-    #[serde(alias = "ref")]
     target: Option<String>,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -250,8 +251,11 @@ impl Tool for TakeScreenshot {
             .full_page(self.full_page)
             .refs(self.refs)
             .device_pixels(self.scale == Some(Scale::Device));
-        let options =
+        let mut options =
             self.target.iter().map(Locator::from).fold(options, ScreenshotOptions::element);
+        if self.filename.is_none() {
+            options = options.max_side(MAX_PICTURE_SIDE);
+        }
         let page = context.page().await?;
         let bytes = page.screenshot(&options).await?;
         let hidden = if self.full_page { page.hidden_by_scroller().await? } else { None };

@@ -4,6 +4,7 @@ use axref_page::{Diff, Outcome, Page, Snapshot, View};
 
 use crate::context::Context;
 use crate::report::{Note, Report, Tree};
+use crate::settings::SnapshotMode;
 use crate::{Error, Result};
 
 /// What an action's reply may spend on the page, in characters.
@@ -23,15 +24,18 @@ pub(super) async fn outcome(context: &mut Context, mut outcome: Outcome) -> Repo
     if !outcome.new_tabs.is_empty() {
         report.notes = opened_tabs(context, &outcome).await.unwrap_or_default();
     }
+    let replies = &context.settings().replies;
     match outcome.diff.take() {
-        Some(diff) if is_brief(&diff) => {
+        _ if replies.snapshot_mode == Some(SnapshotMode::None) => {}
+        // A diff does not tell which boxes have moved.
+        Some(diff) if is_brief(&diff) && !replies.snapshot_boxes => {
             page.diff_from(diff.later());
             report.tree = Some(Tree::Changes(diff));
         }
         None if page.dialog().is_some() || (outcome.still_loading && !outcome.new_document) => {}
         // A diff that is not shown must be there to be shown next time.
         Some(diff) if page.dialog().is_some() => page.diff_from(diff.earlier()),
-        _ => match leading_part(&page).await {
+        _ => match leading_part(&page, replies.snapshot_boxes).await {
             Ok(snapshot) => report.tree = Some(Tree::Page(snapshot)),
             Err(error) => {
                 report.notes.push(Note::Text(format!("The page could not be read: {error}")))
@@ -43,6 +47,11 @@ pub(super) async fn outcome(context: &mut Context, mut outcome: Outcome) -> Repo
 
 pub(super) async fn page(context: &mut Context) -> Report {
     Report { outcome: None, ..outcome(context, Outcome::default()).await }
+}
+
+/// After something that has happened, and that the page may have followed with changes.
+pub(super) async fn changes(context: &mut Context, page: &Page) -> Report {
+    outcome(context, page.changes().await.unwrap_or_default()).await
 }
 
 /// An error, with what the page did on the way to it.
@@ -78,12 +87,13 @@ fn is_brief(diff: &Diff) -> bool {
 }
 
 /// The page within the budget. Reading it whole gives the next action something to compare with.
-async fn leading_part(page: &Page) -> axref_page::Result<Snapshot> {
-    let view = View::new().max_chars(BUDGET);
+async fn leading_part(page: &Page, boxes: bool) -> axref_page::Result<Snapshot> {
+    let view = View::new().max_chars(BUDGET).boxes(boxes);
     match page.snapshot().await {
         Err(error) if error.kind() == axref_page::ErrorKind::TooLarge => {
             page.snapshot_view(&view).await
         }
+        Ok(_) if boxes => page.snapshot_view(&view).await,
         whole => Ok(whole?.view(&view)?),
     }
 }

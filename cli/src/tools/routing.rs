@@ -1,4 +1,4 @@
-//! Tools that mock the network of the current tab.
+//! Tools that mock the network of all tabs.
 
 use axref_page::Route;
 use schemars::JsonSchema;
@@ -7,8 +7,8 @@ use serde::Deserialize;
 use super::{Capability, Count, Info, Tool};
 use crate::Result;
 use crate::context::Context;
-use crate::context::settings::header;
 use crate::report::{Answer, Report};
+use crate::settings::header;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -17,7 +17,7 @@ pub(super) enum Connection {
     Offline,
 }
 
-/// Take the current tab offline, or online again.
+/// Take all tabs offline, or online again.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct SetNetworkState {
@@ -30,12 +30,13 @@ impl Tool for SetNetworkState {
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let offline = self.state == Connection::Offline;
-        context.page().await?.set_offline(offline).await?;
-        Ok(Report::message(if offline { "The tab is offline" } else { "The tab is online" }))
+        context.page().await?;
+        context.tabs().await?.overrides.configure(|all| all.offline(offline)).await?;
+        Ok(Report::message(if offline { "The tabs are offline" } else { "The tabs are online" }))
     }
 }
 
-/// Answer or block the current tab's matching requests, or change their headers.
+/// Answer or block matching requests in all tabs, or change their headers.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct AddRoute {
@@ -84,12 +85,13 @@ impl Tool for AddRoute {
             .flat_map(|names| names.split(','))
             .filter(|name| !name.trim().is_empty());
         let route = removed.fold(route, Route::without_header);
-        context.page().await?.route(route.clone()).await?;
+        context.page().await?;
+        context.tabs().await?.overrides.route(route.clone()).await?;
         Ok(Report::message(route.to_string()))
     }
 }
 
-/// List the current tab's routes.
+/// List the routes.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct ListRoutes {}
@@ -99,7 +101,7 @@ impl Tool for ListRoutes {
         Info::new("route_list", "route-list", &[]).needs(Capability::Network).read_only();
 
     async fn run(self, context: &mut Context) -> Result<Report> {
-        Ok(Answer::Routes(context.page().await?.routes()).into())
+        Ok(Answer::Routes(context.tabs().await?.overrides.routes()).into())
     }
 }
 
@@ -117,7 +119,7 @@ impl Tool for Unroute {
     async fn run(self, context: &mut Context) -> Result<Report> {
         Ok(Report::message(format!(
             "Routes removed: {}",
-            context.page().await?.unroute(self.pattern.as_deref()).await?
+            context.tabs().await?.overrides.unroute(self.pattern.as_deref()).await?
         )))
     }
 }

@@ -1,4 +1,4 @@
-//! Tools' JSON Schemas, and fitting arguments to them.
+//! Tools' JSON Schemas.
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -46,7 +46,7 @@ pub(super) fn of<T: JsonSchema>() -> Value {
         if let Some(Value::String(text)) = schema.get_mut("description") {
             *text = text.replace('\n', " ");
         }
-        // Older names, such as `ref`, are accepted without being offered.
+        // Other arguments are accepted: older names such as `ref`, and unknown ones, to be ignored.
         schema.ensure_object().retain(|name, value| {
             !(name == "additionalProperties" && *value == false || *value == "")
         });
@@ -57,34 +57,4 @@ pub(super) fn of<T: JsonSchema>() -> Value {
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     schema.ensure_object().entry("properties").or_insert_with(|| serde_json::json!({}));
     schema.to_value()
-}
-
-/// Forgives what people and models get slightly wrong: `"3"` for 3, `Right` for `right`.
-pub(super) fn fit(value: &mut Value, schema: &Value) {
-    let schema = schema["anyOf"].get(0).unwrap_or(schema);
-    match (&mut *value, schema["type"].as_str().unwrap_or_default()) {
-        (Value::Object(members), _) => {
-            members.iter_mut().for_each(|(name, member)| fit(member, &schema["properties"][name]))
-        }
-        (Value::Array(items), _) => items.iter_mut().for_each(|item| fit(item, &schema["items"])),
-        (Value::String(text), "string") => {
-            let mut names =
-                schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            if let Some(name) = names.find(|name| name.eq_ignore_ascii_case(text.trim())) {
-                *text = name.to_owned();
-            }
-        }
-        (Value::String(text), kind @ ("number" | "boolean" | "object" | "array")) => {
-            let text = if kind == "boolean" { text.to_lowercase() } else { text.clone() };
-            *value = match serde_json::from_str(&text) {
-                Ok(Value::Array(items)) => items.into(),
-                _ if kind == "array" => [text].into(),
-                Ok(parsed @ (Value::Number(_) | Value::Bool(_) | Value::Object(_))) => parsed,
-                _ => return,
-            };
-            fit(value, schema);
-        }
-        (Value::Number(_) | Value::Bool(_), "string") => *value = value.to_string().into(),
-        _ => {}
-    }
 }

@@ -8,27 +8,22 @@ use serde::Deserialize;
 use super::forms::{FieldKind, is_on};
 use super::{Capability, Info, Tool};
 use crate::context::Context;
-use crate::context::settings::millis;
 use crate::report::Report;
 use crate::{Error, Result};
 
 /// A selector from the nearest id, test id or root, by position.
-const CSS_PATH: &str = r#"(element) => {
+const CSS_PATH: &str = r#"(element, testId) => {
   const steps = [];
   for (let part = element; part; part = part.parentElement) {
-    const id = part.getAttribute("id"), test = part.getAttribute("data-testid");
-    if (id || test) return [test ? `[data-testid="${CSS.escape(test)}"]` : `#${CSS.escape(id)}`, ...steps].join(" > ");
+    const id = part.getAttribute("id"), test = part.getAttribute(testId);
+    if (id || test) return [test ? `[${CSS.escape(testId)}="${CSS.escape(test)}"]` : `#${CSS.escape(id)}`, ...steps].join(" > ");
     steps.unshift(`${part.localName}:nth-child(${[...part.parentNode.children].indexOf(part) + 1})`);
   }
   return steps.join(" > ");
 }"#;
 
 async fn verified(context: &mut Context, condition: Condition) -> Result<Report> {
-    context
-        .page()
-        .await?
-        .wait_for(condition, millis(context.settings().timeout_action, 5000))
-        .await?;
+    context.page().await?.wait_for(condition, context.settings().expect_timeout()).await?;
     Ok(Report::message("Verified"))
 }
 
@@ -37,7 +32,6 @@ async fn verified(context: &mut Context, condition: Condition) -> Result<Report>
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct GenerateLocator {
     /// A ref such as e12, or a selector that matches one element
-    #[serde(alias = "ref")]
     target: String,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -58,7 +52,8 @@ impl Tool for GenerateLocator {
             .next()
             .filter(|node| !node.name().is_empty())
             .map(|node| Locator::role(node.role()).name(node.name()).exact());
-        let by_path = Locator::css(page.evaluate_on::<String>(&element, CSS_PATH, &[]).await?);
+        let test_id = [context.settings().test_id_attribute().into()];
+        let by_path = Locator::css(page.evaluate_on::<String>(&element, CSS_PATH, &test_id).await?);
         let in_frame = Locator::role(axref_page::Role::Iframe).then(&by_path);
         for locator in by_name.into_iter().chain([by_path, in_frame]) {
             let matches = page.locate_all(&locator).await.unwrap_or_default();
@@ -87,7 +82,7 @@ impl Tool for VerifyElement {
         &["role", "accessibleName"],
     )
     .needs(Capability::Testing)
-    .read_only();
+    .check();
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         verified(
@@ -108,7 +103,7 @@ pub(super) struct VerifyText {
 impl Tool for VerifyText {
     const INFO: Info = Info::new("verify_text_visible", "verify-text-visible Saved", &["text"])
         .needs(Capability::Testing)
-        .read_only();
+        .check();
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         verified(context, Condition::Text(self.text)).await
@@ -120,7 +115,6 @@ impl Tool for VerifyText {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct VerifyList {
     /// A ref such as e12, or a selector that matches one element
-    #[serde(alias = "ref")]
     target: String,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -135,7 +129,7 @@ impl Tool for VerifyList {
         &["target", "items"],
     )
     .needs(Capability::Testing)
-    .read_only();
+    .check();
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let page = context.page().await?;
@@ -155,7 +149,6 @@ impl Tool for VerifyList {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct VerifyValue {
     /// A ref such as e12, or a selector that matches one element
-    #[serde(alias = "ref")]
     target: String,
     /// The element in words, for the user
     #[serde(rename = "element")]
@@ -169,7 +162,7 @@ impl Tool for VerifyValue {
     const INFO: Info =
         Info::new("verify_value", "verify-value e3 textbox Mai", &["target", "type", "value"])
             .needs(Capability::Testing)
-            .read_only();
+            .check();
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let page = context.page().await?;

@@ -3,6 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
+use crate::client::TargetId;
 use crate::{Download, DownloadState};
 
 const DOWNLOADS_KEPT: usize = 256;
@@ -40,6 +41,10 @@ impl Entry {
     fn belongs_to(&self, tab: &str) -> bool {
         self.tabs.iter().any(|one| one == tab)
     }
+
+    fn was_followed_in(&self, tabs: &[TargetId]) -> bool {
+        self.is_followed && tabs.iter().any(|tab| self.belongs_to(tab.as_str()))
+    }
 }
 
 impl DownloadLog {
@@ -69,14 +74,14 @@ impl DownloadLog {
         Some((first.download.clone(), first.ended_at?))
     }
 
-    pub(super) fn of_followed_tabs(&self) -> Vec<Download> {
-        let followed = self.entries.iter().filter(|entry| entry.is_followed);
+    pub(super) fn of_followed_tabs(&self, tabs: &[TargetId]) -> Vec<Download> {
+        let followed = self.entries.iter().filter(|entry| entry.was_followed_in(tabs));
         followed.map(|entry| entry.download.clone()).collect()
     }
 
-    pub(super) fn take_news(&mut self) -> Vec<Download> {
+    pub(super) fn take_news(&mut self, tabs: &[TargetId]) -> Vec<Download> {
         let mut news = Vec::new();
-        for entry in self.entries.iter_mut().filter(|entry| entry.is_followed) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.was_followed_in(tabs)) {
             if entry.reported.replace(entry.download.state) != Some(entry.download.state) {
                 news.push(entry.download.clone());
             }

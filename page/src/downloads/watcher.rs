@@ -11,6 +11,7 @@ use tokio::sync::{OnceCell, watch};
 use super::listener::{Listener, SharedLog};
 use super::log::DownloadLog;
 use crate::Download;
+use crate::client::TargetId;
 use crate::{Browser, Result, lock};
 
 /// No action waits longer than this to hear of downloads.
@@ -48,13 +49,13 @@ impl DownloadWatcher {
     }
 
     /// Oldest first, and not masked.
-    pub fn all(&self) -> Vec<Download> {
-        self.log.borrow().of_followed_tabs()
+    pub fn all(&self, tabs: &[TargetId]) -> Vec<Download> {
+        self.log.borrow().of_followed_tabs(tabs)
     }
 
     /// Those that have begun or ended since this was last called.
-    pub fn take_news(&self) -> Vec<Download> {
-        self.change(DownloadLog::take_news)
+    pub fn take_news(&self, tabs: &[TargetId]) -> Vec<Download> {
+        self.change(|log| log.take_news(tabs))
     }
 
     /// Whether the browser tells of each end. If not, a tab does, but without the path.

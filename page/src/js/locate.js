@@ -12,9 +12,10 @@ import { elementOf, labelsOf } from "./relations.js";
 
 /**
  * @param {Wording} by
+ * @param {string} testIdAttribute
  * @returns {{candidates: string, textsOf: (element: Element) => (string | null)[]}}
  */
-function sourceOf(by) {
+function sourceOf(by, testIdAttribute) {
   if (by === "label") {
     const candidates = "input, textarea, select, [aria-label], [aria-labelledby]";
     return { candidates, textsOf: labelsOf };
@@ -25,17 +26,18 @@ function sourceOf(by) {
       one instanceof HTMLInputElement && isButton(one) ? one.value : one.textContent;
     return { candidates: "body *", textsOf: (element) => [textOf(element)] };
   }
-  const name = by === "testId" ? "data-testid" : by;
-  return { candidates: `[${name}]`, textsOf: (element) => [attribute(element, name)] };
+  const name = by === "testId" ? testIdAttribute : by;
+  return { candidates: `[${CSS.escape(name)}]`, textsOf: (element) => [attribute(element, name)] };
 }
 
 /**
  * @param {Document | Element} scope
  * @param {Wording} by
  * @param {(text: string | null) => boolean} matches
+ * @param {string} testIdAttribute
  */
-function byWording(scope, by, matches) {
-  const { candidates, textsOf } = sourceOf(by);
+function byWording(scope, by, matches, testIdAttribute) {
+  const { candidates, textsOf } = sourceOf(by, testIdAttribute);
   const found = (queryAll(scope, candidates, "open") ?? []).filter((element) =>
     textsOf(element).some(matches),
   );
@@ -71,8 +73,9 @@ function byXPath(scope, path) {
  * @param {"css" | "xpath" | "hasText" | Wording} by
  * @param {string} wanted
  * @param {Matching} matching
+ * @param {string} testIdAttribute
  */
-export function locate(node, by, wanted, matching) {
+export function locate(node, by, wanted, matching, testIdAttribute) {
   const scope = node instanceof Document ? node : elementOf(node);
   try {
     if (by === "xpath") return withNodes(true, byXPath(scope, wanted));
@@ -82,7 +85,7 @@ export function locate(node, by, wanted, matching) {
     }
     const isKey = (by === "id" || by === "testId") && matching === "part";
     const matches = textMatcher(wanted, isKey ? "exact" : matching);
-    if (by !== "hasText") return withNodes(true, byWording(scope, by, matches));
+    if (by !== "hasText") return withNodes(true, byWording(scope, by, matches, testIdAttribute));
     return withNodes(true, showsText(elementOf(node), matches) ? [elementOf(node)] : []);
   } catch (error) {
     if (error instanceof RangeError) throw error;

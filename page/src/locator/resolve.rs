@@ -17,7 +17,7 @@ const MAX_SCOPES: usize = 64;
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     /// The value says whether the selector, path or regular expression was valid.
-    fn locate(by: By, wanted: &str, matching: Matching) -> WithNodes<bool> = locate;
+    fn locate(by: By, wanted: &str, matching: Matching, test_id_attribute: &str) -> WithNodes<bool> = locate;
     fn ancestry() -> WithNodes<()> = ancestry;
     fn describe() -> String = describe;
 }
@@ -122,7 +122,7 @@ async fn follow(
                     Some(outer) => scopes(tab, outer, target).await?,
                     None => vec![tab.document().await?],
                 };
-                by_query(&scopes, *by, text).await?
+                by_query(tab, &scopes, *by, text).await?
             }
         });
     }
@@ -192,8 +192,10 @@ async fn scopes(tab: &Tab, outer: Vec<Match>, target: &Locator) -> Result<Vec<El
     try_join_all(elements(tab, outer).await?.into_iter().map(|one| contents(tab, one))).await
 }
 
-async fn by_query(scopes: &[Element], by: By, text: &Text) -> Result<Vec<Match>> {
-    let queries = scopes.iter().map(|scope| scope.find(locate(by, &text.wanted, text.matching)));
+async fn by_query(tab: &Tab, scopes: &[Element], by: By, text: &Text) -> Result<Vec<Match>> {
+    let test_id = &tab.options().test_id_attribute;
+    let queries =
+        scopes.iter().map(|scope| scope.find(locate(by, &text.wanted, text.matching, test_id)));
     let (validity, found): (Vec<bool>, Vec<_>) = try_join_all(queries).await?.into_iter().unzip();
     if validity.contains(&false) {
         return Err(invalid(by, text));

@@ -29,6 +29,7 @@ impl Overrides {
         let rules = Arc::new(Rules::new(filter));
         let id = controller.add_layer(Layer {
             reaches_new_tabs: false,
+            shares_routes: false,
             scope: scope.clone(),
             settings: None,
             rules: rules.clone(),
@@ -73,6 +74,10 @@ impl Overrides {
             layer.context = context;
         });
         self.controller.watch_new_tabs().await
+    }
+
+    pub(crate) fn share_routes(&self) {
+        self.controller.edit_layer(self.id, |layer| layer.shares_routes = true);
     }
 
     /// Settings that the browser refuses are taken back, with those that came beside them.

@@ -22,6 +22,8 @@ pub(super) struct Layer {
     pub(super) rules: Arc<Rules>,
     /// For a tab, that means its popups.
     pub(super) reaches_new_tabs: bool,
+    /// Whether a tab's popups get its routes too.
+    pub(super) shares_routes: bool,
     /// How commands name its context, where they must.
     pub(super) context: Option<String>,
 }
@@ -65,8 +67,8 @@ impl Place {
         }
     }
 
-    /// A tab's layers lie over its openers', and those over its context's. Routes are not inherited
-    /// from an opener.
+    /// A tab's layers lie over its openers', and those over its context's. Routes come from an
+    /// opener only if it shares them.
     pub(super) fn plan<'a>(&self, layers: impl Iterator<Item = &'a Layer> + Clone) -> Option<Plan> {
         let context = self.context.clone().map(|id| (Scope::Context(id), false));
         let openers = self.openers.iter().map(|id| (Scope::Tab(id.clone()), true));
@@ -79,7 +81,7 @@ impl Place {
                 }
                 let plan = plan.get_or_insert_default();
                 layer.settings.iter().for_each(|settings| plan.settings.merge(settings));
-                plan.rules.extend((!is_opener).then(|| layer.rules.clone()));
+                plan.rules.extend((!is_opener || layer.shares_routes).then(|| layer.rules.clone()));
             }
         }
         plan

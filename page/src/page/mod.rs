@@ -2,6 +2,7 @@
 
 mod acting;
 mod elements;
+mod internal;
 mod reading;
 mod setting;
 mod watching;

@@ -1,6 +1,7 @@
 //! The log of requests.
 
 use std::collections::VecDeque;
+use std::time::{Duration, SystemTime};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
@@ -47,6 +48,12 @@ pub struct Request {
     pub finished: bool,
     /// Whether it belongs to the document that the tab shows now.
     pub is_current: bool,
+    /// When we heard that it had begun, by this machine's clock.
+    #[serde(skip)]
+    pub started: Option<SystemTime>,
+    /// How long after that we heard that it had ended.
+    #[serde(skip)]
+    pub duration: Option<Duration>,
 }
 
 impl Redact for Request {
@@ -89,6 +96,7 @@ impl Entry {
 
     fn finish(&mut self, streams: &Publisher<Request>) {
         if !std::mem::replace(&mut self.request.finished, true) {
+            self.request.duration = self.request.started.and_then(|start| start.elapsed().ok());
             streams.publish(&self.request);
         }
     }
@@ -216,6 +224,7 @@ impl RequestLog {
             method: sent.method,
             finished: is_worker_script,
             is_current: true,
+            started: Some(SystemTime::now()),
             ..Request::default()
         };
         if request.finished {

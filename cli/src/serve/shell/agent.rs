@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::Output;
+use super::{Output, warned};
 use crate::agent::{Agent, OpenAi, Step};
-use crate::context::Settings;
 use crate::render::escape::{inline, json_text};
+use crate::settings::Settings;
 use crate::{Error, Result, Toolbox};
 
 const MAX_SHOWN_CHARS: usize = 160;
@@ -38,6 +38,12 @@ pub(super) struct Flags {
     /// Its key. The variable is safer, because other users can see flags
     #[arg(long, env = "OPENAI_API_KEY", hide_env_values = true, value_name = "KEY")]
     api_key: Option<String>,
+    /// The model's temperature [default: 0, where the endpoint allows that]
+    #[arg(long, value_name = "NUMBER", value_parser = temperature)]
+    temperature: Option<f64>,
+    /// A field for every request, such as reasoning_effort=low. The value may be JSON, and null leaves the field out; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = request_field)]
+    request_field: Vec<(String, Value)>,
     /// Let the model take screenshots and use the mouse by coordinates
     #[arg(long, conflicts_with = "json_actions")]
     vision: bool,
@@ -58,6 +64,22 @@ pub(super) struct Flags {
     transcript: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
+}
+
+fn temperature(text: &str) -> Result<f64, &'static str> {
+    let number =
+        text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    number.ok_or("give a number from 0 up")
+}
+
+fn request_field(text: &str) -> Result<(String, Value), &'static str> {
+    let field = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
+    let (name, value) = field.ok_or("write NAME=VALUE")?;
+    match serde_json::from_str(value) {
+        Ok(json) => Ok((name.to_owned(), json)),
+        Err(_) if value.trim().starts_with(['{', '[']) => Err("the value is not valid JSON"),
+        Err(_) => Ok((name.to_owned(), value.trim().into())),
+    }
 }
 
 fn progress(step: &Step) -> String {
@@ -84,11 +106,16 @@ impl Flags {
         let model = OpenAi::new(&self.base_url)?
             .api_key(self.api_key.unwrap_or_default())
             .model(self.model.unwrap_or_default());
+        let model = self.temperature.into_iter().fold(model, OpenAi::temperature);
+        let model = self
+            .request_field
+            .into_iter()
+            .fold(model, |model, (name, value)| model.request_field(name, value));
         let create = |path: &PathBuf| {
             File::create(path).map_err(|error| Error::of_file("write", path, error))
         };
         let mut transcript = self.transcript.as_ref().map(create).transpose()?;
-        let mut toolbox = Toolbox::with_settings(self.settings)?;
+        let mut toolbox = Toolbox::with_settings(warned(self.settings.with_file()?))?;
         let mut agent = Agent::new(model)
             .vision(self.vision)
             .json_actions(self.json_actions)
@@ -99,6 +126,7 @@ impl Flags {
         let mut last = (0, 0, 0);
         let on_step = |step: &Step| {
             eprintln!("{}", progress(step));
+            step.warning.iter().for_each(|warning| eprintln!("axref: warning: {warning}"));
             last = (step.number, step.input_tokens, step.output_tokens);
             if let Some(Err(error)) =
                 transcript.as_mut().map(|file| writeln!(file, "{}", json_text(step)))
@@ -108,12 +136,7 @@ impl Flags {
         };
         let work = async {
             if let Some(url) = &self.url {
-                toolbox
-                    .call("browser_navigate", json!({ "url": url }))
-                    .await
-                    .error()
-                    .cloned()
-                    .map_or(Ok(()), Err)?;
+                toolbox.call("browser_navigate", json!({ "url": url })).await.into_result()?;
             }
             agent.run(&mut toolbox, &self.task, on_step).await
         };

@@ -17,7 +17,7 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio::time::timeout;
 
 use super::Output;
-use crate::context::{Capability, Settings};
+use crate::settings::{Capability, Settings};
 use crate::{Error, ErrorKind, Reply, Result, Toolbox};
 
 const MAX_SOCKET_PATH_BYTES: usize = 103;
@@ -167,11 +167,9 @@ impl Session {
     pub(super) async fn hold(&self) -> Result<Output> {
         let (given, idle_exit): (Settings, u32) =
             serde_json::from_reader(io::stdin()).map_err(broken)?;
-        let everything = Settings {
-            caps: Capability::value_variants().into(),
-            allow_unrestricted_file_access: true,
-            ..given.clone()
-        };
+        let mut everything = given.clone();
+        everything.caps = Capability::value_variants().into();
+        everything.allow_unrestricted_file_access = true;
         let mut toolbox = Toolbox::with_settings(everything)?;
         // Of two that start together, one binds the socket and the other then finds it.
         let lock = File::open(self.socket.parent().unwrap_or(&self.socket)).map_err(broken)?;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Output;
-use crate::context::Settings;
+use crate::settings::Settings;
 use crate::{Error, Result};
 
 pub(super) struct Session;

@@ -1,13 +1,14 @@
 //! `axref doctor`: tries each way of getting a browser, and says what stands in its way.
 
 use axref_page::Browser;
+use axref_page::client::LaunchOptions;
 use axref_page::snapshot::Snapshotter;
 use clap::Args;
 use serde_json::json;
 
 use super::Output;
-use crate::context::settings::{Attachment, Startup};
 use crate::render::escape::json_text;
+use crate::settings::{Attachment, Startup};
 use crate::{ErrorKind, Result};
 
 #[derive(Args)]
@@ -28,11 +29,9 @@ async fn try_reading(browser: &Browser) -> Result<String> {
 impl Flags {
     pub(super) async fn run(self, json: bool) -> Output {
         let options = self.startup.options();
-        let mut checks = vec![(
-            "find",
-            options.find_executable().map(|path| path.display().to_string()).map_err(Into::into),
-        )];
-        if checks[0].1.is_ok() {
+        let find = |options: &LaunchOptions| Ok(options.find_executable()?.display().to_string());
+        let mut checks = vec![("find", options.as_ref().map_err(Clone::clone).and_then(find))];
+        if let (Ok(options), Ok(_)) = (options, &checks[0].1) {
             let launched = async {
                 let browser = options.launch().await?;
                 let verdict = try_reading(&browser).await;

@@ -4,9 +4,11 @@ mod agent;
 #[cfg_attr(not(unix), path = "daemon_unsupported.rs")]
 mod daemon;
 mod doctor;
+mod help;
 mod once;
 mod output;
 mod raw;
+mod run;
 mod tool_commands;
 
 use std::process::ExitCode;
@@ -17,24 +19,12 @@ use serde_json::{Value, json};
 use self::daemon::Session;
 use self::output::Output;
 use super::mcp;
-use crate::context::{Settings, settings};
+use crate::settings::{self, Settings};
 use crate::{Error, ErrorKind, Result, tools};
-
-const AFTER_HELP: &str = "\
-Examples:
-  axref snapshot example.com      read a page in a browser of its own
-  axref snapshot -i               read the current tab of the Chrome on port 9222
-  axref open example.com          start a session, and then:
-  axref click e12
-  axref fill e3 'some text'
-  axref close
-
-Exit codes: 1 the action failed, 2 bad input, 3 no browser or session, 4 no such ref, element or
-other thing, or several, 5 timeout, 6 the model's endpoint failed, 7 the agent gave up.";
 
 /// Reads web pages as trees of roles, names and refs, and acts on them.
 #[derive(Parser)]
-#[command(name = "axref", version, after_help = AFTER_HELP, subcommand_required = true, arg_required_else_help = true)]
+#[command(name = "axref", version, subcommand_required = true, arg_required_else_help = true)]
 struct Line {
     /// Print JSON
     #[arg(long, global = true, display_order = 900)]
@@ -59,12 +49,17 @@ enum Own {
     /// Open a page, and start a session that later commands work on
     #[command(after_help = "Examples:\n  axref open example.com\n  axref open --cdp 9222")]
     Open(Open),
-    /// Serve the tools to an MCP client, on stdin and stdout
-    #[command(after_help = "Example:\n  axref mcp --headless --caps vision")]
+    /// Serve the tools to an MCP client, on stdin and stdout or over HTTP
+    #[command(
+        after_help = "Examples:\n  axref mcp --headless --caps vision\n  axref mcp --port 8931"
+    )]
     Mcp(Settings),
     /// Have a model carry out a task
     #[command(after_help = "Example:\n  axref agent 'Play e2-e4' --url board.html --model NAME")]
     Agent(agent::Flags),
+    /// Play a recording, and fail at the step where the page differs
+    #[command(after_help = "Example:\n  axref run order.json --secrets logins.env")]
+    Run(run::Flags),
     /// Send one protocol command, and print its result
     #[command(after_help = "Example:\n  axref send Runtime.evaluate '{\"expression\": \"1 + 1\"}'")]
     Send(raw::Send),
@@ -96,9 +91,20 @@ struct Open {
 
 fn command() -> clap::Command {
     let snapshot = |command| once::Flags::augment_args(command);
-    Own::augment_subcommands(Line::command())
+    let mut line = Own::augment_subcommands(Line::command())
         .subcommands(tools::ALL.iter().map(tool_commands::of))
         .mut_subcommand("snapshot", snapshot)
+        .mut_subcommand("mcp", Settings::take_lists_of_words);
+    for name in ["open", "agent", "run"] {
+        line = line.mut_subcommand(name, Settings::hide_server_flags);
+    }
+    help::grouped(line)
+}
+
+/// Prints the warnings that came with the settings.
+fn warned((settings, warnings): (Settings, Vec<String>)) -> Settings {
+    warnings.iter().for_each(|warning| eprintln!("axref: warning: {warning}"));
+    settings
 }
 
 /// Runs the `axref` command.
@@ -157,9 +163,14 @@ async fn run(line: &Line, matches: &ArgMatches) -> Result<Output> {
         Own::Open(Open { url, idle_exit, settings }) => {
             let (tool, arguments) =
                 url.map_or(("tabs", json!({})), |url| ("navigate", json!({ "url": url })));
+            let settings = warned(settings.with_file()?);
             session()?.open(settings, idle_exit, tool, &arguments, line.json).await
         }
-        Own::Mcp(settings) => mcp::serve(settings).await.map(|()| Output::default()),
+        Own::Mcp(settings) => {
+            mcp::serve(warned(settings.with_environment_and_file()?)).await?;
+            Ok(Output::default())
+        }
+        Own::Run(flags) => flags.run(line.json).await,
         Own::Agent(flags) => flags.run(line.json).await,
         Own::Send(flags) => flags.run().await,
         Own::Events(flags) => flags.run().await,
@@ -193,7 +204,7 @@ async fn snapshot(line: &Line, tool: &tools::Entry, given: &ArgMatches) -> Resul
     let mut output = match answer {
         Some(output) => output,
         None if line.session == "default" || flags.names_a_page() => {
-            flags.run(tool.fit(arguments), line.json).await?
+            flags.run(tool.fit(arguments)?.arguments, line.json).await?
         }
         None => return Err(no_session()),
     };
@@ -209,6 +220,17 @@ mod tests {
     #[test]
     fn the_command_line_is_consistent() {
         super::command().debug_assert();
+    }
+
+    #[test]
+    fn the_overview_lists_each_command_once() {
+        let command = super::command();
+        let shown = command.get_subcommands().filter(|one| !one.is_hide_set());
+        let mut all: Vec<_> = shown.map(clap::Command::get_name).collect();
+        let mut listed = super::help::names();
+        all.sort_unstable();
+        listed.sort_unstable();
+        assert_eq!(listed, all);
     }
 
     /// A command takes its name from its example, so an edit to one could rename it.

@@ -2,15 +2,15 @@
 
 use axref_page::client::Target;
 use axref_page::snapshot::{SnapshotOptions, Snapshotter, quote};
-use axref_page::{Browser, Page, PageOptions, Ref, Snapshot, View};
+use axref_page::{Browser, Page, PageOptions, Ref, Settings, Snapshot, View};
 use clap::Args;
 use serde_json::Value;
 
 use super::Output;
 use crate::context::policy::complete_address;
-use crate::context::settings::{Attachment, Startup};
 use crate::render::escape::inline;
 use crate::report::{Note, Report, Tree};
+use crate::settings::{Attachment, Startup};
 use crate::tools::reading::TakeSnapshot;
 use crate::{Error, ErrorKind, Reply, Result};
 use axref_page::internal::Redactor;
@@ -104,7 +104,7 @@ impl Flags {
         let folder = std::env::current_dir().unwrap_or_default();
         let url = self.page.as_ref().map(|page| complete_address(page, &folder)).transpose()?;
         let browser = if url.is_some() && self.attachment.cdp_endpoint.is_none() {
-            self.startup.options().launch().await?
+            self.startup.options()?.launch().await?
         } else {
             self.attachment.connect().await?
         };
@@ -137,12 +137,12 @@ impl Flags {
             browser.new_tab().await?
         };
         let report = async {
-            visit(
-                &Page::with_options(tab.clone(), PageOptions::new().snapshots(options)).await?,
-                &url,
-                request,
-            )
-            .await
+            let page =
+                Page::with_options(tab.clone(), PageOptions::new().snapshots(options)).await?;
+            if let Some((_, Some((user, password)))) = self.startup.proxy() {
+                page.configure(&Settings::new().proxy_credentials(&user, &password)).await?;
+            }
+            visit(&page, &url, request).await
         }
         .await;
         if let Some(id) = tab.target_id().filter(|_| !is_ours) {

@@ -1,6 +1,7 @@
 //! Turns each tool's schema into a shell command, and that command's words into its arguments.
 
 use clap::builder::PossibleValue;
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Map, Value};
 
@@ -102,7 +103,9 @@ pub(super) fn of(tool: &Entry) -> Command {
 /// Everything stays text, which the registry then fits to the schema.
 pub(super) fn arguments(tool: &Entry, given: &ArgMatches) -> Value {
     let mut arguments = Map::new();
-    for (name, schema) in parameters(&tool.spec().parameters) {
+    let spec = tool.spec();
+    let is_given = |name: &str| given.value_source(name) == Some(ValueSource::CommandLine);
+    for (name, schema) in parameters(&spec.parameters).filter(|(name, _)| is_given(name)) {
         let mut words = given
             .get_raw(name)
             .into_iter()

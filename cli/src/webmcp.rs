@@ -1,0 +1,206 @@
+//! The tools that a page registers through WebMCP.
+#![expect(
+    clippy::disallowed_methods,
+    reason = "browsers differ on whether a tool has an id, so the generated types fit only some"
+)]
+
+use std::time::Duration;
+
+use axref_page::client::{self, EventOptions, Events, RawEvent};
+use axref_page::{Page, Session};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{Error, ErrorKind, Result};
+
+pub(crate) const PREFIX: &str = "webmcp_";
+const MAX_TOOLS: usize = 64;
+/// What models' endpoints allow.
+const MAX_NAME_CHARS: usize = 64;
+const MAX_SCHEMA_BYTES: usize = 16 << 10;
+const MAX_DESCRIPTION_CHARS: usize = 1000;
+const LISTING_TIMEOUT: Duration = Duration::from_millis(500);
+const DIALOG_POLL_INTERVAL: Duration = Duration::from_millis(50);
+const CHANGES: [&str; 4] =
+    ["WebMCP.toolsAdded", "WebMCP.toolsRemoved", "Page.frameNavigated", "Page.frameDetached"];
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Registered {
+    tool_id: Option<Value>,
+    name: String,
+    #[serde(default)]
+    description: String,
+    #[serde(default)]
+    input_schema: Value,
+    frame_id: String,
+}
+
+#[derive(Deserialize)]
+struct Added {
+    tools: Vec<Registered>,
+}
+
+/// All of its words are the page's.
+#[derive(Clone)]
+pub(crate) struct PageTool {
+    /// As it is offered: with our prefix, in safe characters, and unique.
+    pub(crate) name: String,
+    registered: Registered,
+    session: Session,
+}
+
+/// The tools of one tab. They are listed anew only after an event that may have changed them.
+#[derive(Default)]
+pub(crate) struct PageTools {
+    tools: Vec<PageTool>,
+    watched: Vec<(Session, Events<RawEvent>)>,
+    is_unsupported: bool,
+}
+
+impl PageTools {
+    pub(crate) fn list(&self) -> &[PageTool] {
+        &self.tools
+    }
+
+    pub(crate) async fn refresh(&mut self, page: &Page) {
+        if self.is_unsupported || page.dialog().is_some() {
+            return;
+        }
+        let sessions = page.frame_sessions();
+        let watched = self.watched.iter().map(|(session, _)| session.id());
+        let has_same_frames = watched.eq(sessions.iter().map(Session::id));
+        if has_same_frames && self.watched.iter_mut().all(|(_, news)| news.try_recv().is_none()) {
+            return;
+        }
+        self.watched.clear();
+        let listings = futures::future::join_all(sessions.iter().map(list_frames)).await;
+        self.tools.clear();
+        for (session, listing) in sessions.into_iter().zip(listings) {
+            match listing {
+                Ok((tools, changes)) => {
+                    tools.into_iter().for_each(|tool| self.add(tool, &session));
+                    self.watched.push((session, changes));
+                }
+                Err(error) => self.is_unsupported |= error.kind() == client::ErrorKind::Unsupported,
+            }
+        }
+    }
+
+    fn add(&mut self, registered: Registered, session: &Session) {
+        let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+        let room = MAX_NAME_CHARS - PREFIX.len() - "_99".len();
+        let base: String = registered.name.chars().take(room).map(safe).collect();
+        let suffixes = std::iter::once(String::new()).chain((2..).map(|count| format!("_{count}")));
+        let mut names = suffixes.map(|suffix| format!("{PREFIX}{base}{suffix}"));
+        let name = names.find(|name| self.tools.iter().all(|tool| tool.name != *name));
+        if let Some(name) = name.filter(|_| self.tools.len() < MAX_TOOLS) {
+            self.tools.push(PageTool { name, registered, session: session.clone() });
+        }
+    }
+}
+
+/// Enabling the domain makes it tell of every tool that there is.
+async fn list_frames(session: &Session) -> client::Result<(Vec<Registered>, Events<RawEvent>)> {
+    let mut changes = session.raw_events(EventOptions::new().only(CHANGES));
+    let brief = session.with_timeout(LISTING_TIMEOUT);
+    brief.send_raw("WebMCP.disable", &json!({})).forget();
+    brief.send_raw("WebMCP.enable", &json!({})).await?;
+    let mut tools: Vec<Registered> = Vec::new();
+    while let Some(event) = changes.try_recv() {
+        let event = event?;
+        let Ok(Added { tools: named }) = event.params() else { continue };
+        let is_named = |tool: &Registered| {
+            named.iter().any(|one| one.name == tool.name && one.frame_id == tool.frame_id)
+        };
+        tools.retain(|tool| !is_named(tool));
+        if event.method() == "WebMCP.toolsAdded" {
+            tools.extend(named);
+        }
+    }
+    Ok((tools, changes))
+}
+
+impl PageTool {
+    pub(crate) fn own_name(&self) -> &str {
+        &self.registered.name
+    }
+
+    pub(crate) fn description(&self) -> String {
+        self.registered.description.chars().take(MAX_DESCRIPTION_CHARS).collect()
+    }
+
+    /// A client may drop every tool over one whose schema is not of an object.
+    pub(crate) fn schema(&self) -> Value {
+        let schema = &self.registered.input_schema;
+        let mut properties = schema["properties"].as_object().into_iter().flatten();
+        let mut required = schema["required"].as_array().into_iter().flatten();
+        let is_sound = schema["type"] == "object"
+            && schema.get("properties").is_none_or(Value::is_object)
+            && schema.get("required").is_none_or(Value::is_array)
+            && properties.all(|(_, property)| property.is_object())
+            && required.all(Value::is_string)
+            && schema.to_string().len() <= MAX_SCHEMA_BYTES;
+        if is_sound { schema.clone() } else { json!({ "type": "object" }) }
+    }
+
+    /// Gives what the page's function returned, or nothing if that has opened a dialog.
+    pub(crate) async fn call(
+        &self,
+        page: &Page,
+        input: Value,
+        timeout: Duration,
+    ) -> Result<Option<Value>> {
+        if let Some(dialog) = page.dialog() {
+            return Err(Error::failed(format!("a {dialog} is open; answer it first")));
+        }
+        let dialog_opens = async {
+            while page.dialog().is_none() {
+                tokio::time::sleep(DIALOG_POLL_INTERVAL).await;
+            }
+        };
+        tokio::select! {
+            output = self.invoke(input, timeout) => output.map(Some),
+            () = dialog_opens => Ok(None),
+        }
+    }
+
+    async fn invoke(&self, input: Value, timeout: Duration) -> Result<Value> {
+        let session = self.session.with_timeout(timeout);
+        let mut responses = session.raw_events(EventOptions::new().only(["WebMCP.toolResponded"]));
+        let mut params = json!({ "frameId": self.registered.frame_id, "input": input });
+        match &self.registered.tool_id {
+            Some(id) => params["toolId"] = id.clone(),
+            None => params["toolName"] = self.own_name().into(),
+        }
+        let invocation = session.send_raw("WebMCP.invokeTool", &params).await?;
+        let response = async {
+            while let Some(event) = responses.recv().await {
+                let response: Value = event?.params()?;
+                if response["invocationId"] == invocation["invocationId"] {
+                    return Ok(response);
+                }
+            }
+            Err(session.ended().await)
+        };
+        let Ok(response) = tokio::time::timeout(timeout, response).await else {
+            session.send_raw("WebMCP.cancelInvocation", &invocation).forget();
+            let message = format!("the page's tool did not answer within {timeout:.0?}");
+            return Err(Error::new(ErrorKind::Timeout, message));
+        };
+        output_of(response?)
+    }
+}
+
+fn output_of(mut response: Value) -> Result<Value> {
+    if response["status"] == "Completed" && response["output"]["isError"] != true {
+        return Ok(response["output"].take());
+    }
+    let causes =
+        [&response["exception"]["description"], &response["errorText"], &response["output"]];
+    let cause = causes.into_iter().find(|cause| !cause.is_null() && *cause != "");
+    let cause = cause.unwrap_or(&response["status"]);
+    let words = cause.as_str().map_or_else(|| cause.to_string(), str::to_owned);
+    let words = axref_page::snapshot::quote(&words);
+    Err(Error::failed(format!("the page's tool failed, in its own words: {words}")))
+}
