@@ -41,9 +41,13 @@ impl Chrome {
 
     /// Starts one. A machine without a browser fails the test.
     pub async fn start() -> Self {
+        Self::start_with(Self::options()).await
+    }
+
+    /// Starts one from [`options`](Self::options) that have been added to.
+    pub async fn start_with(options: LaunchOptions) -> Self {
         let profile = TempDir::new().unwrap();
-        let launched =
-            Self::options().user_data_dir(profile.path()).port(0).launch().await.unwrap();
+        let launched = options.user_data_dir(profile.path()).port(0).launch().await.unwrap();
         let active = std::fs::read_to_string(profile.path().join("DevToolsActivePort")).unwrap();
         Self { launched, port: active.lines().next().unwrap().parse().unwrap(), profile }
     }

@@ -1,5 +1,5 @@
-//! Tasks on widely used libraries, each judged by the library's own state. The pages are in
-//! `tests/apps`, and the libraries in `node_modules`.
+//! Tasks on widely used libraries, each judged by the library's own state, and then again after a
+//! replay of its recording. The pages are in `tests/apps`, and the libraries in `node_modules`.
 #![expect(clippy::disallowed_methods, reason = "a test sets its browser up by raw calls")]
 
 mod user;
@@ -38,6 +38,7 @@ async fn ant_design_saves_a_form_of_every_widget() {
         "place": ["pt", "porto"], "count": 12, "gift": true, "rating": 1, "share": 65,
     });
     user.expect("window.saved", saved).await;
+    user.replay().await;
 }
 
 /// The items that a snapshot of the grid lists, in its order.
@@ -75,6 +76,7 @@ async fn ag_grid_sorts_scrolls_filters_and_edits() {
     user.act("click", r#""Item 4321" >> gridcell "\d+""#, json!({ "doubleClick": true })).await;
     user.enter(r"spinbutton", "7").await;
     user.expect("rows[4321].stock", json!(7)).await;
+    user.replay().await;
 }
 
 async fn monaco_is_read_replaced_and_typed_into(package: &str) {
@@ -88,9 +90,11 @@ async fn monaco_is_read_replaced_and_typed_into(package: &str) {
     user.act("type", editor, json!({ "text": " 42", "slowly": true })).await;
     user.expect("editor.getValue()", format!("{code}b = {{\n  c: [1] }}; 42").into()).await;
     user.fill(editor, "").await;
-    user.expect("editor.getValue() + document.activeElement.blur()", "undefined".into()).await;
+    user.call("evaluate", json!({ "function": "document.activeElement.blur()" })).await;
+    user.expect("editor.getValue()", "".into()).await;
     user.click(editor).await;
     user.expect("editor.hasTextFocus()", true.into()).await;
+    user.replay().await;
 }
 
 #[tokio::test]
@@ -122,6 +126,7 @@ async fn shoelace_sends_a_form_and_picks_a_leaf() {
     user.click("hint=expand-button").await;
     user.click("treeitem \"Pear\"").await;
     user.expect("pear.selected", true.into()).await;
+    user.replay().await;
 }
 
 #[tokio::test]
@@ -134,6 +139,7 @@ async fn leaflet_shows_a_popup_a_layer_and_a_moved_marker() {
     user.expect("map.hasLayer(zones)", true.into()).await;
     user.drag("button \"Van\"", "button \"Depot\"").await;
     user.expect("van.getLatLng().distanceTo(depot.getLatLng()) < 300", true.into()).await;
+    user.replay().await;
 }
 
 #[tokio::test]
@@ -148,6 +154,7 @@ async fn masks_reshape_what_they_are_given() {
         "amount": "$ 1,250.00", "phone": "+1 (555) 123-4567", "price": "1 250,50", "mobile": "+351 912 345 678", "weight": "75 kg",
     });
     user.expect("window.saved", saved).await;
+    user.replay().await;
 }
 
 #[tokio::test]
@@ -165,6 +172,8 @@ async fn swagger_ui_sends_an_authorised_request() {
     user.click("button \"Execute\"").await;
     user.see("Three orders").await;
     assert_eq!(site.received("/orders?state=paid")[0].headers["x-shop"], "north");
+    user.replay().await;
+    assert_eq!(site.received("/orders?state=paid")[1].headers["x-shop"], "north");
 }
 
 #[tokio::test]
@@ -177,4 +186,5 @@ async fn quill_takes_a_heading_and_bold_text() {
     user.click("button \"bold\"").await;
     user.call("type", json!({ "text": "Today", "slowly": true })).await;
     user.expect("quill.root.innerHTML", "<h1>Plan</h1><p><strong>Today</strong></p>".into()).await;
+    user.replay().await;
 }

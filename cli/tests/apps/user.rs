@@ -18,6 +18,8 @@ pub(crate) struct User {
     /// Where downloads go, and where uploads may come from.
     pub(crate) folder: TempDir,
     chrome: Chrome,
+    /// The script by which the app was last judged, and its value.
+    goal: Option<(String, Value)>,
 }
 
 impl User {
@@ -37,7 +39,8 @@ impl User {
             // The machine may be busy with other tests.
             "--timeout-action=20000".to_owned(),
         ];
-        let mut user = Self { tools: Toolbox::new(flags).unwrap(), judge, folder, chrome };
+        let mut user =
+            Self { tools: Toolbox::new(flags).unwrap(), judge, folder, chrome, goal: None };
         let reply = user.call("navigate", json!({ "url": url })).await;
         (user, reply)
     }
@@ -118,8 +121,27 @@ impl User {
     }
 
     /// Waits until a script in the page gives this value.
-    pub(crate) async fn expect(&self, script: &str, wanted: Value) {
+    pub(crate) async fn expect(&mut self, script: &str, wanted: Value) {
+        self.goal = Some((script.to_owned(), wanted.clone()));
         expect(script, wanted, async || evaluate(&self.judge, script).await).await;
+    }
+
+    /// Plays the steps so far in a new browser, which must reach the same goal.
+    pub(crate) async fn replay(mut self) {
+        self.call("save_recording", json!({ "filename": "steps.json" })).await;
+        let Self { folder, goal, .. } = self;
+        let chrome = Chrome::start().await;
+        let browser = &chrome.launched;
+        let judge = browser.attach(browser.current_tab().await.unwrap().id()).await.unwrap();
+        let mut command = tokio::process::Command::new(env!("CARGO_BIN_EXE_axref"));
+        command.args(["run", "steps.json", "--timeout-action=20000", "--cdp", &chrome.endpoint()]);
+        let ran = command.current_dir(folder.path()).output().await.unwrap();
+        let recording = std::fs::read_to_string(folder.path().join("steps.json")).unwrap();
+        assert!(ran.status.success(), "{}\n{recording}", String::from_utf8_lossy(&ran.stderr));
+        println!("{recording}");
+        if let Some((script, wanted)) = goal {
+            expect(&script, wanted, async || evaluate(&judge, &script).await).await;
+        }
     }
 }
 

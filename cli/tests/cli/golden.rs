@@ -15,7 +15,7 @@ async fn the_tool_list() {
     for tool in client.request("tools/list", json!({})).await["tools"].as_array().unwrap() {
         listed += &format!("by default: {}\n", tool["name"]);
     }
-    let flags = ["--caps", "vision,pdf,network,storage,testing,extra"];
+    let flags = ["--caps", "vision,pdf,network,storage,testing,extra,devtools,config"];
     let mut client = Client::start(&home, &flags).await;
     for tool in client.request("tools/list", json!({})).await["tools"].as_array().unwrap() {
         listed += &format!("\n{tool}\n");
@@ -32,10 +32,9 @@ async fn the_help_of_each_command() {
         crate::finish(command).await.stdout
     };
     let overview = help_of(&["--help"]).await;
-    let listing = overview.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap();
-    let names = listing.lines().filter_map(|line| line[2..].split(' ').next());
+    let names = include_str!("../../src/serve/shell/commands.txt").split_whitespace();
     let mut all = overview.clone();
-    for name in names.filter(|name| !["", "help"].contains(name)) {
+    for name in names {
         all += &format!("\n===== {name}\n{}", help_of(&[name, "--help"]).await);
     }
     insta::assert_snapshot!(all);

@@ -2,12 +2,21 @@
 #![expect(clippy::disallowed_methods, reason = "a test sets its browser up by raw calls")]
 
 mod agent;
+mod arguments;
+mod batches;
 mod browser;
+mod captures;
 mod examples;
 mod golden;
+mod http;
 mod mcp;
 mod mcp_client;
+mod page_tools;
+mod providers;
+mod recordings;
+mod roots;
 mod scenarios;
+mod settings;
 mod shell;
 
 use std::path::{Path, PathBuf};
@@ -45,6 +54,16 @@ impl Home {
         self.0.path().canonicalize().unwrap().join("work")
     }
 
+    fn write(&self, name: &str, contents: impl ToString) {
+        let path = self.work().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents.to_string()).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.work().join(name)).unwrap()
+    }
+
     fn command(&self, words: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_axref"));
         command.args(words).current_dir(self.work()).stdin(Stdio::null()).kill_on_drop(true);
@@ -80,6 +99,11 @@ impl Home {
     fn has_temporary_profile(&self) -> bool {
         std::fs::read_dir(self.0.path().join("tmp")).unwrap().next().is_some()
     }
+}
+
+/// The path in a reply's first "Saved to".
+fn saved_path(reply: &str) -> &str {
+    reply.split("Saved to [").nth(1).unwrap_or_else(|| panic!("{reply}")).split(']').next().unwrap()
 }
 
 async fn finish(mut command: Command) -> Ran {

@@ -74,7 +74,7 @@ async fn replies_show_the_page_and_then_only_what_changed() {
     );
     for (tool, arguments, advice) in [
         ("click", json!({ "target": "e2" }), "Take a new snapshot"),
-        ("click", json!({ "selector": "p" }), "unknown field `selector`"),
+        ("click", json!({ "selector": "p" }), "give it as target"),
         ("mouse_click_xy", json!({ "x": 1, "y": 1 }), "--caps vision"),
         ("run_code_unsafe", json!({}), "browser_evaluate"),
     ] {
@@ -96,7 +96,8 @@ async fn files_stay_within_the_working_folder_and_the_roots() {
     );
     std::fs::write(home.work().join("page.html"), framing).unwrap();
     let mut client = Client::start(&home, &["--isolated"]).await;
-    client.roots.push(format!("file://{}", root.path().display()));
+    client.roots =
+        [&*home.work(), root.path()].map(|root| format!("file://{}", root.display())).into();
 
     assert_lacks(
         client.call("navigate", json!({ "url": "page.html" })).await.unwrap(),
@@ -321,13 +322,6 @@ async fn a_response_body_is_masked_inline_and_in_a_file() {
         assert_has(&body, "mai");
         assert_lacks(&body, "t0ps3cret");
     }
-}
-
-#[tokio::test]
-async fn flags_that_we_lack_are_refused_by_name() {
-    let ran = Home::new().run(&["mcp", "--headless", "--save-session"]).await;
-    assert_eq!((ran.code, &*ran.stdout), (2, ""));
-    assert_has(ran.stderr, "Playwright MCP's --save-session is not supported");
 }
 
 #[tokio::test]

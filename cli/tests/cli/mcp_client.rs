@@ -5,7 +5,7 @@ use std::process::Stdio;
 use axref_tests::PATIENCE;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines};
-use tokio::process::{Child, ChildStdout};
+use tokio::process::{Child, ChildStdout, Command};
 
 use crate::Home;
 
@@ -14,23 +14,52 @@ pub(crate) struct Client {
     lines: Lines<BufReader<ChildStdout>>,
     last_id: u64,
     pub(crate) roots: Vec<String>,
+    pub(crate) notifications: Vec<Value>,
+}
+
+pub(crate) fn greeting() -> Value {
+    let client = json!({ "name": "test", "version": "1" });
+    json!({ "protocolVersion": "2025-06-18", "capabilities": { "roots": {} }, "clientInfo": client })
+}
+
+/// What each request carries in the protocol version that has no greeting.
+pub(crate) fn stateless_meta(capabilities: Value) -> Value {
+    json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientInfo": { "name": "test", "version": "1" },
+        "io.modelcontextprotocol/clientCapabilities": capabilities,
+    })
+}
+
+pub(crate) fn full_name(tool: &str) -> String {
+    let has_prefix = tool.starts_with("browser_") || tool.starts_with("webmcp_");
+    if has_prefix { tool.to_owned() } else { format!("browser_{tool}") }
+}
+
+/// A result's text, as an error if the tool failed.
+pub(crate) fn text_of(result: &Value) -> Result<String, String> {
+    let text =
+        result["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{result}")).to_owned();
+    if result["isError"] == true { Err(text) } else { Ok(text) }
 }
 
 impl Client {
     pub(crate) async fn start(home: &Home, flags: &[&str]) -> Self {
-        let mut command = home.command(&[&["mcp"], flags].concat());
-        let mut server = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let lines = BufReader::new(server.stdout.take().unwrap()).lines();
-        let mut client = Self { server, lines, last_id: 0, roots: Vec::new() };
-        let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": { "roots": {} }, "clientInfo": { "name": "test", "version": "1" } });
-        client.request("initialize", hello).await;
+        Self::spawn(home.command(&[&["mcp"], flags].concat())).await
+    }
+
+    pub(crate) async fn spawn(command: Command) -> Self {
+        let mut client = Self::without_greeting(command);
+        client.request("initialize", greeting()).await;
         client.send(json!({ "method": "notifications/initialized" })).await;
         client
+    }
+
+    pub(crate) fn without_greeting(mut command: Command) -> Self {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut server = command.spawn().unwrap();
+        let lines = BufReader::new(server.stdout.take().unwrap()).lines();
+        Self { server, lines, last_id: 0, roots: Vec::new(), notifications: Vec::new() }
     }
 
     pub(crate) async fn send(&mut self, mut message: Value) {
@@ -60,17 +89,32 @@ impl Client {
             } else if message["id"] == self.last_id {
                 assert!(message["error"].is_null(), "{message}");
                 return message["result"].take();
+            } else {
+                self.notifications.push(message);
             }
         }
     }
 
-    /// A tool's text, as an error if the tool failed.
     pub(crate) async fn call(&mut self, tool: &str, arguments: Value) -> Result<String, String> {
-        let name = format!("browser_{}", tool.trim_start_matches("browser_"));
-        let result =
-            self.request("tools/call", json!({ "name": name, "arguments": arguments })).await;
-        let text = result["content"][0]["text"].as_str().unwrap().to_owned();
-        if result["isError"] == true { Err(text) } else { Ok(text) }
+        text_of(
+            &self
+                .request("tools/call", json!({ "name": full_name(tool), "arguments": arguments }))
+                .await,
+        )
+    }
+
+    /// The text of a call that must succeed.
+    pub(crate) async fn ok(&mut self, tool: &str, arguments: Value) -> String {
+        self.call(tool, arguments).await.unwrap_or_else(|text| panic!("{tool}: {text}"))
+    }
+
+    pub(crate) async fn open(&mut self, url: &str) -> String {
+        self.ok("navigate", json!({ "url": url })).await
+    }
+
+    pub(crate) async fn evaluate(&mut self, function: &str) -> Value {
+        let reply = self.ok("evaluate", json!({ "function": function })).await;
+        serde_json::from_str(reply.lines().nth(1).unwrap()).unwrap()
     }
 
     /// Ends the input, waits for a clean exit, and gives stderr.

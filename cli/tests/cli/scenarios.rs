@@ -73,22 +73,29 @@ enum Mode {
 /// Starts the server with the flags of a case. An attached browser is returned, to keep it running.
 async fn start_server(home: &Home, case: &Value, mode: Mode) -> (Client, Option<Chrome>) {
     let mut flags: Vec<&str> = texts(&case["flags"]).collect();
+    let start = |flags: &[&str]| {
+        let mut command = home.command(&[&["mcp"], flags].concat());
+        command.envs(entries(&case["env"]).map(|(name, value)| (name, value.as_str().unwrap())));
+        Client::spawn(command)
+    };
     match mode {
         Mode::Attached => {
-            let chrome = Chrome::start().await;
+            let options =
+                texts(&case["browser_flags"]).fold(Chrome::options(), |all, flag| all.arg(flag));
+            let chrome = Chrome::start_with(options).await;
             // Downloads would go to the user's own folder.
             let setting = json!({ "behavior": "allow", "downloadPath": home.0.path() });
             let browser = chrome.launched.session();
             browser.send_raw("Browser.setDownloadBehavior", &setting).await.unwrap();
             let endpoint = chrome.endpoint();
             flags.extend(["--cdp-endpoint", &endpoint]);
-            (Client::start(home, &flags).await, Some(chrome))
+            (start(&flags).await, Some(chrome))
         }
         Mode::Launched => {
             let program = Chrome::write_launcher(home.0.path());
             flags.extend(["--headless", "--isolated", "--executable-path"]);
             flags.push(program.to_str().unwrap());
-            (Client::start(home, &flags).await, None)
+            (start(&flags).await, None)
         }
     }
 }
@@ -193,4 +200,7 @@ cases! {
     sort_order space_beside_comment stable_refs stale_after_navigation stale_after_redraw
     stale_hint_names_the_twin sticky_header strict_csp svg_thin_shapes title_inside_control
     typed_inputs unicode_text upload_file_to_folder_input value_text wrapped_link zoomed_screenshot
+
+    blank_optional_arguments config_file init_script page_tools route_glob_no_segment
+    route_other_origin secret_as_written settings_from_environment spare_argument wait_for_either
 }
