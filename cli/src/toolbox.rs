@@ -62,7 +62,8 @@ impl Toolbox {
     /// Runs a tool. A failure is a reply too, which tells a model what to do next.
     pub async fn call(&mut self, name: &str, arguments: Value) -> Reply {
         match page_tools::resolve(name, arguments, &self.context) {
-            Ok((tool, arguments)) => self.run(tool, arguments).await,
+            // Boxed, because a caller's stack may hold a copy for each call that it makes.
+            Ok((tool, arguments)) => Box::pin(self.run(tool, arguments)).await,
             Err(error) => error.into(),
         }
     }
@@ -77,7 +78,7 @@ impl Toolbox {
     /// Like `call`, whichever groups are on.
     pub(crate) async fn call_any(&mut self, name: &str, arguments: Value) -> Reply {
         match tools::named(name) {
-            Ok(tool) => self.run(tool, arguments).await,
+            Ok(tool) => Box::pin(self.run(tool, arguments)).await,
             Err(_) => self.call(name, arguments).await,
         }
     }
@@ -124,10 +125,7 @@ impl Toolbox {
 
     /// With each whole page, and whenever they change.
     async fn tell_of_page_tools(&mut self, report: &mut Report) {
-        // A page that has just missed a deadline would miss another.
-        if report.error.as_ref().is_none_or(|error| error.kind() != ErrorKind::Timeout) {
-            self.context.refresh_page_tools().await;
-        }
+        self.context.refresh_page_tools().await;
         let tools = self.context.page_tools();
         let names: Vec<String> = tools.iter().map(|tool| tool.name.clone()).collect();
         if names != self.told_of || matches!(report.tree, Some(Tree::Page(_))) {

@@ -37,7 +37,7 @@ struct Registered {
 }
 
 #[derive(Deserialize)]
-struct Added {
+struct Named {
     tools: Vec<Registered>,
 }
 
@@ -50,7 +50,7 @@ pub(crate) struct PageTool {
     session: Session,
 }
 
-/// The tools of one tab. They are listed anew only after an event that may have changed them.
+/// The tools of one tab. While nothing changes, keeping them costs no round trip.
 #[derive(Default)]
 pub(crate) struct PageTools {
     tools: Vec<PageTool>,
@@ -64,27 +64,66 @@ impl PageTools {
     }
 
     pub(crate) async fn refresh(&mut self, page: &Page) {
-        if self.is_unsupported || page.dialog().is_some() {
+        if self.is_unsupported {
             return;
         }
         let sessions = page.frame_sessions();
-        let watched = self.watched.iter().map(|(session, _)| session.id());
-        let has_same_frames = watched.eq(sessions.iter().map(Session::id));
-        if has_same_frames && self.watched.iter_mut().all(|(_, news)| news.try_recv().is_none()) {
-            return;
-        }
-        self.watched.clear();
-        let listings = futures::future::join_all(sessions.iter().map(list_frames)).await;
-        self.tools.clear();
-        for (session, listing) in sessions.into_iter().zip(listings) {
-            match listing {
-                Ok((tools, changes)) => {
-                    tools.into_iter().for_each(|tool| self.add(tool, &session));
-                    self.watched.push((session, changes));
-                }
-                Err(error) => self.is_unsupported |= error.kind() == client::ErrorKind::Unsupported,
+        let is_current = |session: &Session| sessions.iter().any(|one| one.id() == session.id());
+        self.watched.retain(|(session, _)| is_current(session));
+        self.tools.retain(|tool| is_current(&tool.session));
+        let mut to_ask = self.take_news();
+        for session in sessions {
+            if self.watched.iter().all(|(watched, _)| watched.id() != session.id()) {
+                let news = session.raw_events(EventOptions::new().only(CHANGES));
+                self.watched.push((session.clone(), news));
+                to_ask.push(session);
             }
         }
+        for answer in futures::future::join_all(to_ask.iter().map(ask_for_tools)).await {
+            self.is_unsupported |=
+                answer.is_err_and(|error| error.kind() == client::ErrorKind::Unsupported);
+        }
+        if self.is_unsupported {
+            self.watched.clear();
+        }
+        self.take_news();
+    }
+
+    /// Gives the sessions whose events have not told all.
+    fn take_news(&mut self) -> Vec<Session> {
+        let mut to_ask = Vec::new();
+        let mut watched = std::mem::take(&mut self.watched);
+        for (session, news) in &mut watched {
+            let mut is_told = true;
+            while let Some(event) = news.try_recv() {
+                is_told &= event.and_then(|event| self.apply(&event, session)).unwrap_or(false);
+            }
+            to_ask.extend((!is_told).then(|| session.clone()));
+        }
+        self.watched = watched;
+        to_ask
+    }
+
+    /// Says whether the event tells all.
+    fn apply(&mut self, event: &RawEvent, session: &Session) -> client::Result<bool> {
+        if event.method().starts_with("WebMCP.") {
+            for named in event.params::<Named>()?.tools {
+                let is_it =
+                    |tool: &Registered| tool.name == named.name && tool.frame_id == named.frame_id;
+                self.tools.retain(|tool| !is_it(&tool.registered));
+                if event.method() == "WebMCP.toolsAdded" {
+                    self.add(named, session);
+                }
+            }
+            return Ok(true);
+        }
+        let params: Value = event.params()?;
+        let frame = params["frame"]["id"].as_str().or(params["frameId"].as_str());
+        let is_the_top = frame == session.target_id().map(|id| id.as_str());
+        let has_gone = |tool: &PageTool| is_the_top || Some(&*tool.registered.frame_id) == frame;
+        self.tools.retain(|tool| tool.session.id() != session.id() || !has_gone(tool));
+        // A page that comes back from the cache has its tools still, and does not say so.
+        Ok(params["type"] != "BackForwardCacheRestore")
     }
 
     fn add(&mut self, registered: Registered, session: &Session) {
@@ -100,25 +139,10 @@ impl PageTools {
     }
 }
 
-/// Enabling the domain makes it tell of every tool that there is.
-async fn list_frames(session: &Session) -> client::Result<(Vec<Registered>, Events<RawEvent>)> {
-    let mut changes = session.raw_events(EventOptions::new().only(CHANGES));
-    let brief = session.with_timeout(LISTING_TIMEOUT);
-    brief.send_raw("WebMCP.disable", &json!({})).forget();
-    brief.send_raw("WebMCP.enable", &json!({})).await?;
-    let mut tools: Vec<Registered> = Vec::new();
-    while let Some(event) = changes.try_recv() {
-        let event = event?;
-        let Ok(Added { tools: named }) = event.params() else { continue };
-        let is_named = |tool: &Registered| {
-            named.iter().any(|one| one.name == tool.name && one.frame_id == tool.frame_id)
-        };
-        tools.retain(|tool| !is_named(tool));
-        if event.method() == "WebMCP.toolsAdded" {
-            tools.extend(named);
-        }
-    }
-    Ok((tools, changes))
+/// Enabling the domain makes it tell of the tools that the session's top frame has already.
+async fn ask_for_tools(session: &Session) -> client::Result<Value> {
+    session.send_raw("WebMCP.disable", &json!({})).forget();
+    session.with_timeout(LISTING_TIMEOUT).send_raw("WebMCP.enable", &json!({})).await
 }
 
 impl PageTool {

@@ -176,6 +176,10 @@ impl Context {
     pub(crate) async fn page(&mut self) -> Result<Page> {
         let is_new = self.followed().is_none();
         let page = self.tabs().await?.page().await?;
+        // A frame's tools are heard of only as they are registered.
+        if is_new {
+            self.refresh_page_tools().await;
+        }
         if let Some(video) = &self.video {
             video.follow(&page);
         }

@@ -6,6 +6,9 @@ use axref_page::{Node, Role, Snapshot};
 use serde::{Deserialize, Serialize};
 
 const MAX_TEXTS: usize = 2;
+/// How many new texts are looked for in the page before, which takes a search each.
+const MAX_CANDIDATES: usize = 12;
+const PASSING_WORDS: [&str; 6] = ["loading", "saving", "now", "ago", "today", "yesterday"];
 const TEXT_CHARS: std::ops::RangeInclusive<usize> = 3..=80;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,7 +52,9 @@ fn lasts(node: Node<'_>, text: &str) -> bool {
         && !has_digits(text)
         && !text.ends_with(['…'])
         && !text.ends_with("...")
-        && !text.to_lowercase().contains("loading")
+        && !text
+            .split(|c: char| !c.is_alphabetic())
+            .any(|word| PASSING_WORDS.contains(&&*word.to_lowercase()))
         && !std::iter::successors(Some(node), |node| node.parent()).any(is_passing)
 }
 
@@ -71,7 +76,9 @@ impl Expectation {
         let is_news = |node: &Node<'_>| !known.contains(node.label()) && lasts(*node, node.label());
         let mut news: Vec<Node<'_>> = after.nodes().filter(is_news).collect();
         news.sort_by_key(|node| rank(*node));
-        news.dedup_by_key(|node| node.label());
+        news.dedup_by(|later, earlier| earlier.label().contains(later.label()));
+        news.truncate(MAX_CANDIDATES);
+        news.retain(|node| before.is_none_or(|page| !page.contains_text(node.label())));
         let earlier_path = before.and_then(|page| path_of(page.url()));
         Self {
             path: path_of(after.url()).filter(|path| Some(path) != earlier_path.as_ref()),

@@ -1,21 +1,30 @@
 //! Describes a node by what a person would know it by.
 
-use axref_page::snapshot::quote;
-use axref_page::{Locator, Node, Role, Snapshot};
+use axref_page::{Locator, Node, Page, Ref, Role, Snapshot};
 
 /// A longer name is matched by its start.
 const MAX_NAME_CHARS: usize = 80;
 /// How many of a row's texts are tried as its mark.
 const MAX_MARKS: usize = 12;
-/// What a list repeats.
-const ITEMS: [Role; 5] = [Role::Row, Role::Listitem, Role::Article, Role::Treeitem, Role::Group];
+/// What is known by its content, where it has no name of its own.
+const ITEMS: [Role; 6] =
+    [Role::Row, Role::Listitem, Role::Article, Role::Treeitem, Role::Group, Role::Generic];
 /// Finding a row by its content looks at each of them.
 const MAX_ITEMS: usize = 500;
 
+#[derive(Default)]
 pub(super) struct Lasting {
     pub(super) locator: String,
-    /// For a node that goes by its place: the selector of all that are like it, and their number.
-    pub(super) rivals: Option<(String, usize)>,
+    /// For each part that picks one of several: their selector, and their number.
+    pub(super) counts: Vec<(String, usize)>,
+    /// Whether only its place tells it from others like it.
+    pub(super) goes_by_place: bool,
+}
+
+impl From<Locator> for Lasting {
+    fn from(locator: Locator) -> Self {
+        Self { locator: locator.to_string(), ..Self::default() }
+    }
 }
 
 /// A role and a name, as a locator and as a test of nodes.
@@ -53,63 +62,98 @@ impl Likeness {
     }
 }
 
+fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(node.parent(), |node| node.parent())
+}
+
 pub(super) fn of(node: Node<'_>, page: &Snapshot) -> Lasting {
     let own = Likeness::of(node);
-    let mut scope = String::new();
     let mut rivals = own.among(page.nodes());
-    for ancestor in std::iter::successors(node.parent(), |node| node.parent()) {
+    if rivals.len() > 1
+        && let Some(known) = by_content(node, node, page)
+    {
+        return known;
+    }
+    let mut scope = None;
+    for ancestor in ancestors(node) {
         if rivals.len() == 1 {
             break;
         }
         let inside = own.among(ancestor.descendants());
         if inside.len() < rivals.len()
-            && let Some(anchor) = anchor(ancestor, node, page)
+            && let Some(anchor) =
+                by_name(ancestor, page).or_else(|| by_content(ancestor, node, page))
         {
-            scope = format!("{anchor} >> ");
+            scope = Some(anchor);
             rivals = inside;
         }
     }
-    let all = format!("{scope}{}", own.locator());
-    match rivals.iter().position(|one| one.reference() == node.reference()) {
-        Some(place) if rivals.len() > 1 => {
-            Lasting { locator: format!("{all} >> nth={place}"), rivals: Some((all, rivals.len())) }
+    let mut lasting = match scope {
+        Some(scope) => {
+            Lasting { locator: format!("{} >> {}", scope.locator, own.locator()), ..scope }
         }
-        _ => Lasting { locator: all, rivals: None },
+        None => own.locator().into(),
+    };
+    if rivals.len() > 1 {
+        let place = rivals.iter().take_while(|one| one.reference() != node.reference()).count();
+        lasting.counts.push((lasting.locator.clone(), rivals.len()));
+        lasting.locator += &format!(" >> nth={place}");
+        lasting.goes_by_place = true;
     }
+    lasting
 }
 
-/// A selector that matches `ancestor` alone.
-fn anchor(ancestor: Node<'_>, target: Node<'_>, page: &Snapshot) -> Option<String> {
-    let role = ancestor.role();
-    let alike = Likeness::of(ancestor);
-    // Whether a nameless box is in the tree depends on the view.
-    if role == Role::Generic {
+fn by_name(node: Node<'_>, page: &Snapshot) -> Option<Lasting> {
+    let alike = Likeness::of(node);
+    // The only row today is one of many tomorrow.
+    let is_any_item = ITEMS.contains(&alike.role) && alike.name.is_empty();
+    (!is_any_item && alike.among(page.nodes()).len() == 1).then(|| alike.locator().into())
+}
+
+/// As the innermost of its role that holds something which no other holds.
+fn by_content(node: Node<'_>, target: Node<'_>, page: &Snapshot) -> Option<Lasting> {
+    let role = node.role();
+    let items: Vec<Node<'_>> = page.nodes().filter(|one| one.role() == role).collect();
+    if !ITEMS.contains(&role) || items.len() > MAX_ITEMS {
         return None;
     }
-    let is_item = ITEMS.contains(&role);
-    let is_unique = alike.among(page.nodes()).len() == 1;
-    if is_unique && !(is_item && alike.name.is_empty()) {
-        return Some(alike.locator().to_string());
-    }
-    let items: Vec<Node<'_>> = page.nodes().filter(|node| node.role() == role).collect();
-    if !is_item || items.len() > MAX_ITEMS {
-        return None;
-    }
-    let is_only = |holds: &dyn Fn(Node<'_>) -> bool| {
-        items.iter().filter(|item| item.descendants().any(holds)).count() == 1
-    };
-    let is_mark =
-        |node: &Node<'_>| !node.label().is_empty() && node.reference() != target.reference();
-    ancestor.descendants().filter(is_mark).take(MAX_MARKS).find_map(|mark| {
+    let nested = 1 + ancestors(node).filter(|outer| outer.role() == role).count();
+    let is_mark = |one: &Node<'_>| !one.label().is_empty() && one.reference() != target.reference();
+    let all = node.descendants().filter(is_mark).take(MAX_MARKS).find_map(|mark| {
         let mark = Likeness::of(mark);
-        let all = Locator::role(role);
-        if mark.role != Role::Text {
-            return is_only(&|node| mark.matches(node))
-                .then(|| all.has(mark.locator()).to_string());
-        }
         let text = mark.name.to_lowercase();
-        let is_plain = !quote(&mark.name).contains(['\\', '>', '/']);
-        let shows_it = |node: Node<'_>| node.label().to_lowercase().contains(&text);
-        (is_plain && is_only(&shows_it)).then(|| all.has_text(&mark.name).to_string())
-    })
+        let shows_it = |one: Node<'_>| one.label().to_lowercase().contains(&text);
+        let holds_it = |item: &&Node<'_>| match mark.role {
+            Role::Text => shows_it(**item) || item.descendants().any(shows_it),
+            _ => item.descendants().any(|one| mark.matches(one)),
+        };
+        (items.iter().filter(holds_it).count() == nested).then_some(())?;
+        match mark.role {
+            // These would be read as a part of the selector.
+            Role::Text if mark.name.contains(['"', '\'', '>', '/']) => None,
+            Role::Text => Some(Locator::role(role).has_text(&mark.name)),
+            _ => Some(Locator::role(role).has(mark.locator())),
+        }
+    })?;
+    if nested == 1 {
+        return Some(all.into());
+    }
+    Some(Lasting { counts: vec![(all.to_string(), nested)], ..all.last().into() })
+}
+
+/// By an attribute that its author chose. One with a digit may have been made up as the page loaded.
+pub(super) async fn by_attribute(reference: Ref, page: &Page, test_id: &str) -> Option<Lasting> {
+    let element = page.locate(reference).await.ok()?;
+    for name in [test_id, "id", "name"] {
+        let value = page.attribute(&element, name).await.ok()?.unwrap_or_default();
+        if value.is_empty() || !value.chars().all(|c| c.is_ascii_alphabetic() || "-_.".contains(c))
+        {
+            continue;
+        }
+        let locator = Locator::css(format!("[{name}=\"{value}\"]"));
+        if page.locate_all(&locator).await.ok()? == std::slice::from_ref(&element) {
+            return Some(locator.into());
+        }
+    }
+    None
 }

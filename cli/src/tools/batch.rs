@@ -13,6 +13,8 @@ use crate::report::{Answer, Note, Report, Tree};
 use crate::{Error, Result};
 
 const MAX_STEPS: usize = 50;
+/// After these, as after a new document, the reply shows the page and no diff.
+const NAVIGATING: [&str; 4] = ["navigate", "navigate_back", "navigate_forward", "reload"];
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -61,12 +63,14 @@ impl Tool for Batch {
             step.checked(context).map_err(refuse)
         };
         let steps = (1..).zip(self.steps).map(check).collect::<Result<Vec<_>>>()?;
-        let start = context.followed().and_then(|page| Some((page.clone(), page.baseline()?)));
+        let mut start = context.followed().and_then(|page| Some((page.clone(), page.baseline()?)));
         let mut whole = Report::default();
         let mut outcome = Outcome::default();
         let mut done = Vec::new();
         for (tool, arguments) in steps {
             let report = calling::call(context, tool, arguments).boxed().await;
+            let has_navigated = report.outcome.as_ref().is_some_and(|own| own.new_document);
+            start.take_if(|_| has_navigated || NAVIGATING.contains(&tool.info.name));
             outcome = report.outcome.into_iter().fold(outcome, Outcome::then);
             // The tabs that it opened are told of once, at the end.
             let is_its_own = |note: &Note| !matches!(note, Note::OpenedTab { .. });

@@ -1,19 +1,17 @@
 //! The way of every call: it is fitted, run, recorded and traced.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use axref_page::{Page, Snapshot};
 use serde_json::Value;
 
 use super::{Entry, reporting};
 use crate::context::Context;
+use crate::recording::LOOK_TIMEOUT;
 use crate::recording::file::Step;
 use crate::report::{Destination, Note, Report};
 use crate::trace::Call;
 use crate::{Reply, Result};
-
-/// How long an action waits for a look at a ref that no whole snapshot has shown.
-const LOOK_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A failure is a report too.
 pub(crate) async fn call(context: &mut Context, tool: &Entry, arguments: Value) -> Report {
@@ -56,14 +54,18 @@ async fn run_and_record(context: &mut Context, tool: &Entry, arguments: Value) -
     let mut step = Step::new(tool.info.name, arguments.clone());
     let page = context.followed().cloned();
     let before = page.as_ref().and_then(Page::baseline);
-    if let Some(seen) = &before {
-        context.recorder.observe(seen);
-        step.replace_refs(seen);
-    }
-    if let Some(page) = page.filter(|_| step.has_refs())
-        && let Ok(Ok(now)) = tokio::time::timeout(LOOK_TIMEOUT, page.peek()).await
-    {
-        step.replace_refs(&now);
+    if let Some(page) = &page {
+        let test_id = context.settings().test_id_attribute().to_owned();
+        if let Some(seen) = &before {
+            context.recorder.observe(seen);
+            step.replace_refs(seen, page, &test_id).await;
+        }
+        // A view has shown a ref that is newer than the last whole snapshot.
+        if step.has_refs()
+            && let Ok(Ok(now)) = tokio::time::timeout(LOOK_TIMEOUT, page.peek()).await
+        {
+            step.replace_refs(&now, page, &test_id).await;
+        }
     }
     let result = tool.run(context, arguments).await;
     match &result {

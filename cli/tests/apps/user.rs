@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// The machine may be busy with other tests.
+const PATIENT: &str = "--timeout-action=20000";
 
 pub(crate) struct User {
     tools: Toolbox,
@@ -25,19 +27,13 @@ pub(crate) struct User {
 impl User {
     /// Opens an address, and returns the first reply too.
     pub(crate) async fn visit(url: &str) -> (Self, String) {
-        let chrome = Chrome::start().await;
         let folder = TempDir::new().unwrap();
-        let browser = &chrome.launched;
-        // It stands for a user's own setting.
-        let setting = json!({ "behavior": "allow", "downloadPath": folder.path() });
-        browser.session().send_raw("Browser.setDownloadBehavior", &setting).await.unwrap();
-        let judge = browser.attach(browser.current_tab().await.unwrap().id()).await.unwrap();
+        let (chrome, judge) = start_browser(&folder).await;
         let flags = [
             format!("--cdp-endpoint={}", chrome.endpoint()),
             format!("--output-dir={}", folder.path().display()),
             "--caps=extra".to_owned(),
-            // The machine may be busy with other tests.
-            "--timeout-action=20000".to_owned(),
+            PATIENT.to_owned(),
         ];
         let mut user =
             Self { tools: Toolbox::new(flags).unwrap(), judge, folder, chrome, goal: None };
@@ -127,22 +123,51 @@ impl User {
     }
 
     /// Plays the steps so far in a new browser, which must reach the same goal.
-    pub(crate) async fn replay(mut self) {
+    pub(crate) async fn replay(self) {
+        self.replay_with("", |recording| recording).await;
+    }
+
+    /// With the lines of a secrets file, and after an edit to the recording.
+    pub(crate) async fn replay_with(
+        mut self,
+        secrets: &str,
+        edit: impl FnOnce(String) -> String,
+    ) -> TempDir {
         self.call("save_recording", json!({ "filename": "steps.json" })).await;
-        let Self { folder, goal, .. } = self;
-        let chrome = Chrome::start().await;
-        let browser = &chrome.launched;
-        let judge = browser.attach(browser.current_tab().await.unwrap().id()).await.unwrap();
+        let Self { folder, goal, chrome: first, .. } = self;
+        drop(first);
+        let file = folder.path().join("steps.json");
+        let recording = edit(std::fs::read_to_string(&file).unwrap());
+        std::fs::write(file, &recording).unwrap();
+        std::fs::write(folder.path().join("secrets.env"), secrets).unwrap();
+        let (chrome, judge) = start_browser(&folder).await;
         let mut command = tokio::process::Command::new(env!("CARGO_BIN_EXE_axref"));
-        command.args(["run", "steps.json", "--timeout-action=20000", "--cdp", &chrome.endpoint()]);
+        command.args([
+            "run",
+            "steps.json",
+            "--secrets=secrets.env",
+            PATIENT,
+            "--cdp",
+            &chrome.endpoint(),
+        ]);
         let ran = command.current_dir(folder.path()).output().await.unwrap();
-        let recording = std::fs::read_to_string(folder.path().join("steps.json")).unwrap();
         assert!(ran.status.success(), "{}\n{recording}", String::from_utf8_lossy(&ran.stderr));
-        println!("{recording}");
         if let Some((script, wanted)) = goal {
             expect(&script, wanted, async || evaluate(&judge, &script).await).await;
         }
+        folder
     }
+}
+
+/// A browser that downloads into the folder, and a session to its tab.
+async fn start_browser(folder: &TempDir) -> (Chrome, Session) {
+    let chrome = Chrome::start().await;
+    let browser = &chrome.launched;
+    // It stands for a user's own setting.
+    let setting = json!({ "behavior": "allow", "downloadPath": folder.path() });
+    browser.session().send_raw("Browser.setDownloadBehavior", &setting).await.unwrap();
+    let judge = browser.attach(browser.current_tab().await.unwrap().id()).await.unwrap();
+    (chrome, judge)
 }
 
 /// Waits until an app's own state is as wanted.

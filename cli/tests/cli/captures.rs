@@ -40,12 +40,12 @@ async fn a_trace_shows_each_step_with_secrets_masked_and_page_text_as_text() {
     client.open(path).await;
     let sections = "[...document.querySelectorAll('section')].map((one) => [one.innerText, one.querySelector('img')?.naturalWidth > 0])";
     let steps = client.evaluate(sections).await;
-    assert_has(&steps[2][0], "stale");
+    assert_has(&steps[1][0], "stale");
     for part in ["<b>Hello</b>", "<img src=x onerror=alert(1)>", "[POST]"] {
-        assert_has(&steps[4][0], part);
+        assert_has(&steps[3][0], part);
     }
-    assert_has(&steps[5][0], "No picture: the page showed a secret");
-    assert_eq!([1, 3, 4, 5].map(|at| steps[at][1] == true), [true, true, true, false]);
+    assert_has(&steps[4][0], "No picture: the page showed a secret");
+    assert_eq!([0, 2, 3, 4].map(|at| steps[at][1] == true), [true, true, true, false]);
     assert_eq!(
         client.evaluate("document.querySelectorAll('h1, b, script, [src=x]').length").await,
         1

@@ -98,7 +98,7 @@ async fn a_shell_session_replays_through_a_dialog_and_a_popup_that_closes() {
     let (home, site) = (Home::new(), Site::start().await);
     site.page(
         "/pay",
-        "<button onclick='opener.out.innerText = `Paid`; setTimeout(close, 700)'>Approve</button>",
+        "<button onclick='opener.out.innerText = `Paid`; setTimeout(() => window.close(), 700)'>Approve</button>",
     );
     let page = "<button onclick='confirm(`Sure?`) && window.open(`/pay`)'>Pay</button><p id=out></p><a href=/done>Done</a>";
     home.ok(&["open", &site.page("/", page)]).await;
@@ -145,4 +145,40 @@ async fn a_stored_file_plays_and_a_wrong_one_is_refused_before_any_step() {
         assert_has(&ran.stderr, cause);
         assert_lacks(&ran.stderr, "1. navigate");
     }
+}
+
+#[tokio::test]
+async fn what_has_no_name_goes_by_its_content_or_its_id_before_its_place() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let page = |names: [&str; 2]| {
+        let card = |name| {
+            format!(
+                "<div draggable=true><a href=#>{name} notes</a><p>Due soon</p><input onchange='fetch(`/{name}/note`)'></div>"
+            )
+        };
+        let field = |name| format!("<input id={name} onchange='fetch(`/{name}/field`)'>");
+        site.page(
+            "/",
+            &format!(
+                "{}<div draggable=true>{}</div>",
+                names.map(field).concat(),
+                names.map(card).concat()
+            ),
+        )
+    };
+    let snapshot = home.ok(&["open", &page(["tea", "rice"])]).await;
+    let fields: Vec<String> = snapshot
+        .lines()
+        .filter(|line| line.contains("textbox"))
+        .map(|line| find_ref(line, "textbox"))
+        .collect();
+    for field in [&fields[0], &fields[2]] {
+        home.ok(&["fill", field, "x", "--submit"]).await;
+    }
+    home.ok(&["save-recording", "a.json"]).await;
+    home.ok(&["close"]).await;
+    page(["rice", "tea"]);
+    home.ok(&["run", "a.json"]).await;
+    let received = ["/tea/field", "/tea/note", "/rice"].map(|path| site.received(path).len());
+    assert_eq!(received, [2, 2, 0], "{}", home.read("a.json"));
 }

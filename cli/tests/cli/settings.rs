@@ -173,12 +173,10 @@ async fn a_proxy_gets_its_password() {
         _ => Response::new(407, "").with("Proxy-Authenticate: Basic realm=x"),
     });
     let flag = format!("--proxy-server=http://ann:p%40ss@127.0.0.1:{}", proxy.port);
-    let program = Chrome::write_launcher(home.0.path());
-    let program = format!("--executable-path={}", program.display());
-    let mut client = Client::start(&home, &["--isolated", "--caps=config", &flag, &program]).await;
+    let mut client = Client::start(&home, &["--isolated", "--caps=config", &flag]).await;
     assert_has(client.open("http://shop.test/").await, "Inside");
     assert_lacks(client.ok("get_config", json!({})).await, "ann");
-    assert_has(home.ok(&["snapshot", "http://shop.test/", &flag, &program]).await, "Inside");
+    assert_has(home.ok(&["snapshot", "http://shop.test/", &flag]).await, "Inside");
 }
 
 #[tokio::test]

@@ -1,5 +1,5 @@
 //! Tasks on whole applications, each judged by the application's own data. `scripts/test-servers`
-//! starts them, and runs this.
+//! starts two sets of them, and runs this: each task is done on one, and replayed on the other.
 #![expect(clippy::disallowed_methods, reason = "a test sets its browser up by raw calls")]
 
 #[path = "../apps/user.rs"]
@@ -16,8 +16,25 @@ fn setting(name: &str) -> String {
     std::env::var(format!("AXREF_{name}")).expect("run this through scripts/test-servers")
 }
 
-fn data(path: &str) -> PathBuf {
-    PathBuf::from(setting("SERVER_DATA")).join(path)
+const RECORDED: &str = "RECORDED";
+const REPLAYED: &str = "REPLAYED";
+
+fn address(copy: &str, app: &str) -> String {
+    setting(&format!("{copy}_{app}"))
+}
+
+fn data(copy: &str, path: &str) -> PathBuf {
+    PathBuf::from(setting(&format!("{copy}_DATA"))).join(path)
+}
+
+/// It makes the edits that a user would: another address, and a name for a token that was left out.
+async fn replay(user: User, app: &str) -> tempfile::TempDir {
+    let edit = |recording: String| {
+        assert_lacks(&recording, &setting("SERVER_PASSWORD"));
+        let moved = recording.replace(&address(RECORDED, app), &address(REPLAYED, app));
+        moved.replace("token=[redacted]", "token=<secret>PASSWORD_1</secret>")
+    };
+    user.replay_with(&format!("PASSWORD_1={}", setting("SERVER_PASSWORD")), edit).await
 }
 
 async fn json_from(program: &str, arguments: &[&str]) -> Value {
@@ -26,9 +43,9 @@ async fn json_from(program: &str, arguments: &[&str]) -> Value {
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
-async fn expect_rows(database: &str, query: &str, rows: Value) {
+async fn expect_rows(copy: &str, database: &str, query: &str, rows: Value) {
     let script = "import json, sqlite3, sys; print(json.dumps(sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchall()))";
-    let database = data(database);
+    let database = data(copy, database);
     let arguments = ["-c", script, database.to_str().unwrap(), query];
     expect(query, rows, async || json_from("python3", &arguments).await).await;
 }
@@ -40,7 +57,7 @@ async fn log_in(user: &mut User) {
 
 #[tokio::test]
 async fn django_admin_adds_filters_and_deletes() {
-    let (mut user, _) = User::visit(&setting("DJANGO")).await;
+    let (mut user, _) = User::visit(&address(RECORDED, "DJANGO")).await;
     log_in(&mut user).await;
     user.click("link \"Books\"").await;
     user.click("link \"(?i:Add book)\"").await;
@@ -56,7 +73,7 @@ async fn django_admin_adds_filters_and_deletes() {
     user.click("button \"Save\"").await;
     let added = "select s.name, g.name, substr(bought, 9) from library_book b, library_shelf s, library_genre g
         where title = 'Harbours' and s.id = shelf_id and g.id = genre_id";
-    expect_rows("library.sqlite3", added, json!([["Attic", "Travel", "15"]])).await;
+    expect_rows(RECORDED, "library.sqlite3", added, json!([["Attic", "Travel", "15"]])).await;
 
     user.click("link \"Yes\"").await;
     user.act("check", "checkbox \"Select all", json!({})).await;
@@ -64,12 +81,16 @@ async fn django_admin_adds_filters_and_deletes() {
     user.click("button \"Go\"").await;
     user.click("button \"Yes, I").await;
     let left = "select title from library_book order by title";
-    expect_rows("library.sqlite3", left, json!([["Harbours"], ["Sonnets"]])).await;
+    expect_rows(RECORDED, "library.sqlite3", left, json!([["Harbours"], ["Sonnets"]])).await;
+
+    replay(user, "DJANGO").await;
+    expect_rows(REPLAYED, "library.sqlite3", added, json!([["Attic", "Travel", "15"]])).await;
+    expect_rows(REPLAYED, "library.sqlite3", left, json!([["Harbours"], ["Sonnets"]])).await;
 }
 
 #[tokio::test]
 async fn streamlit_computes_from_ten_widgets_and_an_upload() {
-    let (mut user, _) = User::visit(&setting("STREAMLIT")).await;
+    let (mut user, _) = User::visit(&address(RECORDED, "STREAMLIT")).await;
     user.see("button \"Compute\"").await;
     user.enter("textbox \"Name\"", "Mai").await;
     user.enter("spinbutton \"Count\"", "3").await;
@@ -93,18 +114,22 @@ async fn streamlit_computes_from_ten_widgets_and_an_upload() {
     user.click("button \"Download\"").await;
     let file = user.folder.path().join("quote.txt");
     assert_has(user.call("wait_for", json!({ "download": true })).await, file.to_str().unwrap());
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), result);
+
+    std::fs::remove_file(&file).unwrap();
+    let _folder = replay(user, "STREAMLIT").await;
     assert_eq!(std::fs::read_to_string(file).unwrap(), result);
 }
 
-fn notebook(name: &str) -> Value {
-    let text = std::fs::read(data(&format!("notebooks/{name}.ipynb"))).unwrap_or_default();
+fn notebook(copy: &str, name: &str) -> Value {
+    let text = std::fs::read(data(copy, &format!("notebooks/{name}.ipynb"))).unwrap_or_default();
     serde_json::from_slice(&text).unwrap_or_default()
 }
 
 async fn open_jupyter(path: &str) -> User {
     let url = format!(
         "{}/lab/workspaces/{path}?token={}",
-        setting("JUPYTER"),
+        address(RECORDED, "JUPYTER"),
         setting("SERVER_PASSWORD")
     );
     let (user, reply) = User::visit(&url).await;
@@ -125,17 +150,24 @@ async fn jupyterlab_runs_renames_saves_and_closes_a_notebook() {
     user.enter("dialog >> textbox", "sums.ipynb").await;
     user.see("tab \"sums.ipynb\"").await;
     user.click("button \"Save and create checkpoint").await;
-    let output = async || notebook("sums")["cells"][0]["outputs"][0]["text"].take();
+    let output = async || notebook(RECORDED, "sums")["cells"][0]["outputs"][0]["text"].take();
     expect("the output", json!(["42\n", "49\n"]), output).await;
 
     user.click("menuitem \"File\"").await;
     user.click(r#"(menuitem "New"|: New$)"#).await;
     user.click("menuitem \"Text File\"").await;
-    expect("a text file", true.into(), async || data("notebooks/untitled.txt").exists().into())
-        .await;
+    expect("a text file", true.into(), async || {
+        data(RECORDED, "notebooks/untitled.txt").exists().into()
+    })
+    .await;
     user.click("tab \"untitled.txt\" >> hint=Close").await;
     user.look("the tab to close", |page| (!page.contains("tab \"untitled.txt\"")).then_some(()))
         .await;
+
+    replay(user, "JUPYTER").await;
+    let output = notebook(REPLAYED, "sums")["cells"][0]["outputs"][0]["text"].take();
+    assert_eq!(output, json!(["42\n", "49\n"]));
+    assert!(data(REPLAYED, "notebooks/untitled.txt").exists());
 }
 
 #[tokio::test]
@@ -144,25 +176,34 @@ async fn jupyterlab_edits_a_cell_far_down() {
     let kernel = json!({ "name": "python3", "display_name": "Python 3" });
     let cells: Vec<Value> = (1..=100).map(cell).collect();
     let long = json!({ "nbformat": 4, "nbformat_minor": 5, "metadata": { "kernelspec": kernel }, "cells": cells });
-    std::fs::write(data("notebooks/long.ipynb"), long.to_string()).unwrap();
-    let mut user = open_jupyter("long/tree/long.ipynb").await;
+    for copy in [RECORDED, REPLAYED] {
+        // The file list of a folder that another task writes to would differ on replay.
+        std::fs::write(data(copy, "notebooks/apart/long.ipynb"), long.to_string()).unwrap();
+    }
+    let mut user = open_jupyter("long/tree/apart/long.ipynb").await;
     user.see("step_100 = 0").await;
     let reply = user.fill("textbox.*step_81 = 0", "step_81 = 1").await;
     assert_lacks(reply, "step_2 = 0");
     user.click("button \"Save and create checkpoint").await;
-    let sources =
-        async || (79..82).map(|at| notebook("long")["cells"][at]["source"][0].take()).collect();
+    let sources = async || {
+        (79..82)
+            .map(|at| notebook(RECORDED, "apart/long")["cells"][at]["source"][0].take())
+            .collect()
+    };
     expect("the cells", json!(["step_80 = 0", "step_81 = 1", "step_82 = 0"]), sources).await;
+
+    replay(user, "JUPYTER").await;
+    assert_eq!(notebook(REPLAYED, "apart/long")["cells"][80]["source"][0], "step_81 = 1");
 }
 
 async fn gitea_api(path: &str) -> Value {
-    let url = format!("{}/api/v1/repos/keeper/orchard{path}", setting("GITEA"));
+    let url = format!("{}/api/v1/repos/keeper/orchard{path}", address(RECORDED, "GITEA"));
     json_from("curl", &["--silent", "--noproxy", "*", &url]).await
 }
 
 #[tokio::test]
 async fn gitea_commits_files_an_issue_and_moves_its_card() {
-    let (mut user, _) = User::visit(&format!("{}/user/login", setting("GITEA"))).await;
+    let (mut user, _) = User::visit(&format!("{}/user/login", address(RECORDED, "GITEA"))).await;
     log_in(&mut user).await;
     user.click("menu \"Create").await;
     user.click("\"New Repository\"").await;
@@ -196,5 +237,8 @@ async fn gitea_commits_files_an_issue_and_moves_its_card() {
     user.drag(r"Backlog >> \[draggable]", "In Progress >> hint=board").await;
     let column =
         "select b.title from project_issue i, project_board b where b.id = i.project_board_id";
-    expect_rows("gitea/data/gitea.db", column, json!([["In Progress"]])).await;
+    expect_rows(RECORDED, "gitea/data/gitea.db", column, json!([["In Progress"]])).await;
+
+    replay(user, "GITEA").await;
+    expect_rows(REPLAYED, "gitea/data/gitea.db", column, json!([["In Progress"]])).await;
 }
