@@ -95,7 +95,8 @@ fn ends_in_a_word(text: &str) -> bool {
 }
 
 impl Redactor {
-    /// One that masks the value of each `name=value` with one of these names, wherever it stands.
+    /// One that masks the value of each `name=value` with one of these names, wherever it stands,
+    /// and of each such header.
     pub fn with_parameters(names: Vec<String>) -> Self {
         Self { parameters: names.into(), ..Self::default() }
     }
@@ -189,7 +190,7 @@ impl Redactor {
 
     /// Masks the whole of a value whose name is that of a credential.
     pub fn header(&self, name: &str, value: &str) -> String {
-        if names_a_secret(name) { MASK.to_owned() } else { self.url(value) }
+        if names_a_secret(name) || self.is_listed(name) { MASK.to_owned() } else { self.url(value) }
     }
 
     fn mask(&self, text: &str, scope: Scope) -> String {
@@ -197,9 +198,11 @@ impl Redactor {
         if self.parameters.is_empty() {
             return masked;
         }
-        let is_listed =
-            |name: &str| self.parameters.iter().any(|one| one.eq_ignore_ascii_case(name));
-        mask_pairs_named(&masked, &is_listed)
+        mask_pairs_named(&masked, &|name| self.is_listed(name))
+    }
+
+    fn is_listed(&self, name: &str) -> bool {
+        self.parameters.iter().any(|one| one.eq_ignore_ascii_case(name))
     }
 
     fn mask_secrets(&self, text: &str, scope: Scope) -> String {

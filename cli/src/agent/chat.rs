@@ -6,9 +6,20 @@ use super::{Completion, Message, Speaker, ToolCall};
 use crate::ToolSpec;
 
 /// A `finish_reason` that holds one of these means that the reply is not to be used.
-const BAD_ENDINGS: [&str; 7] =
-    ["error", "filter", "safety", "sensitive", "refusal", "insufficient", "abort"];
-const ENDINGS_AT_A_LIMIT: [&str; 3] = ["length", "model_length", "max_tokens"];
+const BAD_ENDINGS: [&str; 11] = [
+    "error",
+    "filter",
+    "safety",
+    "sensitive",
+    "refusal",
+    "insufficient",
+    "abort",
+    "recitation",
+    "prohibited",
+    "block",
+    "spii",
+];
+const ENDINGS_AT_A_LIMIT: [&str; 3] = ["length", "max_tokens", "context_window"];
 
 /// A reply that is none, though its status said so.
 pub(super) struct Fault {
@@ -71,6 +82,11 @@ fn text_of(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
+fn ends_with_one_of(choice: &Value, marks: &[&str]) -> bool {
+    let reason = text_of(&choice["finish_reason"]).to_lowercase();
+    marks.iter().any(|mark| reason.contains(mark))
+}
+
 fn fault_of(reply: &Value) -> Option<Fault> {
     let choice = &reply["choices"][0];
     let message = &choice["message"];
@@ -83,7 +99,7 @@ fn fault_of(reply: &Value) -> Option<Fault> {
         return Some(Fault { what: "the model refused", words });
     }
     let ending = text_of(&choice["finish_reason"]);
-    if BAD_ENDINGS.iter().any(|bad| ending.to_lowercase().contains(bad)) {
+    if ends_with_one_of(choice, &BAD_ENDINGS) {
         return Some(Fault { what: "the provider stopped the reply", words: ending });
     }
     let what = "the model's endpoint sent no completion; check OPENAI_BASE_URL. It sent";
@@ -114,7 +130,7 @@ pub(super) fn decode(reply: &Value, calls_named: &mut usize) -> Result<Completio
     Ok(Completion {
         text: content.as_array().map_or_else(|| text_of(content), said),
         calls,
-        cut_short: ENDINGS_AT_A_LIMIT.contains(&&*text_of(&choice["finish_reason"]).to_lowercase()),
+        cut_short: ends_with_one_of(choice, &ENDINGS_AT_A_LIMIT),
         input_tokens: reply["usage"]["prompt_tokens"].as_u64().unwrap_or_default(),
         output_tokens: reply["usage"]["completion_tokens"].as_u64().unwrap_or_default(),
         original: Some(turn.into()),

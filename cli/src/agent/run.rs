@@ -19,6 +19,8 @@ const MAX_CALLS_PER_REPLY: usize = 10;
 const WITHHELD: [&str; 4] = ["close", "batch", "save_recording", "webmcp_list"];
 /// Prompts have three to four characters to a token. Far more means that a part was not read.
 const MAX_CHARS_PER_TOKEN: u64 = 6;
+/// A prompt of just this size has most likely been cut to it.
+const USUAL_SMALL_CONTEXTS: [u64; 6] = [2047, 2048, 4095, 4096, 8191, 8192];
 const CUT_SHORT: &str = "your reply was cut short; be brief";
 const NOT_RUN: &str = "Not run, because a call before it failed, or there were too many";
 
@@ -113,7 +115,8 @@ impl<'a, F: FnMut(&Step) + Send> Run<'a, F> {
         step.input_tokens = step.input_tokens.saturating_add(completion.input_tokens);
         step.output_tokens = step.output_tokens.saturating_add(completion.output_tokens);
         let (chars, tokens) = (prompt.chars() as u64, completion.input_tokens);
-        if !self.has_warned && (1..chars / MAX_CHARS_PER_TOKEN).contains(&tokens) {
+        let is_too_few = (1..chars / MAX_CHARS_PER_TOKEN).contains(&tokens);
+        if !self.has_warned && (is_too_few || USUAL_SMALL_CONTEXTS.contains(&tokens)) {
             self.has_warned = true;
             step.warning = Some(format!(
                 "the endpoint counted {tokens} tokens in a prompt of {chars} characters, so it may have dropped a part. Give the model a larger context (in Ollama, OLLAMA_CONTEXT_LENGTH), or lower --max-chars"

@@ -15,6 +15,12 @@ pub(super) fn without_thoughts(text: &str) -> String {
         let opens = !tag.as_str().starts_with("</");
         match (is_thinking, opens) {
             (false, true) => said += &text[start..tag.start()],
+            // A sentence speaks of the tag.
+            (false, false)
+                if text[..tag.start()].ends_with(' ') && text[tag.end()..].starts_with(' ') =>
+            {
+                continue;
+            }
             (false, false) => said.clear(),
             (true, _) => {}
         }
@@ -36,7 +42,7 @@ mod tests {
             ("5?</think>4", "4"),
             ("<THINK>It is 5", ""),
             ("a<think>b</think>c<think>d<think>e</think>f", "acf"),
-            ("1 < 2", "1 < 2"),
+            ("End with </think> there", "End with </think> there"),
         ] {
             assert_eq!(super::without_thoughts(text), said);
         }

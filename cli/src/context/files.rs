@@ -11,6 +11,8 @@ use crate::report::Answer;
 use crate::settings::{FilePaths, Settings};
 use crate::{Error, Result};
 
+/// The output folder, in the working folder.
+const OUTPUT: &str = ".axref";
 /// In the output folder, it holds a folder for each HTTP client.
 const CLIENTS: &str = "clients";
 
@@ -73,7 +75,7 @@ impl Files {
     fn common_output_folder(&self) -> PathBuf {
         let fallback =
             || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("axref").join("output");
-        self.output.clone().or_else(|| Some(self.home()?.join(".axref"))).unwrap_or_else(fallback)
+        self.output.clone().or_else(|| Some(self.home()?.join(OUTPUT))).unwrap_or_else(fallback)
     }
 
     fn own_part_of(&self, folder: PathBuf) -> PathBuf {
@@ -88,10 +90,18 @@ impl Files {
         self.own_part_of(self.downloads.clone().unwrap_or_else(|| self.common_output_folder()))
     }
 
+    /// HTTP clients without roots all have the server's folder.
+    fn shares_its_home(&self) -> bool {
+        self.client.is_some() && self.roots.is_empty()
+    }
+
     fn is_another_clients(&self, path: &Path) -> bool {
         let Some(name) = &self.client else { return false };
         let shared = self.downloads.clone().into_iter().chain([self.common_output_folder()]);
-        let mut all = shared.filter_map(|folder| real(&folder.join(CLIENTS)));
+        // Clients with other roots have their output folders there.
+        let of_any_root =
+            path.ancestors().filter(|folder| folder.ends_with(OUTPUT)).map(Path::to_owned);
+        let mut all = shared.chain(of_any_root).filter_map(|folder| real(&folder.join(CLIENTS)));
         all.any(|clients| path.starts_with(&clients) && !path.starts_with(clients.join(name)))
     }
 
@@ -125,7 +135,9 @@ impl Files {
         extension: &str,
     ) -> Result<PathBuf> {
         let path = self.permitted(&match (name, self.home()) {
-            (Some(name), Some(home)) if self.output.is_none() => home.join(name.trim()),
+            (Some(name), Some(home)) if self.output.is_none() && !self.shares_its_home() => {
+                home.join(name.trim())
+            }
             (Some(name), _) => self.output_folder().join(name.trim()),
             (None, _) => self.output_folder().join(eviction::fresh_name(kind, extension)),
         })?;

@@ -18,6 +18,7 @@ use axref_page::snapshot::RefSource;
 use axref_page::{Browser, Page, StorageState, client};
 
 pub(crate) use self::files::{Files, write};
+use self::overrides::Overrides;
 use self::policy::Policy;
 use self::pool::Lease;
 pub(crate) use self::pool::Pool;
@@ -40,6 +41,8 @@ pub(crate) struct Hosting {
     pub(crate) keeps_profile: bool,
     /// Names a client that must see nothing of the others.
     pub(crate) private_as: Option<String>,
+    /// For clients that share tabs, where each may see what another has typed.
+    pub(crate) secrets: Option<Secrets>,
 }
 
 /// It starts a browser, or attaches to one, when a tool first needs it.
@@ -54,6 +57,8 @@ pub(crate) struct Context {
     given: Option<Browser>,
     lease: Option<Arc<Lease>>,
     tabs: Option<Tabs>,
+    /// Of a browser that was closed though no tool had asked for that.
+    kept_overrides: Option<Overrides>,
     has_started: bool,
     /// For the next reply.
     pub(crate) notes: Vec<Note>,
@@ -65,13 +70,14 @@ pub(crate) struct Context {
 impl Context {
     pub(crate) fn new(settings: Settings, hosting: Hosting) -> Result<Self> {
         Ok(Self {
-            secrets: Secrets::new(&settings)?,
+            secrets: hosting.secrets.clone().map_or_else(|| Secrets::new(&settings), Ok)?,
             policy: Policy::new(&settings, hosting.private_as.clone())?,
             state: settings.pages.storage_state.as_deref().map(read_state).transpose()?,
             refs: RefSource::new(),
             given: None,
             lease: None,
             tabs: None,
+            kept_overrides: None,
             has_started: false,
             notes: Vec::new(),
             recorder: Recorder::default(),
@@ -117,6 +123,19 @@ impl Context {
         }
     }
 
+    /// Has the next browser start with this one's routes and emulation, so that no request that was
+    /// to be mocked goes out.
+    pub(crate) fn keep_overrides(&mut self) {
+        if let Some(tabs) = &self.tabs {
+            self.kept_overrides = Some(tabs.overrides.for_next_browser());
+        }
+    }
+
+    /// Whether the running browser has the profile of the working folder.
+    pub(crate) fn uses_kept_profile(&self) -> bool {
+        self.is_running() && self.hosting.keeps_profile && !self.is_attached()
+    }
+
     pub(crate) fn is_running(&self) -> bool {
         self.tabs.is_some()
     }
@@ -134,6 +153,7 @@ impl Context {
                 return loss;
             }
         }
+        self.keep_overrides();
         self.close().await;
         Some(if self.is_attached() {
             "the browser closed or crashed; the next call attaches again"
@@ -147,6 +167,7 @@ impl Context {
     }
 
     pub(crate) async fn close_with_our_tabs(&mut self) {
+        self.kept_overrides = None;
         if let (true, Some(tabs)) = (self.is_attached(), &mut self.tabs) {
             tabs.close_ours().await;
         }

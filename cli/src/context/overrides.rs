@@ -18,6 +18,11 @@ impl Overrides {
         Self { settings, routes: Vec::new(), contexts: Vec::new(), pages: Vec::new() }
     }
 
+    /// The same settings and routes, for another browser.
+    pub(super) fn for_next_browser(&self) -> Self {
+        Self { routes: self.routes.clone(), ..Self::new(self.settings.clone()) }
+    }
+
     pub(super) async fn cover_context(&mut self, context: BrowserContext) -> Result<()> {
         if let Some(settings) = &self.settings {
             context.configure(settings).await?;

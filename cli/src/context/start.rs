@@ -35,7 +35,10 @@ impl Context {
             }
         };
         let territory = self.territory();
-        let overrides = self.overrides(&browser).await?;
+        let overrides = match self.kept_overrides.take() {
+            Some(kept) => kept,
+            None => self.overrides(&browser).await?,
+        };
         let console_level = self.settings.replies.console_level.map(Into::into);
         let options = self.page_options();
         let mut tabs = Tabs::new(browser, territory, overrides, options, console_level).await?;
@@ -107,7 +110,7 @@ impl Context {
     fn page_options(&self) -> PageOptions {
         let mut options = PageOptions::new()
             .action_timeout(self.settings.action_timeout())
-            .navigation_timeout(millis(self.settings.timeout_navigation, 60_000))
+            .navigation_timeout(self.settings.navigation_timeout())
             .settle_timeout(millis(self.settings.timeout_settle, 500))
             .test_id_attribute(self.settings.test_id_attribute())
             .snapshots(SnapshotOptions::new().refs(self.refs.clone()))

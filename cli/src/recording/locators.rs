@@ -121,19 +121,9 @@ fn by_content(node: Node<'_>, target: Node<'_>, page: &Snapshot) -> Option<Lasti
     let is_mark = |one: &Node<'_>| !one.label().is_empty() && one.reference() != target.reference();
     let all = node.descendants().filter(is_mark).take(MAX_MARKS).find_map(|mark| {
         let mark = Likeness::of(mark);
-        let text = mark.name.to_lowercase();
-        let shows_it = |one: Node<'_>| one.label().to_lowercase().contains(&text);
-        let holds_it = |item: &&Node<'_>| match mark.role {
-            Role::Text => shows_it(**item) || item.descendants().any(shows_it),
-            _ => item.descendants().any(|one| mark.matches(one)),
-        };
-        (items.iter().filter(holds_it).count() == nested).then_some(())?;
-        match mark.role {
-            // These would be read as a part of the selector.
-            Role::Text if mark.name.contains(['"', '\'', '>', '/']) => None,
-            Role::Text => Some(Locator::role(role).has_text(&mark.name)),
-            _ => Some(Locator::role(role).has(mark.locator())),
-        }
+        let holders = items.iter().filter(|item| item.descendants().any(|one| mark.matches(one)));
+        (mark.is_exact && holders.count() == nested)
+            .then(|| Locator::role(role).has(mark.locator()))
     })?;
     if nested == 1 {
         return Some(all.into());

@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
 use super::channel::Channel;
-use super::values::{header, millis};
+use super::values::{deadline, header};
 use crate::{Error, Result};
 
 #[derive(Clone, Default, PartialEq, Args, Serialize, Deserialize)]
@@ -72,7 +72,7 @@ impl Attachment {
             eprintln!("axref: waiting for you to choose Allow at Chrome's remote debugging prompt")
         };
         let mut options = ConnectOptions::new()
-            .connect_timeout(millis(self.cdp_timeout, 30_000))
+            .connect_timeout(deadline(self.cdp_timeout, 30_000))
             .on_approval_wait(waiting);
         for line in &self.cdp_header {
             let (name, value) = header(line)?;
@@ -105,9 +105,7 @@ impl Startup {
         }
         let flags = [
             self.proxy().map(|(server, _)| format!("--proxy-server={server}")),
-            self.proxy_bypass
-                .as_deref()
-                .map(|hosts| format!("--proxy-bypass-list={}", bypass_list(hosts))),
+            self.bypass_list().map(|hosts| format!("--proxy-bypass-list={hosts}")),
             self.ignore_https_errors.then(|| "--ignore-certificate-errors".to_owned()),
             self.no_sandbox.then(|| "--no-sandbox".to_owned()),
         ];
@@ -125,11 +123,16 @@ impl Startup {
         let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
         Some((format!("{scheme}{server}"), Some((decode(user), decode(password)))))
     }
-}
 
-/// Chrome writes `*.example.com` for `.example.com`.
-fn bypass_list(hosts: &str) -> String {
-    let rule =
-        |host: &str| if host.starts_with('.') { format!("*{host}") } else { host.to_owned() };
-    Vec::from_iter(hosts.split([',', ';']).map(str::trim).map(rule)).join(";")
+    /// As in Playwright, the loopback goes through a proxy too, unless a later rule names it.
+    fn bypass_list(&self) -> Option<String> {
+        // Chrome writes `*.example.com` for `.example.com`.
+        let rule =
+            |host: &str| if host.starts_with('.') { format!("*{host}") } else { host.to_owned() };
+        let hosts = self.proxy_bypass.iter().flat_map(|hosts| hosts.split([',', ';']));
+        let loopback = self.proxy_server.as_ref().map(|_| "<-loopback>".to_owned());
+        let rules: Vec<String> =
+            loopback.into_iter().chain(hosts.map(str::trim).map(rule)).collect();
+        (!rules.is_empty()).then(|| rules.join(";"))
+    }
 }

@@ -24,7 +24,7 @@ pub(crate) struct FileOnly {
     forced_colors: Option<String>,
     contrast: Option<String>,
     #[serde(rename = "extraHTTPHeaders")]
-    extra_http_headers: BTreeMap<String, String>,
+    pub(super) extra_http_headers: BTreeMap<String, String>,
     http_credentials: Option<Credentials>,
     device_scale_factor: Option<f64>,
     is_mobile: Option<bool>,

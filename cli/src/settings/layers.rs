@@ -35,11 +35,11 @@ impl Settings {
         Self::from_arg_matches(&flags().try_get_matches_from(words.into_iter().map(Into::into))?)
     }
 
-    /// Lets one flag take several words, as Playwright MCP's do. That suits only a command that
-    /// takes no other words.
-    pub(crate) fn take_lists_of_words(command: clap::Command) -> clap::Command {
+    /// As in Playwright MCP, a flag may come twice, and some take several words. That suits only a
+    /// command that takes no other words.
+    pub(crate) fn parse_as_playwright_does(command: clap::Command) -> clap::Command {
         let lists = ["allowed_hosts", "cdp_header", "grant_permissions", "init_script"];
-        command.mut_args(|flag| {
+        command.args_override_self(true).version(env!("CARGO_PKG_VERSION")).mut_args(|flag| {
             if lists.contains(&flag.get_id().as_str()) { flag.num_args(1..) } else { flag }
         })
     }

@@ -27,8 +27,8 @@ pub(crate) use self::foreign::refuse_unsupported;
 use self::pages::Pages;
 pub(crate) use self::serving::{FilePaths, ImageResponses, SnapshotMode};
 use self::serving::{Replies, Server};
-use self::values::capability;
 pub(crate) use self::values::{Capability, Level, header, millis};
+use self::values::{capability, deadline};
 use crate::Result;
 
 #[derive(Clone, Default, PartialEq, Args, Serialize, Deserialize)]
@@ -75,10 +75,10 @@ pub(crate) struct Settings {
     redact_url_params: Vec<String>,
     /// How long an action waits for its element [default: 5000]
     #[arg(long, value_name = "MS", help_heading = "Tools and limits")]
-    pub(crate) timeout_action: Option<u32>,
+    timeout_action: Option<u32>,
     /// How long a page may take to arrive [default: 60000]
     #[arg(long, value_name = "MS", help_heading = "Tools and limits")]
-    pub(crate) timeout_navigation: Option<u32>,
+    timeout_navigation: Option<u32>,
     /// How long an action waits for timers that it set off [default: 500]
     #[arg(long, value_name = "MS", help_heading = "Tools and limits")]
     pub(crate) timeout_settle: Option<u32>,
@@ -119,8 +119,10 @@ impl Settings {
         Ok(changes.into_iter().fold(None, |all, change| Some(change(all.unwrap_or_default()))))
     }
 
+    /// A header that the user adds to every request is a key as often as not.
     pub(crate) fn masked_parameters(&self) -> Vec<String> {
-        let names = self.redact_url_params.iter().map(|name| name.trim().to_owned());
+        let names = self.redact_url_params.iter().chain(self.file_only.extra_http_headers.keys());
+        let names = names.map(|name| name.trim().to_owned());
         names.filter(|name| !name.is_empty()).collect()
     }
 
@@ -129,11 +131,15 @@ impl Settings {
     }
 
     pub(crate) fn action_timeout(&self) -> Duration {
-        millis(self.timeout_action, 5000)
+        deadline(self.timeout_action, 5000)
+    }
+
+    pub(crate) fn navigation_timeout(&self) -> Duration {
+        deadline(self.timeout_navigation, 60_000)
     }
 
     /// How long the tools that verify wait.
     pub(crate) fn expect_timeout(&self) -> Duration {
-        millis(self.file_only.expect.or(self.timeout_action), 5000)
+        deadline(self.file_only.expect.or(self.timeout_action), 5000)
     }
 }

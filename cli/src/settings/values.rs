@@ -21,7 +21,7 @@ pub(crate) enum Capability {
     Devtools,
     Config,
     /// The default tools, which are on in any case.
-    #[value(aliases = ["core-navigation", "core-tabs", "core-input", "core-install"])]
+    #[value(aliases = ["core-navigation", "core-tabs", "core-input", "core-install", "install", ""])]
     Core,
 }
 
@@ -64,6 +64,12 @@ pub(super) fn capability(text: &str) -> Result<Capability, String> {
 
 pub(crate) fn millis(given: Option<u32>, default: u32) -> Duration {
     Duration::from_millis(given.unwrap_or(default).into())
+}
+
+/// To Playwright 0 means none, but here every wait has one.
+pub(super) fn deadline(given: Option<u32>, default: u32) -> Duration {
+    const LONGEST: Duration = Duration::from_secs(600);
+    if given == Some(0) { LONGEST } else { millis(given, default) }
 }
 
 pub(crate) fn header(line: &str) -> Result<(&str, &str)> {

@@ -5,12 +5,24 @@ use serde_json::{Map, Value, json};
 
 use crate::{Error, Result};
 
-const OLDER_NAMES: [(&str, &str); 3] =
-    [("ref", "target"), ("startref", "startTarget"), ("endref", "endTarget")];
+/// Older names, and those that models use in a batch.
+const OTHER_NAMES: [(&str, &str); 6] = [
+    ("ref", "target"),
+    ("startref", "startTarget"),
+    ("endref", "endTarget"),
+    ("name", "tool"),
+    ("args", "arguments"),
+    ("params", "arguments"),
+];
 /// For these, an empty text is a value: an empty body, and an empty answer to a prompt.
 const MAY_BE_EMPTY: [&str; 2] = ["body", "promptText"];
 /// What other tools call a target.
 const LIKE_A_TARGET: [&str; 5] = ["selector", "locator", "uid", "xpath", "css"];
+/// The tools that close or delete much, or the current one, unless an argument says what.
+const SWEEPING: [&str; 5] =
+    ["cookie_clear", "localstorage_clear", "sessionstorage_clear", "unroute", "tabs"];
+const LIKE_A_FILTER: [&str; 8] =
+    ["domain", "name", "key", "url", "path", "id", "tabid", "tabindex"];
 const MAX_NAMED: usize = 10;
 const MAX_NAME_CHARS: usize = 60;
 
@@ -41,6 +53,20 @@ impl Fitted {
         match self.ignored.iter().find(|name| LIKE_A_TARGET.contains(&&*plain(name))) {
             Some(name) if lacks_one => Err(Error::invalid(format!(
                 "there is no argument {}; give it as target",
+                quote(name)
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Ignoring a filter would destroy more than was meant.
+    pub(super) fn refuse_a_lost_filter(&self, tool: &str) -> Result<()> {
+        let is_narrowed = ["index", "pattern"].iter().any(|name| !self.arguments[name].is_null());
+        let destroys =
+            SWEEPING.contains(&tool) && (tool != "tabs" || self.arguments["action"] == "close");
+        match self.ignored.iter().find(|name| LIKE_A_FILTER.contains(&&*plain(name))) {
+            Some(name) if destroys && !is_narrowed => Err(Error::invalid(format!(
+                "there is no argument {}, and without it more would go than you meant",
                 quote(name)
             ))),
             _ => Ok(()),
@@ -113,9 +139,9 @@ fn fit_members(
 
 fn known_name<'a>(given: &str, properties: &'a Value) -> Option<&'a str> {
     let given = plain(given);
-    let older = OLDER_NAMES.iter().find(|(older, _)| *older == given);
-    let wanted = older.map_or(given, |(_, name)| plain(name));
-    properties.as_object()?.keys().map(String::as_str).find(|name| plain(name) == wanted)
+    let meant = OTHER_NAMES.iter().find(|(other, _)| *other == given).map(|(_, name)| *name);
+    let mut names = properties.as_object()?.keys().map(String::as_str);
+    names.find(|name| plain(name) == given || Some(*name) == meant)
 }
 
 fn is_no_value(name: &str, value: &Value, schema: &Value) -> bool {
@@ -125,7 +151,7 @@ fn is_no_value(name: &str, value: &Value, schema: &Value) -> bool {
     match value {
         Value::Null => !null_resets,
         Value::String(text) if text.is_empty() => {
-            let is_a_target = OLDER_NAMES.iter().any(|(_, target)| *target == name);
+            let is_a_target = plain(name).ends_with("target");
             is_a_target || !(is_required || MAY_BE_EMPTY.contains(&name))
         }
         _ => false,

@@ -17,8 +17,7 @@ pub(super) struct Type {
     /// A ref such as e12, or a selector. Without it, the text goes in at the caret
     target: Option<String>,
     /// The element in words, for the user
-    #[serde(rename = "element")]
-    _element: Option<String>,
+    element: Option<String>,
     /// The text; a date is 2031-03-09 and a time 14:30
     text: String,
     /// Press Enter afterwards
@@ -33,6 +32,11 @@ impl Tool for Type {
     const INFO: Info = Info::new("type", "fill e3 'a@example.com' --submit", &["target", "text"]);
 
     async fn run(self, context: &mut Context) -> Result<Report> {
+        if self.target.is_none() && self.element.is_some() {
+            return Err(Error::invalid(
+                "give the element's ref as target; without both, the text goes in at the caret",
+            ));
+        }
         let page = context.page().await?;
         let text = context.secrets().reveal(&self.text);
         // Typing may change the field's name, as a floating label does, and so retire its ref.
@@ -99,7 +103,7 @@ impl Tool for InsertText {
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let Self { text, submit, slowly } = self;
-        Type { target: None, _element: None, text, submit, slowly }.run(context).await
+        Type { target: None, element: None, text, submit, slowly }.run(context).await
     }
 }
 

@@ -18,7 +18,8 @@ const MAX_INLINE_BODY_BYTES: usize = 100_000;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct ConsoleMessages {
     /// The least grave to include; info by default
-    level: Option<Level>,
+    #[serde(default)]
+    level: Level,
     /// Those of earlier pages too
     #[serde(default)]
     all: bool,
@@ -30,8 +31,7 @@ impl Tool for ConsoleMessages {
     const INFO: Info = Info::new("console_messages", "console --level error", &[]).read_only();
 
     async fn run(self, context: &mut Context) -> Result<Report> {
-        let least =
-            self.level.or(context.settings().replies.console_level).unwrap_or_default().into();
+        let least = self.level.into();
         let mut messages = context.page().await?.console();
         messages.retain(|message| message.level >= least && (self.all || message.is_current));
         Ok(Report::from(Answer::Console(messages)).save_if_named(self.filename))

@@ -255,6 +255,7 @@ impl Entry {
         let fitted = Fitted::new(arguments, &schema);
         if !self.info.read_only {
             fitted.refuse_a_lost_target(&schema)?;
+            fitted.refuse_a_lost_filter(self.info.name)?;
         }
         match (self.validate)(&fitted.arguments) {
             Ok(()) => Ok(fitted),

@@ -10,7 +10,6 @@ use super::{Capability, Entry, Info, Tool, ToolSpec, named, reporting};
 use crate::context::Context;
 use crate::render::answer::map_strings;
 use crate::report::{Answer, Note, Report};
-use crate::settings::millis;
 use crate::webmcp::{PREFIX, PageTool};
 use crate::{Error, ErrorKind, Result};
 
@@ -90,7 +89,7 @@ impl Tool for Call {
             || Error::new(ErrorKind::Target, format!("the page has no tool {}", quote(name)));
         let tool = tool.ok_or_else(missing)?;
         let page = context.page().await?;
-        let timeout = millis(context.settings().timeout_navigation, 60_000);
+        let timeout = context.settings().navigation_timeout();
         let Some(output) = tool.call(&page, self.input.into(), timeout).await? else {
             return Ok(Report::message(
                 "The tool is held up by a dialog, and its result will be lost",

@@ -76,6 +76,13 @@ pub(super) struct Wait {
     time: Option<f64>,
 }
 
+fn pattern(url: &str) -> String {
+    if url.contains('*') {
+        return url.to_owned();
+    }
+    format!("**{}**", url.replace('\\', r"\\").replace('{', r"\{").replace('}', r"\}"))
+}
+
 impl Wait {
     /// Each with what is said when it holds.
     fn conditions(&self) -> Result<Vec<(Condition, &'static str)>> {
@@ -87,8 +94,6 @@ impl Wait {
             }
             Some(target) => Some((Condition::Element(target), "The element is visible")),
         };
-        let pattern =
-            |url: &str| if url.contains('*') { url.to_owned() } else { format!("**{url}**") };
         let all = [
             element,
             self.url

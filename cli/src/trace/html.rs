@@ -74,12 +74,15 @@ fn section(trace: &Trace, index: usize, redactor: &Redactor) -> String {
     };
     let arguments = json_text(&for_log(&call.arguments, call.error.is_some(), redactor));
     let error = call.error.iter().map(|error| ("bad", redactor.prose(&error.to_string())));
+    let mut class = "";
     let tree_line = |line: &str| {
-        let class = match line.chars().next() {
-            Some('+') => "added",
-            Some('-') if step.tree.starts_with('#') => "removed",
-            _ => "",
-        };
+        if !line.starts_with(' ') {
+            let kind = line.strip_prefix("- ").and_then(|rest| rest.strip_suffix(':'));
+            class = ["added", "changed", "removed"]
+                .into_iter()
+                .find(|one| Some(*one) == kind)
+                .unwrap_or_default();
+        }
         (class, redactor.prose(line))
     };
     let message = |mut message: ConsoleMessage| {

@@ -25,6 +25,11 @@ async fn spare_and_empty_arguments_are_forgiven_unless_a_target_is_lost() {
     assert_has(client.ok("fill_form", json!({ "fields": [field] })).await, "\"label\"");
     let lost = client.call("type", json!({ "selector": "#a", "text": "stray" })).await;
     assert_has(lost.unwrap_err(), "give it as target");
+    let lost =
+        client.call("type", json!({ "element": "Field A", "target": "", "text": "stray" })).await;
+    assert_has(lost.unwrap_err(), "as target");
+    let lost = client.call("tabs", json!({ "action": "close", "tabIndex": 3 })).await;
+    assert_has(lost.unwrap_err(), "more would go");
     assert_eq!(client.evaluate("[a.value, b.value]").await, json!(["one", "new"]));
     let missing = client.call("navigate", json!({ "address": "a.test" })).await.unwrap_err();
     assert_has(missing, "missing field `url`. Ignored these arguments: \"address\"");

@@ -83,6 +83,7 @@ async fn the_shell_waits_for_each_kind_of_thing() {
         ("note.innerHTML = '<button>Pay</button>'", &["button \"Pay\""][..]),
         ("note.hidden = true", &["#note", "--gone"]),
         ("history.pushState(0, '', '/orders/7')", &["--url", "**/orders/*"]),
+        ("location.hash = 'x={1}'", &["--url", "x={1}"]),
         ("window.ready = 1", &["--function", "window.ready"]),
         ("location = '/file'", &["--download"]),
     ] {

@@ -13,9 +13,13 @@ async fn a_trace_shows_each_step_with_secrets_masked_and_page_text_as_text() {
     let page = "<title>&lt;/title>&lt;h1>Forged</title><input id=word type=password><input id=card><p id=out></p>
         <button onclick='console.log(`<img src=x onerror=alert(1)>`, word.value); out.innerText = `<b>Hello</b>`;
         fetch(`/api?token=t0ps3cret`, { method: `POST`, body: word.value, headers: { Authorization: `Bearer t0ps3cret` } }).then((r) => r.text())'>Go</button>";
+    home.write("c.ini", "browser.contextOptions.extraHTTPHeaders.X-Bypass = header-otter");
     home.write("s.env", "CARD=4111222233334444");
-    let mut client =
-        Client::start(&home, &["--isolated", "--caps=devtools", "--secrets=s.env"]).await;
+    let mut client = Client::start(
+        &home,
+        &["--isolated", "--caps=devtools,storage", "--secrets=s.env", "--config=c.ini"],
+    )
+    .await;
     assert_has(client.call("stop_tracing", json!({})).await.unwrap_err(), "start one first");
     client.ok("start_tracing", json!({})).await;
     client.open(&site.page("/", page)).await;
@@ -23,11 +27,16 @@ async fn a_trace_shows_each_step_with_secrets_masked_and_page_text_as_text() {
     client.ok("type", json!({ "target": "#word", "text": "plum-otter" })).await;
     client.ok("click", json!({ "target": "button" })).await;
     client.ok("type", json!({ "target": "#card", "text": "CARD" })).await;
+    client.ok("type", json!({ "target": "#word", "text": 91827364 })).await;
+    let fields =
+        json!([{ "target": "e999", "type": "textbox", "value": "nested-otter" }]).to_string();
+    client.call("fill_form", json!({ "fields": fields })).await.unwrap_err();
+    client.ok("cookie_set", json!({ "name": "sessionid", "value": "cookie-otter" })).await;
     client.call("stop_tracing", json!({ "filename": "chess.html" })).await.unwrap_err();
     let reply = client.ok("stop_tracing", json!({})).await;
     let path = saved_path(&reply);
     let (html, har) = (home.read(path), home.read(&path.replace(".html", ".har")));
-    for secret in ["otter", "t0ps3cret", "41112222"] {
+    for secret in ["otter", "t0ps3cret", "41112222", "91827364"] {
         assert_lacks(&har, secret);
         assert_lacks(&html, secret);
     }

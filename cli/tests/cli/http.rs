@@ -126,7 +126,8 @@ async fn twenty_clients_see_nothing_of_each_other_and_leave_nothing_behind() {
     clients[0].call("click", json!({ "target": "a" })).await.unwrap();
     assert_has(clients[0].call("downloads", json!({})).await.unwrap(), "a.csv");
     assert_lacks(clients[1].call("downloads", json!({})).await.unwrap(), "a.csv");
-    let picture = clients[0].call("take_screenshot", json!({})).await.unwrap();
+    let picture =
+        clients[0].call("take_screenshot", json!({ "filename": "own.png" })).await.unwrap();
     let peek = clients[1].call("navigate", json!({ "url": saved_path(&picture) })).await;
     assert_has(peek.unwrap_err(), "belongs to another client");
     clients[0].call("close", json!({})).await.unwrap();
@@ -166,6 +167,11 @@ async fn clients_can_share_one_context() {
     first.call("navigate", json!({ "url": url })).await.unwrap();
     let cookies = json!({ "function": "document.cookie" });
     assert_has(second.call("evaluate", cookies.clone()).await.unwrap(), "theme=dark");
+    let form =
+        site.page("/form", "<input type=password oninput='out.innerText = value'><p id=out>");
+    first.call("navigate", json!({ "url": form })).await.unwrap();
+    first.call("type", json!({ "target": "input", "text": "plum-otter" })).await.unwrap();
+    assert_has(second.call("snapshot", json!({})).await.unwrap(), "[redacted]");
     first.leave().await;
     assert_has(server.call("evaluate", cookies).await.unwrap(), "theme=dark");
 }

@@ -111,6 +111,7 @@ async fn a_cut_or_refused_reply_is_a_failure_in_the_providers_words() {
     let refusal = json!({ "message": { "content": null, "refusal": "I cannot help" } });
     for (status, body, words) in [
         (200, cut("content_filter"), "content_filter"),
+        (200, cut("RECITATION"), "RECITATION"),
         (200, cut("insufficient_system_resource"), "insufficient_system_resource"),
         (200, json!({ "choices": [broken] }), "Upstream hung up"),
         (200, json!({ "choices": [refusal] }), "refused: \"I cannot help\""),

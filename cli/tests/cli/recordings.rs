@@ -77,7 +77,7 @@ async fn a_replay_finds_its_elements_anew_and_fails_where_the_page_differs() {
 
     for (page, step, difference) in [
         (shop(["Tea", "Rice"], 3, "Sold out"), "step 4 of 5", "\"In the basket\" had not appeared"),
-        (shop(["Tea", "Beans"], 3, "In the basket"), "step 4 of 5", "Rice"),
+        (shop(["Tea", "Rice cakes"], 3, "In the basket"), "step 4 of 5", "Rice"),
         (
             shop(["Tea", "Rice"], 4, "In the basket"),
             "step 5 of 5",

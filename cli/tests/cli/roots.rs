@@ -89,5 +89,10 @@ async fn each_project_has_its_own_logins_and_starts_with_the_older_ones() {
     let mut client = start_in(&home, first.path(), &[]).await;
     assert_lacks(client.open(&url).await, "began as a copy");
     assert_eq!(client.evaluate(logins).await, json!(["first=1,old=1", true]));
+    client.roots = vec![format!("file://{}", second.path().display())];
+    client.send(json!({ "method": "notifications/roots/list_changed" })).await;
+    client.request("ping", json!({})).await;
+    assert_has(client.open(&url).await, "The working folder has changed");
+    assert_eq!(client.evaluate(logins).await, json!(["old=1", true]));
     client.finish().await;
 }

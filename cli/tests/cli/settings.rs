@@ -176,6 +176,11 @@ async fn a_proxy_gets_its_password() {
     let mut client = Client::start(&home, &["--isolated", "--caps=config", &flag]).await;
     assert_has(client.open("http://shop.test/").await, "Inside");
     assert_lacks(client.ok("get_config", json!({})).await, "ann");
+    let site = Site::start().await;
+    let local = site.page("/", "<p>Direct");
+    proxy.page(&local, "<p>Through the proxy");
+    assert_has(client.open(&local).await, "Through the proxy");
+    assert_has(home.ok(&["snapshot", &local, &flag, "--proxy-bypass=127.0.0.1"]).await, "Direct");
     assert_has(home.ok(&["snapshot", "http://shop.test/", &flag]).await, "Inside");
 }
 
@@ -198,7 +203,6 @@ async fn replies_take_the_shape_that_is_asked_for() {
     assert_has(&clicked, "Console: [WARNING] Low");
     assert_lacks(&clicked, "Fine");
     assert_lacks(&clicked, "### Snapshot");
-    assert_lacks(client.ok("console_messages", json!({})).await, "Fine");
     assert_has(client.ok("snapshot", json!({})).await, "button \"1\"");
     let content = client.request("tools/call", picture.clone()).await["content"].take();
     assert_eq!(content.as_array().unwrap().len(), 1);
@@ -231,10 +235,22 @@ async fn only_our_own_oldest_files_make_room() {
 #[tokio::test]
 async fn an_idle_browser_closes_and_the_next_call_says_so() {
     let home = Home::new();
-    let mut client = Client::start(&home, &["--isolated", "--idle-timeout=300"]).await;
+    let mut client = Client::start(
+        &home,
+        &[
+            "--isolated",
+            "--idle-timeout=300",
+            "--caps=network,",
+            "--timeout-navigation=0",
+            "--isolated",
+        ],
+    )
+    .await;
+    client.ok("route", json!({ "pattern": "**/pay", "block": true })).await;
     assert_lacks(client.ok("wait_for", json!({ "time": 1 })).await, "without a call");
     eventually("the browser close", async || (!home.has_temporary_profile()).then_some(())).await;
     let reply = client.open("chess.html").await;
     assert_has(&reply, "after 300ms without a call");
     assert_has(&reply, "New game");
+    assert_has(client.ok("route_list", json!({})).await, "**/pay");
 }

@@ -6,6 +6,8 @@ use crate::snapshot::quote;
 use crate::{Error, Result};
 
 const ANY_FOLDERS: &str = "(?:.*/)?";
+/// A backslash makes these plain.
+const SPECIAL: &str = r"\*{},?";
 
 /// [`Route`](crate::Route) describes the syntax.
 pub(crate) struct Glob(Regex);
@@ -18,6 +20,9 @@ impl Glob {
         while let Some(character) = characters.next() {
             open_braces += i32::from(character == '{') - i32::from(character == '}');
             match character {
+                '\\' if characters.peek().is_some_and(|next| SPECIAL.contains(*next)) => {
+                    regex.push_str(&regex_lite::escape(&String::from_iter(characters.next())));
+                }
                 '*' if characters.next_if_eq(&'*').is_some() => {
                     let follows_slash = regex.ends_with('/') || regex.ends_with(ANY_FOLDERS);
                     let is_folders = follows_slash && characters.next_if_eq(&'/').is_some();
@@ -57,6 +62,9 @@ mod tests {
             ("https://a.test/**/user", "https://a.test/superuser", false),
             ("**/api/**/**/*.json", "https://a.test/api/a.json", true),
             ("**", "https://a.test/", true),
+            (r"**?x=\{1\}", "https://a.test/?x={1}", true),
+            (r"**/a\*", "https://a.test/ab", false),
+            (r"**\?q=a\b", r"https://a.test/?q=a\b", true),
         ] {
             assert_eq!(
                 super::Glob::new(pattern).unwrap().matches(url),

@@ -8,6 +8,7 @@ use crate::snapshot::quote;
 
 /// What to do with the requests whose address matches a pattern. In a pattern, `*` stands for
 /// anything but a slash, `**` for anything, `/**/` also for one slash, and `{a,b}` for either.
+/// A backslash makes a star, a brace or a comma plain.
 ///
 /// A response that a route makes up may be read from any origin, unless it has an
 /// `Access-Control-Allow-Origin` header of its own. While there are routes, the cache is off.

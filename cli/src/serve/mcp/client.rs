@@ -45,8 +45,7 @@ impl Client {
         let mut toolbox = self.toolbox.lock().await;
         let _ending = CallEnd(&self.calls);
         if !self.knows_roots.load(Ordering::Relaxed) {
-            let roots = roots.await;
-            toolbox.context().policy().change_files(|files| files.set_roots(roots));
+            take_roots(&mut toolbox, roots.await).await;
             self.knows_roots.store(true, Ordering::Relaxed);
         }
         let reply = toolbox.call(name, arguments).await;
@@ -61,6 +60,17 @@ impl Client {
         if let Ok(mut toolbox) = timeout(Duration::from_secs(1), self.toolbox.lock()).await {
             toolbox.close().await;
         }
+    }
+}
+
+async fn take_roots(toolbox: &mut Toolbox, roots: Vec<PathBuf>) {
+    let context = toolbox.context();
+    let before = context.files().working;
+    context.policy().change_files(|files| files.set_roots(roots));
+    if context.files().working != before && context.uses_kept_profile() {
+        toolbox.close().await;
+        let note = "The working folder has changed, so the browser was closed; this one has its own logins";
+        toolbox.context_mut().notes.push(Note::Text(note.to_owned()));
     }
 }
 
@@ -94,6 +104,7 @@ async fn close_when_idle(
         if let Ok(mut toolbox) = toolbox.try_lock()
             && toolbox.context().is_running()
         {
+            toolbox.context_mut().keep_overrides();
             toolbox.close().await;
             let context = toolbox.context_mut();
             let fate = if context.is_attached() { "let go of" } else { "closed, with its pages," };

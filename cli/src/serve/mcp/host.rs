@@ -8,7 +8,7 @@ use tokio::sync::Semaphore;
 use uuid::Uuid;
 
 use super::client::Client;
-use crate::context::{Hosting, Pool};
+use crate::context::{Hosting, Pool, Secrets};
 use crate::settings::Settings;
 use crate::{Error, ErrorKind, Result, ToolSpec, Toolbox};
 
@@ -20,6 +20,7 @@ pub(super) struct Host {
     pub(super) settings: Settings,
     pub(super) tools: Vec<ToolSpec>,
     pool: Pool,
+    secrets: Secrets,
     seats: Arc<Semaphore>,
     /// The clients of a protocol version without sessions, by the handle that each was given.
     by_handle: Mutex<HashMap<String, Arc<Client>>>,
@@ -28,8 +29,10 @@ pub(super) struct Host {
 impl Host {
     /// A mistake in the settings is reported here, before any client comes.
     pub(super) fn new(settings: Settings) -> Result<Arc<Self>> {
+        let toolbox = Toolbox::with_settings(settings.clone())?;
         Ok(Arc::new(Self {
-            tools: Toolbox::with_settings(settings.clone())?.tools(),
+            tools: toolbox.tools(),
+            secrets: toolbox.context().secrets().clone(),
             settings,
             pool: Pool::default(),
             seats: Arc::new(Semaphore::new(MAX_CLIENTS)),
@@ -52,6 +55,7 @@ impl Host {
         let hosting = Hosting {
             pool: self.pool.clone(),
             keeps_profile: !is_private && !pages.isolated && startup.user_data_dir.is_none(),
+            secrets: self.settings.server.shared_browser_context.then(|| self.secrets.clone()),
             private_as: is_private.then(|| Uuid::new_v4().simple().to_string()),
         };
         Ok(Client::new(Toolbox::hosted(self.settings.clone(), hosting)?, seat))

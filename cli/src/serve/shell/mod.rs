@@ -94,7 +94,7 @@ fn command() -> clap::Command {
     let mut line = Own::augment_subcommands(Line::command())
         .subcommands(tools::ALL.iter().map(tool_commands::of))
         .mut_subcommand("snapshot", snapshot)
-        .mut_subcommand("mcp", Settings::take_lists_of_words);
+        .mut_subcommand("mcp", Settings::parse_as_playwright_does);
     for name in ["open", "agent", "run"] {
         line = line.mut_subcommand(name, Settings::hide_server_flags);
     }
