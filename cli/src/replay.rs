@@ -123,11 +123,13 @@ fn differs(how: impl std::fmt::Display) -> Error {
 /// Waits until `look` finds no difference.
 async fn until(patience: Duration, look: impl AsyncFn() -> Result<Option<String>>) -> Result<()> {
     let start = Instant::now();
-    while let Some(difference) = look().await? {
+    loop {
+        let look_began = Instant::now();
+        let Some(difference) = look().await? else { return Ok(()) };
         if start.elapsed() > patience {
             return Err(differs(difference));
         }
-        tokio::time::sleep(POLL_INTERVAL).await;
+        // An app that draws in its idle moments would have none if we looked without a break.
+        tokio::time::sleep(POLL_INTERVAL.max(look_began.elapsed())).await;
     }
-    Ok(())
 }
