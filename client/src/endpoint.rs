@@ -150,6 +150,34 @@ mod tests {
     }
 
     #[test]
+    fn fuzz_endpoints() {
+        let samples = [
+            "9222",
+            "[::1]:80/JSON/version",
+            "https://user:sesame@pool.test/eu/json/list?token=sesame#top",
+            "WSS://pool.test:1/devtools/page/AB?next=http://x",
+        ];
+        axref_fuzz::text(&samples, |typed| {
+            let parsed = Endpoint::parse(typed);
+            let padded = Endpoint::parse(&format!(" {typed}\r\n"));
+            assert_eq!(padded.as_ref().ok(), parsed.as_ref().ok());
+            match &parsed {
+                Ok(endpoint) => {
+                    assert!(["http", "https"].contains(&endpoint.url.scheme()));
+                    assert!(!endpoint.label().contains(['@', '/', '?']));
+                    let advertised = "ws://elsewhere:1/devtools/browser/1".parse().unwrap();
+                    assert_eq!(endpoint.socket_from(&advertised).origin(), endpoint.url.origin());
+                }
+                Err(error) if error.kind() == ErrorKind::InvalidInput => {
+                    assert!(!error.to_string().contains("sesame"));
+                }
+                Err(error) => assert!(error.to_string().contains("DevToolsActivePort")),
+            }
+            parsed.is_ok()
+        });
+    }
+
+    #[test]
     fn the_callers_host_prefix_and_query_outrank_the_advertised_ones() {
         let endpoint = Endpoint::parse("https://pool.test/eu?t=A").unwrap();
         let advertised = "ws://127.0.0.1:9222/devtools/browser/1?t=B&s=C".parse().unwrap();

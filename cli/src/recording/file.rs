@@ -64,3 +64,23 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Step>, String> {
     };
     (1_usize..).zip(file.steps).map(read).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SAMPLE: &str = r#"{"format": "axref-recording", "version": 1, "steps": [
+        {"tool": "navigate", "arguments": {"url": "a.html"}, "expect": {"path": "/a", "texts": ["Hi"]}},
+        {"tool": "type", "arguments": {"target": "input", "text": "<secret>A</secret>", "slowly": true}},
+        {"tool": "resize", "arguments": {"width": 1.5e2, "height": 9}, "counts": {"li": 2}}
+    ]}"#;
+
+    #[test]
+    fn fuzz_recordings() {
+        axref_fuzz::text(&[SAMPLE], |text| {
+            let Ok(steps) = parse(text) else { return false };
+            assert_eq!(parse(&to_text(&steps)).unwrap(), steps);
+            true
+        });
+    }
+}

@@ -3,6 +3,8 @@
 mod cbor_read;
 mod cbor_write;
 mod envelope;
+#[cfg(test)]
+mod fuzz;
 mod json;
 mod payload;
 

@@ -118,7 +118,7 @@ pub(super) mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::wire::{Envelope, cbor_write};
+    use crate::wire::cbor_write;
 
     pub(crate) fn seeded() -> ProptestConfig {
         let rng_seed = RngSeed::Fixed(1);
@@ -157,22 +157,14 @@ pub(super) mod tests {
         }
 
         #[test]
-        fn damaged_messages_decode_or_fail_cleanly(
+        fn a_message_that_is_cut_short_is_an_error(
             value in any_json(),
-            damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
             cut in any::<prop::sample::Index>(),
         ) {
             let json = json!({ "id": 1, "result": value }).to_string().into_bytes();
-            for (format, mut bytes) in [(Format::Cbor, cbor(&value)), (Format::Json, json)] {
+            for (format, bytes) in [(Format::Cbor, cbor(&value)), (Format::Json, json)] {
                 let truncated = Payload::new(bytes[..cut.index(bytes.len())].to_vec().into(), format);
                 prop_assert!(truncated.decode::<Value>().is_err());
-                for (at, byte) in &damage {
-                    *at.get_mut(&mut bytes) = *byte;
-                }
-                Envelope::parse(&bytes, format);
-                if let Err(error) = Payload::new(bytes.into(), format).decode::<Value>() {
-                    prop_assert!(!error.to_string().contains("could not run"), "the decoder panicked");
-                }
             }
         }
     }

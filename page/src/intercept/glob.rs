@@ -47,6 +47,24 @@ impl Glob {
 
 #[cfg(test)]
 mod tests {
+    use super::{Glob, SPECIAL};
+
+    #[test]
+    fn fuzz_globs() {
+        let samples = ["**/api/**/*.{png,jp{e,}g}", r"https://a.test/find?q=\{1\}*", "(a|b)+[c]$"];
+        axref_fuzz::text(&samples, |pattern| {
+            let text = pattern.trim();
+            let escape = |c| SPECIAL.contains(c).then_some('\\').into_iter().chain([c]);
+            let literal = Glob::new(&String::from_iter(text.chars().flat_map(escape))).unwrap();
+            assert!(literal.matches(text));
+            assert!(!literal.matches(&format!("{text}x")));
+            if !text.contains(['{', '}', '\\']) {
+                assert!(Glob::new(text).unwrap().matches(&text.replace('*', "")));
+            }
+            Glob::new(pattern).is_ok()
+        });
+    }
+
     #[test]
     fn patterns_match_addresses() {
         for (pattern, url, expected) in [
@@ -66,11 +84,7 @@ mod tests {
             (r"**/a\*", "https://a.test/ab", false),
             (r"**\?q=a\b", r"https://a.test/?q=a\b", true),
         ] {
-            assert_eq!(
-                super::Glob::new(pattern).unwrap().matches(url),
-                expected,
-                "{pattern} on {url}"
-            );
+            assert_eq!(Glob::new(pattern).unwrap().matches(url), expected, "{pattern} on {url}");
         }
     }
 }

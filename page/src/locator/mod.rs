@@ -29,7 +29,7 @@ use crate::{Element, Ref, Role};
 /// A string is a ref (`e12`), a role with its exact name (`button "Pay"`), `role=button[name="pay"]`,
 /// `text=`, `label=`, `placeholder=`, `data-testid=`, `id=`, `nth=`, an XPath, one of Playwright's
 /// calls (`getByRole('button', { name: 'Pay' })`), or else a CSS selector. A text in quotes is
-/// exact, one in slashes is a regular expression, and ` >> ` chains steps.
+/// exact unless an `i` follows, one in slashes is a regular expression, and ` >> ` chains steps.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Locator(Vec<Step>);
 
@@ -209,12 +209,42 @@ mod tests {
             ("role=button[name='Pay']", button.clone().name("Pay")),
             ("role=button >> nth=1", button.nth(1)),
             ("Text=Don't go", Locator::text("Don't go")),
+            (r#"text="5\" >> 4"i"#, Locator::text(r#"5" >> 4"#)),
+            (r#"css="id=a""#, Locator::css("id=a")),
             (r#"label="Email""#, Locator::label("Email").exact()),
             (r#"a[href="x"] > b"#, Locator::css(r#"a[href="x"] > b"#)),
         ] {
             assert_eq!(Locator::from(text), expected);
             assert_eq!(Locator::from(&expected.to_string()), expected);
         }
+    }
+
+    /// A recording stores a locator as its text, so that must mean the same element again.
+    #[test]
+    fn fuzz_selectors() {
+        let samples = [
+            r#"#till >> Button "Pay \"now\"" >> nth=-1"#,
+            r#"role=tab[name='a' s][level=2][selected] >> has="td >> text=\"x\"""#,
+            r#"css=a[href="x"] > b >> xpath=(//a)[2] >> @f1e2"#,
+            r"text=/^a\/[b/]$/i >> label=Don't >> data-testid=x >> role=row[name=/a/]",
+            "page.getByRole('row', { name: `Ann` }).filter({ hasText: 'x' }).locator('a').nth(1);",
+        ];
+        axref_fuzz::text(&samples, |text| {
+            let locator = Locator::from(text);
+            let shown = locator.to_string();
+            assert!(!shown.contains(char::is_control), "{shown:?}");
+            let described = format!("{locator:?}");
+            if described.contains("Invalid(") {
+                return false;
+            }
+            let again = Locator::from(&shown);
+            assert_eq!((again.to_string(), again.0.len()), (shown, locator.0.len()));
+            // A regular expression may come back with other escapes for the same characters.
+            if !described.contains("matching: Regex") {
+                assert_eq!(again, locator);
+            }
+            true
+        });
     }
 
     #[test]

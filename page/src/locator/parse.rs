@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::literal::{self, REGEX, STRING, pattern};
-use super::step::{By, Filter, Matching, PREFIXES, Step, Text};
+use super::step::{By, Filter, PREFIXES, Step, Text};
 use crate::client::serde_json;
 
 const ROLE_FORM: &str =
@@ -52,10 +52,13 @@ fn prefixed(text: &str) -> Option<Step> {
         );
     }
     let (_, by) = PREFIXES.into_iter().find(|(name, _)| *name == prefix)?;
-    let is_selector = matches!(by, By::Css | By::Xpath);
-    let given =
-        literal::parse(value).filter(|text| !is_selector || text.matching != Matching::Regex);
-    Some(Step::Query(by, given.map_or(Text::part(value), |text| text.exact_if(true))))
+    let text = if by.is_selector() {
+        literal::unquote(value).map(Text::part)
+    } else {
+        let quoted_part = value.strip_suffix('i').and_then(literal::unquote).map(Text::part);
+        quoted_part.or_else(|| Some(literal::parse(value)?.exact_if(true)))
+    };
+    Some(Step::Query(by, text.unwrap_or(Text::part(value))))
 }
 
 pub(super) fn nth(index: &str) -> Option<Step> {

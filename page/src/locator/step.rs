@@ -84,6 +84,13 @@ const STATES: [(&str, State); 5] = [
     ("selected", State::Selected),
 ];
 
+impl By {
+    /// Whether it takes code, and not a text to look for.
+    pub(super) fn is_selector(self) -> bool {
+        matches!(self, Self::Css | Self::Xpath)
+    }
+}
+
 impl Step {
     pub(super) fn role(role: Role) -> Self {
         Self::Role { role, name: Text::part(""), is_named: false, filters: Vec::new() }
