@@ -21,7 +21,7 @@ pub enum Modifier {
 }
 
 const SHIFT: u8 = 8;
-const META: u8 = 4;
+const MAC_COMMANDS: &str = include_str!("mac_commands.txt");
 
 /// The name, the code where it differs, the key code, and other names that people use.
 const NAMED: [(&str, &str, u8, &[&str]); 37] = [
@@ -188,6 +188,14 @@ impl Key {
         if self.bit() == 0 { 0 } else { 1 + u8::from(self.code.ends_with("Right")) }
     }
 
+    /// The editing command that macOS would attach to this key.
+    fn mac_command(&self, held: u8) -> Option<&'static str> {
+        let modifiers = NAMED[..4].iter().map(Self::named).filter(|key| key.bit() & held != 0);
+        let chord = String::from_iter(modifiers.map(|key| key.name + "+")) + &self.code;
+        let mut lines = MAC_COMMANDS.lines().filter_map(|line| line.split_once(' '));
+        lines.find(|(listed, _)| *listed == chord).map(|(_, command)| command)
+    }
+
     pub(crate) fn event(&self, down: bool, held: u8) -> DispatchKeyEvent {
         let shifted = self.with_shift.map(String::from);
         // A capital typed by itself needs Shift, while `Control+A` means the key, as on its cap.
@@ -203,21 +211,8 @@ impl Key {
             one if one.chars().count() == 1 => one,
             _ => "",
         };
-        // On macOS the menu bar, not the page, turns these chords into edits.
-        let edits = [
-            ("a", "selectAll"),
-            ("c", "copy"),
-            ("v", "paste"),
-            ("x", "cut"),
-            ("z", "undo"),
-            ("Z", "redo"),
-        ];
-        let is_shortcut = cfg!(target_os = "macos") && down && held & !SHIFT == META;
-        let commands: Vec<_> = edits
-            .iter()
-            .filter(|(key, _)| is_shortcut && *key == name)
-            .map(|(_, edit)| (*edit).to_owned())
-            .collect();
+        let is_on_mac = cfg!(target_os = "macos");
+        let command = (is_on_mac && down).then(|| self.mac_command(held)).flatten();
         let kind = match (down, text) {
             (false, _) => DispatchKeyEventType::KeyUp,
             (true, "") => DispatchKeyEventType::RawKeyDown,
@@ -232,7 +227,7 @@ impl Key {
             .unmodified_text(text)
             .location(self.side())
             .is_keypad(self.code.starts_with("Numpad"))
-            .commands(commands)
+            .commands(Vec::from_iter(command.map(str::to_owned)))
     }
 }
 
@@ -257,6 +252,22 @@ pub(crate) fn parse_chord(chord: &str) -> Result<Vec<Key>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn mac_command(chord: &str) -> Option<&'static str> {
+        let keys = parse_chord(chord).unwrap();
+        keys.last().unwrap().mac_command(keys.iter().map(Key::bit).sum())
+    }
+
+    #[test]
+    fn each_mac_chord_gives_its_command() {
+        for line in MAC_COMMANDS.lines().filter(|line| !line.starts_with('#')) {
+            let (chord, command) = line.split_once(' ').unwrap();
+            assert_eq!(mac_command(chord), Some(command));
+        }
+        assert_eq!(mac_command("shift+cmd+z"), Some("redo"));
+        assert_eq!(mac_command("option+left"), Some("moveWordLeft"));
+        assert_eq!(mac_command("a"), None);
+    }
 
     #[test]
     fn chords_read_as_people_write_them() {

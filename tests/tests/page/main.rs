@@ -11,6 +11,7 @@ mod forms;
 mod interference;
 mod lifecycle;
 mod locators;
+mod mac_commands;
 mod outcomes;
 mod pointer;
 mod reach;
