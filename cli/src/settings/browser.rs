@@ -11,6 +11,10 @@ use super::channel::Channel;
 use super::values::{deadline, header};
 use crate::{Error, Result};
 
+const USUAL_PORT: &str = "9222";
+/// Takes the place of the usual port. It makes no command attach that would otherwise launch.
+const ENDPOINT_VARIABLE: &str = "AXREF_ENDPOINT";
+
 #[derive(Clone, Default, PartialEq, Args, Serialize, Deserialize)]
 #[command(next_help_heading = "Attaching to a running browser")]
 #[serde(default)]
@@ -66,7 +70,7 @@ pub(crate) struct Startup {
 }
 
 impl Attachment {
-    /// Attaches to the endpoint, or to port 9222.
+    /// Attaches to the endpoint, or else to the default one.
     pub(crate) async fn connect(&self) -> Result<axref_page::Browser> {
         let waiting = || {
             eprintln!("axref: waiting for you to choose Allow at Chrome's remote debugging prompt")
@@ -83,7 +87,14 @@ impl Attachment {
                 std::fs::read(path).map_err(|error| Error::of_file("read", path, error))?,
             );
         }
-        Ok(options.connect(self.cdp_endpoint.as_deref().unwrap_or("9222")).await?)
+        Ok(options
+            .connect(self.endpoint(&std::env::var(ENDPOINT_VARIABLE).unwrap_or_default()))
+            .await?)
+    }
+
+    fn endpoint<'a>(&'a self, variable: &'a str) -> &'a str {
+        let default = if variable.trim().is_empty() { USUAL_PORT } else { variable };
+        self.cdp_endpoint.as_deref().unwrap_or(default)
     }
 }
 
@@ -134,5 +145,18 @@ impl Startup {
         let rules: Vec<String> =
             loopback.into_iter().chain(hosts.map(str::trim).map(rule)).collect();
         (!rules.is_empty()).then(|| rules.join(";"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Attachment;
+
+    #[test]
+    fn the_flag_outranks_the_variable_and_that_the_usual_port() {
+        let flagged = Attachment { cdp_endpoint: Some("1".into()), ..Attachment::default() };
+        assert_eq!(flagged.endpoint("2"), "1");
+        assert_eq!(Attachment::default().endpoint("2"), "2");
+        assert_eq!(Attachment::default().endpoint(" "), "9222");
     }
 }

@@ -46,9 +46,10 @@ async fn a_one_shot_snapshot_prints_only_the_tree_and_leaves_nothing() {
 }
 
 #[tokio::test]
-async fn without_arguments_it_reads_the_current_tab_on_port_9222() {
-    // The launch fails if the port is taken, so this never reaches anyone else's browser.
-    let browser = Chrome::options().port(9222).launch().await.expect("this test needs port 9222");
+async fn without_arguments_it_reads_the_current_tab_at_the_default_endpoint() {
+    let home = Home::new();
+    let options = Chrome::options().user_data_dir(home.default_profile()).port(0);
+    let browser = options.launch().await.unwrap();
     for title in ["Inbox", "Invoice"] {
         let tab = browser.new_tab().await.unwrap();
         evaluate(
@@ -61,15 +62,16 @@ async fn without_arguments_it_reads_the_current_tab_on_port_9222() {
         })
         .await;
     }
-    let home = Home::new();
     assert_has(home.ok(&["snapshot"]).await, "Invoice");
     for choice in ["1", " INBOX "] {
         assert_has(home.ok(&["snapshot", "--tab", choice]).await, "Inbox");
     }
     assert_has(home.run(&["snapshot", "--tab", "in"]).await.stderr, "several tabs match");
-    assert_has(home.ok(&["snapshot", "chess.html", "--cdp", "9222"]).await, "New game");
+    let endpoint = browser.endpoint().unwrap();
+    assert_has(home.ok(&["snapshot", "chess.html", "--cdp", &endpoint]).await, "New game");
     assert_eq!(browser.tabs().await.unwrap().len(), 3);
     assert_has(home.ok(&["doctor"]).await, "ok attach");
+    browser.close().await;
 }
 
 #[tokio::test]
@@ -116,6 +118,17 @@ async fn a_session_keeps_refs_dialogs_and_its_own_page() {
     home.ok(&["close", "--session", "other"]).await;
     assert!(!home.has_temporary_profile());
     assert_eq!(home.run(&["tabs"]).await.code, 3);
+}
+
+#[tokio::test]
+async fn a_session_runs_with_less_stack_than_windows_gives_a_main_thread() {
+    let home = Home::new();
+    let browser = Chrome::start().await;
+    let script =
+        r#"ulimit -s 256 && "$0" open chess.html --cdp "$1" && "$0" click e2 && "$0" close"#;
+    let words = ["-c", script, env!("CARGO_BIN_EXE_axref"), &browser.endpoint()];
+    let ran = crate::finish(home.program("sh", &words)).await;
+    assert_eq!(ran.code, 0, "{ran:?}");
 }
 
 #[tokio::test]

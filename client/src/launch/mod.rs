@@ -188,6 +188,8 @@ impl LaunchOptions {
         // Chrome refuses to run as root with its sandbox on.
         #[cfg(unix)]
         defaults.extend(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        // From an elevated shell it would start itself anew without the rights, and we would lose it.
+        defaults.extend(cfg!(windows).then_some("--do-not-de-elevate"));
         defaults.retain(|flag| !self.dropped.contains(&flag_name(flag)));
 
         let mut flags: Vec<OsString> = defaults.into_iter().map(OsString::from).collect();

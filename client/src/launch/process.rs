@@ -115,6 +115,9 @@ impl Process {
 
     #[cfg(not(unix))]
     fn stop(&mut self) {
+        if self.temporary_profile.is_none() {
+            self.await_exit();
+        }
         let _ = self.child.kill();
     }
 }

@@ -1,13 +1,14 @@
 //! The command line: its own commands, and one for each tool.
 
 mod agent;
-#[cfg_attr(not(unix), path = "daemon_unsupported.rs")]
 mod daemon;
 mod doctor;
 mod help;
 mod once;
 mod output;
 mod raw;
+#[cfg(test)]
+mod reference;
 mod run;
 mod tool_commands;
 
@@ -21,6 +22,9 @@ use self::output::Output;
 use super::mcp;
 use crate::settings::{self, Settings};
 use crate::{Error, ErrorKind, Result, tools};
+
+/// What Linux gives a main thread. Windows gives an eighth of it, which a session all but fills.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Reads web pages as trees of roles, names and refs, and acts on them.
 #[derive(Parser)]
@@ -109,6 +113,14 @@ fn warned((settings, warnings): (Settings, Vec<String>)) -> Settings {
 
 /// Runs the `axref` command.
 pub fn run_command_line() -> ExitCode {
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(parse_and_run);
+    match thread.map(std::thread::JoinHandle::join) {
+        Ok(ran) => ran.unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => Output::failure(&Error::failed(error), false).print(),
+    }
+}
+
+fn parse_and_run() -> ExitCode {
     let words = || std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let matches = match command().try_get_matches() {
         Ok(matches) => matches,

@@ -24,7 +24,7 @@ type Test<'a> = &'a dyn Fn(usize, &Target) -> bool;
 #[derive(Args)]
 #[command(about = "Read a page as a tree of roles, names and refs", long_about = None)]
 pub(super) struct Flags {
-    /// An address or file to read in a browser of its own. Without it: the open session's page, or else the current tab of the Chrome on port 9222
+    /// An address or file to read in a browser of its own. Without it: the open session's page, or else the current tab of the Chrome on port 9222, or at $AXREF_ENDPOINT
     #[arg(value_name = "URL_OR_FILE", conflicts_with = "tab")]
     page: Option<String>,
     /// Which tab of a running browser: its index from 0, or part of its title or address

@@ -16,7 +16,7 @@ const SHORTHANDS: [(&str, Option<char>, &[&str]); 4] = [
 ];
 
 /// The example's first word is the command, and the tool's own name works too.
-fn name_of(tool: &Entry) -> &'static str {
+pub(super) fn name_of(tool: &Entry) -> &'static str {
     tool.info.example.split(' ').next().unwrap_or_default()
 }
 

@@ -1,26 +1,25 @@
-//! A background process that holds a browser between commands, behind a socket of this user's.
+//! A background process that holds a browser between commands.
 
-use std::fs::{DirBuilder, File};
+#[cfg_attr(unix, path = "unix_socket.rs")]
+#[cfg_attr(windows, path = "named_pipe.rs")]
+mod transport;
+
 use std::io::{self, BufRead, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use clap::ValueEnum;
-use rustix::fs::{FlockOperation, flock};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{UnixListener, UnixStream};
 use tokio::time::timeout;
 
+use self::transport::{Address, Incoming};
 use super::Output;
 use crate::settings::{Capability, Settings};
 use crate::{Error, ErrorKind, Reply, Result, Toolbox};
 
-const MAX_SOCKET_PATH_BYTES: usize = 103;
 const MAX_NAME_CHARS: usize = 32;
 const MAX_REQUEST_BYTES: u64 = 16 << 20;
 const TRANSFER_TIMEOUT: Duration = Duration::from_secs(10);
@@ -29,7 +28,7 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub(super) struct Session {
     name: String,
-    socket: PathBuf,
+    address: Address,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,25 +56,7 @@ impl Session {
                 "a session's name is up to {MAX_NAME_CHARS} letters, digits, - and _"
             )));
         }
-        let user = rustix::process::geteuid().as_raw();
-        let own_name = format!("axref-{user}");
-        let file = format!("{name}.socket");
-        let mut folder = dirs::runtime_dir().unwrap_or_else(std::env::temp_dir).join(&own_name);
-        if folder.join(&file).as_os_str().len() > MAX_SOCKET_PATH_BYTES {
-            folder = std::path::Path::new("/tmp").join(own_name);
-        }
-        // Whoever can write here could drive the browser, or pose as the session.
-        if folder
-            .symlink_metadata()
-            .is_ok_and(|found| !found.is_dir() || found.uid() != user || found.mode() & 0o077 != 0)
-        {
-            return Err(Error::of_file(
-                "use",
-                &folder,
-                "it is not a folder of yours alone; remove it",
-            ));
-        }
-        Ok(Self { socket: folder.join(file), name })
+        Ok(Self { address: Address::of(&name)?, name })
     }
 
     /// `None` when the session is not open.
@@ -95,7 +76,8 @@ impl Session {
         json: bool,
         settings: Option<Settings>,
     ) -> Result<Option<Output>> {
-        let Ok(mut stream) = UnixStream::connect(&self.socket).await else { return Ok(None) };
+        let connected = timeout(ANSWER_TIMEOUT, self.address.connect()).await.map_err(broken)?;
+        let Some(mut stream) = connected.map_err(broken)? else { return Ok(None) };
         let folder = std::env::current_dir().map_err(broken)?;
         let request =
             Request { tool: tool.to_owned(), arguments: arguments.clone(), folder, json, settings };
@@ -138,16 +120,14 @@ impl Session {
     }
 
     fn spawn(&self, settings: &Settings, idle_exit: u32) -> io::Result<()> {
-        DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(self.socket.parent().unwrap_or(&self.socket))?;
-        let mut child = Command::new(std::env::current_exe()?)
+        self.address.create_folder()?;
+        let mut command = Command::new(std::env::current_exe()?);
+        transport::detach(&mut command);
+        let mut child = command
             .args(["hold-session", "--session", &self.name])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
-            .process_group(0)
             .spawn()?;
         // Through a pipe, because a command line shows its tokens to every user for as long as it runs.
         child
@@ -171,52 +151,43 @@ impl Session {
         everything.caps = Capability::value_variants().into();
         everything.allow_unrestricted_file_access = true;
         let mut toolbox = Toolbox::with_settings(everything)?;
-        // Of two that start together, one binds the socket and the other then finds it.
-        let lock = File::open(self.socket.parent().unwrap_or(&self.socket)).map_err(broken)?;
-        flock(&lock, FlockOperation::LockExclusive).map_err(broken)?;
-        if UnixStream::connect(&self.socket).await.is_ok() {
-            return Ok(Output::default());
-        }
-        let _ = std::fs::remove_file(&self.socket);
-        let listener = UnixListener::bind(&self.socket).map_err(broken)?;
-        drop(lock);
+        let listening = timeout(TRANSFER_TIMEOUT, self.address.listen()).await.map_err(broken)?;
+        // Of two that start together, one listens and the other leaves the session to it.
+        let Some(mut listener) = listening.map_err(broken)? else { return Ok(Output::default()) };
         writeln!(io::stdout()).map_err(broken)?;
 
         let idle = Duration::from_secs(idle_exit.max(1).into());
-        while let Ok(Ok((stream, _))) = timeout(idle, listener.accept()).await {
+        while let Ok(Ok(stream)) = timeout(idle, listener.accept()).await {
             let mut stream = BufReader::new(stream);
-            let Some((output, is_last)) = answer(&mut toolbox, &given, &mut stream).await else {
-                continue;
-            };
-            if is_last {
-                let _ = std::fs::remove_file(&self.socket);
-            }
-            let _ = timeout(
-                TRANSFER_TIMEOUT,
-                stream.write_all(&serde_json::to_vec(&output).unwrap_or_default()),
-            )
-            .await;
-            if is_last {
-                return Ok(Output::default());
+            match answer(&mut toolbox, &given, &mut stream).await {
+                Some((output, true)) => {
+                    // The caller's next command must not find this session.
+                    drop(listener);
+                    send(&output, stream).await;
+                    return Ok(Output::default());
+                }
+                Some((output, false)) => send(&output, stream).await,
+                None => {}
             }
         }
-        let _ = std::fs::remove_file(&self.socket);
+        drop(listener);
         toolbox.close().await;
         Ok(Output::default())
     }
+}
+
+/// A caller that has left, or does not read, is no reason to end the session.
+async fn send(output: &Output, mut stream: BufReader<Incoming>) {
+    let bytes = serde_json::to_vec(output).unwrap_or_default();
+    let _ = timeout(TRANSFER_TIMEOUT, stream.write_all(&bytes)).await;
 }
 
 /// Runs one request, and says whether the session ends with it. A caller that leaves cancels it.
 async fn answer(
     toolbox: &mut Toolbox,
     given: &Settings,
-    stream: &mut BufReader<UnixStream>,
+    stream: &mut BufReader<Incoming>,
 ) -> Option<(Output, bool)> {
-    stream
-        .get_ref()
-        .peer_cred()
-        .ok()
-        .filter(|peer| peer.uid() == rustix::process::geteuid().as_raw())?;
     let mut line = String::new();
     timeout(TRANSFER_TIMEOUT, (&mut *stream).take(MAX_REQUEST_BYTES).read_line(&mut line))
         .await
