@@ -1,4 +1,4 @@
-// The chart that heads the README.
+// The chart of the README.
 
 import { writeFileSync } from "node:fs";
 

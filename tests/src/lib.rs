@@ -47,12 +47,12 @@ pub fn assert_lacks(text: impl ToString, part: &str) {
     assert!(!text.contains(part), "did not expect {part:?} in:\n{text}");
 }
 
-/// Compiles the README's example.
+/// Runs the README's example.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
 
-/// Compiles the manual's example.
+/// Runs the manual's example.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]
 struct Library;

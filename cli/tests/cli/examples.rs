@@ -7,7 +7,7 @@ use tokio::process::Command;
 
 use crate::{Home, Ran, finish};
 
-async fn run(home: &Home, example: &str, words: &[&str]) -> Ran {
+pub(crate) async fn run(home: &Home, example: &str, words: &[&str]) -> Ran {
     let program = Path::new(env!("CARGO_BIN_EXE_axref")).with_file_name("examples").join(example);
     assert!(program.is_file(), "run `cargo build --examples` first");
     let mut command = Command::new(program);

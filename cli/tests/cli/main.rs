@@ -9,6 +9,7 @@ mod captures;
 mod examples;
 mod golden;
 mod http;
+mod manual;
 mod mcp;
 mod mcp_client;
 mod page_tools;
@@ -54,6 +55,11 @@ impl Home {
         self.0.path().canonicalize().unwrap().join("work")
     }
 
+    /// The profile of the browser that commands attach to when they are given no endpoint.
+    fn default_profile(&self) -> PathBuf {
+        self.0.path().join("default-profile")
+    }
+
     fn write(&self, name: &str, contents: impl ToString) {
         let path = self.work().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -65,12 +71,18 @@ impl Home {
     }
 
     fn command(&self, words: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_axref"));
+        self.program(env!("CARGO_BIN_EXE_axref"), words)
+    }
+
+    fn program(&self, program: &str, words: &[&str]) -> Command {
+        let mut command = Command::new(program);
         command.args(words).current_dir(self.work()).stdin(Stdio::null()).kill_on_drop(true);
         command
             .env("XDG_RUNTIME_DIR", self.0.path())
             .env("XDG_CACHE_HOME", self.0.path())
             .env("TMPDIR", self.0.path().join("tmp"));
+        // So that no test can reach the browser of whoever runs it.
+        command.env("AXREF_ENDPOINT", self.default_profile());
         for name in
             ["DISPLAY", "WAYLAND_DISPLAY", "AXREF_SESSION", "OPENAI_API_KEY", "OPENAI_MODEL"]
         {
