@@ -1,15 +1,18 @@
+use std::future::ready;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use futures::{Sink, SinkExt, Stream, StreamExt};
+use futures::{Sink, SinkExt, Stream, StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
-use tokio::time::Instant;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use crate::{Chrome, Fake};
+
+/// How long both sides must be silent for a round to be over.
+const QUIET: Duration = Duration::from_millis(100);
 
 /// What becomes of one command.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,9 +42,10 @@ pub struct Relay {
 #[derive(Default)]
 struct Log {
     commands: Vec<Value>,
-    /// The length of the longest chain of commands that each waited for an answer.
-    answered_depth: usize,
-    depths: std::collections::HashMap<i64, usize>,
+    /// Whether replies are held back, to be passed on a round at a time.
+    in_rounds: bool,
+    rounds: usize,
+    replies: usize,
     closed: bool,
     /// The number of the command that is to meet a fault.
     planned: Option<(usize, Fault)>,
@@ -55,7 +59,6 @@ struct Log {
 impl Log {
     fn take_command(&mut self, mut command: Value, cut_at: Option<usize>) -> Fate {
         let id = command["id"].as_i64().unwrap();
-        self.depths.insert(id, self.answered_depth + 1);
         self.commands.push(command.clone());
         let number = self.commands.len();
         let Some((_, fault)) = self.planned.take_if(|(at, _)| *at == number) else {
@@ -72,10 +75,7 @@ impl Log {
     }
 
     fn take_from_browser(&mut self, text: &str) -> Fate {
-        let id =
-            text.strip_prefix("{\"id\":").and_then(|rest| rest.split(',').next()?.parse().ok());
-        let depth = id.and_then(|id| self.depths.remove(&id));
-        self.answered_depth = self.answered_depth.max(depth.unwrap_or(0));
+        let id = reply_id(text);
         if id.is_some() && id == self.failing {
             return Fate::Replace(
                 json!({ "id": id, "error": { "code": -32000, "message": "Injected fault" } }),
@@ -92,9 +92,13 @@ impl Log {
     }
 }
 
+fn reply_id(text: &str) -> Option<i64> {
+    text.strip_prefix("{\"id\":")?.split(',').next()?.parse().ok()
+}
+
 impl Relay {
-    /// Adds `delay` to each round trip, and cuts the line at command number `cut_at`.
-    pub async fn start(chrome: &Chrome, delay: Duration, cut_at: Option<usize>) -> Self {
+    /// Cuts the line at command number `cut_at`.
+    pub async fn start(chrome: &Chrome, cut_at: Option<usize>) -> Self {
         let active =
             std::fs::read_to_string(chrome.profile.path().join("DevToolsActivePort")).unwrap();
         let port = chrome.port;
@@ -119,10 +123,16 @@ impl Relay {
             .0;
             let ((to_client, from_client), (to_browser, from_browser)) =
                 (client.split(), browser.split());
-            let up = pass(from_client, to_browser, Duration::ZERO, |text| {
+            let shared = &shared;
+            let from_browser = stream::unfold(texts(from_browser), move |mut from| async move {
+                Some((stream::iter(next_round(&mut from, shared).await?), from))
+            })
+            .flatten()
+            .boxed();
+            let up = pass(texts(from_client), to_browser, |text| {
                 shared.lock().unwrap().take_command(serde_json::from_str(text).unwrap(), cut_at)
             });
-            let down = pass(from_browser, to_client, delay, |text| {
+            let down = pass(from_browser, to_client, |text| {
                 shared.lock().unwrap().take_from_browser(text)
             });
             tokio::select! { () = up => {}, () = down => {} }
@@ -162,9 +172,15 @@ impl Relay {
             .collect()
     }
 
-    /// How many round trips have followed one another so far.
+    /// From now on, holds all replies back until the client can send nothing more without them.
+    /// The count of round trips then does not depend on how fast the browser answers.
+    pub fn count_round_trips(&self) {
+        self.log.lock().unwrap().in_rounds = true;
+    }
+
+    /// How many round trips have been counted.
     pub fn round_trips(&self) -> usize {
-        self.log.lock().unwrap().answered_depth
+        self.log.lock().unwrap().rounds
     }
 
     /// Whether the connection has ended.
@@ -173,35 +189,55 @@ impl Relay {
     }
 }
 
+/// The text messages, up to the first error.
+fn texts(
+    socket: impl Stream<Item = Result<Message, Error>> + Unpin,
+) -> impl Stream<Item = Message> + Unpin {
+    socket
+        .take_while(|message| ready(message.is_ok()))
+        .filter_map(|message| ready(message.ok().filter(Message::is_text)))
+}
+
+/// The browser's next message, and with it the rest of its round if rounds are counted.
+async fn next_round(
+    browser: &mut (impl Stream<Item = Message> + Unpin),
+    log: &Mutex<Log>,
+) -> Option<Vec<Message>> {
+    let mut round = Vec::new();
+    let mut has_reply = false;
+    loop {
+        let next = tokio::time::timeout(QUIET, browser.next()).await;
+        let mut log = log.lock().unwrap();
+        if let Ok(message) = next {
+            let message = message?;
+            let is_reply = reply_id(message.to_text().unwrap()).is_some();
+            log.replies += usize::from(is_reply);
+            has_reply |= is_reply;
+            round.push(message);
+            if !log.in_rounds {
+                return Some(round);
+            }
+        } else if log.replies == log.commands.len() {
+            log.rounds += usize::from(has_reply);
+            return Some(round);
+        }
+    }
+}
+
 async fn pass(
-    mut from: impl Stream<Item = Result<Message, Error>> + Unpin,
+    mut from: impl Stream<Item = Message> + Unpin,
     mut to: impl Sink<Message> + Unpin,
-    delay: Duration,
     mut fate_of: impl FnMut(&str) -> Fate,
 ) {
-    let (sender, mut queue) = tokio::sync::mpsc::unbounded_channel();
-    let read = async move {
-        while let Some(Ok(message)) = from.next().await {
-            if message.is_text() {
-                let _ = sender.send((Instant::now() + delay, message));
-            }
+    while let Some(message) = from.next().await {
+        let message = match fate_of(message.to_text().unwrap()) {
+            Fate::Pass => message,
+            Fate::Replace(other) => Message::text(other.to_string()),
+            Fate::Swallow => continue,
+            Fate::Cut => return,
+        };
+        if to.send(message).await.is_err() {
+            return;
         }
-    };
-    let write = async {
-        while let Some((due, message)) = queue.recv().await {
-            if !delay.is_zero() {
-                tokio::time::sleep_until(due).await;
-            }
-            let message = match fate_of(message.to_text().unwrap()) {
-                Fate::Pass => message,
-                Fate::Replace(other) => Message::text(other.to_string()),
-                Fate::Swallow => continue,
-                Fate::Cut => return,
-            };
-            if to.send(message).await.is_err() {
-                return;
-            }
-        }
-    };
-    tokio::select! { () = async { read.await; std::future::pending().await } => {}, () = write => {} }
+    }
 }

@@ -156,7 +156,7 @@ async fn a_cut_at_every_step_of_a_real_run_ends_it_with_an_error() {
     let url =
         site.page("/", "<button onclick='this.textContent = 1'>Go</button><input aria-label=Name>");
     for cut_at in 1.. {
-        let relay = Relay::start(&chrome, Duration::ZERO, Some(cut_at)).await;
+        let relay = Relay::start(&chrome, Some(cut_at)).await;
         let run = async {
             let browser = Browser::connect(&relay.endpoint).await?;
             let page = Page::new(browser.attach(browser.current_tab().await?.id()).await?).await?;

@@ -84,7 +84,7 @@ impl<'a> Lane<'a> {
     async fn start(chrome: &Chrome, site: &'a Site, case: Case) -> Self {
         let context = chrome.launched.new_context().await.unwrap();
         let observer = chrome.launched.new_tab_in(&context).await.unwrap();
-        let relay = Relay::start(chrome, Duration::ZERO, None).await;
+        let relay = Relay::start(chrome, None).await;
         let browser =
             ConnectOptions::new().call_timeout(TIMEOUT).connect(&relay.endpoint).await.unwrap();
         Self { case, relay, browser, observer, site }
@@ -217,7 +217,7 @@ async fn a_failed_or_dropped_command_is_never_a_hang_or_a_false_success() {
 }
 
 async fn page_behind_relay(chrome: &Chrome, url: &str) -> (Page, Relay) {
-    let relay = Relay::start(chrome, Duration::ZERO, None).await;
+    let relay = Relay::start(chrome, None).await;
     let browser = Browser::connect(&relay.endpoint).await.unwrap();
     let page = Page::new(browser.new_tab().await.unwrap()).await.unwrap();
     page.goto(url).await.unwrap();

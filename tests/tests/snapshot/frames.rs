@@ -86,11 +86,13 @@ async fn round_trips_do_not_grow_with_the_page() {
     let (chrome, site) = (Chrome::start().await, Site::start().await);
     let page = axref_page::Page::new(chrome.launched.new_tab().await.unwrap()).await.unwrap();
     let mut counts = Vec::new();
-    for (rows, frames) in [(2, 1), (400, 6)] {
+    // Both have many listeners, because a page with few takes a shorter way.
+    for (rows, frames) in [(300, 1), (900, 6)] {
         let html = "<div onclick=''>Row</div><span style='cursor: pointer'>Go</span>".repeat(rows)
             + &"<iframe srcdoc='<p>In'></iframe>".repeat(frames);
         page.goto(&site.page("/", &html)).await.unwrap();
-        let relay = Relay::start(&chrome, Duration::from_millis(50), None).await;
+        let relay = Relay::start(&chrome, None).await;
+        relay.count_round_trips();
         let tab = Browser::connect(&relay.endpoint)
             .await
             .unwrap()
@@ -109,6 +111,5 @@ async fn round_trips_do_not_grow_with_the_page() {
         let tracks = |method: &String| method.ends_with(".enable") && method != "Inspector.enable";
         assert!(!relay.methods().iter().any(tracks), "a one-shot capture tracks nothing");
     }
-    // Frames that are read side by side can interleave by a step or two.
-    assert!(counts[1] <= counts[0] + 4, "{counts:?}");
+    assert_eq!(counts[1], counts[0]);
 }

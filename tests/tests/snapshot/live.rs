@@ -114,7 +114,7 @@ async fn open_relayed(
     options: Option<SnapshotOptions>,
 ) -> (Page, Relay, (Chrome, Site)) {
     let (chrome, site) = (Chrome::start().await, Site::start().await);
-    let relay = Relay::start(&chrome, Duration::ZERO, None).await;
+    let relay = Relay::start(&chrome, None).await;
     let tab = Browser::connect(&relay.endpoint).await.unwrap().new_tab().await.unwrap();
     let options = PageOptions::new().snapshots(options.unwrap_or_default());
     let page = Page::with_options(tab, options).await.unwrap();
