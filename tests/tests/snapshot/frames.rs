@@ -111,5 +111,6 @@ async fn round_trips_do_not_grow_with_the_page() {
         let tracks = |method: &String| method.ends_with(".enable") && method != "Inspector.enable";
         assert!(!relay.methods().iter().any(tracks), "a one-shot capture tracks nothing");
     }
+    assert!(counts[0] > 0, "the relay counted nothing");
     assert_eq!(counts[1], counts[0]);
 }
