@@ -1,20 +1,22 @@
 //! What one session has been told, and the commands that bring it up to a plan.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use futures::FutureExt;
 use futures::future::{BoxFuture, Shared, try_join};
+use futures::{FutureExt, TryFutureExt};
 use serde::de::IgnoredAny;
 use tokio::runtime::Handle;
+use tokio::task::unconstrained;
 
 use super::layer::Plan;
-use super::{Applying, applying, bindings};
+use super::{Applying, Confirmation, applying, bindings};
 use crate::cdp::{emulation, fetch, network, page, runtime, security, target};
 use crate::client::cdp::Command;
 use crate::client::{self, ErrorKind, Value, json};
 use crate::settings::Throttling;
 use crate::{Session, Settings};
 
+const NETWORK_CONDITIONS: &str = "network conditions";
 const UNTHROTTLED: f64 = -1.0;
 const TOUCH_POINTS: u32 = 5;
 const GEOLOCATION_ACCURACY_METRES: f64 = 1.0;
@@ -37,7 +39,15 @@ pub(super) struct Applied {
     kind: Kind,
     /// The parameters that each setting was last sent with. One that is absent is at its default.
     sent: HashMap<&'static str, Value>,
+    /// Of the latest command for each setting.
+    answers: HashMap<&'static str, Confirmation>,
+    /// The settings whose latest command a crash has lost.
+    lost: HashSet<&'static str>,
     scripts: Vec<(String, ScriptId)>,
+    /// How many were ever sent on this session.
+    scripts_added: u64,
+    /// Of scripts, for as long as they are not confirmed.
+    removals: Vec<Confirmation>,
     calls: Vec<Applying>,
     /// A plan also changes when a page is dropped, which may be outside of any runtime.
     runtime: Handle,
@@ -50,7 +60,11 @@ impl Applied {
             session,
             kind,
             sent: HashMap::new(),
+            answers: HashMap::new(),
+            lost: HashSet::new(),
             scripts: Vec::new(),
+            scripts_added: 0,
+            removals: Vec::new(),
             calls: Vec::new(),
             runtime,
         }
@@ -80,13 +94,43 @@ impl Applied {
         std::mem::take(&mut self.calls)
     }
 
+    /// Has the next update send again whatever a crash has lost.
+    pub(super) fn recover(&mut self) {
+        let lost = self.answers.iter().filter(|(_, answer)| is_lost(answer));
+        self.lost.extend(lost.map(|(name, _)| *name));
+        if self.scripts.iter().any(|(_, id)| is_lost(id)) || self.removals.iter().any(is_lost) {
+            self.remove_all_scripts();
+        }
+    }
+
+    /// Chrome may have kept a script whose identifier it never told, but it numbers them from 1.
+    fn remove_all_scripts(&mut self) {
+        self.scripts.clear();
+        self.removals.clear();
+        for id in 1..=self.scripts_added {
+            let remove = page::RemoveScriptToEvaluateOnNewDocument::new(id.to_string());
+            let removal = self.session.send(remove).map(|result| match result {
+                Err(error) if error.kind() != ErrorKind::Protocol => Err(error),
+                _ => Ok(()),
+            });
+            self.track_removal(removal.boxed());
+        }
+    }
+
     /// Whether a setting differs from what was sent, which it is from now on.
     fn differs(&mut self, name: &'static str, wanted: Option<Value>) -> bool {
         let before = match wanted.clone() {
             Some(value) => self.sent.insert(name, value),
             None => self.sent.remove(name),
         };
-        before != wanted
+        let was_lost = self.lost.remove(name);
+        was_lost || before != wanted
+    }
+
+    fn track(&mut self, name: &'static str, call: Applying) {
+        let answer = call.shared();
+        self.answers.insert(name, answer.clone());
+        self.calls.push(answer.boxed());
     }
 
     /// Sends `wanted` if it is new, or `reset` if it is no longer wanted.
@@ -97,14 +141,14 @@ impl Applied {
     {
         if self.differs(C::METHOD, wanted.as_ref().map(|command| json!(command))) {
             let call = wanted.map_or_else(|| self.session.send(reset), |it| self.session.send(it));
-            self.calls.push(applying(call));
+            self.track(C::METHOD, applying(call));
         }
     }
 
     /// Sends a command that needs no undoing, unless it has been sent.
     fn ensure<C: Command<Response = IgnoredAny>>(&mut self, command: C) {
         if self.differs(C::METHOD, Some(json!(command))) {
-            self.calls.push(applying(self.session.send(command)));
+            self.track(C::METHOD, applying(self.session.send(command)));
         }
     }
 
@@ -149,8 +193,8 @@ impl Applied {
         );
         let Throttling { latency, download, upload } = throttling;
         let conditions = is_slowed.then(|| json!([is_offline, latency, download, upload]));
-        if self.kind != Kind::Worker && self.differs("network conditions", conditions) {
-            self.calls.push(send_conditions(&self.session, is_offline, throttling));
+        if self.kind != Kind::Worker && self.differs(NETWORK_CONDITIONS, conditions) {
+            self.track(NETWORK_CONDITIONS, send_conditions(&self.session, is_offline, throttling));
         }
     }
 
@@ -247,13 +291,12 @@ impl Applied {
 
         let is_unwanted =
             |(source, _): &mut (String, ScriptId)| wanted.iter().all(|one| one.0 != *source);
-        for (_, id) in self.scripts.extract_if(.., is_unwanted) {
+        for (_, id) in Vec::from_iter(self.scripts.extract_if(.., is_unwanted)) {
             let session = self.session.clone();
-            let removal = self.runtime.spawn(async move {
-                applying(session.send(page::RemoveScriptToEvaluateOnNewDocument::new(id.await?)))
-                    .await
+            let removal = id.and_then(move |id| {
+                applying(session.send(page::RemoveScriptToEvaluateOnNewDocument::new(id)))
             });
-            self.calls.push(removal.map(|joined| joined.unwrap_or(Ok(()))).boxed());
+            self.track_removal(removal.boxed());
         }
         for (source, runs_now) in wanted {
             if self.scripts.iter().any(|(known, _)| *known == source) {
@@ -265,8 +308,24 @@ impl Applied {
             let id = self.session.send(add).map(|reply| Ok(reply?.identifier)).boxed().shared();
             self.calls.push(id.clone().map(|id| id.map(drop)).boxed());
             self.scripts.push((source, id));
+            self.scripts_added += 1;
         }
     }
+
+    fn track_removal(&mut self, removal: Applying) {
+        let answer = removal.shared();
+        self.runtime.spawn(answer.clone());
+        self.calls.push(answer.clone().boxed());
+        self.removals.retain(|answer| answer.peek().is_none() || is_lost(answer));
+        self.removals.push(answer);
+    }
+}
+
+/// Whether a command has ended with no answer from the browser.
+fn is_lost<T: Clone>(answer: &Shared<BoxFuture<'static, client::Result<T>>>) -> bool {
+    // A busy task would otherwise see a ready answer as pending.
+    let error = unconstrained(answer.clone()).now_or_never().and_then(Result::err);
+    error.is_some_and(|error| matches!(error.kind(), ErrorKind::Crashed | ErrorKind::Timeout))
 }
 
 fn send_conditions(session: &Session, is_offline: bool, throttling: Throttling) -> Applying {

@@ -174,6 +174,7 @@ impl Server {
             }
             inspector::TargetReloadedAfterCrash::METHOD => {
                 let state = &mut *lock(&self.state);
+                state.applied.recover();
                 state.latest = state.send(false);
                 tokio::spawn(debugger::resume(session));
             }

@@ -1,6 +1,7 @@
 //! Actions on real pages. The acceptance scenarios, in the `axref` package, cover the common cases.
 
 mod around;
+mod crashes;
 mod deadlines;
 mod downloads;
 mod drop_downs;

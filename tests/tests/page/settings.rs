@@ -324,20 +324,6 @@ async fn throttling_holds_after_a_navigation() {
 }
 
 #[tokio::test]
-async fn a_setting_made_while_a_tab_was_crashed_holds_after_its_reload() {
-    let (page, site) = open("").await;
-    page.route(Route::new("**/mock").fulfill(200, "Mocked")).await.unwrap();
-    page.session().send_raw("Page.crash", &json!({})).await.unwrap_err();
-    page.set_user_agent("Late").await.unwrap_err();
-    page.goto(&site.url("/mock")).await.unwrap();
-    page.set_user_agent("Late").await.unwrap();
-    assert_eq!(
-        js(&page, "[document.body.innerText, navigator.userAgent]").await,
-        json!(["Mocked", "Late"])
-    );
-}
-
-#[tokio::test]
 async fn a_size_outlasts_a_later_scale_factor_and_ends_with_the_settings() {
     let (page, _site) = open("").await;
     let screen = "[innerWidth, devicePixelRatio]";
