@@ -2,8 +2,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::{ConnectOptions, ContextId, Error, ErrorKind, LaunchOptions, Result, Session};
-use crate::{Target, TargetId, Value, json, lock};
+use crate::{ContextId, Error, ErrorKind, Result, Session, Target, TargetId, Value, json, lock};
 
 const VISIBILITY_TIMEOUT: Duration = Duration::from_secs(1);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -43,16 +42,6 @@ impl Browser {
         Self { session }
     }
 
-    /// Attaches to a running browser. [`ConnectOptions::connect`] lists the forms of `endpoint`.
-    pub async fn connect(endpoint: &str) -> Result<Self> {
-        ConnectOptions::new().connect(endpoint).await
-    }
-
-    /// Starts a headless browser with a temporary profile. [`LaunchOptions`] has the settings.
-    pub async fn launch() -> Result<Self> {
-        LaunchOptions::new().launch().await
-    }
-
     /// The session for browser-wide commands and events. When the endpoint named a single page,
     /// it is that page's.
     pub fn session(&self) -> &Session {
@@ -71,7 +60,7 @@ impl Browser {
     }
 
     /// Where other clients can connect, such as `http://127.0.0.1:9222`, if this connection launched
-    /// the browser with a [port](LaunchOptions::port).
+    /// the browser with a [port](crate::LaunchOptions::port).
     pub fn endpoint(&self) -> Option<String> {
         let port = lock(&self.session.connection().process).as_ref()?.port()?;
         Some(format!("http://127.0.0.1:{port}"))

@@ -52,6 +52,13 @@ impl Default for ConnectOptions {
     }
 }
 
+impl Browser {
+    /// Attaches to a running browser. [`ConnectOptions::connect`] lists the forms of `endpoint`.
+    pub async fn connect(endpoint: &str) -> Result<Self> {
+        ConnectOptions::new().connect(endpoint).await
+    }
+}
+
 impl ConnectOptions {
     /// The defaults.
     pub fn new() -> Self {

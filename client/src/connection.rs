@@ -10,7 +10,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio::task::AbortHandle;
 
 use crate::dispatch::{Channel, Dispatcher};
-use crate::launch::Process;
+use crate::process::Process;
 use crate::wire::{Format, Payload, Request};
 use crate::{Error, ErrorKind, Result, TargetId, lock};
 

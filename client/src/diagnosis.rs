@@ -9,9 +9,6 @@ use crate::{ErrorKind, Session, json};
 
 const PATIENCE: Duration = Duration::from_millis(300);
 
-/// The latest finding, shared by calls that time out together.
-pub(crate) type Recent = tokio::sync::Mutex<Option<(Instant, &'static str)>>;
-
 pub(crate) async fn likely_cause(session: Session) -> &'static str {
     if session.channel().dialog_open.load(Ordering::Relaxed) {
         return "a dialog is open in the tab; answer it first";

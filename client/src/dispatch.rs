@@ -10,7 +10,7 @@ use tokio::sync::{oneshot, watch};
 
 use crate::subscription::Queue;
 use crate::wire::{Envelope, Format, Payload};
-use crate::{Error, ErrorKind, RawEvent, Result, TargetId, diagnosis, lock};
+use crate::{Error, ErrorKind, RawEvent, Result, TargetId, lock};
 
 const MAX_PENDING_CALLS: usize = 100_000;
 
@@ -30,7 +30,8 @@ pub(crate) struct Channel {
     pub(crate) dialog_open: AtomicBool,
     /// Someone asked for a detach, so the next one does not mean that the target closed.
     detach_requested: AtomicBool,
-    pub(crate) diagnosis: diagnosis::Recent,
+    /// The latest cause of a timeout, shared by calls that time out together.
+    pub(crate) diagnosis: tokio::sync::Mutex<Option<(tokio::time::Instant, &'static str)>>,
     subscribers: Mutex<Vec<Weak<Queue>>>,
 }
 

@@ -1,9 +1,12 @@
-//! No module of the crates above the client depends on itself, by any way round.
+//! The crates' modules form no import cycle.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use syn::visit::Visit;
+
+/// The client's public handles hand each other out, so they count as one module.
+const CLIENT_HANDLES: [&str; 6] = ["browser", "call", "diagnosis", "events", "session", "stream"];
 
 /// From the crate's root.
 type ModulePath = Vec<String>;
@@ -84,16 +87,22 @@ fn resolve(modules: &BTreeMap<ModulePath, Named>, from: &[String], path: &[Strin
 fn tangled_modules(source: &Path) -> Vec<String> {
     let mut modules = BTreeMap::new();
     read_modules(source, &[], &mut modules);
+    let is_handle = |name: &str| source.ends_with("client/src") && CLIENT_HANDLES.contains(&name);
+    let node = |path: &[String]| match path {
+        [name] if is_handle(name) => "handles".to_owned(),
+        _ => path.join("::"),
+    };
     let mut edges = BTreeSet::new();
     for (from, named) in &modules {
         for to in
             named.imports.iter().chain(&named.others).map(|path| resolve(&modules, from, path))
         {
             if let Some(fork) = from.iter().zip(&to).position(|(a, b)| a != b) {
-                edges.insert((from[..=fork].join("::"), to[..=fork].join("::")));
+                edges.insert((node(&from[..=fork]), node(&to[..=fork])));
             }
         }
     }
+    edges.retain(|(from, to)| from != to);
     assert!(edges.len() > 20, "the imports were not understood");
     loop {
         let before = edges.clone();
@@ -109,7 +118,7 @@ fn tangled_modules(source: &Path) -> Vec<String> {
 #[test]
 fn no_modules_form_a_cycle() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let tangles =
-        ["snapshot", "page", "cli"].map(|name| tangled_modules(&root.join(name).join("src")));
+    let tangles = ["client", "snapshot", "page", "cli"]
+        .map(|name| tangled_modules(&root.join(name).join("src")));
     assert!(tangles.iter().all(Vec::is_empty), "{tangles:#?}");
 }

@@ -1,18 +1,15 @@
 //! Starts a browser, and connects to it.
 
 mod find;
-mod process;
-mod profile;
 
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub(crate) use process::Process;
-
 use crate::connect::DEFAULT_CALL_TIMEOUT;
 use crate::endpoint::Endpoint;
+use crate::process::{self, Process, profile};
 use crate::{Browser, ConnectOptions, Error, ErrorKind, Result, lock};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
@@ -64,6 +61,13 @@ pub struct LaunchOptions {
     dropped: Vec<String>,
     environment: Vec<(OsString, OsString)>,
     call_timeout: Option<Duration>,
+}
+
+impl Browser {
+    /// Starts a headless browser with a temporary profile. [`LaunchOptions`] has the settings.
+    pub async fn launch() -> Result<Self> {
+        LaunchOptions::new().launch().await
+    }
 }
 
 impl LaunchOptions {

@@ -1,5 +1,7 @@
 //! The browser's process and profile, which end together.
 
+pub(crate) mod profile;
+
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::Path;
@@ -29,12 +31,12 @@ for attempt in 1 2; do rm -rf -- "$profile"; sleep 1; done"#;
 static ENDING: LazyLock<Arc<()>> = LazyLock::new(Arc::default);
 
 /// Whether a browser that was dropped may still hold its profile folder or its port.
-pub(super) fn any_is_ending() -> bool {
+pub(crate) fn any_is_ending() -> bool {
     Arc::strong_count(&ENDING) > 1
 }
 
 pub(crate) struct Process {
-    pub(super) child: Child,
+    pub(crate) child: Child,
     log: Arc<Mutex<Vec<u8>>>,
     log_reader: std::thread::JoinHandle<()>,
     temporary_profile: Option<TempDir>,
@@ -43,7 +45,7 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub(super) fn spawn(
+    pub(crate) fn spawn(
         executable: &Path,
         arguments: &[OsString],
         environment: &[(OsString, OsString)],
@@ -60,7 +62,7 @@ impl Process {
     }
 
     /// Takes what is known once the browser answers.
-    pub(super) fn note_start(&mut self, port: Option<u16>) {
+    pub(crate) fn note_start(&mut self, port: Option<u16>) {
         let file = self.temporary_profile.as_ref().map(|profile| profile.path().join("axref.pid"));
         let written = file.and_then(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok());
         self.id = written.unwrap_or(self.id);
@@ -86,12 +88,12 @@ impl Process {
     }
 
     /// The end of what the browser has printed.
-    pub(super) fn log(&self) -> String {
+    pub(crate) fn log(&self) -> String {
         String::from_utf8_lossy(&lock(&self.log)).trim().to_owned()
     }
 
     /// Whether the browser and all of its helpers have gone, as their shared stderr shows.
-    pub(super) fn has_exited(&self) -> bool {
+    pub(crate) fn has_exited(&self) -> bool {
         self.log_reader.is_finished()
     }
 
@@ -152,7 +154,7 @@ fn command(executable: &Path, temporary_profile: Option<&Path>) -> Command {
     command.process_group(0);
     // Chrome's lock socket and crash reports would otherwise stay behind.
     command.envs(temporary_profile.map(|profile| ("CHROME_CONFIG_HOME", profile)));
-    command.env("TMPDIR", super::profile::socket_folder(temporary_profile));
+    command.env("TMPDIR", profile::socket_folder(temporary_profile));
     command
 }
 

@@ -12,7 +12,7 @@ const SHORT_FOLDER: &str = "/tmp";
 /// A launcher script is no larger than this.
 const MAX_SCRIPT_BYTES: u64 = 16 << 10;
 
-pub(super) fn temporary(executable: &Path) -> io::Result<TempDir> {
+pub(crate) fn temporary(executable: &Path) -> io::Result<TempDir> {
     if let Some(shared) = env::home_dir().and_then(|home| shared_folder(executable, &home)) {
         fs::create_dir_all(&shared)?;
         return TempDir::with_prefix_in(PREFIX, shared);
@@ -26,7 +26,7 @@ pub(super) fn temporary(executable: &Path) -> io::Result<TempDir> {
 
 /// The browser's `TMPDIR`. It exits at once if its lock socket's path is too long.
 #[cfg(unix)]
-pub(super) fn socket_folder(temporary_profile: Option<&Path>) -> PathBuf {
+pub(crate) fn socket_folder(temporary_profile: Option<&Path>) -> PathBuf {
     let wanted = temporary_profile.map_or_else(env::temp_dir, Path::to_owned);
     if holds_a_socket(&wanted) { wanted } else { SHORT_FOLDER.into() }
 }
