@@ -16,6 +16,7 @@
 
 pub mod agent;
 mod cdp;
+mod config;
 mod context;
 mod error;
 mod recording;
@@ -24,7 +25,6 @@ mod replay;
 mod report;
 mod serve;
 mod session_log;
-mod settings;
 mod toolbox;
 mod tools;
 mod trace;

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use crate::config::Capability;
 use crate::context::{Context, write};
 use crate::render::arguments::for_log;
 use crate::render::escape::json_text;
-use crate::settings::Capability;
 use crate::tools::Entry;
 use crate::{Error, Reply, Result};
 

@@ -6,10 +6,10 @@ use std::fmt;
 use axref_page::Browser;
 use serde_json::Value;
 
+use crate::config::{Settings, refuse_unsupported};
 use crate::context::{Context, Hosting};
 use crate::report::{Note, Report, Tree};
 use crate::session_log::SessionLog;
-use crate::settings::{Settings, refuse_unsupported};
 use crate::tools::{Entry, calling, capturing, page_tools};
 use crate::{Error, ErrorKind, Reply, Result, ToolSpec, tools};
 
@@ -43,7 +43,7 @@ impl Toolbox {
     }
 
     pub(crate) fn hosted(settings: Settings, hosting: Hosting) -> Result<Self> {
-        let log = settings.save_session.then(SessionLog::default);
+        let log = settings.tools.save_session.is_on().then(SessionLog::default);
         Ok(Self { context: Context::new(settings, hosting)?, log, told_of: Vec::new() })
     }
 

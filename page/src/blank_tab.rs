@@ -33,7 +33,7 @@ impl BlankTab {
 
         let rules = Rules::new(None);
         rules.add(Route::new("**").fulfill(200, "<html></html>"))?;
-        let _interceptor = Interceptor::start(&session, rules).await?;
+        let _interceptor = Interceptor::enable(&session, rules).await?;
         let mut navigations = session.events::<page::FrameNavigated>();
         session.send(page::Enable::new()).await?;
         session.send(network::Enable::new()).await?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::cdp::target::{CreateBrowserContext, GetBrowserContexts};
 use crate::client::ContextId;
-use crate::overrides::handle::Overrides;
+use crate::overrides::handle::{Overrides, Wait};
 use crate::overrides::layer::Scope;
 use crate::progress::Progress;
 use crate::{Browser, Error, ErrorKind, Page, PageOptions, Result, Route, Settings};
@@ -32,6 +32,7 @@ pub struct BrowserContext {
     browser: Browser,
     /// The browser's default context has none.
     id: Option<ContextId>,
+    scope: Scope,
     overrides: Arc<Overrides>,
 }
 
@@ -73,8 +74,9 @@ impl BrowserContext {
     }
 
     fn open(browser: &Browser, reported_id: &str, id: Option<ContextId>) -> Self {
-        let overrides = Overrides::new(browser, Scope::Context(reported_id.to_owned()), None);
-        Self { browser: browser.clone(), id, overrides: Arc::new(overrides) }
+        let scope = Scope::Context(reported_id.to_owned());
+        let overrides = Overrides::new(browser, scope.clone(), None);
+        Self { browser: browser.clone(), id, scope, overrides: Arc::new(overrides) }
     }
 
     /// The id that commands take. The default context has none.
@@ -104,25 +106,22 @@ impl BrowserContext {
     /// Adds settings, for the tabs that there are and those to come. One that the browser refuses,
     /// such as an unknown time zone, is an error here, or from the first page if there is no tab yet.
     pub async fn configure(&self, settings: &Settings) -> Result<()> {
-        settings.validate()?;
-        self.reach_new_tabs().await?;
-        self.overrides.merge(settings, &progress()).await
+        self.overrides.configure(settings, Wait { tab: None, progress: &progress() }).await
     }
 
     /// Undoes every setting.
     pub async fn clear_settings(&self) -> Result<()> {
-        self.overrides.clear(&progress()).await
+        self.overrides.clear(Wait { tab: None, progress: &progress() }).await
     }
 
     /// Adds a route for every tab. Where several match, a page's own come first, and then the latest.
     pub async fn route(&self, route: Route) -> Result<()> {
-        self.reach_new_tabs().await?;
-        self.overrides.route(route, &progress()).await
+        self.overrides.route(route, Wait { tab: None, progress: &progress() }).await
     }
 
     /// Removes the routes with this pattern, or all of them, and says how many there were.
     pub async fn unroute(&self, pattern: Option<&str>) -> Result<usize> {
-        self.overrides.unroute(pattern, &progress()).await
+        self.overrides.unroute(pattern, Wait { tab: None, progress: &progress() }).await
     }
 
     /// Closes its tabs, and discards its cookies and storage.
@@ -135,8 +134,9 @@ impl BrowserContext {
         Ok(())
     }
 
-    async fn reach_new_tabs(&self) -> Result<()> {
-        self.overrides.reach_new_tabs(self.id.as_ref().map(ToString::to_string)).await
+    /// Has another layer apply to this context too.
+    pub(crate) async fn add_to(&self, overrides: &Overrides) -> Result<()> {
+        overrides.add_scope(self.scope.clone(), Wait { tab: None, progress: &progress() }).await
     }
 }
 

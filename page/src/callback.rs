@@ -31,6 +31,12 @@ impl<A, R> Clone for Callback<A, R> {
     }
 }
 
+impl<A, R> PartialEq for Callback<A, R> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 // It is reached only through `call`, which catches its panics.
 impl<A, R> UnwindSafe for Callback<A, R> {}
 impl<A, R> RefUnwindSafe for Callback<A, R> {}

@@ -1,7 +1,7 @@
 //! Which browser context a tab lives in, as far as commands can name it.
 
 use crate::cdp::target;
-use crate::{Result, Session, client};
+use crate::{Browser, Result, Session, client};
 
 pub(crate) enum Context {
     /// Commands mean it when they name none. Chrome refuses its id.
@@ -14,9 +14,12 @@ pub(crate) enum Context {
 
 impl Context {
     pub(crate) async fn of(tab: &Session) -> Result<Self> {
-        let known = tab.browser().session().send(target::GetBrowserContexts::new());
-        let id = id_of(tab).await?;
-        let known = match known.await {
+        Self::with_id(&tab.browser(), id_of(tab).await?).await
+    }
+
+    /// From the id that a target reports.
+    pub(crate) async fn with_id(browser: &Browser, id: Option<String>) -> Result<Self> {
+        let known = match browser.session().send(target::GetBrowserContexts::new()).await {
             // Embedders, and endpoints of a single page, do not allow the question.
             Err(error)
                 if matches!(

@@ -12,7 +12,6 @@ use crate::{ErrorKind, Locator, Rect, Result, screenshot};
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     pub(crate) fn tag_name() -> String = tagName;
-    pub(crate) fn attribute(name: &str) -> Option<String> = attributeOf;
     pub(crate) fn inner_text() -> String = innerText;
     pub(crate) fn inner_html() -> String = innerHtml;
     pub(crate) fn outer_html() -> String = outerHtml;

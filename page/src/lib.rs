@@ -28,7 +28,6 @@ mod browser_session;
 mod callback;
 mod cdp;
 mod choosers;
-mod configure;
 mod console_message;
 mod content;
 mod context;
@@ -58,6 +57,7 @@ mod screenshot;
 mod script;
 mod settings;
 mod settle;
+mod shared_overrides;
 mod state;
 mod storage;
 mod tab;
@@ -101,7 +101,9 @@ pub mod internal {
     pub use crate::cookie::describe_refusal;
     pub use crate::downloads::watcher::DownloadWatcher;
     pub use crate::intercept::interceptor::Interceptor;
+    pub use crate::locator::generate::GeneratedLocator;
     pub use crate::redact::{Redact, Redactor};
+    pub use crate::shared_overrides::SharedOverrides;
 }
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

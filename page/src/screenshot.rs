@@ -136,7 +136,7 @@ pub(crate) async fn take(action: &Action<'_>, options: &ScreenshotOptions) -> Re
     let geometry = document.run(script::page_geometry()).await?;
     let zoom = metrics.await?.css_visual_viewport.zoom.unwrap_or(1.0);
     let area = element_area.unwrap_or_else(|| options.page_area(&geometry));
-    let screen = tab.overrides().screen_session().unwrap_or_else(|| tab.session().clone());
+    let screen = tab.screen_session();
     let mut image = screen
         .with_timeout(tab.session().timeout())
         .send(options.command(area, &geometry, zoom)?)

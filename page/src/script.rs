@@ -34,10 +34,16 @@ pub(crate) static PAGE_SCRIPT: Script = Script::new(
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
+    pub(crate) fn attribute(name: &str) -> Option<String> = attributeOf;
     pub(crate) fn is_frame() -> bool = isFrame;
-    pub(crate) fn is_visible() -> bool = isVisible;
+    pub(crate) fn is_visible() -> bool = hasBox;
     pub(crate) fn page_geometry() -> Geometry = pageGeometry;
     pub(crate) fn document_info() -> DocumentInfo = documentInfo;
+}
+
+#[test]
+fn each_name_has_one_meaning() {
+    assert_eq!(PAGE_SCRIPT.link_errors(), [""; 0]);
 }
 
 /// A document's sizes and scroll position, in CSS pixels.

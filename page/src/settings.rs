@@ -32,7 +32,7 @@ pub(crate) type Binding = Callback<Vec<Value>, Result<Value, String>>;
 /// page.configure(&in_tokyo).await?;
 /// # Ok(()) }
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Settings {
     pub(crate) init_scripts: Vec<String>,
     pub(crate) bindings: BTreeMap<String, Binding>,
@@ -60,7 +60,7 @@ pub struct Settings {
     pub(crate) ignores_https_errors: Option<bool>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Credentials {
     pub(crate) user: String,
     pub(crate) password: String,

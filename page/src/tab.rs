@@ -1,7 +1,7 @@
 //! The owners of all that is known about one tab, and the way in which every operation is run.
 
 use std::pin::pin;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::TryStreamExt;
@@ -9,17 +9,16 @@ use futures::future::{Either, select};
 
 use crate::baseline::Baseline;
 use crate::choosers::{Choosers, Intercepting};
+use crate::client::TargetId;
 use crate::downloads::of_tab::Downloads;
 use crate::input::Input;
-use crate::overrides::handle::Overrides;
+use crate::overrides::handle::{Overrides, Wait};
 use crate::overrides::layer::Scope;
 use crate::progress::{GRACE, LONGEST_TIMEOUT, Progress};
 use crate::redact::{Redact, Redactor};
 use crate::snapshot::Snapshotter;
 use crate::state::monitor::Monitor;
-use crate::{
-    Element, Error, ErrorKind, PageOptions, Result, Session, Snapshot, Updates, View, lock,
-};
+use crate::{Element, Error, ErrorKind, PageOptions, Result, Session, Snapshot, Updates, View};
 
 /// A read is a handful of calls, each of which may take as long as the session allows.
 const CALL_TIMEOUTS_PER_READ: u32 = 6;
@@ -32,10 +31,10 @@ pub(crate) struct Tab {
 }
 
 struct Shared {
+    id: TargetId,
     snapshotter: Snapshotter,
     monitor: Arc<Monitor>,
     overrides: Overrides,
-    own_viewport: Mutex<Option<(u32, u32)>>,
     downloads: Arc<Downloads>,
     choosers: Choosers,
     input: Input,
@@ -58,11 +57,11 @@ impl Tab {
         let monitor = Monitor::start(&session, downloads.clone(), options.dialogs).await?;
         let scope = Scope::Tab(target.to_string());
         let overrides = Overrides::new(&browser, scope, options.request_filter.clone());
-        overrides.take_effect().await?;
+        overrides.take_effect(&target).await?;
         let shared = Shared {
+            id: target,
             monitor,
             overrides,
-            own_viewport: Mutex::default(),
             downloads,
             choosers: Choosers::default(),
             snapshotter: Snapshotter::with_options(session.clone(), options.snapshots.clone()),
@@ -88,6 +87,10 @@ impl Tab {
         &self.session
     }
 
+    pub(crate) fn id(&self) -> &TargetId {
+        &self.shared.id
+    }
+
     pub(crate) fn options(&self) -> &PageOptions {
         &self.options
     }
@@ -104,9 +107,18 @@ impl Tab {
         &self.shared.overrides
     }
 
-    /// The size that has been set through the page's own session.
-    pub(crate) fn own_viewport(&self) -> MutexGuard<'_, Option<(u32, u32)>> {
-        lock(&self.shared.own_viewport)
+    /// The session that emulates the screen, or else the tab's own.
+    pub(crate) fn screen_session(&self) -> Session {
+        self.overrides().screen_session(&self.shared.id).unwrap_or_else(|| self.session.clone())
+    }
+
+    /// Runs a change of settings or routes, which this tab must confirm.
+    pub(crate) async fn change_overrides<T>(
+        &self,
+        change: impl AsyncFnOnce(Wait<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let progress = self.action_progress("the tab to take the setting");
+        self.run(&progress, change(Wait { tab: Some(&self.shared.id), progress: &progress })).await
     }
 
     pub(crate) fn downloads(&self) -> &Downloads {
@@ -210,10 +222,6 @@ impl Tab {
 
     pub(crate) fn call_timeout(&self) -> Duration {
         self.options.own_timeout.unwrap_or(self.session.timeout())
-    }
-
-    pub(crate) fn setting_progress(&self) -> Progress {
-        self.action_progress("the tab to take the setting")
     }
 
     fn progress_within(&self, waiting_for: &str, usual: Duration) -> Progress {

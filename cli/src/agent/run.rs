@@ -10,7 +10,7 @@ use super::circles::Repeats;
 use super::prompt::{Conversation, Turn};
 use super::thinking::without_thoughts;
 use super::{Completion, Model, Prompt, Step, ToolCall};
-use crate::settings::Capability;
+use crate::config::Capability;
 use crate::tools::{self, Entry};
 use crate::{Error, ErrorKind, Image, Reply, Result, ToolSpec, Toolbox, webmcp};
 

@@ -1,73 +1,15 @@
-//! The flags that reach a running browser, or start one.
-
-use std::path::PathBuf;
+//! Turns the settings into a connection to a running browser, or the options to start one.
 
 use axref_page::client::{ConnectOptions, LaunchOptions};
-use clap::Args;
 use percent_encoding::percent_decode_str;
-use serde::{Deserialize, Serialize};
 
-use super::channel::Channel;
+use super::flags::{Attachment, Settings, Startup};
 use super::values::{deadline, header};
 use crate::{Error, Result};
 
 const USUAL_PORT: &str = "9222";
 /// Takes the place of the usual port. It makes no command attach that would otherwise launch.
 const ENDPOINT_VARIABLE: &str = "AXREF_ENDPOINT";
-
-#[derive(Clone, Default, PartialEq, Args, Serialize, Deserialize)]
-#[command(next_help_heading = "Attaching to a running browser")]
-#[serde(default)]
-pub(crate) struct Attachment {
-    /// A port, host:port, http(s) or ws(s) address, or profile folder
-    #[arg(long, visible_alias = "cdp", value_name = "ENDPOINT")]
-    pub(crate) cdp_endpoint: Option<String>,
-    /// A header for the endpoint; may be repeated
-    #[arg(long, value_name = "NAME: VALUE")]
-    pub(super) cdp_header: Vec<String>,
-    /// A PEM file with the endpoint's private CA
-    #[arg(long, value_name = "FILE")]
-    cdp_ca: Option<PathBuf>,
-    /// How long connecting may take [default: 30000]
-    #[arg(long, value_name = "MS")]
-    cdp_timeout: Option<u32>,
-}
-
-#[derive(Clone, Default, PartialEq, Args, Serialize, Deserialize)]
-#[command(next_help_heading = "Starting a browser")]
-#[serde(default)]
-pub(crate) struct Startup {
-    /// Run without a window (the default, except for mcp where there is a display)
-    #[arg(long, conflicts_with = "headed")]
-    pub(crate) headless: bool,
-    /// Show the window
-    #[arg(long, conflicts_with = "cdp_endpoint")]
-    pub(crate) headed: bool,
-    /// chrome, chromium or msedge, or a channel such as chrome-beta
-    #[arg(long, value_name = "NAME", value_parser = Channel::parse)]
-    pub(crate) browser: Option<Channel>,
-    /// The browser to run [default: $CHROME, PATH, the usual places]
-    #[arg(long, value_name = "FILE")]
-    executable_path: Option<PathBuf>,
-    /// A profile folder to use and keep
-    #[arg(long, value_name = "FOLDER", conflicts_with = "cdp_endpoint")]
-    pub(crate) user_data_dir: Option<PathBuf>,
-    /// A proxy, such as http://proxy:3128 or http://user:password@proxy:3128
-    #[arg(long, value_name = "URL", conflicts_with = "cdp_endpoint")]
-    pub(super) proxy_server: Option<String>,
-    /// Hosts that bypass the proxy, separated by commas
-    #[arg(long, value_name = "HOSTS")]
-    proxy_bypass: Option<String>,
-    /// Accept any certificate
-    #[arg(long)]
-    pub(super) ignore_https_errors: bool,
-    /// Turn Chrome's sandbox off, where a container does not allow it
-    #[arg(long)]
-    pub(super) no_sandbox: bool,
-    /// Keep the sandbox on, also for root
-    #[arg(long, conflicts_with = "no_sandbox")]
-    pub(super) sandbox: bool,
-}
 
 impl Attachment {
     /// Attaches to the endpoint, or else to the default one.
@@ -100,7 +42,7 @@ impl Attachment {
 
 impl Startup {
     pub(crate) fn options(&self) -> Result<LaunchOptions> {
-        let mut options = LaunchOptions::new().headless(!self.headed);
+        let mut options = LaunchOptions::new().headless(!self.headed.is_on());
         let executable = match (&self.executable_path, &self.browser) {
             (None, Some(channel)) => channel.find()?,
             (given, _) => given.clone(),
@@ -111,14 +53,14 @@ impl Startup {
         if let Some(folder) = &self.user_data_dir {
             options = options.user_data_dir(folder);
         }
-        if self.sandbox {
+        if self.sandbox.is_on() {
             options = options.without_arg("--no-sandbox");
         }
         let flags = [
             self.proxy().map(|(server, _)| format!("--proxy-server={server}")),
             self.bypass_list().map(|hosts| format!("--proxy-bypass-list={hosts}")),
-            self.ignore_https_errors.then(|| "--ignore-certificate-errors".to_owned()),
-            self.no_sandbox.then(|| "--no-sandbox".to_owned()),
+            self.ignore_https_errors.is_on().then(|| "--ignore-certificate-errors".to_owned()),
+            self.no_sandbox.is_on().then(|| "--no-sandbox".to_owned()),
         ];
         Ok(flags.into_iter().flatten().fold(options, LaunchOptions::arg))
     }
@@ -145,6 +87,19 @@ impl Startup {
         let rules: Vec<String> =
             loopback.into_iter().chain(hosts.map(str::trim).map(rule)).collect();
         (!rules.is_empty()).then(|| rules.join(";"))
+    }
+}
+
+impl Settings {
+    pub(crate) fn launch_options(&self) -> Result<LaunchOptions> {
+        let mut options = self.startup.options()?;
+        if !self.tools.no_webmcp.is_on() {
+            options = options.arg("--enable-features=WebMCP");
+        }
+        let file = &self.file_only;
+        options = file.args.iter().fold(options, LaunchOptions::arg);
+        options = file.ignore_default_args.iter().fold(options, |all, flag| all.without_arg(flag));
+        Ok(file.env.iter().fold(options, |all, (name, value)| all.env(name, value)))
     }
 }
 

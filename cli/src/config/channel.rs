@@ -22,10 +22,13 @@ const CHANNELS: [(&str, &str, &str, &str); 9] = [
 ];
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub(crate) struct Channel(String);
 
-impl Channel {
-    pub(super) fn parse(text: &str) -> Result<Self, String> {
+impl TryFrom<String> for Channel {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
         let name = text.trim().to_ascii_lowercase().replace("chrome-for-testing", "chromium");
         let names = CHANNELS.map(|(name, ..)| name);
         if !names.contains(&&*name) {
@@ -33,7 +36,9 @@ impl Channel {
         }
         Ok(Self(name))
     }
+}
 
+impl Channel {
     /// Its name, unless any Chrome or Chromium will do for it.
     pub(crate) fn specific_name(&self) -> Option<&str> {
         Some(&*self.0).filter(|name| !["chrome", "chromium"].contains(name))

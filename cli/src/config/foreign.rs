@@ -1,33 +1,11 @@
 //! Playwright MCP's settings that have no counterpart here.
 
-use clap::Args;
-use serde::{Deserialize, Serialize};
-
+use super::flags::Cosmetic;
 use crate::{Error, Result};
 
 /// These need Playwright itself.
 pub(super) const REFUSED: [&str; 6] =
     ["bind", "endpoint", "extension", "init-page", "remote-header", "resume-session"];
-
-/// Accepted with a warning, since nothing that the tools do depends on them.
-#[derive(Clone, Default, PartialEq, Args, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Cosmetic {
-    #[arg(long, hide = true)]
-    background: bool,
-    #[arg(long, hide = true)]
-    close_tabs_on_disconnect: bool,
-    #[arg(long, hide = true)]
-    codegen: Option<String>,
-    #[arg(long, hide = true)]
-    no_tab_group: bool,
-    #[arg(long, hide = true)]
-    profile_dir_name: Option<String>,
-    #[arg(long, hide = true)]
-    session_color: Option<String>,
-    #[arg(long, hide = true)]
-    session_name: Option<String>,
-}
 
 impl Cosmetic {
     pub(super) fn warnings(&self) -> Vec<String> {

@@ -1,86 +1,70 @@
-//! The flags that set up pages.
+//! Turns the settings into those of the page crate.
 
-use std::path::PathBuf;
-
-use clap::Args;
-use serde::{Deserialize, Serialize};
+use axref_page::Settings as PageSettings;
 
 use super::devices::{DEFAULT_PHONE, Device};
-use super::values::size;
+use super::file_only::FileOnly;
+use super::flags::Settings;
 use crate::{Error, Result};
 
-#[derive(Clone, Default, PartialEq, Args, Serialize, Deserialize)]
-#[command(next_help_heading = "Pages")]
-#[serde(default)]
-pub(crate) struct Pages {
-    /// Keep nothing: use a temporary profile, or a context of its own in an attached browser
-    #[arg(long, conflicts_with = "user_data_dir")]
-    pub(crate) isolated: bool,
-    /// Cookies and local storage to start with, in Playwright's format
-    #[arg(long, value_name = "FILE")]
-    pub(crate) storage_state: Option<PathBuf>,
-    /// Such as 1280x720
-    #[arg(long, value_name = "WxH", value_parser = size)]
-    pub(crate) viewport_size: Option<(u32, u32)>,
-    /// The user agent that pages see
-    #[arg(long, value_name = "TEXT")]
-    pub(crate) user_agent: Option<String>,
-    /// A phone or tablet to emulate, such as "iPhone 15" or "Pixel 7 landscape"
-    #[arg(long, value_name = "NAME")]
-    pub(super) device: Option<String>,
-    /// Emulate a common phone
-    #[arg(long, conflicts_with = "device")]
-    pub(super) mobile: bool,
-    /// A script that runs in every page before the page's own; may be repeated
-    #[arg(long, value_name = "FILE")]
-    init_script: Vec<PathBuf>,
-    /// Such as geolocation or clipboard-read, separated by commas
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    grant_permissions: Vec<String>,
-    /// Let no page register a service worker
-    #[arg(long)]
-    block_service_workers: bool,
-    /// The attribute that test ids are in [default: data-testid]
-    #[arg(long, value_name = "NAME")]
-    pub(super) test_id_attribute: Option<String>,
+impl Settings {
+    /// Whether `page_settings` has use for the browser's version.
+    pub(crate) fn emulates_a_device(&self) -> bool {
+        self.pages.mobile.is_on() || self.pages.device.is_some()
+    }
+
+    /// What applies to every tab. A device's user agent may name the browser's version.
+    pub(crate) fn page_settings(&self, chrome_version: &str) -> Result<PageSettings> {
+        let pages = &self.pages;
+        let mut all = of_file(&self.file_only);
+        if let Some(name) =
+            pages.device.as_deref().or(pages.mobile.is_on().then_some(DEFAULT_PHONE))
+        {
+            all = Device::named(name)?.emulate(all, chrome_version);
+        }
+        all = pages.viewport_size.iter().fold(all, |all, size| all.viewport(size.0, size.1));
+        all = pages.user_agent.iter().fold(all, |all, text| all.user_agent(text));
+        for path in &pages.init_script {
+            let source = std::fs::read_to_string(path);
+            all = all.init_script(source.map_err(|error| Error::of_file("read", path, error))?);
+        }
+        for name in pages.grant_permissions.iter().filter(|name| !name.trim().is_empty()) {
+            all = all.permission("*", name);
+        }
+        if pages.block_service_workers.is_on() {
+            all = all.block_service_workers(true);
+        }
+        if let Some((_, Some((user, password)))) = self.startup.proxy() {
+            all = all.proxy_credentials(&user, &password);
+        }
+        // A browser that we start gets a switch instead.
+        if self.startup.ignore_https_errors.is_on() && self.attachment.cdp_endpoint.is_some() {
+            all = all.ignore_https_errors(true);
+        }
+        Ok(all)
+    }
 }
 
-/// The changes that make a page's settings, in order. Without any, pages are left alone.
-pub(super) type Changes<'a> =
-    Vec<Box<dyn FnOnce(axref_page::Settings) -> axref_page::Settings + 'a>>;
-
-impl Pages {
-    pub(super) fn device(&self) -> Result<Option<Device>> {
-        self.device
-            .as_deref()
-            .or(self.mobile.then_some(DEFAULT_PHONE))
-            .map(Device::named)
-            .transpose()
+fn of_file(file: &FileOnly) -> PageSettings {
+    let mut all = PageSettings::new();
+    all = file.locale.iter().fold(all, |all, locale| all.locale(locale));
+    all = file.timezone_id.iter().fold(all, |all, name| all.timezone(name));
+    all = file.geolocation.iter().fold(all, |all, at| all.geolocation(at.latitude, at.longitude));
+    for (name, value) in [
+        ("prefers-color-scheme", &file.color_scheme),
+        ("prefers-reduced-motion", &file.reduced_motion),
+        ("forced-colors", &file.forced_colors),
+        ("prefers-contrast", &file.contrast),
+    ] {
+        all = value.iter().fold(all, |all, value| all.media_feature(name, value));
     }
-
-    /// `version` is the browser's, which a device's user agent may name.
-    pub(super) fn changes<'a>(&'a self, version: &'a str) -> Result<Changes<'a>> {
-        let mut changes = Changes::new();
-        if let Some(device) = self.device()? {
-            changes.push(Box::new(move |all| device.emulate(all, version)));
-        }
-        if let Some((width, height)) = self.viewport_size {
-            changes.push(Box::new(move |all| all.viewport(width, height)));
-        }
-        if let Some(user_agent) = &self.user_agent {
-            changes.push(Box::new(|all| all.user_agent(user_agent)));
-        }
-        for path in &self.init_script {
-            let source = std::fs::read_to_string(path)
-                .map_err(|error| Error::of_file("read", path, error))?;
-            changes.push(Box::new(|all| all.init_script(source)));
-        }
-        for name in self.grant_permissions.iter().filter(|name| !name.trim().is_empty()) {
-            changes.push(Box::new(|all| all.permission("*", name)));
-        }
-        if self.block_service_workers {
-            changes.push(Box::new(|all| all.block_service_workers(true)));
-        }
-        Ok(changes)
+    all = file.extra_http_headers.iter().fold(all, |all, (name, value)| all.header(name, value));
+    if let Some(login) = &file.http_credentials {
+        let origin = login.origin.as_deref().unwrap_or("*");
+        all = all.http_credentials(origin, &login.username, &login.password);
     }
+    all = file.device_scale_factor.into_iter().fold(all, PageSettings::device_scale_factor);
+    all = file.is_mobile.into_iter().fold(all, PageSettings::mobile);
+    all = file.has_touch.into_iter().fold(all, PageSettings::touch);
+    file.offline.into_iter().fold(all, PageSettings::offline)
 }

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use axref_page::snapshot::quote;
 
 use super::eviction;
+use crate::config::{FilePaths, Settings};
 use crate::report::Answer;
-use crate::settings::{FilePaths, Settings};
 use crate::{Error, Result};
 
 /// The output folder, in the working folder.
@@ -47,15 +47,15 @@ impl Files {
         let here = std::env::current_dir()
             .map_err(|error| Error::of_file("use", Path::new("."), error))?;
         Ok(Self {
-            output: settings.output_dir.as_ref().map(|folder| here.join(folder)),
+            output: settings.tools.output_dir.as_ref().map(|folder| here.join(folder)),
             downloads: settings.file_only.downloads_path.clone(),
             working: here.clone(),
             started_in: here,
             roots: Vec::new(),
             client,
-            unrestricted: settings.allow_unrestricted_file_access,
+            unrestricted: settings.tools.allow_unrestricted_file_access.is_on(),
             shows_whole_paths: settings.replies.file_paths == Some(FilePaths::Absolute),
-            max_output_bytes: settings.output_max_size.filter(|bytes| *bytes > 0),
+            max_output_bytes: settings.tools.output_max_size.filter(|bytes| *bytes > 0),
             written: Arc::default(),
         })
     }

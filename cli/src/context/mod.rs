@@ -4,7 +4,6 @@ mod eviction;
 mod files;
 mod followed;
 mod origins;
-mod overrides;
 pub(crate) mod policy;
 mod pool;
 mod profile;
@@ -15,10 +14,9 @@ mod tabs;
 use std::sync::Arc;
 
 use axref_page::snapshot::RefSource;
-use axref_page::{Browser, Page, StorageState, client};
+use axref_page::{Browser, Page, Route, StorageState, client};
 
 pub(crate) use self::files::{Files, write};
-use self::overrides::Overrides;
 use self::policy::Policy;
 use self::pool::Lease;
 pub(crate) use self::pool::Pool;
@@ -26,9 +24,9 @@ pub(crate) use self::secrets::Secrets;
 pub(crate) use self::start::read_state;
 use self::tabs::Tabs;
 use crate::Result;
+use crate::config::Settings;
 use crate::recording::Recorder;
 use crate::report::Note;
-use crate::settings::Settings;
 use crate::trace::Trace;
 use crate::video::Video;
 use crate::webmcp::{PageTool, PageTools};
@@ -58,7 +56,7 @@ pub(crate) struct Context {
     lease: Option<Arc<Lease>>,
     tabs: Option<Tabs>,
     /// Of a browser that was closed though no tool had asked for that.
-    kept_overrides: Option<Overrides>,
+    kept_overrides: Option<(axref_page::Settings, Vec<Route>)>,
     has_started: bool,
     /// For the next reply.
     pub(crate) notes: Vec<Note>,
@@ -127,7 +125,7 @@ impl Context {
     /// to be mocked goes out.
     pub(crate) fn keep_overrides(&mut self) {
         if let Some(tabs) = &self.tabs {
-            self.kept_overrides = Some(tabs.overrides.for_next_browser());
+            self.kept_overrides = Some((tabs.overrides.settings(), tabs.overrides.routes()));
         }
     }
 
@@ -184,7 +182,7 @@ impl Context {
     }
 
     pub(crate) async fn refresh_page_tools(&mut self) {
-        if let Some(tabs) = self.tabs.as_mut().filter(|_| !self.settings.no_webmcp) {
+        if let Some(tabs) = self.tabs.as_mut().filter(|_| !self.settings.tools.no_webmcp.is_on()) {
             tabs.refresh_page_tools().await;
         }
     }

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::files::Files;
 use super::origins::Origins;
-use crate::settings::Settings;
+use crate::config::Settings;
 use crate::{Error, Result};
 
 /// Clones share the folders, because pages ask about each `file:` request.
@@ -20,7 +20,8 @@ pub(crate) struct Policy {
 impl Policy {
     pub(super) fn new(settings: &Settings, client: Option<String>) -> Result<Self> {
         let files = Files::new(settings, client)?;
-        let origins = Origins::parse(&settings.allowed_origins, &settings.blocked_origins)?;
+        let origins =
+            Origins::parse(&settings.tools.allowed_origins, &settings.tools.blocked_origins)?;
         Ok(Self { files: Arc::new(files.into()), origins })
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use axref_page::internal::Redactor;
 
-use crate::settings::Settings;
+use crate::config::Settings;
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -17,7 +17,7 @@ pub(crate) struct Secrets {
 impl Secrets {
     pub(super) fn new(settings: &Settings) -> Result<Self> {
         let mut by_name = settings.file_only.secrets.clone();
-        if let Some(path) = &settings.secrets {
+        if let Some(path) = &settings.tools.secrets {
             let text = std::fs::read_to_string(path)
                 .map_err(|error| Error::of_file("read", path, error))?;
             by_name.extend(dotenv_compat::parse(text.trim_start_matches('\u{feff}').as_bytes()));

@@ -4,16 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use axref_page::client::LaunchOptions;
-use axref_page::internal::{Interceptor, describe_refusal};
+use axref_page::internal::{Interceptor, SharedOverrides, describe_refusal};
 use axref_page::snapshot::{SnapshotOptions, quote};
 use axref_page::{Browser, PageOptions, StorageState};
 
-use super::overrides::Overrides;
 use super::pool::Lease;
 use super::tabs::{Tabs, Territory};
 use super::{Context, profile};
+use crate::config::millis;
 use crate::report::Note;
-use crate::settings::millis;
 use crate::{Error, Result};
 
 pub(crate) fn read_state(path: &Path) -> Result<StorageState> {
@@ -35,10 +34,11 @@ impl Context {
             }
         };
         let territory = self.territory();
-        let overrides = match self.kept_overrides.take() {
+        let (settings, routes) = match self.kept_overrides.take() {
             Some(kept) => kept,
-            None => self.overrides(&browser).await?,
+            None => (self.page_settings(&browser).await?, Vec::new()),
         };
+        let overrides = SharedOverrides::new(&browser, settings, routes)?;
         let console_level = self.settings.replies.console_level.map(Into::into);
         let options = self.page_options();
         let mut tabs = Tabs::new(browser, territory, overrides, options, console_level).await?;
@@ -92,26 +92,26 @@ impl Context {
     fn territory(&self) -> Territory {
         match self.is_attached() {
             _ if self.hosting.private_as.is_some() => Territory::OwnContext,
-            true if self.settings.pages.isolated => Territory::OwnContext,
+            true if self.settings.pages.isolated.is_on() => Territory::OwnContext,
             true => Territory::UsersBrowser,
             false => Territory::OwnBrowser,
         }
     }
 
-    async fn overrides(&self, browser: &Browser) -> Result<Overrides> {
+    async fn page_settings(&self, browser: &Browser) -> Result<axref_page::Settings> {
         let mut product = String::new();
         if self.settings.emulates_a_device() {
             product = browser.version().await?;
         }
         let version = product.rsplit('/').next().unwrap_or_default();
-        Ok(Overrides::new(self.settings.of_pages(version)?))
+        self.settings.page_settings(version)
     }
 
     fn page_options(&self) -> PageOptions {
         let mut options = PageOptions::new()
             .action_timeout(self.settings.action_timeout())
             .navigation_timeout(self.settings.navigation_timeout())
-            .settle_timeout(millis(self.settings.timeout_settle, 500))
+            .settle_timeout(millis(self.settings.tools.timeout_settle, 500))
             .test_id_attribute(self.settings.test_id_attribute())
             .snapshots(SnapshotOptions::new().refs(self.refs.clone()))
             .redacted_by_caller(self.secrets.redactor().clone());

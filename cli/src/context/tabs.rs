@@ -4,11 +4,10 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use axref_page::client::{self, ContextId, Target, TargetId};
-use axref_page::internal::DownloadWatcher;
+use axref_page::internal::{DownloadWatcher, SharedOverrides};
 use axref_page::{Browser, BrowserContext, Download, Level, Page, PageOptions, Snapshot};
 
 use super::followed::Followed;
-use super::overrides::Overrides;
 use crate::cdp::{page, target};
 use crate::report::Note;
 use crate::webmcp::PageTools;
@@ -39,7 +38,8 @@ pub(crate) struct Tabs {
     /// The context of every tab, where we have one of our own.
     home: Option<ContextId>,
     contexts: HashMap<String, ContextId>,
-    pub(crate) overrides: Overrides,
+    /// They apply to our own contexts. In the user's, only to the tabs that tools work on.
+    pub(crate) overrides: SharedOverrides,
     covers_default_context: bool,
     options: PageOptions,
     console_level: Option<Level>,
@@ -57,7 +57,7 @@ impl Tabs {
     pub(super) async fn new(
         browser: Browser,
         territory: Territory,
-        overrides: Overrides,
+        overrides: SharedOverrides,
         options: PageOptions,
         console_level: Option<Level>,
     ) -> Result<Self> {
@@ -80,7 +80,7 @@ impl Tabs {
             // Where a browser does not name that context, each tab is set up by itself.
             Territory::OwnBrowser => {
                 if let Ok(default) = BrowserContext::default_of(&tabs.browser).await {
-                    tabs.overrides.cover_context(default).await?;
+                    tabs.overrides.add_context(&default).await?;
                     tabs.covers_default_context = true;
                 }
             }
@@ -96,9 +96,9 @@ impl Tabs {
     async fn new_context(&mut self) -> Result<ContextId> {
         let id = self.browser.new_context().await?;
         let context = BrowserContext::from_id(&self.browser, &id);
-        if let Err(error) = self.overrides.cover_context(context).await {
+        if let Err(error) = self.overrides.add_context(&context).await {
             let _ = self.browser.close_context(&id).await;
-            return Err(error);
+            return Err(error.into());
         }
         Ok(id)
     }
@@ -202,7 +202,7 @@ impl Tabs {
         let session = self.browser.attach(target.id()).await?;
         let page = Page::with_options(session, self.options.clone()).await?;
         if !self.covers_default_context && !self.is_in_own_context(&target) {
-            self.overrides.cover_page(&page).await?;
+            self.overrides.add_page(&page).await?;
         }
         self.ever_followed.push_front(target.id().clone());
         self.ever_followed.truncate(TABS_REMEMBERED);

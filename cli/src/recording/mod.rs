@@ -2,23 +2,18 @@
 
 pub(crate) mod expectation;
 pub(crate) mod file;
-mod locators;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use axref_page::internal::Redactor;
 use axref_page::{Page, Ref, Snapshot};
 use serde_json::Value;
-use tokio::time::timeout;
 
 use self::expectation::Expectation;
 use self::file::{MAX_STEPS, Step, placeholder};
 use crate::render::arguments;
 use crate::{Error, Result};
 
-/// How long an action may wait while its element is described.
-pub(crate) const LOOK_TIMEOUT: Duration = Duration::from_secs(1);
 /// The arguments that name an element.
 const TARGETS: [&str; 3] = ["target", "startTarget", "endTarget"];
 /// A shorter password is replaced only where it is the whole of a typed text.
@@ -69,20 +64,15 @@ impl Step {
         texts_named(&mut arguments, &TARGETS).iter().any(|target| leading_ref(target).is_some())
     }
 
-    /// Puts a lasting locator in place of each ref that the snapshot has.
-    pub(crate) async fn replace_refs(&mut self, seen: &Snapshot, page: &Page, test_id: &str) {
+    /// Puts a generated locator in place of each ref that the snapshot has.
+    pub(crate) async fn replace_refs(&mut self, seen: &Snapshot, page: &Page) {
         for target in texts_named(&mut self.arguments, &TARGETS) {
             let Some((reference, rest)) = leading_ref(target) else { continue };
-            let Some(mut lasting) = seen.get(reference).map(|node| locators::of(node, seen)) else {
-                continue;
-            };
-            if lasting.goes_by_place {
-                let better =
-                    timeout(LOOK_TIMEOUT, locators::by_attribute(reference, page, test_id));
-                lasting = better.await.ok().flatten().unwrap_or(lasting);
-            }
-            *target = format!("{}{rest}", lasting.locator);
-            self.counts.extend(lasting.counts);
+            let Some(node) = seen.get(reference) else { continue };
+            let generated = page.locator_for_node(node, seen).await;
+            *target = format!("{}{rest}", generated.locator);
+            self.counts
+                .extend(generated.counts.iter().map(|(all, count)| (all.to_string(), *count)));
         }
     }
 

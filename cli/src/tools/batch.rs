@@ -115,6 +115,6 @@ async fn diff_since(
 ) -> Option<axref_page::Diff> {
     let (page, seen) = start?;
     context.followed().filter(|current| current.session().id() == page.session().id())?;
-    page.diff_from(&seen);
-    Some(page.peek().await.ok()?.diff(&seen))
+    // Behind a dialog, it ends at the last step that could read the page.
+    Some(page.snapshot().await.ok().or_else(|| page.baseline())?.diff(&seen))
 }

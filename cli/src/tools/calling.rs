@@ -1,17 +1,19 @@
 //! The way of every call: it is fitted, run, recorded and traced.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use axref_page::{Page, Snapshot};
+use axref_page::{Page, Snapshot, View};
 use serde_json::Value;
 
 use super::{Entry, reporting};
 use crate::context::Context;
-use crate::recording::LOOK_TIMEOUT;
 use crate::recording::file::Step;
 use crate::report::{Destination, Note, Report};
 use crate::trace::Call;
 use crate::{Reply, Result};
+
+/// How long an action may be held up while the page is read for its recording.
+const RECORDING_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A failure is a report too.
 pub(crate) async fn call(context: &mut Context, tool: &Entry, arguments: Value) -> Report {
@@ -55,16 +57,16 @@ async fn run_and_record(context: &mut Context, tool: &Entry, arguments: Value) -
     let page = context.followed().cloned();
     let before = page.as_ref().and_then(Page::baseline);
     if let Some(page) = &page {
-        let test_id = context.settings().test_id_attribute().to_owned();
         if let Some(seen) = &before {
             context.recorder.observe(seen);
-            step.replace_refs(seen, page, &test_id).await;
+            step.replace_refs(seen, page).await;
         }
         // A view has shown a ref that is newer than the last whole snapshot.
         if step.has_refs()
-            && let Ok(Ok(now)) = tokio::time::timeout(LOOK_TIMEOUT, page.peek()).await
+            && let Ok(Ok(now)) =
+                tokio::time::timeout(RECORDING_TIMEOUT, page.snapshot_view(&View::new())).await
         {
-            step.replace_refs(&now, page, &test_id).await;
+            step.replace_refs(&now, page).await;
         }
     }
     let result = tool.run(context, arguments).await;

@@ -1,5 +1,6 @@
 //! Tools that keep a session: as steps to play again, as a trace and as a video.
 
+use axref_page::View;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -36,7 +37,7 @@ impl Tool for SaveRecording {
             return Err(Error::failed("no step has been recorded yet"));
         }
         if let Some(page) = context.followed()
-            && let Ok(now) = page.peek().await
+            && let Ok(now) = page.snapshot_view(&View::new()).await
         {
             context.recorder.observe(&now);
         }

@@ -1,5 +1,6 @@
 //! Tools that change how pages are shown, and tell of the settings.
 
+use axref_page::Settings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
@@ -57,7 +58,12 @@ impl Tool for Resize {
     async fn run(self, context: &mut Context) -> Result<Report> {
         let (width, height) = (self.width.narrow()?, self.height.narrow()?);
         let page = context.page().await?;
-        context.tabs().await?.overrides.configure(|all| all.viewport(width, height)).await?;
+        context
+            .tabs()
+            .await?
+            .overrides
+            .configure(&page, &Settings::new().viewport(width, height))
+            .await?;
         Ok(reporting::outcome(context, page.changes().await?).await)
     }
 }
@@ -88,22 +94,20 @@ impl Tool for EmulateMedia {
             ("forced-colors", self.forced_colors.0),
             ("prefers-contrast", self.contrast.0),
         ];
-        if self.media.0.is_none() && features.iter().all(|(_, choice)| choice.is_none()) {
+        let mut settings = Settings::new();
+        for (name, choice) in features {
+            if let Some(value) = choice {
+                settings = settings.media_feature(name, &value.unwrap_or_default());
+            }
+        }
+        if let Some(media) = self.media.0 {
+            settings = settings.media_type(&media.unwrap_or_default());
+        }
+        if settings == Settings::new() {
             return Err(Error::invalid("give at least one feature to set"));
         }
         let page = context.page().await?;
-        let change = |mut all: axref_page::Settings| {
-            for (name, choice) in features {
-                if let Some(value) = choice {
-                    all = all.media_feature(name, &value.unwrap_or_default());
-                }
-            }
-            self.media
-                .0
-                .into_iter()
-                .fold(all, |all, media| all.media_type(&media.unwrap_or_default()))
-        };
-        context.tabs().await?.overrides.configure(change).await?;
+        context.tabs().await?.overrides.configure(&page, &settings).await?;
         Ok(reporting::outcome(context, page.changes().await?).await)
     }
 }

@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use super::reading::slashed;
 use super::{Count, Info, Tool};
+use crate::config::Level;
 use crate::context::Context;
 use crate::report::{Answer, Destination, Report, RequestPart};
-use crate::settings::Level;
 use crate::{Error, ErrorKind, Result};
 
 const MAX_INLINE_BODY_BYTES: usize = 100_000;

@@ -29,9 +29,9 @@ use serde_json::Value;
 
 use self::arguments::Fitted;
 use self::schema::Count;
+use crate::config::{Capability, Settings};
 use crate::context::Context;
 use crate::report::Report;
-use crate::settings::{Capability, Settings};
 use crate::{Error, Result};
 
 /// A tool as a model is told of it.
@@ -238,7 +238,7 @@ impl Entry {
     }
 
     pub(crate) fn is_offered(&self, settings: &Settings) -> bool {
-        self.info.capability.is_none_or(|needed| settings.caps.contains(&needed))
+        self.info.capability.is_none_or(|needed| settings.tools.caps.contains(&needed))
     }
 
     pub(crate) fn refuse_if_off(&self, settings: &Settings) -> Result<()> {

@@ -43,7 +43,7 @@ pub(crate) fn resolve(
 }
 
 async fn registered(context: &mut Context) -> Result<Vec<PageTool>> {
-    if context.settings().no_webmcp {
+    if context.settings().tools.no_webmcp.is_on() {
         return Err(Error::invalid("the user has turned pages' tools off, with --no-webmcp"));
     }
     context.page().await?;

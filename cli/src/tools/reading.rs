@@ -61,7 +61,7 @@ impl Tool for TakeSnapshot {
     const INFO: Info = Info::new("snapshot", "snapshot -i", &[]).read_only();
 
     async fn run(mut self, context: &mut Context) -> Result<Report> {
-        self.boxes |= context.settings().replies.snapshot_boxes && !self.markdown;
+        self.boxes |= context.settings().replies.snapshot_boxes.is_on() && !self.markdown;
         let page = context.page().await?;
         let mut view = self.view()?;
         let key = format!("{view:?} {:?}", self.target);
@@ -79,7 +79,7 @@ impl Tool for TakeSnapshot {
         let snapshot = if needs_the_page {
             page.snapshot_view(&view).await?
         } else if is_filtered {
-            page.peek().await?.view(&view)?
+            page.snapshot_view(&View::new()).await?.view(&view)?
         } else {
             page.snapshot().await?.view(&view)?
         };
@@ -158,7 +158,7 @@ impl Tool for Find {
             _ => return Err(Error::invalid("give either text or regex")),
         };
         let view = view.max_matches(self.max_results.map_or(usize::MAX, |count| count.0));
-        let found = context.page().await?.peek().await?.view(&view)?;
+        let found = context.page().await?.snapshot_view(&View::new()).await?.view(&view)?;
         Ok(Report::from(Answer::Matches(found)).save_if_named(self.filename))
     }
 }

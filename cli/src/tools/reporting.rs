@@ -2,9 +2,9 @@
 
 use axref_page::{Diff, Outcome, Page, Snapshot, View};
 
+use crate::config::SnapshotMode;
 use crate::context::Context;
 use crate::report::{Note, Report, Tree};
-use crate::settings::SnapshotMode;
 use crate::{Error, Result};
 
 /// What an action's reply may spend on the page, in characters.
@@ -28,14 +28,15 @@ pub(super) async fn outcome(context: &mut Context, mut outcome: Outcome) -> Repo
     match outcome.diff.take() {
         _ if replies.snapshot_mode == Some(SnapshotMode::None) => {}
         // A diff does not tell which boxes have moved.
-        Some(diff) if is_brief(&diff) && !replies.snapshot_boxes => {
-            page.diff_from(diff.later());
+        Some(diff) if is_brief(&diff) && !replies.snapshot_boxes.is_on() => {
             report.tree = Some(Tree::Changes(diff));
         }
         None if page.dialog().is_some() || (outcome.still_loading && !outcome.new_document) => {}
-        // A diff that is not shown must be there to be shown next time.
-        Some(diff) if page.dialog().is_some() => page.diff_from(diff.earlier()),
-        _ => match leading_part(&page, replies.snapshot_boxes).await {
+        // The page cannot be read again, and the next diff will not repeat these changes.
+        Some(diff) if page.dialog().is_some() => {
+            report.tree = diff.later().view(&View::new().max_chars(BUDGET)).ok().map(Tree::Page);
+        }
+        _ => match leading_part(&page, replies.snapshot_boxes.is_on()).await {
             Ok(snapshot) => report.tree = Some(Tree::Page(snapshot)),
             Err(error) => {
                 report.notes.push(Note::Text(format!("The page could not be read: {error}")))
@@ -57,7 +58,15 @@ pub(super) async fn changes(context: &mut Context, page: &Page) -> Report {
 /// An error, with what the page did on the way to it.
 pub(crate) async fn failure(context: &mut Context, mut error: Error) -> Report {
     let report = match error.take_outcome() {
-        Some(so_far) => outcome(context, so_far).await,
+        Some(mut so_far) => {
+            // A failed action leaves its changes for the next diff, but this reply shows them.
+            if let Some((diff, page)) = so_far.diff.as_mut().zip(context.followed())
+                && let Ok(now) = page.snapshot().await
+            {
+                *diff = now.diff(diff.earlier());
+            }
+            outcome(context, so_far).await
+        }
         None => Report::default(),
     };
     Report { error: Some(error), ..report }

@@ -1,14 +1,14 @@
 //! Tools that mock the network of all tabs.
 
-use axref_page::Route;
+use axref_page::{Route, Settings};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Capability, Count, Info, Tool};
 use crate::Result;
+use crate::config::header;
 use crate::context::Context;
 use crate::report::{Answer, Report};
-use crate::settings::header;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -30,8 +30,8 @@ impl Tool for SetNetworkState {
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let offline = self.state == Connection::Offline;
-        context.page().await?;
-        context.tabs().await?.overrides.configure(|all| all.offline(offline)).await?;
+        let page = context.page().await?;
+        context.tabs().await?.overrides.configure(&page, &Settings::new().offline(offline)).await?;
         Ok(Report::message(if offline { "The tabs are offline" } else { "The tabs are online" }))
     }
 }
@@ -85,8 +85,8 @@ impl Tool for AddRoute {
             .flat_map(|names| names.split(','))
             .filter(|name| !name.trim().is_empty());
         let route = removed.fold(route, Route::without_header);
-        context.page().await?;
-        context.tabs().await?.overrides.route(route.clone()).await?;
+        let page = context.page().await?;
+        context.tabs().await?.overrides.route(&page, route.clone()).await?;
         Ok(Report::message(route.to_string()))
     }
 }
@@ -117,9 +117,9 @@ impl Tool for Unroute {
     const INFO: Info = Info::new("unroute", "unroute", &["pattern"]).needs(Capability::Network);
 
     async fn run(self, context: &mut Context) -> Result<Report> {
-        Ok(Report::message(format!(
-            "Routes removed: {}",
-            context.tabs().await?.overrides.unroute(self.pattern.as_deref()).await?
-        )))
+        let page = context.page().await?;
+        let removed =
+            context.tabs().await?.overrides.unroute(&page, self.pattern.as_deref()).await?;
+        Ok(Report::message(format!("Routes removed: {removed}")))
     }
 }

@@ -11,17 +11,6 @@ use crate::context::Context;
 use crate::report::Report;
 use crate::{Error, Result};
 
-/// A selector from the nearest id, test id or root, by position.
-const CSS_PATH: &str = r#"(element, testId) => {
-  const steps = [];
-  for (let part = element; part; part = part.parentElement) {
-    const id = part.getAttribute("id"), test = part.getAttribute(testId);
-    if (id || test) return [test ? `[${CSS.escape(testId)}="${CSS.escape(test)}"]` : `#${CSS.escape(id)}`, ...steps].join(" > ");
-    steps.unshift(`${part.localName}:nth-child(${[...part.parentNode.children].indexOf(part) + 1})`);
-  }
-  return steps.join(" > ");
-}"#;
-
 async fn verified(context: &mut Context, condition: Condition) -> Result<Report> {
     context.page().await?.wait_for(condition, context.settings().expect_timeout()).await?;
     Ok(Report::message("Verified"))
@@ -46,24 +35,7 @@ impl Tool for GenerateLocator {
     async fn run(self, context: &mut Context) -> Result<Report> {
         let page = context.page().await?;
         let element = page.locate(&self.target).await?;
-        let own = page.snapshot_view(&View::new().within(&element)).await?;
-        let by_name = own
-            .roots()
-            .next()
-            .filter(|node| !node.name().is_empty())
-            .map(|node| Locator::role(node.role()).name(node.name()).exact());
-        let test_id = [context.settings().test_id_attribute().into()];
-        let by_path = Locator::css(page.evaluate_on::<String>(&element, CSS_PATH, &test_id).await?);
-        let in_frame = Locator::role(axref_page::Role::Iframe).then(&by_path);
-        for locator in by_name.into_iter().chain([by_path, in_frame]) {
-            let matches = page.locate_all(&locator).await.unwrap_or_default();
-            if let Some(index) = matches.iter().position(|found| *found == element) {
-                return Ok(Report::message(
-                    if matches.len() == 1 { locator } else { locator.nth(index) }.to_string(),
-                ));
-            }
-        }
-        Err(Error::failed("no selector reaches that element; use its ref"))
+        Ok(Report::message(page.locator_for(&element).await?.to_string()))
     }
 }
 

@@ -117,7 +117,7 @@ impl Trace {
             step.picture = Err("a dialog was open");
             return;
         }
-        let Ok(snapshot) = page.peek().await else {
+        let Ok(snapshot) = page.snapshot_view(&View::new()).await else {
             step.picture = Err("the page could not be read");
             return;
         };

@@ -14,7 +14,7 @@ use crate::cdp::{Ack, fetch};
 use crate::client::RawEvent;
 
 /// Of several sets of rules, the last has the first say.
-pub(crate) async fn answer(session: Session, rules: Vec<Arc<Rules>>, event: RawEvent) {
+pub(super) async fn answer(session: Session, rules: Vec<Arc<Rules>>, event: RawEvent) {
     let paused = match event.params::<fetch::RequestPaused>() {
         Ok(paused) => paused,
         Err(error) => {

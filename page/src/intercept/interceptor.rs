@@ -1,8 +1,8 @@
-//! Holds one session to rules that do not change.
+//! The loop that answers a session's paused requests.
 
 use std::sync::Arc;
 
-use tokio::task::AbortHandle;
+use tokio::task::{AbortHandle, JoinSet};
 
 use super::answer::answer;
 use super::rules::{RequestFilter, Rules};
@@ -11,35 +11,45 @@ use crate::client::EventOptions;
 use crate::client::cdp::Event;
 use crate::{Browser, Result, Session};
 
-/// Applies rules to every request of one session, until it is dropped.
+/// Applies rules to each request that one session pauses, until it is dropped.
 pub struct Interceptor(AbortHandle);
 
 impl Interceptor {
-    /// Holds a whole browser to a filter, new tabs and workers of every kind included.
+    /// Filters every request of a browser, new tabs and workers of every kind included.
     pub async fn filter_browser(
         browser: &Browser,
         permits: impl Fn(&str) -> bool + Send + Sync + 'static,
     ) -> Result<Self> {
-        Self::start(browser.session(), Rules::new(Some(RequestFilter::new("", permits)))).await
+        Self::enable(browser.session(), Rules::new(Some(RequestFilter::new("", permits)))).await
     }
 
-    pub(crate) async fn start(session: &Session, rules: Rules) -> Result<Self> {
+    /// Pauses every request of the session, for one set of rules.
+    pub(crate) async fn enable(session: &Session, rules: Rules) -> Result<Self> {
+        let rules = Arc::new(rules);
+        let interceptor = Self::listen(session.clone(), move || vec![rules.clone()]);
+        session.send(fetch::Enable::new()).await?;
+        Ok(interceptor)
+    }
+
+    /// The caller sends `Fetch.enable`. `rules` is asked anew for each request.
+    pub(crate) fn listen(
+        session: Session,
+        rules: impl Fn() -> Vec<Arc<Rules>> + Send + 'static,
+    ) -> Self {
         let options = EventOptions::new().only([fetch::RequestPaused::METHOD]).lossless(true);
         #[expect(
             clippy::disallowed_methods,
             reason = "one that fails to decode must be answered too"
         )]
         let mut paused = session.raw_events(options);
-        let rules = vec![Arc::new(rules)];
-        let answering = session.clone();
         let task = tokio::spawn(async move {
+            let mut answers = JoinSet::new();
             while let Some(Ok(event)) = paused.recv().await {
-                tokio::spawn(answer(answering.clone(), rules.clone(), event));
+                while answers.try_join_next().is_some() {}
+                answers.spawn(answer(session.clone(), rules(), event));
             }
         });
-        let interceptor = Self(task.abort_handle());
-        session.send(fetch::Enable::new()).await?;
-        Ok(interceptor)
+        Self(task.abort_handle())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Blocks, fulfils or changes requests.
 
 pub(crate) mod action;
-pub(crate) mod answer;
+mod answer;
 mod cors;
 pub(crate) mod glob;
 pub(crate) mod headers;

@@ -1,6 +1,7 @@
 // Tells whether an action left work behind in the page, without patching anything in it.
 
-import { isVisible, visibleText } from "../../../snapshot/src/js/dom.js";
+import { visibleText } from "../../../snapshot/src/js/dom.js";
+import { hasBox } from "./motion.js";
 
 const DOWNLOAD_WATCH_MS = 10_000;
 
@@ -67,7 +68,7 @@ export async function takeActivity() {
 export function isEmptyShell() {
   if (!document.body || !document.querySelector("script[src]")) return false;
   const wordless = document.querySelectorAll("a[href], button, input, canvas, iframe, img, video");
-  return !visibleText(document.body, 1) && ![...wordless].some(isVisible);
+  return !visibleText(document.body, 1) && ![...wordless].some(hasBox);
 }
 
 export function documentInfo() {

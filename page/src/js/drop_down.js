@@ -1,10 +1,17 @@
 // Works a drop-down that a page has built itself: finds its list, and reads what it shows.
 
-import { attribute, is, styleOf, visibleText, withNodes } from "../../../snapshot/src/js/dom.js";
+import {
+  attribute,
+  drawnLineage,
+  is,
+  styleOf,
+  visibleText,
+  withNodes,
+} from "../../../snapshot/src/js/dom.js";
 import { queryAll } from "../../../snapshot/src/js/selectors.js";
 import { fieldOf, hasFocus, heldValue } from "./fields.js";
 import { hasRoom, isChosen, labelOfOption, matching, optionsIn } from "./options.js";
-import { controlOf, holds, lineage, rootOf } from "./relations.js";
+import { controlOf, holds, rootOf } from "./relations.js";
 import { gapBetween, widgetBoxes } from "./widget.js";
 
 const DROP_DOWN =
@@ -39,7 +46,7 @@ function visiblePopups() {
 function isExpanded(control) {
   const saysIt = (/** @type {Element} */ part) =>
     is(part, DROP_DOWN) && is(part, "[aria-expanded]");
-  const owner = lineage(control).slice(0, 3).find(saysIt);
+  const owner = drawnLineage(control).slice(0, 3).find(saysIt);
   return owner ? attribute(owner, "aria-expanded") === "true" : undefined;
 }
 
@@ -75,7 +82,7 @@ function popupOf({ control, strangers }) {
   // A list may be there only for screen readers, beside the one that is drawn.
   const drawn = [...(control.ariaControlsElements ?? []), ...named]
     .filter((list) => list?.checkVisibility())
-    .map((list) => lineage(list).slice(0, 3).find(hasRoom))
+    .map((list) => drawnLineage(list).slice(0, 3).find(hasRoom))
     .find((list) => list && !holds(list, control));
   return drawn ?? visiblePopups().findLast((list) => !strangers.includes(list));
 }
@@ -91,7 +98,7 @@ function shownBy(control) {
   const isInput = field instanceof HTMLInputElement;
   const withoutList = (/** @type {Element} */ part) =>
     is(part, `${POPUP}, label`) ? "" : undefined;
-  const faces = isInput ? lineage(field).slice(1, 6) : [control];
+  const faces = isInput ? drawnLineage(field).slice(1, 6) : [control];
   const isSmall = (/** @type {Element} */ face) =>
     face === control ||
     widgetBoxes(field).includes(face) ||
@@ -189,7 +196,7 @@ export async function scrollToOption(node, wanted) {
   const [first] = optionsIn(popupOf(session));
   const overflows = (/** @type {Element} */ box) =>
     box.scrollHeight > box.clientHeight + 1 && /auto|scroll|hidden/.test(styleOf(box).overflowY);
-  const scroller = lineage(first ?? null)
+  const scroller = drawnLineage(first ?? null)
     .slice(1, 7)
     .find(overflows);
   if (!scroller || (holds(scroller, session.control) && scroller !== session.control)) return;

@@ -1,7 +1,14 @@
 // Finds, focuses and reads form fields.
 
-import { attribute, collapseSpace, is, shadowOf, withNodes } from "../../../snapshot/src/js/dom.js";
-import { controlOf, holds, isDisabled, lineage, rootOf } from "./relations.js";
+import {
+  attribute,
+  collapseSpace,
+  drawnLineage,
+  findFocused,
+  is,
+  withNodes,
+} from "../../../snapshot/src/js/dom.js";
+import { controlOf, holds, isDisabled, rootOf } from "./relations.js";
 import { editContextOf } from "./widget.js";
 
 /** @typedef {{refusal: string, detail?: string, mayChange?: boolean}} Refusal */
@@ -42,7 +49,9 @@ export function hasFocus(field) {
 export function takeFocus(field) {
   const isHost = (/** @type {Element} */ part) => !(part.parentElement?.isContentEditable ?? false);
   const host =
-    field instanceof HTMLElement && field.isContentEditable ? lineage(field).find(isHost) : field;
+    field instanceof HTMLElement && field.isContentEditable
+      ? drawnLineage(field).find(isHost)
+      : field;
   if (host instanceof HTMLElement || host instanceof SVGElement)
     host.focus({ preventScroll: true });
   return hasFocus(field);
@@ -55,8 +64,7 @@ export function focusField(node) {
 
 /** What has the focus in this document, if anything does. */
 export function focusedElement() {
-  let active = document.activeElement;
-  for (let inner; active && (inner = shadowOf(active)?.activeElement);) active = inner;
+  const active = findFocused();
   const isNothing = is(active, "html, body") && !is(active, ":read-write");
   return withNodes(null, active && !isNothing ? [active] : []);
 }

@@ -1,10 +1,10 @@
 // Checks that a field can take a value, and says by what means.
 
-import { is } from "../../../snapshot/src/js/dom.js";
+import { drawnLineage, is } from "../../../snapshot/src/js/dom.js";
 import { isCodeEditor, shownText } from "./editor.js";
 import { fieldOf, hasFocus, takeFocus } from "./fields.js";
 import { planChange } from "./nudge.js";
-import { describe, lineage } from "./relations.js";
+import { describe } from "./relations.js";
 import { refuseSliderValue } from "./slider.js";
 import { editContextOf } from "./widget.js";
 
@@ -104,7 +104,7 @@ export function boxesFrom(field) {
   if (!(field instanceof HTMLInputElement)) return [];
   const boxesIn = (/** @type {Element} */ group) =>
     [...group.querySelectorAll("input")].filter((box) => box.type === field.type);
-  const groups = lineage(field)
+  const groups = drawnLineage(field)
     .slice(1, 1 + MAX_BOX_LEVELS)
     .map(boxesIn);
   const boxes = groups.findLast((group) => group.includes(field)) ?? [field];

@@ -1,8 +1,8 @@
 // Carries points out of a frame.
 
+import { drawnLineage } from "../../../snapshot/src/js/dom.js";
 import { hitAt, obstacle } from "./hit_test.js";
 import { isCarried } from "./motion.js";
-import { lineage } from "./relations.js";
 
 /** @import { Point, Problem } from "./hit_test.js" */
 
@@ -18,7 +18,7 @@ export function isFrame(node) {
  */
 export function outOfFrame(frame, inside) {
   const turn = new DOMMatrix();
-  for (const part of lineage(frame)) {
+  for (const part of drawnLineage(frame)) {
     const { transform, rotate, scale } = getComputedStyle(part);
     const turned = /^\S+$/.test(rotate) && rotate !== "none" ? `rotate(${rotate})` : "";
     const scaled = scale === "none" ? "" : `scale(${scale.split(" ").slice(0, 2).join()})`;

@@ -1,6 +1,6 @@
 // Chooses a point at which an element really is hit.
 
-import { collapseSpace, is, styleOf } from "../../../snapshot/src/js/dom.js";
+import { collapseSpace, drawnLineage, is, styleOf } from "../../../snapshot/src/js/dom.js";
 import { CLICK_LISTENER, currentListeners } from "../../../snapshot/src/js/listeners.js";
 import { boxesOf, isMoving, placeOf } from "./motion.js";
 import {
@@ -10,7 +10,6 @@ import {
   elementOf,
   holds,
   isDisabled,
-  lineage,
   rootOf,
 } from "./relations.js";
 import { pictureOf, pointsOnStrokes } from "./shapes.js";
@@ -56,7 +55,7 @@ export function hitAt(target, x, y) {
   )
     hit = inner;
   // Slotted text is reported as its host, which then stands first in the list as well.
-  const isHost = hit && root !== document && lineage(target).includes(hit) && hit !== target;
+  const isHost = hit && root !== document && drawnLineage(target).includes(hit) && hit !== target;
   return isHost ? (root.elementsFromPoint(x, y).find((element) => element !== hit) ?? hit) : hit;
 }
 
@@ -67,7 +66,7 @@ export function hitAt(target, x, y) {
  * @param {Element} hit
  */
 function passesThrough(target, hit) {
-  const chain = lineage(target);
+  const chain = drawnLineage(target);
   const skipped = chain.slice(0, Math.max(chain.indexOf(hit), 0));
   const listens = (/** @type {Element} */ part) =>
     ((currentListeners().get(part) ?? 0) & CLICK_LISTENER) > 0;
@@ -113,8 +112,8 @@ function merelyDecorates(field, cover) {
  * @returns {Problem}
  */
 export function obstacle(target, hit) {
-  const around = lineage(target);
-  const cover = lineage(hit).findLast((part) => !around.includes(part));
+  const around = drawnLineage(target);
+  const cover = drawnLineage(hit).findLast((part) => !around.includes(part));
   if (cover) return { problem: "covered", detail: describe(cover) };
   const refuses =
     getComputedStyle(target).pointerEvents === "none" || around.some((part) => is(part, "[inert]"));
@@ -169,7 +168,7 @@ function* candidatePoints(surface, reach) {
  * @param {Element} hit
  */
 function controlInside(target, hit) {
-  const chain = lineage(hit);
+  const chain = drawnLineage(hit);
   const saysTheSame = (/** @type {Element} */ part) =>
     collapseSpace(part.textContent) !== "" &&
     collapseSpace(part.textContent) === collapseSpace(target.textContent);
@@ -232,7 +231,7 @@ function surfacesOf(node) {
  */
 export function boxedElementOf(surface) {
   if (surface instanceof HTMLAreaElement) return pictureOf(surface);
-  return lineage(elementOf(surface)).find((part) => part.getClientRects().length);
+  return drawnLineage(elementOf(surface)).find((part) => part.getClientRects().length);
 }
 
 /**
@@ -244,7 +243,7 @@ export function viewAround(element) {
   let top = 0;
   let right = innerWidth;
   let bottom = innerHeight;
-  for (const part of lineage(element)) {
+  for (const part of drawnLineage(element)) {
     const style = getComputedStyle(part);
     if (part !== element && /auto|scroll/.test(style.overflow) && !is(part, "html, body")) {
       const box = part.getBoundingClientRect();
@@ -278,7 +277,7 @@ function hitPosition(element, [right, down], mustScroll) {
   };
   if (!pointNow().isInside) return { problem: "beside" };
   const before = placeOf(element);
-  const scrollers = mustScroll ? lineage(element).slice(1) : [];
+  const scrollers = mustScroll ? drawnLineage(element).slice(1) : [];
   if (mustScroll)
     element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   for (const part of scrollers) {

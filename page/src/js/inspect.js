@@ -1,7 +1,7 @@
 // Reads an element or a document as it is.
 
-import { attribute, localName, withNodes } from "../../../snapshot/src/js/dom.js";
-import { elementOf, isDisabled, lineage } from "./relations.js";
+import { attribute, drawnLineage, localName, withNodes } from "../../../snapshot/src/js/dom.js";
+import { elementOf, isDisabled } from "./relations.js";
 
 /** @param {Node} node */
 export function tagName(node) {
@@ -41,7 +41,7 @@ export function isEnabled(node) {
  * @param {Node} node
  */
 export function ancestry(node) {
-  return withNodes(null, lineage(elementOf(node)));
+  return withNodes(null, drawnLineage(elementOf(node)));
 }
 
 export function documentHtml() {

@@ -1,9 +1,16 @@
 // Finds elements for a locator, through open shadow roots.
 
-import { attribute, is, withNodes } from "../../../snapshot/src/js/dom.js";
+import {
+  attribute,
+  is,
+  localName,
+  parentNode,
+  previousSibling,
+  withNodes,
+} from "../../../snapshot/src/js/dom.js";
 import { queryAll, showsText } from "../../../snapshot/src/js/selectors.js";
 import { textMatcher } from "../../../snapshot/src/js/text_match.js";
-import { isVisible } from "./motion.js";
+import { hasBox } from "./motion.js";
 import { elementOf, labelsOf } from "./relations.js";
 
 /** @import { Matching } from "../../../snapshot/src/js/text_match.js" */
@@ -48,7 +55,7 @@ function byWording(scope, by, matches, testIdAttribute) {
     is(element, "input") ||
     !element.children.length ||
     matches(element.innerText);
-  const seen = found.filter((element) => isVisible(element) && isRead(element));
+  const seen = found.filter((element) => hasBox(element) && isRead(element));
   return seen.filter((element, index) => !element.contains(seen[index + 1] ?? null));
 }
 
@@ -91,4 +98,25 @@ export function locate(node, by, wanted, matching, testIdAttribute) {
     if (error instanceof RangeError) throw error;
     return withNodes(false, []);
   }
+}
+
+/**
+ * A selector from the nearest id, test id or root, by position.
+ * @param {Node} node
+ * @param {string} testIdAttribute
+ */
+export function cssPath(node, testIdAttribute) {
+  const steps = [];
+  for (let /** @type {Node | null} */ part = elementOf(node); part instanceof Element;) {
+    const [id, testId] = [attribute(part, "id"), attribute(part, testIdAttribute)];
+    const byTestId = testId && `[${CSS.escape(testIdAttribute)}="${CSS.escape(testId)}"]`;
+    const anchor = byTestId || (id && `#${CSS.escape(id)}`);
+    if (anchor) return [anchor, ...steps].join(" > ");
+    let index = 1;
+    for (let /** @type {Node | null} */ other = part; (other = previousSibling(other));)
+      if (other instanceof Element) index++;
+    steps.unshift(`${localName(part)}:nth-child(${index})`);
+    part = parentNode(part);
+  }
+  return steps.join(" > ");
 }

@@ -1,6 +1,7 @@
 // Where a node is drawn, and whether it is moving.
 
-import { elementOf, lineage, rootOf } from "./relations.js";
+import { drawnLineage } from "../../../snapshot/src/js/dom.js";
+import { elementOf, rootOf } from "./relations.js";
 import { boxesOfArea } from "./shapes.js";
 
 const MOVES =
@@ -51,7 +52,7 @@ export async function awaitFrame(node) {
  * @param {Element} element
  */
 export function isCarried(element) {
-  const chain = lineage(element);
+  const chain = drawnLineage(element);
   return [...new Set([document, rootOf(element)])]
     .flatMap((root) => root.getAnimations())
     .some((animation) => {
@@ -74,8 +75,11 @@ export function isCarried(element) {
     });
 }
 
-/** @param {Node} node */
-export function isVisible(node) {
+/**
+ * Whether it is visible and takes up room, which is what an action needs.
+ * @param {Node} node
+ */
+export function hasBox(node) {
   return boxesOf(node).length > 0;
 }
 

@@ -4,12 +4,13 @@ import {
   attribute,
   collapseSpace,
   drawnChildren,
+  drawnLineage,
   is,
+  isVisible,
   styleOf,
   visibleText,
 } from "../../../snapshot/src/js/dom.js";
 import { textMatcher } from "../../../snapshot/src/js/text_match.js";
-import { lineage } from "./relations.js";
 
 const OPTION = "[role=option], [role^=menuitem], [role=treeitem]";
 const CHOSEN = "[aria-selected=true], [aria-checked=true], [class*=option-selected]";
@@ -18,7 +19,7 @@ const MAX_LABEL_LENGTH = 300;
 /** @param {Element} element */
 export function hasRoom(element) {
   const { width, height } = element.getBoundingClientRect();
-  return width > 1 && height > 1 && element.checkVisibility({ visibilityProperty: true });
+  return width > 1 && height > 1 && isVisible(element);
 }
 
 /** @param {Element} element */
@@ -46,7 +47,7 @@ export function optionsIn(popup) {
   const isText = (/** @type {Node} */ child) => child instanceof Text && /\S/.test(child.data);
   const speaking = drawn.filter((element) => drawnChildren(element).some(isText));
   const blockOf = (/** @type {Element} */ element) =>
-    lineage(element).find((part) => styleOf(part).display !== "inline") ?? element;
+    drawnLineage(element).find((part) => styleOf(part).display !== "inline") ?? element;
   return [...new Set(speaking.map(blockOf))];
 }
 

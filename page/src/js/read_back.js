@@ -1,12 +1,18 @@
 // Reads a field after its input. If the page has drawn it anew, its successor is read in its place.
 // That one is only ever read: no input goes to it.
 
-import { attribute, collapseSpace, is, localName } from "../../../snapshot/src/js/dom.js";
+import {
+  attribute,
+  collapseSpace,
+  drawnLineage,
+  is,
+  localName,
+} from "../../../snapshot/src/js/dom.js";
 import { queryAll } from "../../../snapshot/src/js/selectors.js";
 import { shownText } from "./editor.js";
 import { checkedState, fieldOf, hasFocus, heldValue } from "./fields.js";
 import { boxesFrom } from "./fill.js";
-import { elementOf, labelsOf, lineage, rootOf } from "./relations.js";
+import { elementOf, labelsOf, rootOf } from "./relations.js";
 
 const FIELDS =
   "input, select, textarea, [contenteditable], [aria-checked], [aria-pressed], [role=slider]";
@@ -50,8 +56,8 @@ function captionOf(field) {
     .map(collapseSpace)
     .find(Boolean);
   const around = is(field, "select, textarea, [contenteditable]")
-    ? lineage(field).slice(1)
-    : lineage(field);
+    ? drawnLineage(field).slice(1)
+    : drawnLineage(field);
   const row = label ? undefined : around.find((part) => /\S/.test(part.textContent ?? ""));
   return label ?? collapseSpace(row?.textContent?.slice(0, MAX_CAPTION_CHARS) ?? "");
 }
@@ -72,7 +78,7 @@ export function rememberField(node) {
   );
   memories.set(node, {
     field,
-    ancestors: lineage(field),
+    ancestors: drawnLineage(field),
     kin,
     caption: captionOf(field),
     value: heldValue(field),

@@ -1,6 +1,12 @@
 // Relations between nodes as the page is drawn.
 
-import { attribute, collapseSpace, is, parentNode } from "../../../snapshot/src/js/dom.js";
+import {
+  attribute,
+  collapseSpace,
+  drawnLineage,
+  is,
+  parentOrHost,
+} from "../../../snapshot/src/js/dom.js";
 
 /** What does something of its own when it is pressed. */
 export const OPERABLE = [
@@ -10,29 +16,13 @@ export const OPERABLE = [
 ].join();
 
 /**
- * @param {Node} node
- * @returns {Element | null}
- */
-function parentOf(node) {
-  const parent = (node instanceof Element && node.assignedSlot) || parentNode(node);
-  if (parent instanceof ShadowRoot) return parent.host;
-  return parent instanceof Element ? parent : null;
-}
-
-/** @param {Element | null} element */
-export function lineage(element) {
-  const chain = [];
-  for (; element; element = parentOf(element)) chain.push(element);
-  return chain;
-}
-
-/**
  * A ref may name a run of text, and a scope may be a document.
  * @param {Node} node
  * @returns {Element}
  */
 export function elementOf(node) {
-  return node instanceof Element ? node : (parentOf(node) ?? document.documentElement);
+  const holder = node instanceof Element ? node : parentOrHost(node);
+  return holder instanceof Element ? holder : document.documentElement;
 }
 
 /**
@@ -40,7 +30,7 @@ export function elementOf(node) {
  * @param {Element | null} inner
  */
 export function holds(outer, inner) {
-  const chain = lineage(inner);
+  const chain = drawnLineage(inner);
   // A closed root hides where its slots' contents go, except from the inside.
   const slotted = () =>
     [...outer.querySelectorAll("slot")].flatMap((slot) => slot.assignedElements({ flatten: true }));
@@ -72,7 +62,7 @@ export function isDisabled(element) {
       part,
       'button:disabled, input:disabled, select:disabled, textarea:disabled, option:disabled, [aria-disabled="true"]',
     );
-  return lineage(control).some(disables);
+  return drawnLineage(control).some(disables);
 }
 
 /**

@@ -1,10 +1,10 @@
 // Scrolls by a distance, or to an element.
 
-import { is, overlap, styleOf, withNodes } from "../../../snapshot/src/js/dom.js";
+import { drawnLineage, is, overlap, styleOf, withNodes } from "../../../snapshot/src/js/dom.js";
 import { queryAll } from "../../../snapshot/src/js/selectors.js";
 import { boxedElementOf, hitAt, viewAround } from "./hit_test.js";
 import { boxesOf } from "./motion.js";
-import { describe, elementOf, holds, lineage } from "./relations.js";
+import { describe, elementOf, holds } from "./relations.js";
 
 /** A page that is longer than the viewport by less than this share only has a loose margin. */
 const MIN_PAGE_OVERFLOW = 0.1;
@@ -84,7 +84,9 @@ export function hiddenByScroller() {
  */
 export function scrollNearest(node, left, top) {
   const page = document.scrollingElement ?? document.documentElement;
-  const box = [...lineage(elementOf(node)), page].find((part) => overflowOf(part, left, top) > 0);
+  const box = [...drawnLineage(elementOf(node)), page].find(
+    (part) => overflowOf(part, left, top) > 0,
+  );
   const before = [box?.scrollLeft, box?.scrollTop].join();
   box?.scrollBy({ left, top, behavior: "instant" });
   return before !== [box?.scrollLeft, box?.scrollTop].join();

@@ -1,8 +1,8 @@
 // Fields that a page draws itself. The field only catches the keys, and a person sees and presses
 // the widget around it: an editor's lines, or a drop-down's value.
 
-import { hasWords, is, styleOf } from "../../../snapshot/src/js/dom.js";
-import { OPERABLE, holds, lineage } from "./relations.js";
+import { drawnLineage, hasWords, is, isVisible, styleOf } from "../../../snapshot/src/js/dom.js";
+import { OPERABLE, holds } from "./relations.js";
 
 const FIELDS = [
   "input:not([type=checkbox], [type=radio], [type=file], [type=submit], [type=button])",
@@ -85,8 +85,8 @@ function drawnToggleOf(toggle) {
 export function widgetBoxes(field) {
   if (is(field, TOGGLE)) return drawnToggleOf(field);
   if (!(is(field, FIELDS) || editContextOf(field))) return [];
-  if (!field.checkVisibility({ visibilityProperty: true })) return [];
-  const ancestors = lineage(field).slice(1, 1 + MAX_LEVELS * 2);
+  if (!isVisible(field)) return [];
+  const ancestors = drawnLineage(field).slice(1, 1 + MAX_LEVELS * 2);
   const end = ancestors.findIndex((part) => is(part, "form, body, dialog, [role=dialog]"));
   const around = ancestors
     .slice(0, end < 0 ? undefined : end)
@@ -110,7 +110,7 @@ export function widgetBoxes(field) {
 export function isPartOfWidget(field, hit) {
   const widget = widgetBoxes(field).at(-1);
   if (!widget || !holds(widget, hit)) return false;
-  const parts = lineage(hit).filter((part) => !holds(part, field));
+  const parts = drawnLineage(hit).filter((part) => !holds(part, field));
   const standsAlone = (/** @type {Element} */ part) =>
     is(part, `${OPERABLE}, ${ICON}, [aria-busy=true]`) || styleOf(part).position === "fixed";
   if (parts.some(standsAlone)) return false;

@@ -1,10 +1,16 @@
-//! Describes a node by what a person would know it by.
+//! Generates a locator that, unlike a ref, finds its element on a later visit too.
 
-use axref_page::{Locator, Node, Page, Ref, Role, Snapshot};
+use std::time::Duration;
+
+use super::resolve;
+use crate::script::{self, PAGE_SCRIPT};
+use crate::snapshot::internal::TextMatcher;
+use crate::tab::Tab;
+use crate::{Element, Error, ErrorKind, Locator, Node, Result, Role, Snapshot, View};
 
 /// A longer name is matched by its start.
 const MAX_NAME_CHARS: usize = 80;
-/// How many of a row's texts are tried as its mark.
+/// How many of a row's texts are tried to tell it from the others.
 const MAX_MARKS: usize = 12;
 /// What is known by its content, where it has no name of its own.
 const ITEMS: [Role; 6] =
@@ -12,41 +18,80 @@ const ITEMS: [Role; 6] =
 /// Finding a row by its content looks at each of them.
 const MAX_ITEMS: usize = 500;
 
-#[derive(Default)]
-pub(super) struct Lasting {
-    pub(super) locator: String,
-    /// For each part that picks one of several: their selector, and their number.
-    pub(super) counts: Vec<(String, usize)>,
-    /// Whether only its place tells it from others like it.
-    pub(super) goes_by_place: bool,
+/// How long an action may be held up while its element's attributes are read.
+const ATTRIBUTE_TIMEOUT: Duration = Duration::from_secs(1);
+
+axref_snapshot::entries! {
+    PAGE_SCRIPT:
+    fn css_path(test_id_attribute: &str) -> String = cssPath;
 }
 
-impl From<Locator> for Lasting {
+/// A locator, with what must hold for it to mean the same element again.
+#[derive(Debug)]
+pub struct GeneratedLocator {
+    /// The locator itself.
+    pub locator: Locator,
+    /// For each part that picks one of several: what matches them all, and how many there are.
+    pub counts: Vec<(Locator, usize)>,
+    /// Whether only its index tells it from others like it.
+    is_positional: bool,
+}
+
+impl From<Locator> for GeneratedLocator {
     fn from(locator: Locator) -> Self {
-        Self { locator: locator.to_string(), ..Self::default() }
+        Self { locator, counts: Vec::new(), is_positional: false }
     }
+}
+
+/// For a node of a whole snapshot: by its role and name, its row or container, an attribute, or
+/// at last its index.
+pub(crate) async fn for_node(tab: &Tab, node: Node<'_>, page: &Snapshot) -> GeneratedLocator {
+    let generated = by_role(node, page);
+    if !generated.is_positional {
+        return generated;
+    }
+    let better = async { by_attribute(tab, &resolve::only(tab, &node.into()).await.ok()?).await };
+    let better = tokio::time::timeout(ATTRIBUTE_TIMEOUT, better).await.ok().flatten();
+    better.map_or(generated, Into::into)
+}
+
+/// Like `for_node`, and tried before it is given. An element with no node gets a CSS path.
+pub(crate) async fn for_element(tab: &Tab, element: &Element) -> Result<Locator> {
+    let page = tab.snapshotter().capture().await?;
+    let own = tab.snapshotter().capture_view(&View::new().within(element)).await?;
+    let mut candidates = Vec::new();
+    if let Some(node) = own.roots().next().and_then(|root| page.get(root.reference())) {
+        candidates.push(for_node(tab, node, &page).await.locator);
+    }
+    let path = Locator::css(element.run(css_path(&tab.options().test_id_attribute)).await?);
+    candidates.extend([path.clone(), Locator::role(Role::Iframe).then(path)]);
+    for locator in candidates {
+        let matches = resolve::all(tab, &locator).await.unwrap_or_default();
+        if let Some(index) = matches.iter().position(|found| found == element) {
+            return Ok(if matches.len() == 1 { locator } else { locator.nth(index) });
+        }
+    }
+    Err(Error::new(ErrorKind::NoEffect, "no selector reaches that element; use its ref"))
 }
 
 /// A role and a name, as a locator and as a test of nodes.
-struct Likeness {
+struct RoleQuery {
     role: Role,
     name: String,
     is_exact: bool,
+    matcher: TextMatcher,
 }
 
-impl Likeness {
+impl RoleQuery {
     fn of(node: Node<'_>) -> Self {
         let name: String = node.label().chars().take(MAX_NAME_CHARS).collect();
-        Self { role: node.role(), is_exact: !name.is_empty() && name == node.label(), name }
+        let is_exact = !name.is_empty() && name == node.label();
+        let matcher = if is_exact { TextMatcher::exact(&name) } else { TextMatcher::part(&name) };
+        Self { role: node.role(), name, is_exact, matcher }
     }
 
     fn matches(&self, node: Node<'_>) -> bool {
-        node.role() == self.role
-            && if self.is_exact {
-                node.label().split_whitespace().eq(self.name.split_whitespace())
-            } else {
-                node.label().to_lowercase().contains(&self.name.to_lowercase())
-            }
+        node.role() == self.role && self.matcher.matches(node.label())
     }
 
     fn locator(&self) -> Locator {
@@ -66,52 +111,50 @@ fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     std::iter::successors(node.parent(), |node| node.parent())
 }
 
-pub(super) fn of(node: Node<'_>, page: &Snapshot) -> Lasting {
-    let own = Likeness::of(node);
-    let mut rivals = own.among(page.nodes());
-    if rivals.len() > 1
+fn by_role(node: Node<'_>, page: &Snapshot) -> GeneratedLocator {
+    let own = RoleQuery::of(node);
+    let mut matches = own.among(page.nodes());
+    if matches.len() > 1
         && let Some(known) = by_content(node, node, page)
     {
         return known;
     }
     let mut scope = None;
     for ancestor in ancestors(node) {
-        if rivals.len() == 1 {
+        if matches.len() == 1 {
             break;
         }
         let inside = own.among(ancestor.descendants());
-        if inside.len() < rivals.len()
+        if inside.len() < matches.len()
             && let Some(anchor) =
                 by_name(ancestor, page).or_else(|| by_content(ancestor, node, page))
         {
             scope = Some(anchor);
-            rivals = inside;
+            matches = inside;
         }
     }
-    let mut lasting = match scope {
-        Some(scope) => {
-            Lasting { locator: format!("{} >> {}", scope.locator, own.locator()), ..scope }
-        }
+    let mut generated = match scope {
+        Some(scope) => GeneratedLocator { locator: scope.locator.then(own.locator()), ..scope },
         None => own.locator().into(),
     };
-    if rivals.len() > 1 {
-        let place = rivals.iter().take_while(|one| one.reference() != node.reference()).count();
-        lasting.counts.push((lasting.locator.clone(), rivals.len()));
-        lasting.locator += &format!(" >> nth={place}");
-        lasting.goes_by_place = true;
+    if matches.len() > 1 {
+        let index = matches.iter().take_while(|one| one.reference() != node.reference()).count();
+        generated.counts.push((generated.locator.clone(), matches.len()));
+        generated.locator = generated.locator.nth(index);
+        generated.is_positional = true;
     }
-    lasting
+    generated
 }
 
-fn by_name(node: Node<'_>, page: &Snapshot) -> Option<Lasting> {
-    let alike = Likeness::of(node);
+fn by_name(node: Node<'_>, page: &Snapshot) -> Option<GeneratedLocator> {
+    let alike = RoleQuery::of(node);
     // The only row today is one of many tomorrow.
     let is_any_item = ITEMS.contains(&alike.role) && alike.name.is_empty();
     (!is_any_item && alike.among(page.nodes()).len() == 1).then(|| alike.locator().into())
 }
 
 /// As the innermost of its role that holds something which no other holds.
-fn by_content(node: Node<'_>, target: Node<'_>, page: &Snapshot) -> Option<Lasting> {
+fn by_content(node: Node<'_>, target: Node<'_>, page: &Snapshot) -> Option<GeneratedLocator> {
     let role = node.role();
     let items: Vec<Node<'_>> = page.nodes().filter(|one| one.role() == role).collect();
     if !ITEMS.contains(&role) || items.len() > MAX_ITEMS {
@@ -120,7 +163,7 @@ fn by_content(node: Node<'_>, target: Node<'_>, page: &Snapshot) -> Option<Lasti
     let nested = 1 + ancestors(node).filter(|outer| outer.role() == role).count();
     let is_mark = |one: &Node<'_>| !one.label().is_empty() && one.reference() != target.reference();
     let all = node.descendants().filter(is_mark).take(MAX_MARKS).find_map(|mark| {
-        let mark = Likeness::of(mark);
+        let mark = RoleQuery::of(mark);
         let holders = items.iter().filter(|item| item.descendants().any(|one| mark.matches(one)));
         (mark.is_exact && holders.count() == nested)
             .then(|| Locator::role(role).has(mark.locator()))
@@ -128,21 +171,20 @@ fn by_content(node: Node<'_>, target: Node<'_>, page: &Snapshot) -> Option<Lasti
     if nested == 1 {
         return Some(all.into());
     }
-    Some(Lasting { counts: vec![(all.to_string(), nested)], ..all.last().into() })
+    Some(GeneratedLocator { counts: vec![(all.clone(), nested)], ..all.last().into() })
 }
 
 /// By an attribute that its author chose. One with a digit may have been made up as the page loaded.
-pub(super) async fn by_attribute(reference: Ref, page: &Page, test_id: &str) -> Option<Lasting> {
-    let element = page.locate(reference).await.ok()?;
-    for name in [test_id, "id", "name"] {
-        let value = page.attribute(&element, name).await.ok()?.unwrap_or_default();
+async fn by_attribute(tab: &Tab, element: &Element) -> Option<Locator> {
+    for name in [&tab.options().test_id_attribute, "id", "name"] {
+        let value = element.run(script::attribute(name)).await.ok()?.unwrap_or_default();
         if value.is_empty() || !value.chars().all(|c| c.is_ascii_alphabetic() || "-_.".contains(c))
         {
             continue;
         }
         let locator = Locator::css(format!("[{name}=\"{value}\"]"));
-        if page.locate_all(&locator).await.ok()? == std::slice::from_ref(&element) {
-            return Some(locator.into());
+        if resolve::all(tab, &locator).await.ok()? == std::slice::from_ref(element) {
+            return Some(locator);
         }
     }
     None

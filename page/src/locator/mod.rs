@@ -2,6 +2,7 @@
 
 mod calls;
 mod display;
+pub(crate) mod generate;
 mod literal;
 mod parse;
 pub(crate) mod resolve;

@@ -13,14 +13,13 @@ use super::{Confirmation, bindings, confirmation};
 use crate::cdp::{fetch, inspector, runtime, target};
 use crate::client::cdp::Event as _;
 use crate::client::{self, ErrorKind, EventOptions, Events, RawEvent};
-use crate::intercept::answer::answer;
+use crate::intercept::interceptor::Interceptor;
 use crate::{Session, debugger, lock};
 
 /// Past this many answers under way, a page's calls of bindings are refused.
 const MAX_ANSWERS: usize = 10_000;
-const EVENTS: [&str; 6] = [
+const EVENTS: [&str; 5] = [
     fetch::AuthRequired::METHOD,
-    fetch::RequestPaused::METHOD,
     inspector::TargetReloadedAfterCrash::METHOD,
     runtime::BindingCalled::METHOD,
     runtime::ConsoleApiCalled::METHOD,
@@ -37,6 +36,7 @@ pub(super) struct Controlled {
     place: Place,
     state: Arc<Mutex<State>>,
     task: AbortHandle,
+    _interceptor: Interceptor,
 }
 
 struct State {
@@ -81,7 +81,11 @@ impl Controlled {
             attempts: Attempts::default(),
             answers: JoinSet::new(),
         };
-        Self { task: tokio::spawn(server.run(events)).abort_handle(), session, kind, place, state }
+        let shared = state.clone();
+        let _interceptor =
+            Interceptor::listen(session.clone(), move || lock(&shared).plan.rules.clone());
+        let task = tokio::spawn(server.run(events)).abort_handle();
+        Self { session, kind, place, state, task, _interceptor }
     }
 
     pub(super) fn session(&self) -> &Session {
@@ -158,9 +162,6 @@ impl Server {
         let session = self.session.clone();
         let plan = lock(&self.state).plan.clone();
         match event.method() {
-            fetch::RequestPaused::METHOD => {
-                self.answers.spawn(answer(session, plan.rules.clone(), event));
-            }
             fetch::AuthRequired::METHOD => {
                 self.attempts.answer(&session, &plan.settings, event.params()?)
             }

@@ -36,17 +36,9 @@ struct State {
 /// The commands that a change has sent.
 #[derive(Default)]
 pub(super) struct Sent {
-    /// For the permissions, and to the tab that the change was made for.
-    pub(super) own: Vec<Confirmation>,
-    /// To other tabs, frames and workers, which may hang or vanish.
-    pub(super) others: Vec<Confirmation>,
-}
-
-impl Sent {
-    pub(super) fn add(&mut self, scope: &Scope, tab: Option<&str>, confirmed: Confirmation) {
-        let is_own = matches!(scope, Scope::Tab(own) if Some(&**own) == tab);
-        if is_own { &mut self.own } else { &mut self.others }.push(confirmed);
-    }
+    pub(super) permissions: Option<Confirmation>,
+    /// To each target, with its id if it is a tab.
+    pub(super) targets: Vec<(Option<String>, Confirmation)>,
 }
 
 impl Controller {
@@ -98,22 +90,22 @@ impl Controller {
         state.tab(tab).filter(|tab| tab.emulates_a_screen()).map(|tab| tab.session().clone())
     }
 
-    /// Sends what has changed within `scope`, and lets go of what no layer holds for any more.
-    pub(super) fn update(&self, scope: &Scope) -> Sent {
+    /// Sends what has changed within `scopes`, and lets go of what no layer holds for any more.
+    pub(super) fn update(&self, scopes: &[Scope]) -> Sent {
         let mut sent = Sent::default();
         let state = &mut *lock(&self.state);
         state.targets.retain(|target| {
-            if target.has_ended() || !target.place().lies_in(scope) {
+            if target.has_ended() || !scopes.iter().any(|scope| target.place().lies_in(scope)) {
                 return !target.has_ended();
             }
             let Some(plan) = target.place().plan(state.layers.values()) else { return false };
             let confirmed = target.update(plan, false);
-            sent.add(scope, Some(&*target.place().tab).filter(|_| target.is_tab()), confirmed);
+            sent.targets.push((target.is_tab().then(|| target.place().tab.clone()), confirmed));
             true
         });
         if let Some(new_tabs) = &state.new_tabs {
             let calls = state.permissions.update(new_tabs.session(), state.layers.values());
-            sent.own.push(confirmation(calls));
+            sent.permissions = Some(confirmation(calls));
         }
         state.announced.retain(|tab| state.targets.iter().any(|one| one.place().tab == *tab));
         if state.announced.is_empty() && !state.layers.values().any(|layer| layer.reaches_new_tabs)

@@ -15,17 +15,17 @@ pub(crate) enum Scope {
     Tab(String),
 }
 
-/// The settings and routes of one `Page` or `BrowserContext`.
+/// One set of settings and routes, and the tabs and contexts that it applies to.
 pub(super) struct Layer {
-    pub(super) scope: Scope,
-    pub(super) settings: Option<Settings>,
+    pub(super) scopes: Vec<Scope>,
+    pub(super) settings: Settings,
     pub(super) rules: Arc<Rules>,
     /// For a tab, that means its popups.
     pub(super) reaches_new_tabs: bool,
     /// Whether a tab's popups get its routes too.
     pub(super) shares_routes: bool,
-    /// How commands name its context, where they must.
-    pub(super) context: Option<String>,
+    /// Where its permissions are granted. `None` is the default context.
+    pub(super) permission_contexts: Vec<Option<String>>,
 }
 
 /// The tab that a target belongs to.
@@ -46,8 +46,20 @@ pub(super) struct Plan {
 }
 
 impl Layer {
+    pub(super) fn new(scopes: Vec<Scope>, settings: Settings, rules: Arc<Rules>) -> Self {
+        let permission_contexts = Vec::new();
+        Self {
+            scopes,
+            settings,
+            rules,
+            reaches_new_tabs: false,
+            shares_routes: false,
+            permission_contexts,
+        }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
-        self.settings.is_none() && self.rules.prefix().is_none()
+        self.settings == Settings::new() && self.rules.prefix().is_none()
     }
 }
 
@@ -75,12 +87,14 @@ impl Place {
         let own = (Scope::Tab(self.tab.clone()), false);
         let mut plan: Option<Plan> = None;
         for (scope, is_opener) in context.into_iter().chain(openers).chain([own]) {
-            for layer in layers.clone().filter(|layer| layer.scope == scope && !layer.is_empty()) {
+            for layer in
+                layers.clone().filter(|layer| layer.scopes.contains(&scope) && !layer.is_empty())
+            {
                 if is_opener && !layer.reaches_new_tabs {
                     continue;
                 }
                 let plan = plan.get_or_insert_default();
-                layer.settings.iter().for_each(|settings| plan.settings.merge(settings));
+                plan.settings.merge(&layer.settings);
                 plan.rules.extend((!is_opener || layer.shares_routes).then(|| layer.rules.clone()));
             }
         }

@@ -28,10 +28,9 @@ impl Permissions {
     ) -> Vec<Applying> {
         let mut wanted = BTreeSet::new();
         for layer in layers {
-            for (origin, name) in
-                layer.settings.iter().flat_map(|settings| settings.permissions.clone())
-            {
-                wanted.insert(Grant { context: layer.context.clone(), origin, name });
+            for context in &layer.permission_contexts {
+                let grant = |(origin, name)| Grant { context: context.clone(), origin, name };
+                wanted.extend(layer.settings.permissions.iter().cloned().map(grant));
             }
         }
         let mut calls = Vec::new();

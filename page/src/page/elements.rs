@@ -6,7 +6,7 @@ use super::Page;
 use crate::action::{fill, toggle};
 use crate::locator::resolve;
 use crate::snapshot::internal::Entry;
-use crate::{Element, Locator, Rect, Result, inspect};
+use crate::{Element, Locator, Rect, Result, inspect, script};
 
 impl Page {
     /// The one element that `target` matches now. It does not wait.
@@ -38,7 +38,7 @@ impl Page {
         target: impl Into<Locator>,
         name: &str,
     ) -> Result<Option<String>> {
-        self.read(target.into(), inspect::attribute(name.trim())).await
+        self.read(target.into(), script::attribute(name.trim())).await
     }
 
     /// An element's text as it is drawn, or all of it if the element is hidden.

@@ -1,20 +1,47 @@
 //! The methods that only `axref` uses. They are no part of the API, and change without notice.
 
 use super::Page;
-use crate::{Result, Session, Settings, Snapshot, configure};
+use crate::locator::generate::{self, GeneratedLocator};
+use crate::tab::Tab;
+use crate::{Element, Location, Locator, Node, Result, Session, Snapshot, location, screenshot};
 
 impl Page {
-    /// Has the popups that it opens from now on follow its routes.
-    #[doc(hidden)]
-    pub async fn share_routes_with_popups(&self) -> Result<()> {
-        self.0.overrides().share_routes();
-        configure::with_popups(&self.0, &Settings::new()).await
+    pub(crate) fn tab(&self) -> &Tab {
+        &self.0
     }
 
     /// The snapshot that the next diff starts from.
     #[doc(hidden)]
     pub fn baseline(&self) -> Option<Snapshot> {
         self.0.baseline()
+    }
+
+    /// A locator for a node of a whole snapshot, which works on a later visit too.
+    #[doc(hidden)]
+    pub async fn locator_for_node(&self, node: Node<'_>, page: &Snapshot) -> GeneratedLocator {
+        generate::for_node(&self.0, node, page).await
+    }
+
+    /// Like `locator_for_node`, for any element.
+    #[doc(hidden)]
+    pub async fn locator_for(&self, element: &Element) -> Result<Locator> {
+        let progress = self.0.call_progress("a locator");
+        self.0.run(&progress, generate::for_element(&self.0, element)).await
+    }
+
+    /// Like [`location`](Self::location), with no round trip, for a whole snapshot just taken.
+    #[doc(hidden)]
+    pub fn location_of(&self, snapshot: &Snapshot) -> Option<Location> {
+        location::of_snapshot(&self.0, snapshot).map(|location| self.0.shown(location))
+    }
+
+    /// The large scrolling box whose contents a screenshot of the whole page cuts off, if there is
+    /// one, with how many pixels it hides.
+    #[doc(hidden)]
+    pub async fn hidden_by_scroller(&self) -> Result<Option<(String, u64)>> {
+        self.0
+            .run(&self.0.action_progress("the page's boxes"), screenshot::hidden_part(&self.0))
+            .await
     }
 
     /// Sessions that hear of navigations: the tab's, and then those of its cross-site frames.

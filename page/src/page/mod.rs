@@ -130,12 +130,6 @@ impl Page {
         Ok(self.0.shown(self.0.run_behind_dialog(&progress, location::current(&self.0)).await?))
     }
 
-    /// Like [`location`](Self::location), with no round trip, for a whole snapshot just taken.
-    #[doc(hidden)]
-    pub fn location_of(&self, snapshot: &crate::Snapshot) -> Option<Location> {
-        location::of_snapshot(&self.0, snapshot).map(|location| self.0.shown(location))
-    }
-
     async fn go(&self, destination: Destination) -> Result<Location> {
         Ok(self.0.shown(navigate(&self.0, destination).await?))
     }

@@ -21,26 +21,15 @@ impl Page {
         Ok(snapshot)
     }
 
-    /// A view of the page as it is now. Diffs start only from a whole [`snapshot`](Self::snapshot).
+    /// A view of the page as it is now. It does not move the start of the next diff, as a whole
+    /// [`snapshot`](Self::snapshot) does. But a document's first diff starts from a plain
+    /// `View::new()`, if there was no such snapshot.
     pub async fn snapshot_view(&self, view: &View) -> Result<Snapshot> {
-        self.0.capture(view).await
-    }
-
-    /// The whole page, for a caller that shows only a part. Diffs start from it only if they would
-    /// have nothing else to start from.
-    #[doc(hidden)]
-    pub async fn peek(&self) -> Result<Snapshot> {
-        let snapshot = self.0.capture(&View::new()).await?;
-        if self.0.baseline().is_none() {
+        let snapshot = self.0.capture(view).await?;
+        if *view == View::new() && self.0.baseline().is_none() {
             self.0.move_baseline(&snapshot);
         }
         Ok(snapshot)
-    }
-
-    /// Has the next diff start from a snapshot that the caller has shown, such as an error's.
-    #[doc(hidden)]
-    pub fn diff_from(&self, shown: &Snapshot) {
-        self.0.move_baseline(shown);
     }
 
     /// The HTML of the top document as it is now. Nothing in it is masked.
@@ -91,15 +80,6 @@ impl Page {
     pub async fn screenshot(&self, options: &ScreenshotOptions) -> Result<Vec<u8>> {
         let action = Action::begin(&self.0).await;
         self.0.run(action.progress(), screenshot::take(&action, options)).await
-    }
-
-    /// The large scrolling box whose contents a screenshot of the whole page cuts off, if there is
-    /// one, with how many pixels it hides.
-    #[doc(hidden)]
-    pub async fn hidden_by_scroller(&self) -> Result<Option<(String, u64)>> {
-        self.0
-            .run(&self.0.action_progress("the page's boxes"), screenshot::hidden_part(&self.0))
-            .await
     }
 
     /// Prints the page to a PDF, with its backgrounds.

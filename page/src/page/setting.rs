@@ -2,33 +2,33 @@
 
 use super::Page;
 use crate::{
-    Cookie, Error, ErrorKind, Result, Route, Settings, StorageOptions, StorageState, configure,
-    cookie, storage,
+    Cookie, Error, ErrorKind, Result, Route, Settings, StorageOptions, StorageState, cookie,
+    storage,
 };
 
 impl Page {
     /// Adds settings for the tab and its frames, over those of its context. From now on, the popups
     /// that it opens get its settings too. If the browser refuses one, none of these is kept.
     pub async fn configure(&self, settings: &Settings) -> Result<()> {
-        configure::with_popups(&self.0, settings).await
+        self.0
+            .change_overrides(async |wait| self.0.overrides().configure(settings, wait).await)
+            .await
     }
 
-    /// Undoes the page's settings, whichever method made them.
+    /// Undoes the page's settings.
     pub async fn clear_settings(&self) -> Result<()> {
-        configure::clear(&self.0).await
+        self.0.change_overrides(async |wait| self.0.overrides().clear(wait).await).await
     }
 
     /// Adds a route, for all frames. Where several match, the latest wins. For popups, add it to the
     /// [context](crate::BrowserContext::route).
     pub async fn route(&self, route: Route) -> Result<()> {
-        let progress = self.0.setting_progress();
-        self.0.run(&progress, self.0.overrides().route(route, &progress)).await
+        self.0.change_overrides(async |wait| self.0.overrides().route(route, wait).await).await
     }
 
     /// Removes the routes with this pattern, or all of them, and says how many there were.
     pub async fn unroute(&self, pattern: Option<&str>) -> Result<usize> {
-        let progress = self.0.setting_progress();
-        self.0.run(&progress, self.0.overrides().unroute(pattern, &progress)).await
+        self.0.change_overrides(async |wait| self.0.overrides().unroute(pattern, wait).await).await
     }
 
     /// The routes, oldest first.
@@ -36,34 +36,14 @@ impl Page {
         self.0.overrides().routes()
     }
 
-    /// Cuts the tab off from the network, or connects it again.
+    /// Shorthand for [`configure`](Self::configure) with [`Settings::offline`].
     pub async fn set_offline(&self, offline: bool) -> Result<()> {
-        configure::tab_alone(&self.0, &Settings::new().offline(offline)).await
+        self.configure(&Settings::new().offline(offline)).await
     }
 
-    /// Sets the size of the viewport, in CSS pixels. The window is left as it is.
-    pub async fn set_viewport(&self, width: u32, height: u32) -> Result<()> {
-        configure::viewport(&self.0, width, height).await
-    }
-
-    /// Sets the user agent that scripts and servers see.
+    /// Shorthand for [`configure`](Self::configure) with [`Settings::user_agent`].
     pub async fn set_user_agent(&self, user_agent: &str) -> Result<()> {
-        configure::tab_alone(&self.0, &Settings::new().user_agent(user_agent)).await
-    }
-
-    /// Sets a CSS media feature, such as `prefers-color-scheme` to `dark`. `None` resets it.
-    pub async fn emulate_media_feature(&self, name: &str, value: Option<&str>) -> Result<()> {
-        configure::tab_alone(
-            &self.0,
-            &Settings::new().media_feature(name, value.unwrap_or_default()),
-        )
-        .await
-    }
-
-    /// Sets the CSS media type, `screen` or `print`. `None` resets it.
-    pub async fn emulate_media_type(&self, media_type: Option<&str>) -> Result<()> {
-        configure::tab_alone(&self.0, &Settings::new().media_type(media_type.unwrap_or_default()))
-            .await
+        self.configure(&Settings::new().user_agent(user_agent)).await
     }
 
     /// Every cookie of the tab's browser context.

@@ -101,12 +101,6 @@ impl Element {
         self.0.world.call_by_value(self.object_id(), function, arguments)
     }
 
-    /// Runs a JavaScript function in the isolated world, once for each document and before any later
-    /// [`call`](Self::call). Use it to define helpers that are too large to send every time.
-    pub fn install(&self, function: &'static str) {
-        self.0.world.run_once(function);
-    }
-
     /// Like [`call`](Self::call), for a function that returns an array of distinct elements of
     /// the same document.
     pub async fn query(&self, function: &str, arguments: &[Value]) -> Result<Vec<Self>> {

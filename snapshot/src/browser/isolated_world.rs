@@ -48,7 +48,7 @@ pub(crate) struct IsolatedWorld {
     holder: String,
     last_used: Mutex<Instant>,
     queries: AtomicU64,
-    /// The functions that have been run once.
+    /// The installers that have been run.
     installed: Arc<Mutex<Vec<&'static str>>>,
 }
 
@@ -178,9 +178,9 @@ impl IsolatedWorld {
     }
 
     /// Calls `function` unless this document has had it already. Later commands queue behind it.
-    pub(super) fn run_once(&self, function: &'static str) {
+    fn run_once(&self, function: &'static str) {
         let mut installed = lock(&self.installed);
-        if !installed.iter().any(|known| std::ptr::eq(*known, function) || *known == function) {
+        if !installed.iter().any(|known| std::ptr::eq(*known, function)) {
             installed.push(function);
             self.session.send(call_on(&self.holder, function, &[]).return_by_value(true)).forget();
         }
@@ -228,7 +228,7 @@ impl IsolatedWorld {
             Err(match (signal, installed) {
                 (Some("replaced"), Some(_)) => Error::navigated(),
                 (Some("missing"), Some(installed)) => {
-                    lock(&installed).retain(|function| !super::script::is_installer(function));
+                    lock(&installed).clear();
                     Error::new(
                         ErrorKind::Script,
                         "axref's script did not reach the page; try again",

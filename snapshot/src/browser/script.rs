@@ -2,8 +2,10 @@
 //!
 //! A script is a list of ES modules. A world cannot import, and a user's build has no bundler, so
 //! they are linked here. That takes named imports and `export` before a function or constant, which
-//! is all that the linter allows. All exports share one namespace.
+//! is all that the linter allows. All exports share one namespace, so `Script::link_errors` refuses
+//! two of one name: each import then gets what the type checker has found at its path.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
@@ -149,6 +151,20 @@ impl Script {
         Some(names.filter(|name| !["", "node", "_node", "...nodes"].contains(&&**name)).collect())
     }
 
+    /// The names that are exported twice, or imported before any module has exported them.
+    pub fn link_errors(&self) -> Vec<String> {
+        let scripts = Vec::from_iter(std::iter::successors(Some(self), |script| script.base));
+        let (mut exported, mut errors) = (HashSet::new(), Vec::new());
+        for module in scripts.iter().rev().flat_map(|script| script.modules) {
+            let missing = imported_names(module).filter(|name| !exported.contains(name));
+            errors.extend(missing.map(|name| format!("{name} is imported before it is exported")));
+            let exports = code_lines(module).filter_map(|line| line.strip_prefix("export "));
+            let repeated = exports.map(declared_name).filter(|name| !exported.insert(*name));
+            errors.extend(repeated.map(|name| format!("{name} is exported twice")));
+        }
+        errors
+    }
+
     /// The functions that install this script, in order.
     pub(super) fn installers(&'static self) -> Vec<&'static str> {
         let mut all = self.base.map_or_else(Vec::new, Self::installers);
@@ -190,11 +206,6 @@ impl Script {
     }
 }
 
-/// Whether a function installs one of our scripts, and so is safe to run again.
-pub(super) fn is_installer(function: &str) -> bool {
-    function.starts_with(PROLOGUE)
-}
-
 /// Leaves out indentation and the lines that are all comment, which are a third of the bytes.
 fn code_lines(module: &str) -> impl Iterator<Item = &str> {
     let mut in_comment = false;
@@ -206,6 +217,11 @@ fn code_lines(module: &str) -> impl Iterator<Item = &str> {
         let is_one_comment = line.starts_with("/**") && line.find("*/") == Some(line.len() - 2);
         !line.is_empty() && !line.starts_with("//") && !is_one_comment
     })
+}
+
+fn imported_names(module: &str) -> impl Iterator<Item = &str> {
+    let lists = module.split("\nimport {").skip(1).filter_map(|rest| rest.split_once('}'));
+    lists.flat_map(|(list, _)| list.split(',')).map(str::trim).filter(|name| !name.is_empty())
 }
 
 fn declared_name(declaration: &str) -> &str {
@@ -227,6 +243,20 @@ fn push_linked_line(out: &mut String, mut line: &str) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_with_two_meanings_or_none_is_a_link_error() {
+        static BASE: Script = Script::new(None, &["export function one() {}"]);
+        static SCRIPT: Script = Script::new(
+            Some(&BASE),
+            &[
+                "\nimport { one, two } from \"./a.js\";",
+                "export const two = 2;\nexport const one = 1;",
+            ],
+        );
+        let errors = ["two is imported before it is exported", "one is exported twice"];
+        assert_eq!(SCRIPT.link_errors(), errors);
+    }
 
     #[test]
     fn modules_are_linked_through_one_object() {

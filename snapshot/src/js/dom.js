@@ -104,6 +104,15 @@ export function styleOf(element) {
 }
 
 /**
+ * The parent as selectors see it, which takes no notice of slots.
+ * @param {Node} node
+ */
+export function parentOrHost(node) {
+  const parent = parentNode(node);
+  return parent instanceof ShadowRoot ? parent.host : parent;
+}
+
+/**
  * The parent as the page is drawn, through slots and shadow roots.
  * @param {Node} node
  * @returns {Node | null}
@@ -111,8 +120,13 @@ export function styleOf(element) {
 export function drawnParent(node) {
   const parent = parentNode(node);
   if (parent instanceof ShadowRoot) return parent.host;
-  const slots = parent instanceof Element ? shadowOf(parent)?.querySelectorAll("slot") : undefined;
-  for (const slot of slots ?? []) if (slot.assignedNodes().includes(node)) return slot;
+  const root = parent instanceof Element ? shadowOf(parent) : undefined;
+  if (!root) return parent;
+  // `assignedSlot` does not tell of a closed root's slots.
+  const open = /** @type {Element} */ (node).assignedSlot;
+  if (open instanceof HTMLSlotElement) return open;
+  for (const slot of root.querySelectorAll("slot"))
+    if (slot.assignedNodes().includes(node)) return slot;
   return parent;
 }
 

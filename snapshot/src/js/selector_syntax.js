@@ -10,7 +10,21 @@
 /** Playwright's additions to CSS. */
 export const ADDED_PSEUDO = /:(has-text|text-is|text|visible)(?![\w-])/;
 const OWN_PSEUDO = /^:(has-text|text-is|text|visible|has|not|is|scope)(?![\w-])/;
-const TOKEN = /\\[\da-f]{1,6} ?|\\.|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|:[\w-]+|./gis;
+const NAME = String.raw`(?:[\w-]|[^\0-\x7f]|\\[\da-f]{1,6} ?|\\.)+`;
+const STRING = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
+const TOKEN = new RegExp(
+  String.raw`${STRING}|\[${NAME}(?=[\]=~^$*]|\|=)|(?:[.#]|::?)?${NAME}| [>+~] |.`,
+  "gis",
+);
+
+/**
+ * Strings, names with their sign (`.a`, `::b`, `[c`), spaced combinators, and single characters.
+ * @param {string} selector
+ * @returns {string[]}
+ */
+export function selectorTokens(selector) {
+  return selector.match(TOKEN) ?? [];
+}
 
 /**
  * The tokens, with all that stands in brackets joined to the token before it.
@@ -20,10 +34,10 @@ function topLevelTokens(selector) {
   /** @type {string[]} */
   const tokens = [];
   let depth = 0;
-  for (const token of selector.trim().match(TOKEN) ?? []) {
+  for (const token of selectorTokens(selector.trim())) {
     const joins = depth > 0 || token === "(";
     tokens.push(joins ? (tokens.pop() ?? "") + token : token);
-    if (token === "(" || token === "[") depth++;
+    if (/^[([]/.test(token)) depth++;
     if (token === ")" || token === "]") depth--;
   }
   if (depth !== 0 || !tokens.length) throw new SyntaxError("not a selector");
@@ -45,7 +59,7 @@ export function parseSelector(selector) {
     if (token === ",") {
       alternatives.push((chain = []));
       pending = " ";
-    } else if (/^[\s>+~]$/.test(token)) {
+    } else if (/^(\s| ?[>+~] ?)$/.test(token)) {
       if (token.trim() && pending?.trim()) throw new SyntaxError("two combinators");
       pending = token.trim() || (pending ?? " ");
     } else {

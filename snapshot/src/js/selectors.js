@@ -4,7 +4,7 @@ import {
   drawnLineage,
   is,
   isVisible,
-  parentNode,
+  parentOrHost,
   shadowOf,
   visibleText,
   withNodes,
@@ -40,12 +40,6 @@ function descendantsOf(scope, reach) {
     for (const inner of inside(element)) all.push(inner);
   }
   return all;
-}
-
-/** @param {Element} element */
-function parentOrHost(element) {
-  const parent = parentNode(element);
-  return parent instanceof ShadowRoot ? parent.host : parent;
 }
 
 /**

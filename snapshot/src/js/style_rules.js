@@ -6,6 +6,7 @@
 // elements have counts only below the key of an ancestor.
 
 import { attribute } from "./dom.js";
+import { selectorTokens } from "./selector_syntax.js";
 
 /** @import { Entry } from "./scan_cache.js" */
 
@@ -50,11 +51,6 @@ const MIN_RULES = 300;
 const ANY = "*";
 const RARE = 3;
 const MAX_CLASS_LISTS = 20_000;
-const NAME = String.raw`(?:[\w-]|[^\0-\x7f]|\\[\da-f]{1,6} ?|\\.)+`;
-const TOKEN = new RegExp(
-  String.raw`"(?:[^"\\]|\\.)*"|\[${NAME}(?=[\]=~^$*]|\|=)|(?:[.#]|::?)?${NAME}| [>+~] |.`,
-  "gs",
-);
 
 /** @type {Map<string, number>} */
 const BITS = new Map(ASPECTS.flatMap((names, at) => names.map((name) => [name, 1 << at])));
@@ -117,7 +113,7 @@ function addSelectors(selectors, mask) {
   let key = ANY;
   let pseudo = "";
   let depth = 0;
-  for (const token of [...(selectors.toLowerCase().match(TOKEN) ?? []), ","]) {
+  for (const token of [...selectorTokens(selectors.toLowerCase()), ","]) {
     if (depth === 0 && /^( [>+~] |[ ,|]|::part|::slotted)$/.test(token)) {
       if (token === ",") addKey(ancestor, key, pseudo ? maskOfPseudo(pseudo, mask) : mask);
       if (token === "," || token === "::slotted") ancestor = ANY;

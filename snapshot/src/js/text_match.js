@@ -1,4 +1,5 @@
-// Matches text for selectors, locators and options, by the rules of the `TextMatcher` in Rust.
+// Matches text for selectors, locators and options, by the rules of `TextMatcher`. A test
+// holds the two to the same answers.
 
 import { collapseSpace } from "./dom.js";
 

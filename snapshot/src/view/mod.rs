@@ -22,7 +22,7 @@ use crate::{Element, Error, ErrorKind, Ref, Result, Snapshot, quote};
 /// print!("{}", snapshots.capture_view(&view).await?);
 /// # Ok(()) }
 /// ```
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct View {
     pub(crate) scope: Option<Scope>,
     pub(crate) viewport: bool,
@@ -41,14 +41,14 @@ pub struct View {
     max_matches: Option<usize>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Scope {
     Ref(Ref),
     Selector(String),
     Element(Element),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 enum Pattern {
     Text(String),
     Regex(String),

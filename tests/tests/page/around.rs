@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use axref_page::{
     Condition, Cookie, ErrorKind, ImageFormat, Level, Page, PageOptions, Route, ScreenshotOptions,
-    StorageState,
+    Settings, StorageState,
 };
 use axref_tests::{PATIENCE, Response, assert_has, assert_lacks, open};
 use serde_json::{Value, json};
@@ -112,7 +112,7 @@ async fn evaluate_passes_data_as_data_and_holds_on_to_nothing() {
 #[tokio::test]
 async fn screenshots_have_the_right_size_and_leave_the_page_alone() {
     let (page, _site) = open("<body style='margin: 0; height: 2000px'><style>html { scrollbar-width: none }</style><button style='width: 120px; height: 40px; margin-top: 900px'>Go</button>").await;
-    page.set_viewport(640, 480).await.unwrap();
+    page.configure(&Settings::new().viewport(640, 480)).await.unwrap();
     let size =
         |png: &[u8]| [16, 20].map(|at| u32::from_be_bytes(png[at..at + 4].try_into().unwrap()));
     let shoot = async |options: ScreenshotOptions| page.screenshot(&options).await.unwrap();
@@ -246,11 +246,12 @@ async fn emulation_lasts_as_long_as_the_page_handle() {
     let (observer, _site) = open("").await;
     let state = "[innerWidth == 400, navigator.userAgent == 'Probe', ...['(prefers-color-scheme: dark)', '(forced-colors)', 'print'].map((query) => matchMedia(query).matches)]";
     let page = Page::new(observer.session().clone()).await.unwrap();
-    page.set_viewport(400, 300).await.unwrap();
+    page.configure(&Settings::new().viewport(400, 300)).await.unwrap();
     page.set_user_agent("Probe").await.unwrap();
-    page.emulate_media_feature("prefers-color-scheme", Some("Dark")).await.unwrap();
-    page.emulate_media_feature("forced-colors", Some("active")).await.unwrap();
-    page.emulate_media_type(Some("print")).await.unwrap();
+    let dark = Settings::new().media_feature("prefers-color-scheme", "Dark");
+    page.configure(&dark).await.unwrap();
+    let printed = Settings::new().media_feature("forced-colors", "active").media_type("print");
+    page.configure(&printed).await.unwrap();
     assert_eq!(js(&observer, state).await, json!(vec![true; 5]));
     drop(page);
     observer

@@ -141,7 +141,7 @@ async fn an_emulated_device_outlasts_screenshots_and_other_sessions() {
     drop(visitor);
     let device = "[innerWidth, screen.width, devicePixelRatio, navigator.maxTouchPoints > 0, matchMedia('(prefers-color-scheme: dark)').matches]";
     assert_eq!(js(&page, device).await, json!([400, 400, 2, true, true]));
-    page.set_viewport(500, 600).await.unwrap();
+    page.configure(&Settings::new().viewport(500, 600)).await.unwrap();
     page.goto(&site.other("/")).await.unwrap();
     page.snapshot().await.unwrap();
     assert_eq!(js(&page, device).await, json!([500, 500, 2, true, true]));
@@ -328,7 +328,7 @@ async fn a_size_outlasts_a_later_scale_factor_and_ends_with_the_settings() {
     let (page, _site) = open("").await;
     let screen = "[innerWidth, devicePixelRatio]";
     let before = js(&page, screen).await;
-    page.set_viewport(500, 600).await.unwrap();
+    page.configure(&Settings::new().viewport(500, 600)).await.unwrap();
     page.configure(&Settings::new().device_scale_factor(2.0)).await.unwrap();
     assert_eq!(js(&page, screen).await, json!([500, 2]));
     page.clear_settings().await.unwrap();

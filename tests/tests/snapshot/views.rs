@@ -57,7 +57,7 @@ async fn each_view_shows_its_part() {
 #[tokio::test]
 async fn a_first_look_fetches_only_what_it_shows_and_shows_the_same() {
     let (page, _site) = open(&long_page()).await;
-    page.set_viewport(800, 600).await.unwrap();
+    page.configure(&Settings::new().viewport(800, 600)).await.unwrap();
     evaluate(page.session(), "scrollTo(0, s50.offsetTop)").await;
     page.snapshot().await.unwrap();
     assert!(page.snapshotter().warm_up().await);

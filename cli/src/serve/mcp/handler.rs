@@ -18,7 +18,7 @@ use uuid::Uuid;
 use super::client::Client;
 use super::host::Host;
 use super::roots;
-use crate::settings::ImageResponses;
+use crate::config::ImageResponses;
 use crate::{Error, ErrorKind, Reply, Result, ToolSpec, tools};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
@@ -103,7 +103,7 @@ impl Handler {
             self.has_no_session(context).then(|| self.take_handle(&mut arguments)).transpose()?;
         let known =
             handle.as_ref().map_or(self.own.get().cloned(), |handle| self.host.find(handle));
-        let uses_roots = !self.host.settings.server.ignore_roots;
+        let uses_roots = !self.host.settings.server.ignore_roots.is_on();
         let knows_roots =
             known.as_ref().is_some_and(|client| client.knows_roots.load(Ordering::Relaxed));
         if let Some(question) =

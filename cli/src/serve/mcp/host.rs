@@ -8,8 +8,8 @@ use tokio::sync::Semaphore;
 use uuid::Uuid;
 
 use super::client::Client;
+use crate::config::Settings;
 use crate::context::{Hosting, Pool, Secrets};
-use crate::settings::Settings;
 use crate::{Error, ErrorKind, Result, ToolSpec, Toolbox};
 
 const MAX_CLIENTS: usize = 64;
@@ -41,7 +41,7 @@ impl Host {
     }
 
     pub(super) fn keeps_clients_apart(&self) -> bool {
-        self.settings.server.port.is_some() && !self.settings.server.shared_browser_context
+        self.settings.server.port.is_some() && !self.settings.server.shared_browser_context.is_on()
     }
 
     pub(super) fn new_client(&self) -> Result<Arc<Client>> {
@@ -54,8 +54,15 @@ impl Host {
         let is_private = self.keeps_clients_apart();
         let hosting = Hosting {
             pool: self.pool.clone(),
-            keeps_profile: !is_private && !pages.isolated && startup.user_data_dir.is_none(),
-            secrets: self.settings.server.shared_browser_context.then(|| self.secrets.clone()),
+            keeps_profile: !is_private
+                && !pages.isolated.is_on()
+                && startup.user_data_dir.is_none(),
+            secrets: self
+                .settings
+                .server
+                .shared_browser_context
+                .is_on()
+                .then(|| self.secrets.clone()),
             private_as: is_private.then(|| Uuid::new_v4().simple().to_string()),
         };
         Ok(Client::new(Toolbox::hosted(self.settings.clone(), hosting)?, seat))

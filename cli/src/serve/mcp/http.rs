@@ -22,8 +22,8 @@ use tokio::sync::Semaphore;
 use super::handler::Handler;
 use super::host::{Host, SILENCE_TIMEOUT};
 use super::presence::Presence;
+use crate::config::{Settings, Switch};
 use crate::render::escape::inline;
-use crate::settings::Settings;
 use crate::{Error, Result};
 
 const TOKEN_VARIABLE: &str = "AXREF_MCP_TOKEN";
@@ -57,10 +57,12 @@ pub(super) async fn serve(mut settings: Settings, port: u16) -> Result<()> {
         )));
     }
     // The roots of a client elsewhere would open any folder of this machine to it.
-    settings.server.ignore_roots |= !is_local || !settings.server.allowed_hosts.is_empty();
+    if !is_local || !settings.server.allowed_hosts.is_empty() {
+        settings.server.ignore_roots = Switch::ON;
+    }
     let has_logins =
         settings.startup.user_data_dir.is_some() || settings.attachment.cdp_endpoint.is_some();
-    if has_logins && !settings.server.shared_browser_context {
+    if has_logins && !settings.server.shared_browser_context.is_on() {
         eprintln!(
             "axref: warning: each client gets an empty context; for the browser's own logins and tabs, add --shared-browser-context"
         );

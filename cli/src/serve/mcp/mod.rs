@@ -13,7 +13,7 @@ use rmcp::ServiceExt;
 
 use self::handler::Handler;
 use self::host::Host;
-use crate::settings::Settings;
+use crate::config::{Settings, Switch};
 use crate::{Error, Result};
 
 /// Like Playwright MCP, the server shows its window where it can.
@@ -22,7 +22,9 @@ fn with_window(mut settings: Settings) -> Settings {
         || ["DISPLAY", "WAYLAND_DISPLAY"]
             .iter()
             .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
-    settings.startup.headed |= has_display && !settings.startup.headless;
+    if has_display && !settings.startup.headless.is_on() {
+        settings.startup.headed = Switch::ON;
+    }
     settings
 }
 

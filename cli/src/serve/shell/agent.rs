@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use super::{Output, warned};
 use crate::agent::{Agent, OpenAi, Step};
+use crate::config::Settings;
 use crate::render::escape::{inline, json_text};
-use crate::settings::Settings;
 use crate::{Error, Result, Toolbox};
 
 const MAX_SHOWN_CHARS: usize = 160;

@@ -7,8 +7,8 @@ use clap::Args;
 use serde_json::json;
 
 use super::Output;
+use crate::config::{Attachment, Startup};
 use crate::render::escape::json_text;
-use crate::settings::{Attachment, Startup};
 use crate::{ErrorKind, Result};
 
 #[derive(Args)]

@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 use self::daemon::Session;
 use self::output::Output;
 use super::mcp;
-use crate::settings::{self, Settings};
+use crate::config::{self, Settings};
 use crate::{Error, ErrorKind, Result, tools};
 
 /// What Linux gives a main thread. Windows gives an eighth of it, which a session all but fills.
@@ -106,7 +106,7 @@ fn command() -> clap::Command {
 }
 
 /// Prints the warnings that came with the settings.
-fn warned((settings, warnings): (Settings, Vec<String>)) -> Settings {
+fn warned((settings, warnings): config::Resolved) -> Settings {
     warnings.iter().for_each(|warning| eprintln!("axref: warning: {warning}"));
     settings
 }
@@ -124,7 +124,7 @@ fn parse_and_run() -> ExitCode {
     let words = || std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let matches = match command().try_get_matches() {
         Ok(matches) => matches,
-        Err(usage) => match settings::refuse_unsupported(words()) {
+        Err(usage) => match config::refuse_unsupported(words()) {
             Err(refusal) if usage.kind() == clap::error::ErrorKind::UnknownArgument => {
                 return Output::failure(&refusal, false).print();
             }

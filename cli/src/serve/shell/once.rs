@@ -7,10 +7,10 @@ use clap::Args;
 use serde_json::Value;
 
 use super::Output;
+use crate::config::{Attachment, Startup};
 use crate::context::policy::complete_address;
 use crate::render::escape::inline;
 use crate::report::{Note, Report, Tree};
-use crate::settings::{Attachment, Startup};
 use crate::tools::reading::TakeSnapshot;
 use crate::{Error, ErrorKind, Reply, Result};
 use axref_page::internal::Redactor;

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 
 use super::Output;
 use super::once::choose_tab;
+use crate::config::Attachment;
 use crate::render::escape::json_text;
 use crate::report::Report;
-use crate::settings::Attachment;
 use crate::{Error, Reply, Result};
 
 /// These belong to the browser, and need no tab.

@@ -4,7 +4,7 @@ use clap::{Command, ValueEnum};
 use serde_json::Value;
 
 use super::tool_commands::{self, name_of};
-use crate::settings::Capability;
+use crate::config::Capability;
 use crate::tools::{self, Entry};
 
 const INTRODUCTION: &str = "\

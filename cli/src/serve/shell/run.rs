@@ -6,9 +6,9 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Output, warned};
+use crate::config::Settings;
 use crate::recording::file::Step;
 use crate::render::escape::{inline, json_text};
-use crate::settings::Settings;
 use crate::{Result, Toolbox, replay};
 
 #[derive(Args)]

@@ -17,7 +17,7 @@ use tokio::time::timeout;
 
 use self::transport::{Address, Incoming};
 use super::Output;
-use crate::settings::{Capability, Settings};
+use crate::config::{Capability, Settings, Switch};
 use crate::{Error, ErrorKind, Reply, Result, Toolbox};
 
 const MAX_NAME_CHARS: usize = 32;
@@ -148,8 +148,8 @@ impl Session {
         let (given, idle_exit): (Settings, u32) =
             serde_json::from_reader(io::stdin()).map_err(broken)?;
         let mut everything = given.clone();
-        everything.caps = Capability::value_variants().into();
-        everything.allow_unrestricted_file_access = true;
+        everything.tools.caps = Capability::value_variants().into();
+        everything.tools.allow_unrestricted_file_access = Switch::ON;
         let mut toolbox = Toolbox::with_settings(everything)?;
         let listening = timeout(TRANSFER_TIMEOUT, self.address.listen()).await.map_err(broken)?;
         // Of two that start together, one listens and the other leaves the session to it.
