@@ -17,7 +17,7 @@ export default [
   js.configs.recommended,
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   {
-    files: ["*/src/js/*.js"],
+    files: ["*/src/**/js/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       "no-restricted-syntax": ["error", ...UNLINKABLE],

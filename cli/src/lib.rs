@@ -17,25 +17,22 @@
 pub mod agent;
 mod cdp;
 mod config;
-mod context;
 mod error;
-mod recording;
-mod render;
-mod replay;
-mod report;
-mod serve;
-mod session_log;
+mod journal;
+mod mcp;
+mod registry;
+mod reply;
+mod session;
+mod shell;
 mod toolbox;
 mod tools;
-mod trace;
-mod video;
 mod webmcp;
 
 pub use axref_page as page;
 pub use error::{Error, ErrorKind, Result};
-pub use render::reply::Reply;
-pub use report::Image;
+pub use registry::ToolSpec;
+pub use reply::render::Reply;
+pub use reply::report::Image;
 #[doc(hidden)]
-pub use serve::shell::run_command_line;
+pub use shell::run_command_line;
 pub use toolbox::Toolbox;
-pub use tools::ToolSpec;

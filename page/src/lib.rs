@@ -20,90 +20,69 @@
 //! ```
 
 mod action;
-mod address;
-mod baseline;
-mod blank_tab;
-mod browser_context;
-mod browser_session;
 mod callback;
 mod cdp;
-mod choosers;
-mod console_message;
-mod content;
 mod context;
-mod cookie;
-mod debugger;
-mod dialog;
 mod download;
-mod downloads;
+mod emulation;
 mod error;
-mod evaluate;
+mod events;
 mod input;
-mod inspect;
-mod intercept;
-mod location;
 mod locator;
-mod navigate;
-mod options;
+mod navigation;
+mod network;
 mod outcome;
-mod overrides;
+mod output;
 mod page;
-mod pdf;
 mod progress;
 mod redact;
-mod response;
-mod screencast;
-mod screenshot;
 mod script;
-mod settings;
-mod settle;
-mod shared_overrides;
-mod state;
 mod storage;
 mod tab;
+mod target;
 mod text;
 mod updates;
 mod wait;
 
 pub use action::drag::DropData;
-pub use address::to_url;
 pub use axref_snapshot as snapshot;
 pub use axref_snapshot::client;
 pub use axref_snapshot::{
     Browser, Diff, Element, Node, Rect, Ref, Role, Session, Snapshot, State, View,
 };
-pub use browser_context::BrowserContext;
-pub use console_message::{ConsoleMessage, Level};
-pub use cookie::{Cookie, SameSite};
-pub use dialog::{Dialog, DialogKind, DialogPolicy};
-pub use download::{Download, DownloadState};
+pub use context::BrowserContext;
+pub use emulation::settings::Settings;
 pub use error::{Error, ErrorKind, Result};
+pub use events::network::Request;
 pub use input::layout::Modifier;
 pub use input::mouse::{Button, Click};
-pub use intercept::action::{PausedRequest, RouteAction};
-pub use intercept::route::Route;
 pub use locator::Locator;
-pub use options::PageOptions;
+pub use network::action::{PausedRequest, RouteAction};
+pub use network::address::to_url;
+pub use network::route::Route;
+pub use outcome::console_message::{ConsoleMessage, Level};
+pub use outcome::dialog::{Dialog, DialogKind, DialogPolicy};
+pub use outcome::download::{Download, DownloadState};
 pub use outcome::{FileChooser, Location, Outcome, Reshaped};
+pub use output::pdf::PdfOptions;
+pub use output::screenshot::{ImageFormat, ScreenshotOptions};
 pub use page::Page;
-pub use pdf::PdfOptions;
-pub use screenshot::{ImageFormat, ScreenshotOptions};
-pub use settings::Settings;
-pub use state::network::Request;
 pub use storage::StorageOptions;
+pub use storage::cookie::{Cookie, SameSite};
 pub use storage::state::StorageState;
+pub use tab::options::PageOptions;
 pub use updates::Updates;
 pub use wait::Condition;
 
 /// What `axref` shares with this crate. It is no part of the API, and changes without notice.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::cookie::describe_refusal;
-    pub use crate::downloads::watcher::DownloadWatcher;
-    pub use crate::intercept::interceptor::Interceptor;
+    pub use crate::context::shared_overrides::SharedOverrides;
+    pub use crate::download::watcher::DownloadWatcher;
     pub use crate::locator::generate::GeneratedLocator;
+    pub use crate::network::interceptor::Interceptor;
     pub use crate::redact::{Redact, Redactor};
-    pub use crate::shared_overrides::SharedOverrides;
+    pub use crate::storage::cookie::describe_refusal;
 }
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -17,10 +17,10 @@ pub(crate) struct Progress {
     timeout: Duration,
     /// Nothing is tried again after this.
     deadline: Mutex<Instant>,
-    step: Mutex<Step>,
+    step: Mutex<Phase>,
 }
 
-struct Step {
+struct Phase {
     waiting_for: String,
     allowance: Duration,
     /// When the operation is cut off, whatever it is waiting on.
@@ -28,7 +28,7 @@ struct Step {
     last_seen: Option<Error>,
 }
 
-impl Step {
+impl Phase {
     fn new(waiting_for: String, allowance: Duration) -> Self {
         let cutoff = Instant::now() + allowance.min(LONGEST_TIMEOUT) + GRACE;
         Self { waiting_for, allowance, cutoff, last_seen: None }
@@ -42,7 +42,7 @@ impl Progress {
         Self {
             timeout,
             deadline: deadline.into(),
-            step: Step::new(waiting_for.into(), timeout).into(),
+            step: Phase::new(waiting_for.into(), timeout).into(),
         }
     }
 
@@ -55,13 +55,13 @@ impl Progress {
     /// Goes on to a step with a time of its own. Input that has begun is not cut short because its
     /// element was ready only at the last moment.
     pub(crate) fn begin_step(&self, waiting_for: impl Into<String>, allowance: Duration) {
-        *lock(&self.step) = Step::new(waiting_for.into(), allowance);
+        *lock(&self.step) = Phase::new(waiting_for.into(), allowance);
     }
 
     /// Goes on to a step that gets what is left of the deadline.
     pub(crate) fn wait_for(&self, what: impl Into<String>) {
         let left = self.deadline().saturating_duration_since(Instant::now());
-        *lock(&self.step) = Step { allowance: self.timeout, ..Step::new(what.into(), left) };
+        *lock(&self.step) = Phase { allowance: self.timeout, ..Phase::new(what.into(), left) };
     }
 
     /// Starts the timeout again, for the next element of an action that works several.
@@ -128,7 +128,7 @@ impl Progress {
 
     /// The error of an operation that was cut off. `cause` says why the tab may be silent.
     pub(crate) fn timed_out(&self, cause: &str) -> Error {
-        let Step { waiting_for, allowance, last_seen, .. } = &*lock(&self.step);
+        let Phase { waiting_for, allowance, last_seen, .. } = &*lock(&self.step);
         match last_seen.clone() {
             Some(seen) => {
                 let message = format!("{seen} (waited {allowance:.1?}; at the end {cause})");

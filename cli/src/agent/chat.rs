@@ -22,7 +22,7 @@ const BAD_ENDINGS: [&str; 11] = [
 const ENDINGS_AT_A_LIMIT: [&str; 3] = ["length", "max_tokens", "context_window"];
 
 /// A reply that is none, though its status said so.
-pub(super) struct Fault {
+pub(super) struct ErrorBody {
     /// Ours.
     pub(super) what: &'static str,
     /// The provider's.
@@ -87,27 +87,27 @@ fn ends_with_one_of(choice: &Value, marks: &[&str]) -> bool {
     marks.iter().any(|mark| reason.contains(mark))
 }
 
-fn fault_of(reply: &Value) -> Option<Fault> {
+fn fault_of(reply: &Value) -> Option<ErrorBody> {
     let choice = &reply["choices"][0];
     let message = &choice["message"];
     if let Some(words) = error_words(reply).or_else(|| error_words(choice)) {
-        return Some(Fault { what: "the model's endpoint reported an error", words });
+        return Some(ErrorBody { what: "the model's endpoint reported an error", words });
     }
     let parts = message["content"].as_array().into_iter().flatten();
     let mut refusals = parts.chain([message]).map(|part| text_of(&part["refusal"]));
     if let Some(words) = refusals.find(|words| !words.is_empty()) {
-        return Some(Fault { what: "the model refused", words });
+        return Some(ErrorBody { what: "the model refused", words });
     }
     let ending = text_of(&choice["finish_reason"]);
     if ends_with_one_of(choice, &BAD_ENDINGS) {
-        return Some(Fault { what: "the provider stopped the reply", words: ending });
+        return Some(ErrorBody { what: "the provider stopped the reply", words: ending });
     }
     let what = "the model's endpoint sent no completion; check OPENAI_BASE_URL. It sent";
-    (!message.is_object()).then(|| Fault { what, words: reply.to_string() })
+    (!message.is_object()).then(|| ErrorBody { what, words: reply.to_string() })
 }
 
 /// `calls_named` counts the calls that have needed an id from us.
-pub(super) fn decode(reply: &Value, calls_named: &mut usize) -> Result<Completion, Fault> {
+pub(super) fn decode(reply: &Value, calls_named: &mut usize) -> Result<Completion, ErrorBody> {
     if let Some(fault) = fault_of(reply) {
         return Err(fault);
     }

@@ -13,7 +13,7 @@
 
 mod actions;
 mod chat;
-mod circles;
+mod loop_detection;
 mod model;
 mod openai;
 mod prompt;

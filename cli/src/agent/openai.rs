@@ -8,7 +8,7 @@ use reqwest::{Method, StatusCode};
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::chat::{self, Fault};
+use super::chat::{self, ErrorBody};
 use super::{Completion, Model, Prompt};
 use crate::{Error, ErrorKind, Result};
 
@@ -241,8 +241,9 @@ impl Model for OpenAi {
             self.takes_temperature = false;
             reply = self.request("chat/completions", Some(&self.body(prompt))).await;
         }
-        chat::decode(&reply?, &mut self.calls_named)
-            .map_err(|Fault { what, words }| failure(format!("{what}: {}", self.quoted(&words))))
+        chat::decode(&reply?, &mut self.calls_named).map_err(|ErrorBody { what, words }| {
+            failure(format!("{what}: {}", self.quoted(&words)))
+        })
     }
 }
 

@@ -6,13 +6,13 @@ use axref_page::{Snapshot, View};
 use serde_json::{Value, json};
 
 use super::actions::{self, Decision};
-use super::circles::Repeats;
+use super::loop_detection::LoopDetector;
 use super::prompt::{Conversation, Turn};
 use super::thinking::without_thoughts;
 use super::{Completion, Model, Prompt, Step, ToolCall};
 use crate::config::Capability;
-use crate::tools::{self, Entry};
-use crate::{Error, ErrorKind, Image, Reply, Result, ToolSpec, Toolbox, webmcp};
+use crate::registry::Entry;
+use crate::{Error, ErrorKind, Image, Reply, Result, ToolSpec, Toolbox, tools, webmcp};
 
 const MAX_CALLS_PER_REPLY: usize = 10;
 /// The loop has no use for these: the user owns the browser, and one reply can make several calls.
@@ -43,7 +43,7 @@ pub(super) struct Run<'a, F> {
     step: Step,
     snapshot: Option<Snapshot>,
     image: Option<Image>,
-    repeats: Repeats,
+    repeats: LoopDetector,
     calls_named: usize,
     has_warned: bool,
 }
@@ -80,7 +80,7 @@ impl<'a, F: FnMut(&Step) + Send> Run<'a, F> {
             step: Step::default(),
             snapshot: None,
             image: None,
-            repeats: Repeats::default(),
+            repeats: LoopDetector::default(),
             calls_named: 0,
             has_warned: false,
             tools,

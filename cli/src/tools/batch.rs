@@ -6,10 +6,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::calling::{self, is_batch};
-use super::{Capability, Entry, Info, Tool, page_tools, reporting};
-use crate::context::Context;
-use crate::report::{Answer, Note, Report, Tree};
+use super::webmcp;
+use crate::config::Capability;
+use crate::registry::dispatch::{self, is_batch};
+use crate::registry::{Entry, Info, Tool};
+use crate::reply::report::{Answer, Note, Report, Tree};
+use crate::session::{Context, page_report};
 use crate::{Error, Result};
 
 const MAX_STEPS: usize = 50;
@@ -18,7 +20,7 @@ const NAVIGATING: [&str; 4] = ["navigate", "navigate_back", "navigate_forward", 
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub(super) struct Step {
+pub(super) struct BatchStep {
     /// Such as browser_click
     tool: String,
     #[serde(default)]
@@ -30,16 +32,16 @@ pub(super) struct Step {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Batch {
     /// At most 50
-    steps: Vec<Step>,
+    steps: Vec<BatchStep>,
 }
 
-impl Step {
+impl BatchStep {
     fn checked(self, context: &Context) -> Result<(&'static Entry, Value)> {
-        let (tool, arguments) = page_tools::resolve(&self.tool, self.arguments.into(), context)?;
+        let (tool, arguments) = webmcp::resolve(&self.tool, self.arguments.into(), context)?;
         if is_batch(tool) {
             return Err(Error::invalid("a batch cannot hold another"));
         }
-        tool.fit(arguments.clone())?;
+        tool.coerce(arguments.clone())?;
         Ok((tool, arguments))
     }
 }
@@ -57,18 +59,18 @@ impl Tool for Batch {
         if !(1..=MAX_STEPS).contains(&count) {
             return Err(Error::invalid(format!("a batch has from 1 to {MAX_STEPS} steps")));
         }
-        let check = |(number, step): (usize, Step)| {
+        let check = |(number, step): (usize, BatchStep)| {
             let refuse =
                 |error| Error::invalid(format!("no step was run; in step {number}, {error}"));
             step.checked(context).map_err(refuse)
         };
         let steps = (1..).zip(self.steps).map(check).collect::<Result<Vec<_>>>()?;
-        let mut start = context.followed().and_then(|page| Some((page.clone(), page.baseline()?)));
+        let mut start = context.tracked().and_then(|page| Some((page.clone(), page.baseline()?)));
         let mut whole = Report::default();
         let mut outcome = Outcome::default();
         let mut done = Vec::new();
         for (tool, arguments) in steps {
-            let report = calling::call(context, tool, arguments).boxed().await;
+            let report = dispatch::call(context, tool, arguments).boxed().await;
             let has_navigated = report.outcome.as_ref().is_some_and(|own| own.new_document);
             start.take_if(|_| has_navigated || NAVIGATING.contains(&tool.info.name));
             outcome = report.outcome.into_iter().fold(outcome, Outcome::then);
@@ -90,7 +92,7 @@ impl Tool for Batch {
             done.push((tool.info.name, report.answer.or(asked_for)));
         }
         outcome.diff = diff_since(start, context).await;
-        let shown = reporting::outcome(context, outcome).await;
+        let shown = page_report::outcome(context, outcome).await;
         Ok(Report {
             error: whole.error,
             answer: Some(Answer::Steps(done)),
@@ -114,7 +116,7 @@ async fn diff_since(
     context: &Context,
 ) -> Option<axref_page::Diff> {
     let (page, seen) = start?;
-    context.followed().filter(|current| current.session().id() == page.session().id())?;
+    context.tracked().filter(|current| current.session().id() == page.session().id())?;
     // Behind a dialog, it ends at the last step that could read the page.
     Some(page.snapshot().await.ok().or_else(|| page.baseline())?.diff(&seen))
 }

@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Capability, Info, Tool};
-use crate::context::Context;
-use crate::context::read_state;
-use crate::report::{Answer, Report};
+use crate::config::Capability;
+use crate::registry::{Info, Tool};
+use crate::reply::report::{Answer, Report};
+use crate::session::{Context, read_state};
 use crate::{Error, ErrorKind, Result};
 
 async fn matching(

@@ -4,11 +4,12 @@ use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::reading::slashed;
-use super::{Count, Info, Tool};
+use super::snapshot::slashed;
 use crate::config::Level;
-use crate::context::Context;
-use crate::report::{Answer, Destination, Report, RequestPart};
+use crate::registry::schema::Count;
+use crate::registry::{Info, Tool};
+use crate::reply::report::{Answer, Destination, Report, RequestPart};
+use crate::session::Context;
 use crate::{Error, ErrorKind, Result};
 
 const MAX_INLINE_BODY_BYTES: usize = 100_000;

@@ -6,11 +6,13 @@ use axref_page::Click;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::acting::MouseButton;
-use super::{Capability, Count, Info, Tool, reporting};
+use super::actions::MouseButton;
 use crate::Result;
-use crate::context::Context;
-use crate::report::Report;
+use crate::config::Capability;
+use crate::registry::schema::Count;
+use crate::registry::{Info, Tool};
+use crate::reply::report::Report;
+use crate::session::{Context, page_report};
 
 /// Move the mouse to a point of the viewport.
 #[derive(Deserialize, JsonSchema)]
@@ -26,7 +28,7 @@ impl Tool for Move {
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let outcome = context.page().await?.mouse_move(self.x, self.y).await?;
-        Ok(reporting::outcome(context, outcome).await)
+        Ok(page_report::outcome(context, outcome).await)
     }
 }
 
@@ -54,7 +56,7 @@ impl Tool for ClickAt {
             .count(self.click_count.map_or(Ok(1), Count::narrow)?)
             .hold(hold);
         let outcome = context.page().await?.mouse_click(self.x, self.y, &click).await?;
-        Ok(reporting::outcome(context, outcome).await)
+        Ok(page_report::outcome(context, outcome).await)
     }
 }
 
@@ -82,7 +84,7 @@ impl Tool for DragAt {
             .await?
             .mouse_drag((self.start_x, self.start_y), (self.end_x, self.end_y))
             .await?;
-        Ok(reporting::outcome(context, outcome).await)
+        Ok(page_report::outcome(context, outcome).await)
     }
 }
 
@@ -107,7 +109,7 @@ impl<const DOWN: bool> Tool for Press<DOWN> {
         let button = self.button.into();
         let outcome =
             if DOWN { page.mouse_down(button).await? } else { page.mouse_up(button).await? };
-        Ok(reporting::outcome(context, outcome).await)
+        Ok(page_report::outcome(context, outcome).await)
     }
 }
 
@@ -127,6 +129,6 @@ impl Tool for Wheel {
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let outcome = context.page().await?.mouse_wheel(self.delta_x, self.delta_y).await?;
-        Ok(reporting::outcome(context, outcome).await)
+        Ok(page_report::outcome(context, outcome).await)
     }
 }

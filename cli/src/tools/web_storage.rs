@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Capability, Info, Tool};
 use crate::Result;
-use crate::context::Context;
-use crate::report::{Answer, Report};
+use crate::config::Capability;
+use crate::registry::{Info, Tool};
+use crate::reply::report::{Answer, Report};
+use crate::session::Context;
 
 const fn info<const LOCAL: bool>(
     names: [&'static str; 2],

@@ -32,7 +32,11 @@ async fn the_help_of_each_command() {
         crate::finish(command).await.stdout
     };
     let overview = help_of(&["--help"]).await;
-    let names = include_str!("../../src/serve/shell/commands.txt").split_whitespace();
+    let (described, listed) = overview.split_once("More commands").unwrap();
+    let described = described.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let listed = listed.lines().skip(1).take_while(|line| !line.is_empty());
+    let mut names = Vec::from_iter(described.chain(listed.flat_map(|line| line[18..].split(' '))));
+    names.sort_unstable();
     let mut all = overview.clone();
     for name in names {
         all += &format!("\n===== {name}\n{}", help_of(&[name, "--help"]).await);

@@ -8,7 +8,7 @@ use super::guard::{Verdict, guard_drag_start, guard_drop, guard_pointer, guarded
 use super::pipeline::Action;
 use super::{pointer, upload};
 use crate::cdp::input::{DragData, DragDataItem};
-use crate::input::mouse::{Grip, Point, drop_at};
+use crate::input::mouse::{DragButton, Point, drop_at};
 use crate::{Error, ErrorKind, Locator, Result};
 
 /// Libraries begin a drag only after some pixels, and follow it move by move.
@@ -92,7 +92,7 @@ pub(crate) async fn drag_between(action: &Action<'_>, from: Point, to: Point) ->
     let tab = action.tab();
     pointer::begin_at(action, &[from, to]).await?;
     tab.monitor().state().take_drag();
-    let mut grip = Grip::prepare(tab.session(), from).await?;
+    let mut grip = DragButton::prepare(tab.session(), from).await?;
     action.begin_input(Duration::ZERO);
     grip.press().await?;
     grip.glide(to, STEPS).await?;
@@ -108,10 +108,10 @@ async fn pick_up(
     action: &Action<'_>,
     source: &Locator,
     attempt: usize,
-) -> Result<(ActionPoint, Grip)> {
+) -> Result<(ActionPoint, DragButton)> {
     let from = actionability::check(action, source, Actionability::CLICK, attempt).await?;
     let session = action.tab().monitor().state().sessions().beside(from.element.session());
-    let mut grip = Grip::prepare(&session, from.local).await?;
+    let mut grip = DragButton::prepare(&session, from.local).await?;
     action.begin_input(Duration::ZERO);
     guarded(action, &from.element, guard_pointer(0), grip.press()).await?.require_hit(source)?;
     Ok((from, grip))

@@ -10,8 +10,8 @@ use super::click::{Purpose, click};
 use super::pipeline::Action;
 use super::verify::{ReadBack, Wanted};
 use crate::input::keyboard;
+use crate::navigation::settle::POLL_INTERVAL;
 use crate::script::PAGE_SCRIPT;
-use crate::settle::POLL_INTERVAL;
 use crate::snapshot::internal::WithNodes;
 use crate::snapshot::quote;
 use crate::{Click, Element, Error, ErrorKind, Locator, Result};
@@ -26,7 +26,7 @@ axref_snapshot::entries! {
     PAGE_SCRIPT:
     /// Finds the drop-down that an element stands for. The other entries take that one.
     fn begin_drop_down() -> WithNodes<()> = beginDropDown;
-    fn drop_down_state() -> State = dropDownState;
+    fn drop_down_state() -> DropDownState = dropDownState;
     /// Gives its text, if the drop-down has a field that filters its options.
     fn select_filter() -> Option<String> = selectFilter;
     fn find_option(wanted: &str) -> WithNodes<Search> = findOption;
@@ -36,7 +36,7 @@ axref_snapshot::entries! {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct State {
+struct DropDownState {
     is_open: bool,
     /// It is a plain list, or does not tell for sure when it has closed.
     stays_open: bool,
@@ -96,7 +96,7 @@ pub(super) async fn select(
 }
 
 impl DropDown<'_> {
-    async fn state(&self) -> Result<State> {
+    async fn state(&self) -> Result<DropDownState> {
         next_frame(&self.control).await?;
         Ok(self.control.run(drop_down_state()).await?)
     }

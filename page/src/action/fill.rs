@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 
-use super::checked::Checked;
 use super::guard::{Verdict, guard_keys, guarded};
 use super::keys::{self, editable};
 use super::pipeline::Action;
+use super::precondition::Checked;
 use super::verify::{ReadBack, Wanted};
 use super::{editor, nudge, slider};
 use crate::input::keyboard;
@@ -23,7 +23,7 @@ axref_snapshot::entries! {
 
 #[derive(Deserialize)]
 struct Plan {
-    means: Means,
+    means: FillMethod,
     /// As the field would hold it.
     value: String,
     secret: bool,
@@ -33,7 +33,7 @@ struct Plan {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Means {
+enum FillMethod {
     /// All at once, over the selection.
     Insert,
     /// Key by key, into boxes that each take a part.
@@ -57,11 +57,13 @@ pub(crate) async fn fill(action: &Action<'_>, target: &Locator, value: &str) -> 
     };
     action.expect(read_back());
     match means {
-        Means::Insert => {}
-        Means::Type => return keys::send_keys(action, target, &field, &value, &0.into()).await,
-        Means::Editor => return editor::replace(action, target, &field, &value).await,
-        Means::Pick => return nudge::set(action, &field, &keys).await,
-        Means::Slide => return slider::set(action, target, &field, &value, &keys).await,
+        FillMethod::Insert => {}
+        FillMethod::Type => {
+            return keys::send_keys(action, target, &field, &value, &0.into()).await;
+        }
+        FillMethod::Editor => return editor::replace(action, target, &field, &value).await,
+        FillMethod::Pick => return nudge::set(action, &field, &keys).await,
+        FillMethod::Slide => return slider::set(action, target, &field, &value, &keys).await,
     }
     let input = async {
         action.commit();

@@ -68,15 +68,15 @@ impl Verdict {
 
 /// Takes a guard off when dropped, so that a cancelled action blocks nobody's input. One that sees
 /// its input arrive takes itself off.
-struct Armed<'a>(Option<&'a Element>);
+struct ArmedGuard<'a>(Option<&'a Element>);
 
-impl Armed<'_> {
+impl ArmedGuard<'_> {
     fn end(&mut self) -> Option<impl Future<Output = crate::snapshot::Result<()>> + use<>> {
         Some(self.0.take()?.run(end_guard()))
     }
 }
 
-impl Drop for Armed<'_> {
+impl Drop for ArmedGuard<'_> {
     fn drop(&mut self) {
         drop(self.end());
     }
@@ -90,7 +90,7 @@ pub(super) async fn guarded(
     input: impl Future<Output = Result<()>>,
 ) -> Result<Verdict> {
     let arming = element.run(guard);
-    let mut armed = Armed(Some(element));
+    let mut armed = ArmedGuard(Some(element));
     // Asked beforehand, because the input may end the document that holds the answers.
     let landed = element.run(guard_landed());
     let verdict = element.run(guard_verdict());
@@ -123,7 +123,7 @@ pub(super) async fn arrives(
     patience: Duration,
 ) -> Result<bool> {
     let arming = element.run(guard_arrival());
-    let _armed = Armed(Some(element));
+    let _armed = ArmedGuard(Some(element));
     let verdict = element.run(guard_verdict());
     arming.await?;
     send();

@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::actionability::{self, Actionability, ready};
-use super::checked::Checked;
 use super::editor;
 use super::guard::{guard_keys, guarded};
 use super::pipeline::Action;
+use super::precondition::Checked;
 use super::verify::{ReadBack, Wanted, remember_field};
 use crate::input::keyboard::{self, press_chord};
 use crate::input::layout::{Key, parse_chord};

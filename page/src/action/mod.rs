@@ -2,20 +2,20 @@
 //! pipeline then lets the page settle, verifies the result and reports what happened.
 
 pub(crate) mod actionability;
-pub(crate) mod answer;
-mod checked;
 pub(crate) mod click;
+pub(crate) mod dialog;
 pub(crate) mod drag;
 mod drop_down;
 mod editor;
 pub(crate) mod fill;
 mod guard;
+mod input_mask;
 pub(crate) mod keys;
 mod nudge;
+mod outcome;
 pub(crate) mod pipeline;
 pub(crate) mod pointer;
-mod report;
-mod reshaping;
+mod precondition;
 pub(crate) mod scroll;
 pub(crate) mod select;
 mod slider;

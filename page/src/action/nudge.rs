@@ -1,4 +1,4 @@
-//! Presses the keys that give a drop-down, date or slider its value. `js/nudge.js` says how.
+//! Presses the keys that give a drop-down, date or slider its value. `script/js/nudge.js` says how.
 
 use super::pipeline::Action;
 use crate::input::keyboard;

@@ -6,15 +6,15 @@ use std::time::Duration;
 
 use futures::future::{BoxFuture, try_join};
 
-use super::report::{self, Start};
+use super::outcome::{self, Start};
 use super::verify::{ReadBack, Verification};
-use crate::choosers::Intercepting;
+use crate::events::Tick;
+use crate::events::file_choosers::Intercepting;
 use crate::locator::resolve;
+use crate::navigation::settle::{self, Settled};
 use crate::progress::Progress;
-use crate::screencast::Screencast;
-use crate::settle::{self, Settled};
-use crate::state::Tick;
 use crate::tab::Tab;
+use crate::tab::screencast::Screencast;
 use crate::{Element, Error, ErrorKind, Locator, Outcome, Result, View, client, lock};
 
 pub(crate) struct Action<'a> {
@@ -81,19 +81,19 @@ impl<'a> Action<'a> {
             Err(error) if error.kind() == ErrorKind::Dialog => Settled::Calm,
             Err(_) => Settled::Unresponsive,
         };
-        let mut outcome = report::observe(self.tab, start, settled).await?;
+        let mut outcome = outcome::observe(self.tab, start, settled).await?;
         outcome.opened_by_hover = self.is_opened_by_hover.load(Ordering::Relaxed);
         let result = match performed {
             Ok(()) => self.verify(&mut outcome, settled).await,
             failed => failed,
         };
-        let mut outcome = self.tab.shown(outcome);
+        let mut outcome = self.tab.redacted(outcome);
         if settled != Settled::Unresponsive {
             self.add_diff(&mut outcome, since).await;
         }
         outcome.dialog = self.tab.monitor().state().prompts().dialog().cloned();
         if let Err(error) = result {
-            return Err(self.tab.shown(error).with_outcome(outcome));
+            return Err(self.tab.redacted(error).with_outcome(outcome));
         }
         if let Some(diff) = &outcome.diff {
             self.tab.move_baseline(diff.later());

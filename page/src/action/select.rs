@@ -3,8 +3,8 @@
 use serde::Deserialize;
 
 use super::actionability::{self, Actionability};
-use super::checked::Checked;
 use super::pipeline::Action;
+use super::precondition::Checked;
 use super::verify::{ReadBack, Wanted, remember_field};
 use super::{drop_down, nudge};
 use crate::script::PAGE_SCRIPT;

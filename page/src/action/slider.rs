@@ -4,9 +4,9 @@ use serde::Deserialize;
 
 use super::actionability::{self, Actionability, next_frame};
 use super::guard::{guard_pointer, guarded};
+use super::input_mask::is_same_number;
 use super::nudge;
 use super::pipeline::Action;
-use super::reshaping::is_same_number;
 use super::verify::{ReadBack, Wanted};
 use crate::input::keyboard::HeldKey;
 use crate::input::layout::parse_chord;

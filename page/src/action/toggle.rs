@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use super::checked::Checked;
 use super::click::{Purpose, click};
 use super::pipeline::Action;
+use super::precondition::Checked;
 use super::verify::{ReadBack, Wanted, remember_field};
 use crate::locator::resolve;
 use crate::script::PAGE_SCRIPT;

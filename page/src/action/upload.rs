@@ -6,10 +6,10 @@ use super::actionability::{Actionability, ready};
 use super::click::{Purpose, click};
 use super::pipeline::Action;
 use crate::cdp::dom::{DescribeNode, SetFileInputFiles};
+use crate::events::prompts::Chooser;
 use crate::script::PAGE_SCRIPT;
 use crate::snapshot::internal::WithNodes;
 use crate::snapshot::quote;
-use crate::state::prompts::Chooser;
 use crate::{Click, Error, ErrorKind, Locator, Result, Session};
 
 axref_snapshot::entries! {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::reshaping::{essence, is_rendering_of, is_same_number, shows_inserted, spread_over};
+use super::input_mask::{essence, is_rendering_of, is_same_number, shows_inserted, spread_over};
 use crate::redact::Redactor;
 use crate::script::PAGE_SCRIPT;
 use crate::snapshot::quote;
@@ -16,13 +16,13 @@ axref_snapshot::entries! {
     /// Notes enough of a field to know it again, should the page draw it anew.
     pub(super) fn remember_field() -> () = rememberField;
     /// `None` once the page has removed the field.
-    fn read_field() -> Option<Held> = readField;
+    fn read_field() -> Option<FieldValue> = readField;
     fn read_drop_down() -> Option<DropDown> = readDropDown;
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Held {
+struct FieldValue {
     value: String,
     before: String,
     /// The value, and for an editor its drawn text too.
@@ -125,7 +125,7 @@ impl ReadBack {
         self.doubt.map_or(Ok(()), Err)
     }
 
-    fn judge(&self, held: &Held) -> Verification {
+    fn judge(&self, held: &FieldValue) -> Verification {
         let made_it =
             |value: &str| format!("was given the value, but the page has made it {value}");
         let otherwise = |value: &str| made_it(&quote(&brief(value)));
@@ -175,7 +175,7 @@ impl ReadBack {
     }
 
     /// `None` if the page refused the text, or cut it.
-    fn judge_text(&self, text: &str, held: &Held) -> Option<Verification> {
+    fn judge_text(&self, text: &str, held: &FieldValue) -> Option<Verification> {
         if text.split_whitespace().eq(held.value.split_whitespace()) {
             return Some(Verification::Confirmed);
         }

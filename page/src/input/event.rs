@@ -44,12 +44,12 @@ pub(super) async fn dispatch(session: &Session, events: Vec<InputEvent>) -> Resu
 }
 
 /// The events that let go of what is down. They are sent when this is dropped, unless taken first.
-pub(super) struct Releases {
+pub(super) struct ReleaseOnDrop {
     session: Session,
     events: Vec<InputEvent>,
 }
 
-impl Releases {
+impl ReleaseOnDrop {
     pub(super) fn new(session: &Session, events: Vec<InputEvent>) -> Self {
         Self { session: session.clone(), events }
     }
@@ -59,7 +59,7 @@ impl Releases {
     }
 }
 
-impl Drop for Releases {
+impl Drop for ReleaseOnDrop {
     fn drop(&mut self) {
         for event in &self.events {
             event.send(&self.session).forget();

@@ -1,6 +1,6 @@
 //! Presses keys where the focus is.
 
-use super::event::{InputEvent, Releases, dispatch};
+use super::event::{InputEvent, ReleaseOnDrop, dispatch};
 use super::layout::{Key, parse_chord};
 use crate::cdp::input::InsertText;
 use crate::{Result, Session};
@@ -16,7 +16,7 @@ pub(super) fn presses(keys: &[Key]) -> Vec<InputEvent> {
     keys.iter().enumerate().map(press).map(InputEvent::Key).collect()
 }
 
-/// Releases them in reverse.
+/// ReleaseOnDrop them in reverse.
 pub(super) fn releases(keys: &[Key]) -> Vec<InputEvent> {
     let release = |(at, key): (usize, &Key)| key.event(false, modifiers_of(&keys[..at]));
     keys.iter().enumerate().rev().map(release).map(InputEvent::Key).collect()
@@ -42,17 +42,21 @@ pub(crate) async fn insert_text(session: &Session, text: &str) -> Result<()> {
 pub(crate) struct HeldKey {
     session: Session,
     key: [Key; 1],
-    release: Releases,
+    release: ReleaseOnDrop,
 }
 
 impl HeldKey {
     pub(crate) fn new(session: &Session, key: Key) -> Self {
-        Self { session: session.clone(), key: [key], release: Releases::new(session, Vec::new()) }
+        Self {
+            session: session.clone(),
+            key: [key],
+            release: ReleaseOnDrop::new(session, Vec::new()),
+        }
     }
 
     pub(crate) async fn repeat(&mut self, times: usize) -> Result<()> {
         self.release.take();
-        self.release = Releases::new(&self.session, releases(&self.key));
+        self.release = ReleaseOnDrop::new(&self.session, releases(&self.key));
         dispatch(&self.session, (0..times).flat_map(|_| presses(&self.key)).collect()).await
     }
 

@@ -3,15 +3,15 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use super::event::{InputEvent, Releases, dispatch};
+use super::event::{InputEvent, ReleaseOnDrop, dispatch};
 use super::keyboard;
 use crate::cdp::Ack;
 use crate::cdp::input::DispatchMouseEventType::{
-    MouseMoved, MousePressed, MouseReleased, MouseWheel,
+    self, MouseMoved, MousePressed, MouseReleased, MouseWheel,
 };
 use crate::cdp::input::{
-    DispatchDragEvent, DispatchDragEventType, DispatchMouseEvent, DispatchMouseEventType, DragData,
-    MouseButton, SetInterceptDrags,
+    DispatchDragEvent, DispatchDragEventType, DispatchMouseEvent, DragData, MouseButton,
+    SetInterceptDrags,
 };
 use crate::{Error, Modifier, Result, Session, lock};
 
@@ -189,7 +189,7 @@ impl Mouse {
             events.push(with_keys(press(at, click.button, &others).click_count(count)));
             if !click.hold.is_zero() {
                 let all_up = std::iter::once(up()).chain(keyboard::releases(&keys));
-                let mut if_cancelled = Releases::new(session, all_up.collect());
+                let mut if_cancelled = ReleaseOnDrop::new(session, all_up.collect());
                 dispatch(session, std::mem::take(&mut events)).await?;
                 tokio::time::sleep(click.hold).await;
                 if_cancelled.take();
@@ -205,7 +205,7 @@ impl Mouse {
         let at = *lock(&self.position);
         let others = self.let_go_of(button);
         let mut if_cancelled =
-            Releases::new(&self.tab, vec![InputEvent::Mouse(release(at, button, &others))]);
+            ReleaseOnDrop::new(&self.tab, vec![InputEvent::Mouse(release(at, button, &others))]);
         send(&self.tab, press(at, button, &others)).await?;
         if_cancelled.take();
         lock(&self.held).push(button);
@@ -240,13 +240,13 @@ impl Drop for Mouse {
 }
 
 /// The left button during a drag. Dropping it lets go, however the drag ends.
-pub(crate) struct Grip {
+pub(crate) struct DragButton {
     session: Session,
     at: Point,
     is_held: bool,
 }
 
-impl Grip {
+impl DragButton {
     /// Has Chrome hand a native drag over to us, where it would go to the window system.
     pub(crate) async fn prepare(session: &Session, at: Point) -> Result<Self> {
         let grip = Self { session: session.clone(), at, is_held: false };
@@ -276,7 +276,7 @@ impl Grip {
     }
 }
 
-impl Drop for Grip {
+impl Drop for DragButton {
     fn drop(&mut self) {
         if self.is_held {
             // A native drag that is neither dropped nor cancelled swallows all later mouse input.

@@ -5,8 +5,9 @@ use serde::de::DeserializeOwned;
 use super::Page;
 use crate::action::{fill, toggle};
 use crate::locator::resolve;
+use crate::output::element;
 use crate::snapshot::internal::Entry;
-use crate::{Element, Locator, Rect, Result, inspect, script};
+use crate::{Element, Locator, Rect, Result, script};
 
 impl Page {
     /// The one element that `target` matches now. It does not wait.
@@ -29,7 +30,7 @@ impl Page {
 
     /// An element's tag, such as `button`.
     pub async fn tag_name(&self, target: impl Into<Locator>) -> Result<String> {
-        self.read(target.into(), inspect::tag_name()).await
+        self.read(target.into(), element::tag_name()).await
     }
 
     /// The value of an element's attribute, if it has that.
@@ -43,17 +44,17 @@ impl Page {
 
     /// An element's text as it is drawn, or all of it if the element is hidden.
     pub async fn inner_text(&self, target: impl Into<Locator>) -> Result<String> {
-        self.read(target.into(), inspect::inner_text()).await
+        self.read(target.into(), element::inner_text()).await
     }
 
     /// The HTML inside an element.
     pub async fn inner_html(&self, target: impl Into<Locator>) -> Result<String> {
-        self.read(target.into(), inspect::inner_html()).await
+        self.read(target.into(), element::inner_html()).await
     }
 
     /// The HTML of an element, with its own tags.
     pub async fn outer_html(&self, target: impl Into<Locator>) -> Result<String> {
-        self.read(target.into(), inspect::outer_html()).await
+        self.read(target.into(), element::outer_html()).await
     }
 
     /// What a field holds: its text, or the labels of a `<select>`'s chosen options, joined by
@@ -66,18 +67,18 @@ impl Page {
     /// An element's box in the tab's viewport, through any frames, or `None` if it is not visible.
     pub async fn bounding_box(&self, target: impl Into<Locator>) -> Result<Option<Rect>> {
         let target = target.into();
-        self.look_at(&target, inspect::bounding_box(&self.0, &target)).await
+        self.look_at(&target, element::bounding_box(&self.0, &target)).await
     }
 
     /// Whether an element matches and is drawn, on screen or off it.
     pub async fn is_visible(&self, target: impl Into<Locator>) -> Result<bool> {
         let target = target.into();
-        self.look_at(&target, inspect::is_visible(&self.0, &target)).await
+        self.look_at(&target, element::is_visible(&self.0, &target)).await
     }
 
     /// Whether neither an element nor one around it is disabled, natively or by `aria-disabled`.
     pub async fn is_enabled(&self, target: impl Into<Locator>) -> Result<bool> {
-        self.read(target.into(), inspect::is_enabled()).await
+        self.read(target.into(), element::is_enabled()).await
     }
 
     /// Whether a checkbox, radio button or switch is on.
@@ -87,7 +88,7 @@ impl Page {
     }
 
     async fn read<T: DeserializeOwned>(&self, target: Locator, entry: Entry<T>) -> Result<T> {
-        self.look_at(&target, inspect::read(&self.0, &target, entry)).await
+        self.look_at(&target, element::read(&self.0, &target, entry)).await
     }
 
     async fn look_at<T>(

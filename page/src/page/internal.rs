@@ -2,8 +2,10 @@
 
 use super::Page;
 use crate::locator::generate::{self, GeneratedLocator};
+use crate::navigation::location;
+use crate::output::screenshot;
 use crate::tab::Tab;
-use crate::{Element, Location, Locator, Node, Result, Session, Snapshot, location, screenshot};
+use crate::{Element, Location, Locator, Node, Result, Session, Snapshot};
 
 impl Page {
     pub(crate) fn tab(&self) -> &Tab {
@@ -32,7 +34,7 @@ impl Page {
     /// Like [`location`](Self::location), with no round trip, for a whole snapshot just taken.
     #[doc(hidden)]
     pub fn location_of(&self, snapshot: &Snapshot) -> Option<Location> {
-        location::of_snapshot(&self.0, snapshot).map(|location| self.0.shown(location))
+        location::of_snapshot(&self.0, snapshot).map(|location| self.0.redacted(location))
     }
 
     /// The large scrolling box whose contents a screenshot of the whole page cuts off, if there is

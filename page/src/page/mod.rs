@@ -1,21 +1,21 @@
 //! The facade. Each method hands its work to the module that owns it.
 
-mod acting;
+mod actions;
 mod elements;
+mod events;
 mod internal;
-mod reading;
-mod setting;
-mod watching;
+mod reads;
+mod settings;
 
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::cdp::page::BringToFront;
-use crate::navigate::{Destination, navigate};
+use crate::navigation::{Destination, content, location, navigate};
 use crate::snapshot::Snapshotter;
 use crate::tab::Tab;
-use crate::{Location, PageOptions, Result, Session, content, location, to_url};
+use crate::{Location, PageOptions, Result, Session, to_url};
 
 /// One tab, to read and to act on. Clones share it, and take turns action by action.
 ///
@@ -127,10 +127,10 @@ impl Page {
     /// Where the tab is now. It answers behind a dialog too.
     pub async fn location(&self) -> Result<Location> {
         let progress = self.0.call_progress("the tab's address");
-        Ok(self.0.shown(self.0.run_behind_dialog(&progress, location::current(&self.0)).await?))
+        Ok(self.0.redacted(self.0.run_behind_dialog(&progress, location::current(&self.0)).await?))
     }
 
     async fn go(&self, destination: Destination) -> Result<Location> {
-        Ok(self.0.shown(navigate(&self.0, destination).await?))
+        Ok(self.0.redacted(navigate(&self.0, destination).await?))
     }
 }

@@ -1,19 +1,21 @@
 //! Saves and loads the cookies and storage of a tab's context.
 
+pub(crate) mod blank_tab;
+pub(crate) mod cookie;
 pub(crate) mod state;
 
 use serde::Deserialize;
 
+use self::blank_tab::BlankTab;
 use self::state::{Origin, StorageState, Stored};
-use crate::blank_tab::BlankTab;
 use crate::client::{Value, json, serde_json};
-use crate::evaluate::{self, Wanted};
 use crate::progress::Progress;
+use crate::script::evaluate::{self, Wanted};
 use crate::snapshot::quote;
 use crate::tab::Tab;
-use crate::{Cookie, Error, ErrorKind, Result, cookie};
+use crate::{Cookie, Error, ErrorKind, Result};
 
-const ACCESS_STORAGE: &str = include_str!("../js/storage.js");
+const ACCESS_STORAGE: &str = include_str!("../script/js/storage.js");
 
 /// What a [storage state](crate::Page::storage_state_with) holds beyond cookies and local storage.
 #[derive(Debug, Clone, Default)]

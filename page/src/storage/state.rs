@@ -63,7 +63,7 @@ struct Item {
     value: String,
 }
 
-/// `js/storage.js` has the form of a store.
+/// `script/js/storage.js` has the form of a store.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(expecting = "a database")]
 struct Database {

@@ -1,0 +1,99 @@
+//! What the clients of one server share.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::Semaphore;
+use uuid::Uuid;
+
+use super::client::Client;
+use crate::config::Settings;
+use crate::session::{Hosting, Pool, Secrets};
+use crate::{Error, ErrorKind, Result, ToolSpec, Toolbox};
+
+const MAX_CLIENTS: usize = 64;
+/// How long an HTTP client that holds no connection may say nothing.
+pub(super) const SILENCE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+
+pub(super) struct Host {
+    pub(super) settings: Settings,
+    pub(super) tools: Vec<ToolSpec>,
+    pool: Pool,
+    secrets: Secrets,
+    seats: Arc<Semaphore>,
+    /// The clients of a protocol version without sessions, by the handle that each was given.
+    by_handle: Mutex<HashMap<String, Arc<Client>>>,
+}
+
+impl Host {
+    /// A mistake in the settings is reported here, before any client comes.
+    pub(super) fn new(settings: Settings) -> Result<Arc<Self>> {
+        let toolbox = Toolbox::with_settings(settings.clone())?;
+        Ok(Arc::new(Self {
+            tools: toolbox.tools(),
+            secrets: toolbox.context().secrets().clone(),
+            settings,
+            pool: Pool::default(),
+            seats: Arc::new(Semaphore::new(MAX_CLIENTS)),
+            by_handle: Mutex::default(),
+        }))
+    }
+
+    pub(super) fn keeps_clients_apart(&self) -> bool {
+        self.settings.server.port.is_some() && !self.settings.server.shared_browser_context.is_on()
+    }
+
+    pub(super) fn new_client(&self) -> Result<Arc<Client>> {
+        let full = |_| {
+            let message = format!("the server has {MAX_CLIENTS} clients already; try again later");
+            Error::new(ErrorKind::Browser, message)
+        };
+        let seat = self.seats.clone().try_acquire_owned().map_err(full)?;
+        let Settings { pages, startup, .. } = &self.settings;
+        let is_private = self.keeps_clients_apart();
+        let hosting = Hosting {
+            pool: self.pool.clone(),
+            keeps_profile: !is_private
+                && !pages.isolated.is_on()
+                && startup.user_data_dir.is_none(),
+            secrets: self
+                .settings
+                .server
+                .shared_browser_context
+                .is_on()
+                .then(|| self.secrets.clone()),
+            private_as: is_private.then(|| Uuid::new_v4().simple().to_string()),
+        };
+        Ok(Client::new(Toolbox::hosted(self.settings.clone(), hosting)?, seat))
+    }
+
+    pub(super) fn find(&self, handle: &str) -> Option<Arc<Client>> {
+        self.handles().get(handle).cloned()
+    }
+
+    /// Keeps a new client under this handle, until it is forgotten or falls silent.
+    pub(super) fn admit(self: &Arc<Self>, handle: String) -> Result<Arc<Client>> {
+        let client = self.new_client()?;
+        self.handles().insert(handle.clone(), client.clone());
+        let mut calls = client.calls.subscribe();
+        let host = self.clone();
+        tokio::spawn(async move {
+            while let Ok(call) = tokio::time::timeout(SILENCE_TIMEOUT, calls.changed()).await {
+                if call.is_err() {
+                    return;
+                }
+            }
+            host.forget(&handle);
+        });
+        Ok(client)
+    }
+
+    pub(super) fn forget(&self, handle: &str) {
+        self.handles().remove(handle);
+    }
+
+    fn handles(&self) -> MutexGuard<'_, HashMap<String, Arc<Client>>> {
+        self.by_handle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,7 +1,0 @@
-//! Turns what a tool reports into text and JSON. All masking of secrets happens here.
-
-pub(crate) mod answer;
-pub(crate) mod arguments;
-pub(crate) mod escape;
-mod events;
-pub(crate) mod reply;

@@ -1,4 +1,0 @@
-//! The ways in which the tools are served.
-
-mod mcp;
-pub(crate) mod shell;

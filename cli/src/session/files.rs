@@ -1,0 +1,183 @@
+//! Which files tools may read and write.
+
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use axref_page::snapshot::quote;
+
+use super::eviction;
+use crate::config::{FilePaths, Settings};
+use crate::reply::report::Answer;
+use crate::{Error, Result};
+
+/// The output folder, in the working folder.
+const OUTPUT: &str = ".axref";
+/// In the output folder, it holds a folder for each HTTP client.
+const CLIENTS: &str = "clients";
+
+#[derive(Debug, Clone)]
+pub(crate) struct Files {
+    pub(crate) working: PathBuf,
+    pub(super) started_in: PathBuf,
+    /// The MCP client's roots.
+    roots: Vec<PathBuf>,
+    output: Option<PathBuf>,
+    downloads: Option<PathBuf>,
+    /// The name of an HTTP client's own part of the output folder.
+    client: Option<String>,
+    pub(crate) unrestricted: bool,
+    shows_whole_paths: bool,
+    max_output_bytes: Option<u64>,
+    /// What tools have written, and so may write again.
+    written: Arc<Mutex<HashSet<PathBuf>>>,
+}
+
+/// The path with every link followed, though its end may not exist yet.
+fn real(path: &Path) -> Option<PathBuf> {
+    let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
+    let rest = path.strip_prefix(existing).ok()?;
+    let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
+    is_plain
+        .then_some(existing.canonicalize().ok()?.components().chain(rest.components()).collect())
+}
+
+impl Files {
+    pub(super) fn new(settings: &Settings, client: Option<String>) -> Result<Self> {
+        let here = std::env::current_dir()
+            .map_err(|error| Error::of_file("use", Path::new("."), error))?;
+        Ok(Self {
+            output: settings.tools.output_dir.as_ref().map(|folder| here.join(folder)),
+            downloads: settings.file_only.downloads_path.clone(),
+            working: here.clone(),
+            started_in: here,
+            roots: Vec::new(),
+            client,
+            unrestricted: settings.tools.allow_unrestricted_file_access.is_on(),
+            shows_whole_paths: settings.replies.file_paths == Some(FilePaths::Absolute),
+            max_output_bytes: settings.tools.output_max_size.filter(|bytes| *bytes > 0),
+            written: Arc::default(),
+        })
+    }
+
+    /// The first that is a folder here becomes the working folder.
+    pub(crate) fn set_roots(&mut self, roots: Vec<PathBuf>) {
+        let first = roots.iter().filter(|root| root.is_dir()).find_map(|root| real(root));
+        self.working = first.unwrap_or_else(|| self.started_in.clone());
+        self.roots = roots;
+    }
+
+    /// Some clients start a server in `/`, which is nobody's working folder.
+    fn home(&self) -> Option<&PathBuf> {
+        Some(&self.working).filter(|folder| folder.parent().is_some())
+    }
+
+    fn common_output_folder(&self) -> PathBuf {
+        let fallback =
+            || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("axref").join("output");
+        self.output.clone().or_else(|| Some(self.home()?.join(OUTPUT))).unwrap_or_else(fallback)
+    }
+
+    fn own_part_of(&self, folder: PathBuf) -> PathBuf {
+        self.client.iter().fold(folder, |folder, name| folder.join(CLIENTS).join(name))
+    }
+
+    pub(crate) fn output_folder(&self) -> PathBuf {
+        self.own_part_of(self.common_output_folder())
+    }
+
+    pub(super) fn download_folder(&self) -> PathBuf {
+        self.own_part_of(self.downloads.clone().unwrap_or_else(|| self.common_output_folder()))
+    }
+
+    /// HTTP clients without roots all have the server's folder.
+    fn shares_its_home(&self) -> bool {
+        self.client.is_some() && self.roots.is_empty()
+    }
+
+    fn is_another_clients(&self, path: &Path) -> bool {
+        let Some(name) = &self.client else { return false };
+        let shared = self.downloads.clone().into_iter().chain([self.common_output_folder()]);
+        // Clients with other roots have their output folders there.
+        let of_any_root =
+            path.ancestors().filter(|folder| folder.ends_with(OUTPUT)).map(Path::to_owned);
+        let mut all = shared.chain(of_any_root).filter_map(|folder| real(&folder.join(CLIENTS)));
+        all.any(|clients| path.starts_with(&clients) && !path.starts_with(clients.join(name)))
+    }
+
+    pub(crate) fn permitted(&self, path: &Path) -> Result<PathBuf> {
+        let own = [self.output_folder(), self.download_folder()];
+        let folders = self.home().into_iter().chain(&self.roots).chain(&own);
+        let mut folders = folders.filter_map(|folder| real(folder));
+        match real(path) {
+            _ if self.unrestricted => Ok(path.to_owned()),
+            Some(real) if self.is_another_clients(&real) => {
+                Err(Error::of_file("use", path, "it belongs to another client"))
+            }
+            Some(real) if folders.any(|folder| real.starts_with(folder)) => Ok(real),
+            _ => Err(Error::invalid(format!(
+                "{} is outside the working folder, the client's roots and the output folder. Use a path inside them, or ask the user to pass --allow-unrestricted-file-access",
+                quote(&path.to_string_lossy())
+            ))),
+        }
+    }
+
+    pub(crate) fn to_read(&self, name: &str) -> Result<PathBuf> {
+        let places = [self.working.join(name.trim()), self.output_folder().join(name.trim())];
+        self.permitted(places.iter().find(|place| place.exists()).unwrap_or(&places[0]))
+    }
+
+    /// Where `name` may be written, or else a fresh name of this kind in the output folder.
+    pub(crate) fn to_write(
+        &self,
+        name: Option<&str>,
+        kind: &str,
+        extension: &str,
+    ) -> Result<PathBuf> {
+        let path = self.permitted(&match (name, self.home()) {
+            (Some(name), Some(home)) if self.output.is_none() && !self.shares_its_home() => {
+                home.join(name.trim())
+            }
+            (Some(name), _) => self.output_folder().join(name.trim()),
+            (None, _) => self.output_folder().join(eviction::fresh_name(kind, extension)),
+        })?;
+        // Clients let read-only tools run unasked, so these must not replace a project's files.
+        let is_ours = real(&self.output_folder()).is_some_and(|output| path.starts_with(output));
+        if path.exists() && !is_ours && !self.unrestricted && !self.written().contains(&path) {
+            return Err(Error::of_file("write", &path, "it exists already; choose another name"));
+        }
+        let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+        made.map_err(|error| Error::of_file("write", &path, error))?;
+        self.written().insert(path.clone());
+        Ok(path)
+    }
+
+    /// Writes under `name`, or under a fresh name in the output folder, and says where.
+    pub(crate) fn save(
+        &self,
+        name: Option<&str>,
+        extension: &str,
+        contents: &[u8],
+    ) -> Result<Answer> {
+        let path = self.to_write(name, "page", extension)?;
+        write(&path, contents)?;
+        Ok(self.saved(vec![path]))
+    }
+
+    /// Makes room for files that have just been written, and says where they are.
+    pub(crate) fn saved(&self, paths: Vec<PathBuf>) -> Answer {
+        if let Some((limit, folder)) = self.max_output_bytes.zip(real(&self.output_folder())) {
+            eviction::trim(&folder, limit, &self.written(), &paths);
+        }
+        let shown_from = if self.shows_whole_paths { PathBuf::new() } else { self.working.clone() };
+        Answer::Saved { paths, shown_from }
+    }
+
+    fn written(&self) -> MutexGuard<'_, HashSet<PathBuf>> {
+        self.written.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<()> {
+    std::fs::write(path, contents).map_err(|error| Error::of_file("write", path, error))
+}

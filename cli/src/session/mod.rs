@@ -1,0 +1,233 @@
+//! The state that tools share: the browser, its tabs and the limits.
+
+mod browser;
+mod eviction;
+mod files;
+mod origins;
+pub(crate) mod page_report;
+pub(crate) mod policy;
+mod pool;
+mod profile;
+mod secrets;
+mod tabs;
+mod tracked_tab;
+
+use std::sync::Arc;
+
+use axref_page::snapshot::RefSource;
+use axref_page::{Browser, Page, Route, StorageState, client};
+
+pub(crate) use self::browser::read_state;
+pub(crate) use self::files::{Files, write};
+use self::policy::Policy;
+use self::pool::Lease;
+pub(crate) use self::pool::Pool;
+pub(crate) use self::secrets::Secrets;
+use self::tabs::Tabs;
+use crate::Result;
+use crate::config::Settings;
+use crate::journal::recording::Recorder;
+use crate::journal::trace::Trace;
+use crate::journal::video::Video;
+use crate::reply::report::Note;
+use crate::webmcp::{PageTool, PageTools};
+
+/// How a server holds the browser for one of its clients.
+#[derive(Clone, Default)]
+pub(crate) struct Hosting {
+    pub(crate) pool: Pool,
+    /// Whether a browser that we start gets the working folder's own profile.
+    pub(crate) keeps_profile: bool,
+    /// Names a client that must see nothing of the others.
+    pub(crate) private_as: Option<String>,
+    /// For clients that share tabs, where each may see what another has typed.
+    pub(crate) secrets: Option<Secrets>,
+}
+
+/// It starts a browser, or attaches to one, when a tool first needs it.
+pub(crate) struct Context {
+    settings: Settings,
+    hosting: Hosting,
+    secrets: Secrets,
+    policy: Policy,
+    state: Option<StorageState>,
+    /// One source for every tab and every browser, so that no ref ever means two things.
+    refs: RefSource,
+    given: Option<Browser>,
+    lease: Option<Arc<Lease>>,
+    tabs: Option<Tabs>,
+    /// Of a browser that was closed though no tool had asked for that.
+    kept_overrides: Option<(axref_page::Settings, Vec<Route>)>,
+    has_started: bool,
+    /// For the next reply.
+    pub(crate) notes: Vec<Note>,
+    pub(crate) recorder: Recorder,
+    pub(crate) trace: Option<Trace>,
+    pub(crate) video: Option<Video>,
+}
+
+impl Context {
+    pub(crate) fn new(settings: Settings, hosting: Hosting) -> Result<Self> {
+        Ok(Self {
+            secrets: hosting.secrets.clone().map_or_else(|| Secrets::new(&settings), Ok)?,
+            policy: Policy::new(&settings, hosting.private_as.clone())?,
+            state: settings.pages.storage_state.as_deref().map(read_state).transpose()?,
+            refs: RefSource::new(),
+            given: None,
+            lease: None,
+            tabs: None,
+            kept_overrides: None,
+            has_started: false,
+            notes: Vec::new(),
+            recorder: Recorder::default(),
+            trace: None,
+            video: None,
+            hosting,
+            settings,
+        })
+    }
+
+    pub(crate) fn use_browser(&mut self, browser: Browser) {
+        self.given = Some(browser);
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub(crate) fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
+    pub(crate) fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    pub(crate) fn files(&self) -> Files {
+        self.policy.files()
+    }
+
+    /// Whether there has ever been a browser.
+    pub(crate) fn has_started(&self) -> bool {
+        self.has_started
+    }
+
+    /// Ends a browser that it started, or lets go of one that it attached to.
+    pub(crate) async fn close(&mut self) {
+        if let Some(tabs) = self.tabs.take().filter(|_| self.given.is_none()) {
+            tabs.close_own_contexts().await;
+        }
+        if let Some(lease) = self.lease.take() {
+            self.hosting.pool.give_back(lease).await;
+        }
+    }
+
+    /// Has the next browser start with this one's routes and emulation, so that no request that was
+    /// to be mocked goes out.
+    pub(crate) fn keep_overrides(&mut self) {
+        if let Some(tabs) = &self.tabs {
+            self.kept_overrides = Some((tabs.overrides.settings(), tabs.overrides.routes()));
+        }
+    }
+
+    /// Whether the running browser has the profile of the working folder.
+    pub(crate) fn uses_kept_profile(&self) -> bool {
+        self.is_running() && self.hosting.keeps_profile && !self.is_attached()
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.tabs.is_some()
+    }
+
+    /// If the tab or the browser has gone, makes the next call work, and says what happened.
+    pub(crate) async fn recover(&mut self) -> Option<&'static str> {
+        let tabs = self.tabs.as_mut()?;
+        if tabs.browser().session().failure().is_none() {
+            let ending = tabs.tracked().and_then(|page| page.session().failure());
+            let loss = tabs.recover().await;
+            if tabs.browser().session().failure().is_none() {
+                if ending.is_some_and(|ending| ending.kind() != client::ErrorKind::Crashed) {
+                    self.recorder.tab_closed();
+                }
+                return loss;
+            }
+        }
+        self.keep_overrides();
+        self.close().await;
+        Some(if self.is_attached() {
+            "the browser closed or crashed; the next call attaches again"
+        } else {
+            "the browser closed or crashed; the next call starts a new one, so navigate again"
+        })
+    }
+
+    pub(crate) fn is_attached(&self) -> bool {
+        self.given.is_some() || self.settings.attachment.cdp_endpoint.is_some()
+    }
+
+    pub(crate) async fn close_with_our_tabs(&mut self) {
+        self.kept_overrides = None;
+        if let (true, Some(tabs)) = (self.is_attached(), &mut self.tabs) {
+            tabs.close_ours().await;
+        }
+        self.close().await;
+    }
+
+    pub(crate) fn tracked(&self) -> Option<&Page> {
+        self.tabs.as_ref()?.tracked()
+    }
+
+    /// The tools that the current page has registered, as last heard.
+    pub(crate) fn page_tools(&self) -> &[PageTool] {
+        self.tabs.as_ref().and_then(Tabs::page_tools).map_or(&[], PageTools::list)
+    }
+
+    pub(crate) async fn refresh_page_tools(&mut self) {
+        if let Some(tabs) = self.tabs.as_mut().filter(|_| !self.settings.tools.no_webmcp.is_on()) {
+            tabs.refresh_page_tools().await;
+        }
+    }
+
+    /// What has happened in the browser that no reply has told yet.
+    pub(crate) fn take_notes(&mut self) -> Vec<Note> {
+        self.notes.drain(..).chain(self.tabs.iter_mut().flat_map(Tabs::take_notes)).collect()
+    }
+
+    pub(crate) async fn page(&mut self) -> Result<Page> {
+        let is_new = self.tracked().is_none();
+        let page = self.tabs().await?.page().await?;
+        // A frame's tools are heard of only as they are registered.
+        if is_new {
+            self.refresh_page_tools().await;
+        }
+        if let Some(video) = &self.video {
+            video.follow(&page);
+        }
+        // A tab that a page opened has loaded its first document unchecked.
+        if is_new
+            && let Some(tab) =
+                self.tabs().await?.current().filter(|tab| tab.target.opener().is_some())
+        {
+            let url = tab.target.url().to_owned();
+            if !url.is_empty()
+                && let Err(refusal) = self.policy.check(&url)
+            {
+                page.goto("about:blank").await?;
+                return Err(refusal);
+            }
+            if url.starts_with("file:") && !self.files().unrestricted {
+                page.reload().await?;
+            }
+        }
+        Ok(page)
+    }
+
+    pub(crate) async fn tabs(&mut self) -> Result<&mut Tabs> {
+        let tabs = match self.tabs.take() {
+            Some(tabs) => tabs,
+            None => self.start().await?,
+        };
+        self.has_started = true;
+        Ok(self.tabs.insert(tabs))
+    }
+}

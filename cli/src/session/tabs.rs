@@ -1,0 +1,316 @@
+//! The open browser's tabs, in a stable order, and which one tools work on.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use axref_page::client::{self, ContextId, Target, TargetId};
+use axref_page::internal::{DownloadWatcher, SharedOverrides};
+use axref_page::{Browser, BrowserContext, Download, Level, Page, PageOptions, Snapshot};
+
+use super::tracked_tab::TrackedTab;
+use crate::cdp::{page, target};
+use crate::reply::report::Note;
+use crate::webmcp::PageTools;
+use crate::{Error, ErrorKind, Result};
+
+/// How many tabs' downloads are still told of, open or closed.
+const TABS_REMEMBERED: usize = 1000;
+
+/// Whose tabs the tools work among.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum TabScope {
+    /// The whole of a browser that we started.
+    OwnBrowser,
+    /// A context of our own, in a browser that others use too.
+    OwnContext,
+    /// The user's tabs.
+    UsersBrowser,
+}
+
+pub(crate) struct Tabs {
+    browser: Browser,
+    tabs: Vec<Tab>,
+    current: Option<TargetId>,
+    /// The other tabs that the user may have meant, until a reply has named them.
+    other_candidates: Vec<TargetId>,
+    downloads: Arc<DownloadWatcher>,
+    ever_tracked: VecDeque<TargetId>,
+    /// The context of every tab, where we have one of our own.
+    home: Option<ContextId>,
+    contexts: HashMap<String, ContextId>,
+    /// They apply to our own contexts. In the user's, only to the tabs that tools work on.
+    pub(crate) overrides: SharedOverrides,
+    covers_default_context: bool,
+    options: PageOptions,
+    console_level: Option<Level>,
+}
+
+pub(crate) struct Tab {
+    pub(crate) target: Target,
+    tracked: Option<TrackedTab>,
+    opened_here: bool,
+    /// The last snapshot that was asked for, and a description of its view.
+    pub(crate) shown: Option<(String, Snapshot)>,
+}
+
+impl Tabs {
+    pub(super) async fn new(
+        browser: Browser,
+        scope: TabScope,
+        overrides: SharedOverrides,
+        options: PageOptions,
+        console_level: Option<Level>,
+    ) -> Result<Self> {
+        let mut tabs = Self {
+            downloads: DownloadWatcher::of(&browser),
+            ever_tracked: VecDeque::new(),
+            other_candidates: Vec::new(),
+            browser,
+            tabs: Vec::new(),
+            current: None,
+            home: None,
+            contexts: HashMap::new(),
+            overrides,
+            covers_default_context: false,
+            options,
+            console_level,
+        };
+        match scope {
+            TabScope::OwnContext => tabs.home = Some(tabs.new_context().await?),
+            // Where a browser does not name that context, each tab is set up by itself.
+            TabScope::OwnBrowser => {
+                if let Ok(default) = BrowserContext::default_of(&tabs.browser).await {
+                    tabs.overrides.add_context(&default).await?;
+                    tabs.covers_default_context = true;
+                }
+            }
+            TabScope::UsersBrowser => {}
+        }
+        Ok(tabs)
+    }
+
+    pub(super) fn browser(&self) -> &Browser {
+        &self.browser
+    }
+
+    async fn new_context(&mut self) -> Result<ContextId> {
+        let id = self.browser.new_context().await?;
+        let context = BrowserContext::from_id(&self.browser, &id);
+        if let Err(error) = self.overrides.add_context(&context).await {
+            let _ = self.browser.close_context(&id).await;
+            return Err(error.into());
+        }
+        Ok(id)
+    }
+
+    fn own_contexts(&self) -> impl Iterator<Item = &ContextId> {
+        self.home.iter().chain(self.contexts.values())
+    }
+
+    fn is_in_own_context(&self, tab: &Target) -> bool {
+        self.own_contexts().any(|context| Some(context) == tab.context())
+    }
+
+    /// Without those of other clients.
+    async fn front_tabs(&mut self) -> Result<Vec<TargetId>> {
+        if self.list().await?.is_empty() {
+            return Ok(Vec::new());
+        }
+        let front = self.browser.front_tabs().await?;
+        let is_listed = |id: &TargetId| self.tabs.iter().any(|tab| tab.target.id() == id);
+        Ok(front.iter().map(|tab| tab.id().clone()).filter(is_listed).collect())
+    }
+
+    pub(crate) async fn list(&mut self) -> Result<&[Tab]> {
+        let mut open = self.browser.tabs().await?;
+        open.retain(|target| self.home.is_none() || self.is_in_own_context(target));
+        self.tabs.retain_mut(|tab| {
+            let at = open.iter().position(|target| target.id() == tab.target.id());
+            at.map(|at| tab.target = open.remove(at)).is_some()
+        });
+        self.tabs.extend(open.into_iter().map(|target| Tab {
+            target,
+            tracked: None,
+            opened_here: false,
+            shown: None,
+        }));
+        Ok(&self.tabs)
+    }
+
+    pub(crate) fn downloads(&mut self) -> Vec<Download> {
+        self.downloads.all(self.ever_tracked.make_contiguous())
+    }
+
+    pub(super) fn take_notes(&mut self) -> Vec<Note> {
+        let other_candidates = std::mem::take(&mut self.other_candidates);
+        let listed = self.tabs.iter().map(|tab| tab.target.clone()).enumerate();
+        let others: Vec<_> =
+            listed.filter(|(_, tab)| other_candidates.contains(tab.id())).collect();
+        let taken = self.current_index().filter(|_| !others.is_empty());
+        let guess =
+            taken.map(|at| Note::GuessedTab { taken: (at, self.tabs[at].target.clone()), others });
+        let downloads = self.downloads.take_news(self.ever_tracked.make_contiguous());
+        let tracked = self.current().and_then(|tab| tab.tracked.as_mut());
+        let console = tracked.map(TrackedTab::take_console_notes).unwrap_or_default();
+        guess.into_iter().chain(downloads.into_iter().map(Note::Download)).chain(console).collect()
+    }
+
+    pub(crate) fn current_index(&self) -> Option<usize> {
+        self.tabs.iter().position(|tab| Some(tab.target.id()) == self.current.as_ref())
+    }
+
+    pub(crate) fn current(&mut self) -> Option<&mut Tab> {
+        self.current_index().and_then(|at| self.tabs.get_mut(at))
+    }
+
+    /// The current page, if tools have worked on it already.
+    pub(crate) fn tracked(&self) -> Option<&Page> {
+        Some(&self.tabs[self.current_index()?].tracked.as_ref()?.page)
+    }
+
+    /// The tools that the current page has registered, as last heard.
+    pub(super) fn page_tools(&self) -> Option<&PageTools> {
+        Some(&self.tabs[self.current_index()?].tracked.as_ref()?.tools)
+    }
+
+    pub(super) async fn refresh_page_tools(&mut self) {
+        if let Some(tracked) = self.current().and_then(|tab| tab.tracked.as_mut()) {
+            tracked.tools.refresh(&tracked.page).await;
+        }
+    }
+
+    /// Where there is no current tab yet, takes the one that the user is looking at.
+    pub(crate) async fn choose_current(&mut self) -> Result<()> {
+        if !self.list().await?.is_empty() && self.current_index().is_none() {
+            let mut front = self.front_tabs().await?.into_iter();
+            let last = self.tabs.last().map(|tab| tab.target.id().clone());
+            self.current = front.next().or(last);
+            self.other_candidates = front.collect();
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn page(&mut self) -> Result<Page> {
+        if let Some(page) = self.tracked() {
+            return Ok(page.clone());
+        }
+        self.choose_current().await?;
+        if self.tabs.is_empty() {
+            self.open(None).await?;
+        }
+        let gone = || Error::new(ErrorKind::Browser, "the tab closed; try again");
+        let target = self.current().ok_or_else(gone)?.target.clone();
+        let session = self.browser.attach(target.id()).await?;
+        let page = Page::with_options(session, self.options.clone()).await?;
+        if !self.covers_default_context && !self.is_in_own_context(&target) {
+            self.overrides.add_page(&page).await?;
+        }
+        self.ever_tracked.push_front(target.id().clone());
+        self.ever_tracked.truncate(TABS_REMEMBERED);
+        let tracked = TrackedTab::new(page.clone(), self.console_level);
+        self.current().ok_or_else(gone)?.tracked = Some(tracked);
+        Ok(page)
+    }
+
+    pub(crate) async fn open(&mut self, context: Option<&str>) -> Result<()> {
+        let context = match context.map(str::trim).filter(|name| !["", "default"].contains(name)) {
+            Some(name) if self.contexts.contains_key(name) => self.contexts.get(name).cloned(),
+            Some(name) => {
+                let id = self.new_context().await?;
+                self.contexts.insert(name.to_owned(), id.clone());
+                Some(id)
+            }
+            None => self.home.clone(),
+        };
+        let session = match &context {
+            Some(context) => self.browser.new_tab_in(context).await?,
+            None => self.browser.new_tab().await?,
+        };
+        self.current = session.target_id().cloned();
+        self.list().await?;
+        self.current().into_iter().for_each(|tab| tab.opened_here = true);
+        Ok(())
+    }
+
+    /// An index means what the last list showed, even if tabs have closed since.
+    async fn id_at(&mut self, index: usize) -> Result<TargetId> {
+        if index >= self.tabs.len() {
+            self.list().await?;
+        }
+        let missing = || {
+            Error::invalid(format!(
+                "there is no tab {index}; {} are open, counted from 0",
+                self.tabs.len()
+            ))
+        };
+        Ok(self.tabs.get(index).ok_or_else(missing)?.target.id().clone())
+    }
+
+    pub(crate) async fn select(&mut self, index: usize) -> Result<()> {
+        let id = self.id_at(index).await?;
+        self.browser.session().send(target::ActivateTarget::new(id.as_str())).await?;
+        self.current = Some(id);
+        Ok(())
+    }
+
+    pub(crate) async fn close(&mut self, index: Option<usize>) -> Result<()> {
+        let id = match (index, self.current.clone()) {
+            (Some(index), _) => self.id_at(index).await?,
+            (None, Some(current)) => current,
+            (None, None) => match &self.front_tabs().await?[..] {
+                [only] => only.clone(),
+                _ => {
+                    return Err(Error::invalid(
+                        "it is not clear which tab is meant; give its index",
+                    ));
+                }
+            },
+        };
+        self.browser.close_tab(&id).await?;
+        self.leave(&id).await
+    }
+
+    /// Moves on from a tab that has closed: to its opener, or else to its neighbour.
+    async fn leave(&mut self, id: &TargetId) -> Result<()> {
+        let place = self.current_index().filter(|_| self.current.as_ref() == Some(id));
+        let opener = place.and_then(|at| self.tabs[at].target.opener().cloned());
+        self.list().await?;
+        self.tabs.retain(|tab| tab.target.id() != id);
+        if let Some(at) = place {
+            let opener = self.tabs.iter().find(|tab| Some(tab.target.id()) == opener.as_ref());
+            self.current = opener
+                .or(self.tabs.get(at))
+                .or(self.tabs.last())
+                .map(|tab| tab.target.id().clone());
+        }
+        Ok(())
+    }
+
+    /// If the current tab has closed or crashed, makes the next call work, and says what happened.
+    pub(super) async fn recover(&mut self) -> Option<&'static str> {
+        let session = self.tracked()?.session().clone();
+        if session.failure()?.kind() == client::ErrorKind::Crashed {
+            let tab = self.current()?;
+            tab.tracked = None;
+            tab.shown = None;
+            let _ = session.send(page::Reload::new()).await;
+            return Some("the tab crashed, and has been reloaded; take a new snapshot");
+        }
+        let _ = self.leave(session.target_id()?).await;
+        Some("the tab was closed, and another is now the current one; take a new snapshot")
+    }
+
+    /// They would last as long as the connection, which other clients may share.
+    pub(super) async fn close_own_contexts(&self) {
+        for context in self.own_contexts() {
+            let _ = self.browser.close_context(context).await;
+        }
+    }
+
+    /// Closes the tabs that tools opened. The user's own stay.
+    pub(super) async fn close_ours(&mut self) {
+        for tab in self.tabs.iter().filter(|tab| tab.opened_here) {
+            let _ = self.browser.close_tab(tab.target.id()).await;
+        }
+    }
+}

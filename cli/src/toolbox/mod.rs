@@ -1,0 +1,147 @@
+//! Runs a tool, and has its report rendered.
+
+pub(crate) mod session_log;
+
+use std::ffi::OsString;
+use std::fmt;
+
+use axref_page::Browser;
+use serde_json::Value;
+
+use self::session_log::SessionLog;
+use crate::config::{Settings, refuse_unsupported};
+use crate::registry::{Entry, dispatch};
+use crate::reply::report::{Note, Report, Tree};
+use crate::session::{Context, Hosting};
+use crate::tools::{self, journal, webmcp};
+use crate::{Error, ErrorKind, Reply, Result, ToolSpec};
+
+/// The tools, with the browser that they work on. It starts or attaches on the first call.
+///
+/// The crate's front page has an example.
+pub struct Toolbox {
+    context: Context,
+    log: Option<SessionLog>,
+    /// The names of the page's tools that a reply last told of.
+    told_of: Vec<String>,
+}
+
+impl Toolbox {
+    /// Takes the flags of `axref mcp`, such as `--cdp-endpoint=9222` or `--caps=vision`. Unless
+    /// they say otherwise, the browser is headless and has a temporary profile. Playwright MCP's
+    /// variables are not read.
+    pub fn new(flags: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self> {
+        let flags: Vec<OsString> = flags.into_iter().map(Into::into).collect();
+        let explain = |usage| {
+            let words = flags.iter().map(|flag| flag.to_string_lossy().into_owned());
+            refuse_unsupported(words).err().unwrap_or_else(|| Error::invalid(usage))
+        };
+        let (settings, warnings) = Settings::parse(&flags).map_err(explain)?.with_file()?;
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        Self::with_settings(settings)
+    }
+
+    pub(crate) fn with_settings(settings: Settings) -> Result<Self> {
+        Self::hosted(settings, Hosting::default())
+    }
+
+    pub(crate) fn hosted(settings: Settings, hosting: Hosting) -> Result<Self> {
+        let log = settings.tools.save_session.is_on().then(SessionLog::default);
+        Ok(Self { context: Context::new(settings, hosting)?, log, told_of: Vec::new() })
+    }
+
+    /// Works on this browser, starting on its current tab, and leaves it open.
+    pub fn with_browser(mut self, browser: Browser) -> Self {
+        self.context.use_browser(browser);
+        self
+    }
+
+    /// The tools on offer, with those that the current page had registered by the end of the last
+    /// call.
+    pub fn tools(&self) -> Vec<ToolSpec> {
+        [tools::offered(self.context.settings()), self.page_tools()].concat()
+    }
+
+    /// Runs a tool. A failure is a reply too, which tells a model what to do next.
+    pub async fn call(&mut self, name: &str, arguments: Value) -> Reply {
+        match webmcp::resolve(name, arguments, &self.context) {
+            // Boxed, because a caller's stack may hold a copy for each call that it makes.
+            Ok((tool, arguments)) => Box::pin(self.run(tool, arguments)).await,
+            Err(error) => error.into(),
+        }
+    }
+
+    /// Ends a browser that it started, or lets go of one that it attached to. A trace or a video
+    /// that is still running is saved in the output folder.
+    pub async fn close(&mut self) {
+        journal::save_unfinished(&mut self.context).await;
+        self.context.close().await;
+    }
+
+    /// Like `call`, whichever groups are on.
+    pub(crate) async fn call_any(&mut self, name: &str, arguments: Value) -> Reply {
+        match tools::named(name) {
+            Ok(tool) => Box::pin(self.run(tool, arguments)).await,
+            Err(_) => self.call(name, arguments).await,
+        }
+    }
+
+    pub(crate) fn context(&self) -> &Context {
+        &self.context
+    }
+
+    pub(crate) fn context_mut(&mut self) -> &mut Context {
+        &mut self.context
+    }
+
+    pub(crate) fn page_tools(&self) -> Vec<ToolSpec> {
+        let redactor = self.context.secrets().redactor();
+        self.context.page_tools().iter().map(|tool| webmcp::spec(tool, redactor)).collect()
+    }
+
+    async fn run(&mut self, tool: &Entry, arguments: Value) -> Reply {
+        let logged = self.log.is_some().then(|| arguments.clone());
+        let mut report = match self.context.recover().await {
+            Some(loss) if tool.info.name != "close" => Error::new(ErrorKind::Browser, loss).into(),
+            _ => dispatch::call(&mut self.context, tool, arguments).await,
+        };
+        report.notes.extend(self.context.take_notes());
+        if let Some(loss) = self.context.recover().await {
+            match report.error {
+                Some(_) => report.error = Some(Error::new(ErrorKind::Browser, loss)),
+                None => report.notes.push(Note::Text(loss.to_owned())),
+            }
+        }
+        if let Some(page) = self.context.tracked() {
+            report.dialog = page.dialog();
+            report.awaits_files = page.file_chooser().is_some();
+        }
+        self.tell_of_page_tools(&mut report).await;
+        let mut reply = Reply::new(report, self.context.secrets().redactor());
+        if let Some((log, arguments)) = self.log.as_mut().zip(logged)
+            && let Err(error) = log.add(&self.context, tool, &arguments, &reply)
+        {
+            reply.add_note(format!("The session was not saved: {error}"));
+        }
+        reply
+    }
+
+    /// With each whole page, and whenever they change.
+    async fn tell_of_page_tools(&mut self, report: &mut Report) {
+        self.context.refresh_page_tools().await;
+        let tools = self.context.page_tools();
+        let names: Vec<String> = tools.iter().map(|tool| tool.name.clone()).collect();
+        if names != self.told_of || matches!(report.tree, Some(Tree::Page(_))) {
+            report.notes.push(Note::PageTools(tools.to_vec()));
+        }
+        self.told_of = names;
+    }
+}
+
+impl fmt::Debug for Toolbox {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Toolbox")
+            .field("started", &self.context.has_started())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,308 @@
+//! Tools that fill in forms.
+
+use axref_page::{Locator, Outcome, Page};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::config::Capability;
+use crate::registry::{Info, Tool};
+use crate::reply::escape::inline;
+use crate::reply::report::{Note, Report};
+use crate::session::{Context, page_report};
+use crate::{Error, ErrorKind, Result};
+
+/// Put text in a field, in place of what it holds.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Type {
+    /// A ref such as e12, or a selector. Without it, the text goes in at the caret
+    target: Option<String>,
+    /// The element in words, for the user
+    element: Option<String>,
+    /// The text; a date is 2031-03-09 and a time 14:30
+    text: String,
+    /// Press Enter afterwards
+    #[serde(default)]
+    submit: bool,
+    /// Type key by key, after what the field holds
+    #[serde(default)]
+    slowly: bool,
+}
+
+impl Tool for Type {
+    const INFO: Info = Info::new("type", "fill e3 'a@example.com' --submit", &["target", "text"]);
+
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        if self.target.is_none() && self.element.is_some() {
+            return Err(Error::invalid(
+                "give the element's ref as target; without both, the text goes in at the caret",
+            ));
+        }
+        let page = context.page().await?;
+        let text = context.secrets().reveal(&self.text);
+        // Typing may change the field's name, as a floating label does, and so retire its ref.
+        let mut field = self.target.as_ref().map(Locator::from);
+        if let Some(target) = field.as_ref().filter(|_| self.submit) {
+            match page.locate(target).await {
+                Ok(element) => field = Some(element.into()),
+                Err(error) if error.kind() == axref_page::ErrorKind::Timeout => {
+                    return Err(error.into());
+                }
+                Err(_) => {}
+            }
+        }
+        let mut outcome = match (&self.target, self.slowly) {
+            (Some(target), true) => page.type_text(target, text).await?,
+            (Some(target), false) => page.fill(target, text).await?,
+            (None, true) => page.type_at_focus(text).await?,
+            (None, false) => page.insert_text(text).await?,
+        };
+        // Enter must not go to whatever the typing has led to.
+        if self.submit && (outcome.dialog.is_some() || outcome.new_document) {
+            let mut report = page_report::outcome(context, outcome).await;
+            report
+                .notes
+                .push(Note::Text("Enter was not pressed, because the page moved on".to_owned()));
+            return Ok(report);
+        }
+        if self.submit {
+            let entered = match field {
+                Some(field) => page.type_text(field, "\n").await,
+                None => page.type_at_focus("\n").await,
+            };
+            outcome = match entered {
+                Ok(submitted) => outcome.then(submitted),
+                Err(error) => {
+                    let message =
+                        format!("the text was entered, but Enter was not pressed: {error}");
+                    let so_far = error.outcome().into_iter().cloned().fold(outcome, Outcome::then);
+                    return Err(Error::failed(message).after(so_far));
+                }
+            };
+        }
+        Ok(page_report::outcome(context, outcome).await)
+    }
+}
+
+/// Put text at the caret of whatever has the focus.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct InsertText {
+    /// The text
+    text: String,
+    /// Press Enter afterwards
+    #[serde(default)]
+    submit: bool,
+    /// Type key by key
+    #[serde(default)]
+    slowly: bool,
+}
+
+impl Tool for InsertText {
+    const INFO: Info =
+        Info::new("insert_text", "insert-text 'print(1)'", &["text"]).needs(Capability::Extra);
+
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let Self { text, submit, slowly } = self;
+        Type { target: None, element: None, text, submit, slowly }.run(context).await
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum FieldKind {
+    Textbox,
+    Checkbox,
+    Radio,
+    Combobox,
+    Slider,
+}
+
+/// One field and its value
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Field {
+    /// A ref such as e12, or a selector that matches one element
+    target: String,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+    /// What the field is called
+    #[serde(default)]
+    name: String,
+    r#type: FieldKind,
+    /// For a checkbox true or false, and for a combobox the option
+    value: String,
+}
+
+pub(super) fn is_on(value: &str) -> Result<bool> {
+    match &*value.trim().to_ascii_lowercase() {
+        "true" | "on" | "yes" | "checked" | "1" => Ok(true),
+        "false" | "off" | "no" | "unchecked" | "0" => Ok(false),
+        _ => Err(Error::invalid("the value of a checkbox or radio button is true or false")),
+    }
+}
+
+impl Field {
+    async fn set(&self, page: &Page, value: &str) -> Result<Outcome> {
+        Ok(match self.r#type {
+            FieldKind::Textbox | FieldKind::Slider => page.fill(&self.target, value).await?,
+            FieldKind::Checkbox | FieldKind::Radio => {
+                page.check(&self.target, is_on(value)?).await?
+            }
+            FieldKind::Combobox => return self.choose_or_type(page, value).await,
+        })
+    }
+
+    /// A combobox is a drop-down, or else a text field whose suggestions may be ignored.
+    async fn choose_or_type(&self, page: &Page, value: &str) -> Result<Outcome> {
+        use axref_page::ErrorKind::{NotFound, Refused};
+        let error = match page.select(&self.target, &[value]).await {
+            Err(error) if error.kind() == Refused => error,
+            Err(error) if error.kind() == NotFound && error.outcome().is_some() => error,
+            selected => return Ok(selected?),
+        };
+        match page.fill(&self.target, value).await {
+            Err(second) if second.kind() == Refused => Err(error.into()),
+            filled => Ok(filled?),
+        }
+    }
+}
+
+/// Fill several fields, in order. It stops at the first that fails.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct FillForm {
+    fields: Vec<Field>,
+}
+
+impl Tool for FillForm {
+    const INFO: Info = Info::new(
+        "fill_form",
+        r#"fill-form '{"target": "e3", "type": "textbox", "value": "Mai"}'"#,
+        &["fields"],
+    );
+
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let page = context.page().await?;
+        let mut outcome = Outcome::default();
+        for (done, field) in self.fields.iter().enumerate() {
+            let next = if outcome.new_document {
+                Err(Error::failed("the field before it led to another page"))
+            } else {
+                field.set(&page, context.secrets().reveal(&field.value)).await
+            };
+            match next {
+                Ok(next) => outcome = outcome.then(next),
+                Err(error) if error.kind() == ErrorKind::Browser => return Err(error),
+                Err(error) => {
+                    let name = inline(&field.name);
+                    let message = format!(
+                        "field {} ({name}) failed, after {done} were filled: {error}",
+                        done + 1
+                    );
+                    let error = error.reworded(message);
+                    return Err(if done == 0 { error } else { error.after(outcome) });
+                }
+            }
+        }
+        Ok(page_report::outcome(context, outcome).await)
+    }
+}
+
+/// Choose options of a drop-down or list box.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct SelectOption {
+    /// A ref such as e12, or a selector that matches one element
+    target: String,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+    /// Labels or values
+    values: Vec<String>,
+}
+
+impl Tool for SelectOption {
+    const INFO: Info = Info::new("select_option", "select e5 Lisbon", &["target", "values"]);
+
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let outcome = context.page().await?.select(&self.target, &self.values).await?;
+        Ok(page_report::outcome(context, outcome).await)
+    }
+}
+
+/// Turn a checkbox, radio button or switch on.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Check {
+    /// A ref such as e12, or a selector that matches one element
+    target: String,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+    /// Turn it off instead
+    #[serde(default)]
+    off: bool,
+}
+
+impl Tool for Check {
+    const INFO: Info = Info::new("check", "check e4", &["target"]).needs(Capability::Extra);
+
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let outcome = context.page().await?.check(&self.target, !self.off).await?;
+        Ok(page_report::outcome(context, outcome).await)
+    }
+}
+
+/// Give an element the keyboard focus.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Focus {
+    /// A ref such as e12, or a selector that matches one element
+    target: String,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+}
+
+impl Tool for Focus {
+    const INFO: Info = Info::new("focus", "focus e3", &["target"]).needs(Capability::Extra);
+
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let outcome = context.page().await?.focus(&self.target).await?;
+        Ok(page_report::outcome(context, outcome).await)
+    }
+}
+
+/// Give files to the open file chooser, or to a target.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct FileUpload {
+    /// The files; none cancels the chooser
+    #[serde(default)]
+    paths: Vec<String>,
+    /// A file input, or the button that opens a chooser
+    target: Option<String>,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+}
+
+impl Tool for FileUpload {
+    const INFO: Info = Info::new("file_upload", "upload notes.txt --target e8", &["paths"]);
+
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let paths = self
+            .paths
+            .iter()
+            .map(|path| context.files().to_read(path))
+            .collect::<Result<Vec<_>>>()?;
+        let page = context.page().await?;
+        let outcome = match &self.target {
+            Some(target) => page.upload(target, &paths).await?,
+            None => page.choose_files(&paths).await?,
+        };
+        Ok(page_report::outcome(context, outcome).await)
+    }
+}

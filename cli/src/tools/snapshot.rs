@@ -1,0 +1,159 @@
+//! Tools that read the page.
+
+use axref_page::{Ref, View};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::registry::schema::Count;
+use crate::registry::{Info, Tool};
+use crate::reply::report::{Answer, Report, Tree};
+use crate::session::Context;
+use crate::{Error, Result};
+
+/// Read the page as a tree of roles, names and refs. Act on the refs. Options narrow it, and combine.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct TakeSnapshot {
+    /// A ref or selector: only this part
+    pub(crate) target: Option<String>,
+    /// The element in words, for the user
+    #[serde(rename = "element")]
+    _element: Option<String>,
+    /// Only what can be acted on
+    #[serde(default)]
+    interactive: bool,
+    /// Only what is on screen
+    #[serde(default)]
+    viewport: bool,
+    /// As Markdown without refs, for reading
+    #[serde(default)]
+    markdown: bool,
+    /// Only the main content, without navigation, sidebars and footers
+    #[serde(default)]
+    main: bool,
+    /// Only this many levels
+    depth: Option<Count>,
+    /// At most this many characters; the end says where to read on from
+    max_chars: Option<Count>,
+    /// The ref to read on from
+    from: Option<String>,
+    /// Only lines with this text, or matching this /regex/
+    find: Option<String>,
+    /// Show link addresses
+    #[serde(default)]
+    urls: bool,
+    /// Show [box=x,y,width,height] in viewport pixels
+    #[serde(default)]
+    boxes: bool,
+    /// Only what changed since the last snapshot with these options
+    #[serde(default)]
+    pub(crate) diff: bool,
+    /// A file to write this to instead
+    filename: Option<String>,
+}
+
+impl Tool for TakeSnapshot {
+    const INFO: Info = Info::new("snapshot", "snapshot -i", &[]).read_only();
+
+    async fn run(mut self, context: &mut Context) -> Result<Report> {
+        self.boxes |= context.settings().replies.snapshot_boxes.is_on() && !self.markdown;
+        let page = context.page().await?;
+        let mut view = self.view()?;
+        let key = format!("{view:?} {:?}", self.target);
+        if let Some(target) = &self.target {
+            view = view.within(&page.locate(target).await?);
+        }
+        let needs_the_page =
+            self.target.is_some() || self.viewport || self.boxes || self.max_chars.is_some();
+        let is_filtered = self.interactive
+            || self.markdown
+            || self.main
+            || self.depth.is_some_and(|levels| levels.0 > 0)
+            || self.from.is_some()
+            || self.find.is_some();
+        let snapshot = if needs_the_page {
+            page.snapshot_view(&view).await?
+        } else if is_filtered {
+            page.snapshot_view(&View::new()).await?.view(&view)?
+        } else {
+            page.snapshot().await?.view(&view)?
+        };
+        let earlier = context
+            .tabs()
+            .await?
+            .current()
+            .and_then(|tab| tab.shown.replace((key.clone(), snapshot.clone())));
+        let location = match page.location_of(&snapshot).filter(|_| self.target.is_none()) {
+            None => page.location().await.ok(),
+            known => known,
+        };
+        let tree = match earlier.filter(|(earlier, _)| self.diff && *earlier == key) {
+            Some((_, earlier)) => Tree::Changes(snapshot.diff(&earlier)),
+            None => Tree::Page(snapshot),
+        };
+        Ok(Report { location, tree: Some(tree), ..Report::default() }.save_if_named(self.filename))
+    }
+}
+
+impl TakeSnapshot {
+    /// The view, all but its scope.
+    pub(crate) fn view(&self) -> Result<View> {
+        let mut view = View::new()
+            .interactive(self.interactive)
+            .viewport(self.viewport)
+            .markdown(self.markdown)
+            .main_content(self.main)
+            .urls(self.urls)
+            .boxes(self.boxes);
+        if let Some(Count(levels @ 1..)) = self.depth {
+            view = view.depth(levels);
+        }
+        if let Some(Count(budget)) = self.max_chars {
+            view = view.max_chars(budget);
+        }
+        if let Some(start) = &self.from {
+            view = view.start_at(start.parse::<Ref>()?);
+        }
+        Ok(match self.find.as_deref().map(|text| (text, slashed(text))) {
+            Some((_, Some(regex))) => view.find_regex(regex),
+            Some((text, None)) => view.find(text),
+            None => view,
+        })
+    }
+}
+
+/// `/error/i` as a pattern with its flags inside.
+pub(super) fn slashed(text: &str) -> Option<String> {
+    let (pattern, flags) = text.trim().strip_prefix('/')?.rsplit_once('/')?;
+    let is_regex = !pattern.is_empty() && flags.chars().all(|flag| "gimsuy".contains(flag));
+    is_regex.then(|| format!("(?{}:{pattern})", flags.replace(['g', 'u', 'y'], "")))
+}
+
+/// Search the page, and get the matching lines with their rows and refs. Cheaper than a snapshot.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Find {
+    /// Text, in any letter case
+    text: Option<String>,
+    /// A regex instead, bare or as /pattern/i
+    regex: Option<String>,
+    /// At most this many matches
+    max_results: Option<Count>,
+    /// A file to write this to instead
+    filename: Option<String>,
+}
+
+impl Tool for Find {
+    const INFO: Info = Info::new("find", "find 'Add to basket'", &["text"]).read_only();
+
+    async fn run(self, context: &mut Context) -> Result<Report> {
+        let view = match (self.text, self.regex) {
+            (Some(text), None) => View::new().find(text),
+            (None, Some(regex)) => View::new().find_regex(slashed(&regex).unwrap_or(regex)),
+            _ => return Err(Error::invalid("give either text or regex")),
+        };
+        let view = view.max_matches(self.max_results.map_or(usize::MAX, |count| count.0));
+        let found = context.page().await?.snapshot_view(&View::new()).await?.view(&view)?;
+        Ok(Report::from(Answer::Matches(found)).save_if_named(self.filename))
+    }
+}

@@ -1,0 +1,53 @@
+//! Settings and routes that several contexts and tabs have in common.
+
+use crate::emulation::layer::Scope;
+use crate::emulation::overrides::Overrides;
+use crate::{Browser, BrowserContext, Page, Result, Route, Settings};
+
+/// One set of settings and routes for chosen contexts, and for chosen tabs with their popups.
+///
+/// A change is made through a page, whose tab must confirm it. Dropping this undoes them all.
+pub struct SharedOverrides(Overrides);
+
+impl SharedOverrides {
+    /// It applies nowhere yet.
+    pub fn new(browser: &Browser, settings: Settings, routes: Vec<Route>) -> Result<Self> {
+        Overrides::shared(browser, settings, routes).map(Self)
+    }
+
+    /// Has it apply to all tabs of a context.
+    pub async fn add_context(&self, context: &BrowserContext) -> Result<()> {
+        context.add_to(&self.0).await
+    }
+
+    /// Has it apply to a tab and its popups.
+    pub async fn add_page(&self, page: &Page) -> Result<()> {
+        let scope = Scope::Tab(page.tab().id().to_string());
+        page.tab().change_overrides(async |wait| self.0.add_scope(scope, wait).await).await
+    }
+
+    /// As [`Page::configure`].
+    pub async fn configure(&self, page: &Page, settings: &Settings) -> Result<()> {
+        page.tab().change_overrides(async |wait| self.0.configure(settings, wait).await).await
+    }
+
+    /// As [`Page::route`].
+    pub async fn route(&self, page: &Page, route: Route) -> Result<()> {
+        page.tab().change_overrides(async |wait| self.0.route(route, wait).await).await
+    }
+
+    /// As [`Page::unroute`].
+    pub async fn unroute(&self, page: &Page, pattern: Option<&str>) -> Result<usize> {
+        page.tab().change_overrides(async |wait| self.0.unroute(pattern, wait).await).await
+    }
+
+    /// The settings so far.
+    pub fn settings(&self) -> Settings {
+        self.0.settings()
+    }
+
+    /// The routes, oldest first.
+    pub fn routes(&self) -> Vec<Route> {
+        self.0.routes()
+    }
+}

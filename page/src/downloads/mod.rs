@@ -1,7 +1,0 @@
-//! Downloads: what a tab has begun, how each has ended, and where its file is.
-
-mod file;
-mod listener;
-pub(crate) mod log;
-pub(crate) mod of_tab;
-pub(crate) mod watcher;

@@ -1,0 +1,111 @@
+//! Whose settings hold where.
+
+use std::sync::Arc;
+
+use crate::Settings;
+use crate::cdp::target::TargetInfo;
+use crate::network::rules::Rules;
+
+const MAX_OPENERS: usize = 32;
+
+/// The id of a browser context or a tab.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Scope {
+    Context(String),
+    Tab(String),
+}
+
+/// One set of settings and routes, and the tabs and contexts that it applies to.
+pub(super) struct Layer {
+    pub(super) scopes: Vec<Scope>,
+    pub(super) settings: Settings,
+    pub(super) rules: Arc<Rules>,
+    /// For a tab, that means its popups.
+    pub(super) reaches_new_tabs: bool,
+    /// Whether a tab's popups get its routes too.
+    pub(super) shares_routes: bool,
+    /// Where its permissions are granted. `None` is the default context.
+    pub(super) permission_contexts: Vec<Option<String>>,
+}
+
+/// The tab that a target belongs to.
+#[derive(Clone)]
+pub(super) struct TabPath {
+    pub(super) tab: String,
+    context: Option<String>,
+    /// The tabs that it descends from, the oldest first.
+    openers: Vec<String>,
+}
+
+/// All that holds in one place.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub(super) settings: Settings,
+    /// The last has the first say.
+    pub(super) rules: Vec<Arc<Rules>>,
+}
+
+impl Layer {
+    pub(super) fn new(scopes: Vec<Scope>, settings: Settings, rules: Arc<Rules>) -> Self {
+        let permission_contexts = Vec::new();
+        Self {
+            scopes,
+            settings,
+            rules,
+            reaches_new_tabs: false,
+            shares_routes: false,
+            permission_contexts,
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.settings == Settings::new() && self.rules.prefix().is_none()
+    }
+}
+
+impl TabPath {
+    /// `opener` is the place of the tab that opened it, if that is known.
+    pub(super) fn new(tab: &TargetInfo, opener: Option<&Self>) -> Self {
+        let mut openers = opener.map(|opener| opener.openers.clone()).unwrap_or_default();
+        openers.truncate(MAX_OPENERS);
+        openers.extend(tab.opener_id.clone());
+        Self { tab: tab.target_id.clone(), context: tab.browser_context_id.clone(), openers }
+    }
+
+    pub(super) fn is_within(&self, scope: &Scope) -> bool {
+        match scope {
+            Scope::Context(id) => self.context.as_ref() == Some(id),
+            Scope::Tab(id) => self.tab == *id || self.openers.contains(id),
+        }
+    }
+
+    /// A tab's layers lie over its openers', and those over its context's. Routes come from an
+    /// opener only if it shares them.
+    pub(super) fn plan<'a>(&self, layers: impl Iterator<Item = &'a Layer> + Clone) -> Option<Plan> {
+        let context = self.context.clone().map(|id| (Scope::Context(id), false));
+        let openers = self.openers.iter().map(|id| (Scope::Tab(id.clone()), true));
+        let own = (Scope::Tab(self.tab.clone()), false);
+        let mut plan: Option<Plan> = None;
+        for (scope, is_opener) in context.into_iter().chain(openers).chain([own]) {
+            for layer in
+                layers.clone().filter(|layer| layer.scopes.contains(&scope) && !layer.is_empty())
+            {
+                if is_opener && !layer.reaches_new_tabs {
+                    continue;
+                }
+                let plan = plan.get_or_insert_default();
+                plan.settings.merge(&layer.settings);
+                plan.rules.extend((!is_opener || layer.shares_routes).then(|| layer.rules.clone()));
+            }
+        }
+        plan
+    }
+}
+
+impl Plan {
+    /// A service worker is shared with other tabs, so only the filters hold for it.
+    pub(super) fn only_filters(&self) -> Self {
+        let rules = self.rules.iter().map(|rules| Arc::new(rules.without_routes())).collect();
+        Self { rules, settings: Settings::default() }
+    }
+}

@@ -1,0 +1,285 @@
+//! The log of requests.
+
+use std::collections::VecDeque;
+use std::time::{Duration, SystemTime};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+use tokio::time::Instant;
+
+use super::Tick;
+use super::event::{Source, SourceKind};
+use super::sessions::MAX_POST_BYTES;
+use crate::Session;
+use crate::cdp::network;
+use crate::client::Value;
+use crate::client::serde_json::Map;
+use crate::redact::{Redact, Redactor};
+use crate::text::bounded;
+use crate::updates::{Publisher, Updates};
+
+const REQUESTS_KEPT: usize = 1000;
+/// The kinds whose arrival changes what a page shows.
+const AWAITED_KINDS: [&str; 5] = ["document", "fetch", "script", "stylesheet", "xhr"];
+
+/// One request, as far as it had come when it was listed. Credentials in it are masked.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Request {
+    /// Its place among this page's requests, from 1.
+    pub number: u64,
+    /// The HTTP method.
+    pub method: String,
+    /// The address. Each hop of a redirect is a request of its own.
+    pub url: String,
+    /// `document`, `fetch`, `xhr`, `script`, `image` and so on.
+    pub kind: String,
+    /// The headers that the page set.
+    pub headers: Vec<(String, String)>,
+    /// What was posted, if it is text of at most 64 KiB.
+    pub body: Option<String>,
+    /// The HTTP status, once there is a response.
+    pub status: Option<u16>,
+    /// The headers of the response.
+    pub response_headers: Vec<(String, String)>,
+    /// Why it failed, such as `net::ERR_CONNECTION_REFUSED`.
+    pub failure: Option<String>,
+    /// Whether it has ended, well or badly.
+    pub finished: bool,
+    /// Whether it belongs to the document that the tab shows now.
+    pub is_current: bool,
+    /// When we heard that it had begun, by this machine's clock.
+    #[serde(skip)]
+    pub started: Option<SystemTime>,
+    /// How long after that we heard that it had ended.
+    #[serde(skip)]
+    pub duration: Option<Duration>,
+}
+
+impl Redact for Request {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.url = redactor.url(&self.url);
+        self.body = self.body.as_deref().map(|body| redactor.body(body));
+        for (name, value) in self.headers.iter_mut().chain(&mut self.response_headers) {
+            *value = redactor.header(name, value);
+        }
+    }
+}
+
+struct Entry {
+    request: Request,
+    /// A hop of a redirect has passed its id on to the next.
+    id: Option<String>,
+    session: Session,
+    started_at: Tick,
+    responded_at: Tick,
+}
+
+pub(crate) struct RequestLog {
+    entries: VecDeque<Entry>,
+    count: u64,
+    last_activity: Tick,
+    last_active: Instant,
+    streams: Publisher<Request>,
+}
+
+impl Entry {
+    fn has_id(&self, id: &str) -> bool {
+        self.id.as_deref() == Some(id)
+    }
+
+    fn respond(&mut self, response: &network::Response, now: Tick) {
+        self.responded_at = now;
+        self.request.status = response.status.try_into().ok();
+        self.request.response_headers = headers(&response.headers);
+    }
+
+    fn finish(&mut self, streams: &Publisher<Request>) {
+        if !std::mem::replace(&mut self.request.finished, true) {
+            self.request.duration = self.request.started.and_then(|start| start.elapsed().ok());
+            streams.publish(&self.request);
+        }
+    }
+}
+
+impl RequestLog {
+    pub(super) fn new() -> Self {
+        Self {
+            entries: VecDeque::new(),
+            count: 0,
+            last_activity: 0,
+            last_active: Instant::now(),
+            streams: Publisher::default(),
+        }
+    }
+
+    pub(crate) fn requests(&self) -> Vec<Request> {
+        self.entries.iter().map(|entry| entry.request.clone()).collect()
+    }
+
+    pub(crate) fn get(&self, number: u64) -> Option<&Request> {
+        self.entries.iter().map(|entry| &entry.request).rfind(|request| request.number == number)
+    }
+
+    /// The wanted request that was the first to get its response after `since`.
+    pub(crate) fn first_response(
+        &self,
+        since: Tick,
+        is_wanted: impl Fn(&Request) -> bool,
+    ) -> Option<&Request> {
+        let wanted =
+            self.entries.iter().filter(|one| one.responded_at > since && is_wanted(&one.request));
+        wanted.min_by_key(|entry| entry.responded_at).map(|entry| &entry.request)
+    }
+
+    /// When a request last began, was answered or ended, or else when the log did.
+    pub(crate) fn last_active(&self) -> Instant {
+        self.last_active
+    }
+
+    pub(super) fn subscribe(&mut self) -> Updates<Request> {
+        self.streams.subscribe()
+    }
+
+    pub(super) fn end_log(&mut self) {
+        self.streams.end();
+    }
+
+    /// The session and id by which to ask for a body, or why there is none.
+    pub(crate) fn body_source(&self, number: u64) -> Result<(Session, String), &'static str> {
+        let entry = self.entries.iter().find(|entry| entry.request.number == number);
+        let entry = entry.ok_or("it has left the log")?;
+        Ok((entry.session.clone(), entry.id.clone().ok_or("it was redirected")?))
+    }
+
+    pub(crate) fn last_activity(&self) -> Tick {
+        self.last_activity
+    }
+
+    /// Whether any request that matters to the page, begun in this span, is still under way.
+    pub(crate) fn awaits(&self, after: Tick, until: Tick) -> bool {
+        let in_span = self.since(after).filter(|entry| entry.started_at <= until);
+        in_span
+            .map(|entry| &entry.request)
+            .any(|one| !one.finished && AWAITED_KINDS.contains(&&*one.kind))
+    }
+
+    /// Whether a document that was answered with content has been dropped, as a download is.
+    pub(crate) fn dropped_document(&self, after: Tick) -> bool {
+        self.since(after).any(|Entry { request, .. }| {
+            request.kind == "document"
+                && request.status == Some(200)
+                && request.failure.as_deref() == Some("net::ERR_ABORTED")
+        })
+    }
+
+    pub(crate) fn unfinished(&self) -> usize {
+        self.entries.iter().filter(|entry| !entry.request.finished).count()
+    }
+
+    /// A document's request has its loader's id.
+    pub(crate) fn document(&self, loader: &str) -> Option<&Request> {
+        self.entries.iter().rfind(|entry| entry.has_id(loader)).map(|entry| &entry.request)
+    }
+
+    /// Chrome says nothing more of a request whose frame or worker has gone.
+    pub(super) fn abandon_session(&mut self, session: &Session) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.session.id() == session.id()) {
+            entry.finish(&self.streams);
+        }
+    }
+
+    /// Nor of one whose document has.
+    pub(super) fn begin_document(&mut self, loader: &str) {
+        for entry in &mut self.entries {
+            entry.request.is_current = entry.has_id(loader);
+            if !entry.request.is_current {
+                entry.finish(&self.streams);
+            }
+        }
+    }
+
+    pub(super) fn begin(&mut self, source: &Source, event: network::RequestWillBeSent, now: Tick) {
+        self.note_activity(now);
+        if let Some(hop) = find(&mut self.entries, &event.request_id) {
+            event.redirect_response.inspect(|response| hop.respond(response, now));
+            hop.finish(&self.streams);
+            hop.id = None;
+        }
+        let sent = event.request;
+        if sent.url.starts_with("data:") {
+            return;
+        }
+        self.count += 1;
+        // A worker's script begins here and ends in the worker's session, which we may never see.
+        let is_worker_script = event.loader_id.is_empty()
+            && source.kind != SourceKind::Worker
+            && event.r#type == Some(network::ResourceType::Script);
+        let request = Request {
+            number: self.count,
+            url: bounded(&sent.url),
+            kind: event.r#type.map_or("", |kind| kind.as_str()).to_ascii_lowercase(),
+            headers: headers(&sent.headers),
+            body: sent.post_data_entries.and_then(posted_text),
+            method: sent.method,
+            finished: is_worker_script,
+            is_current: true,
+            started: Some(SystemTime::now()),
+            ..Request::default()
+        };
+        if request.finished {
+            self.streams.publish(&request);
+        }
+        if self.entries.len() == REQUESTS_KEPT {
+            self.entries.pop_front();
+        }
+        let session = source.session.clone();
+        self.entries.push_back(Entry {
+            request,
+            id: Some(event.request_id),
+            session,
+            started_at: now,
+            responded_at: 0,
+        });
+    }
+
+    pub(super) fn respond(&mut self, event: &network::ResponseReceived, now: Tick) {
+        let Some(entry) = find(&mut self.entries, &event.request_id) else { return };
+        entry.respond(&event.response, now);
+        self.note_activity(now);
+    }
+
+    pub(super) fn end(&mut self, session: &Session, id: &str, failure: Option<String>, now: Tick) {
+        let Some(entry) = find(&mut self.entries, id) else { return };
+        entry.request.failure = failure;
+        entry.finish(&self.streams);
+        // A cross-site frame's document begins in its parent's session and ends in its own.
+        entry.session = session.clone();
+        self.note_activity(now);
+    }
+
+    fn note_activity(&mut self, now: Tick) {
+        self.last_activity = now;
+        self.last_active = Instant::now();
+    }
+
+    fn since(&self, after: Tick) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().rev().take_while(move |entry| entry.started_at > after)
+    }
+}
+
+fn find<'a>(entries: &'a mut VecDeque<Entry>, id: &str) -> Option<&'a mut Entry> {
+    entries.iter_mut().rfind(|entry| entry.has_id(id))
+}
+
+fn headers(all: &Map<String, Value>) -> Vec<(String, String)> {
+    let text = |value: &Value| bounded(value.as_str().unwrap_or_default());
+    all.iter().map(|(name, value)| (name.clone(), text(value))).collect()
+}
+
+/// A part that is a file has no bytes, and is left out.
+fn posted_text(parts: Vec<network::PostDataEntry>) -> Option<String> {
+    let parts = parts.into_iter().filter_map(|part| BASE64_STANDARD.decode(part.bytes?).ok());
+    let bytes: Vec<u8> = parts.flatten().collect();
+    String::from_utf8(bytes).ok().filter(|text| (1..=MAX_POST_BYTES as usize).contains(&text.len()))
+}

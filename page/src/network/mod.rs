@@ -1,0 +1,11 @@
+//! Blocks, fulfils or changes requests.
+
+pub(crate) mod action;
+pub(crate) mod address;
+mod answer;
+mod cors;
+pub(crate) mod glob;
+pub(crate) mod headers;
+pub(crate) mod interceptor;
+pub(crate) mod route;
+pub(crate) mod rules;

@@ -1,0 +1,51 @@
+//! What an element is and holds.
+
+use serde::de::DeserializeOwned;
+
+use super::screenshot;
+use crate::client::{json, serde_json};
+use crate::locator::resolve;
+use crate::script::{self, PAGE_SCRIPT};
+use crate::snapshot::internal::Entry;
+use crate::tab::Tab;
+use crate::{ErrorKind, Locator, Rect, Result};
+
+axref_snapshot::entries! {
+    PAGE_SCRIPT:
+    pub(crate) fn tag_name() -> String = tagName;
+    pub(crate) fn inner_text() -> String = innerText;
+    pub(crate) fn inner_html() -> String = innerHtml;
+    pub(crate) fn outer_html() -> String = outerHtml;
+    pub(crate) fn is_enabled() -> bool = isEnabled;
+}
+
+pub(crate) async fn read<T: DeserializeOwned>(
+    tab: &Tab,
+    target: &Locator,
+    entry: Entry<T>,
+) -> Result<T> {
+    Ok(resolve::only(tab, target).await?.run(entry).await?)
+}
+
+pub(crate) async fn is_visible(tab: &Tab, target: &Locator) -> Result<bool> {
+    match read(tab, target, script::is_visible()).await {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotActionable) => {
+            Ok(false)
+        }
+        result => result,
+    }
+}
+
+pub(crate) async fn bounding_box(tab: &Tab, target: &Locator) -> Result<Option<Rect>> {
+    let element = match resolve::only(tab, target).await {
+        // A ref's element is there, but hidden.
+        Err(error) if error.kind() == ErrorKind::NotActionable => return Ok(None),
+        found => found?,
+    };
+    if !element.run(script::is_visible()).await? {
+        return Ok(None);
+    }
+    let [x, y, width, height] =
+        screenshot::area_in_tab(&element).await?.map(|length| length.round() as i32);
+    Ok(serde_json::from_value(json!({ "x": x, "y": y, "width": width, "height": height })).ok())
+}

@@ -1,0 +1,5 @@
+//! What a page gives out beside its snapshot: screenshots, PDFs, and the properties of elements.
+
+pub(crate) mod element;
+pub(crate) mod pdf;
+pub(crate) mod screenshot;

@@ -1,0 +1,76 @@
+// Tells whether an action left work behind in the page, without patching anything in it.
+
+import { visibleText } from "../../../../snapshot/src/js/dom.js";
+import { hasBox } from "./motion.js";
+
+const DOWNLOAD_WATCH_MS = 10_000;
+
+let lastTimer = 0;
+let lastFrame = 0;
+let mutated = false;
+/** The latest click on a link with `download`, of which the protocol tells only later. @type {Event | null} */
+let download = null;
+const mutations = new MutationObserver(() => {
+  mutated = true;
+  mutations.disconnect();
+});
+
+/** All worlds draw ids from the same counters, so a gap shows that the page asked for one. */
+function sample() {
+  const timer = setTimeout(() => {});
+  const frame = requestAnimationFrame(() => {});
+  clearTimeout(timer);
+  cancelAnimationFrame(frame);
+  const activity = {
+    timers: timer > lastTimer + 1,
+    frames: frame > lastFrame + 1,
+    mutated,
+    download: download?.defaultPrevented === false,
+  };
+  lastTimer = timer;
+  lastFrame = frame;
+  mutated = false;
+  download = null;
+  return activity;
+}
+
+/** @param {Event} event */
+function noteDownload(event) {
+  if ("downloadRequest" in event && event.downloadRequest !== null) download = event;
+}
+
+export function resetActivity() {
+  const { navigation } = /** @type {{navigation?: EventTarget}} */ (globalThis);
+  const signal = AbortSignal.timeout(DOWNLOAD_WATCH_MS);
+  navigation?.addEventListener("navigate", (event) => noteDownload(event), { signal });
+  mutations.disconnect();
+  sample();
+}
+
+/** Lets the tasks run that are already queued. Timers would not do: a hidden tab delays them. */
+export async function takeActivity() {
+  const { port1, port2 } = new MessageChannel();
+  await new Promise((resolve) => {
+    port1.onmessage = resolve;
+    port2.postMessage(null);
+  });
+  port1.close();
+  mutations.observe(document, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributes: true,
+  });
+  return sample();
+}
+
+/** Whether the page is an app's empty shell, whose scripts have drawn nothing yet. */
+export function isEmptyShell() {
+  if (!document.body || !document.querySelector("script[src]")) return false;
+  const wordless = document.querySelectorAll("a[href], button, input, canvas, iframe, img, video");
+  return !visibleText(document.body, 1) && ![...wordless].some(hasBox);
+}
+
+export function documentInfo() {
+  return { url: location.href, title: document.title, readyState: document.readyState };
+}

@@ -1,0 +1,134 @@
+// Reads a field after its input. If the page has drawn it anew, its successor is read in its place.
+// That one is only ever read: no input goes to it.
+
+import {
+  attribute,
+  collapseSpace,
+  drawnLineage,
+  is,
+  localName,
+} from "../../../../snapshot/src/js/dom.js";
+import { queryAll } from "../../../../snapshot/src/js/selectors.js";
+import { shownText } from "./editor.js";
+import { checkedState, fieldOf, hasFocus, heldValue } from "./fields.js";
+import { boxesFrom } from "./fill.js";
+import { elementOf, labelsOf, rootOf } from "./relations.js";
+
+const FIELDS =
+  "input, select, textarea, [contenteditable], [aria-checked], [aria-pressed], [role=slider]";
+const MAX_CAPTION_CHARS = 300;
+const MAX_BOXES = 32;
+
+/**
+ * @typedef {object} Memory
+ * @property {Element} field
+ * @property {Element[]} ancestors
+ * @property {Element[]} kin the fields of its kind that were there, itself among them
+ * @property {string} caption
+ * @property {string} value
+ * @property {string} switches
+ */
+
+/** @type {WeakMap<Node, Memory>} */
+const memories = new WeakMap();
+
+/** @param {Element} field */
+function kindOf(field) {
+  return `${localName(field)} ${attribute(field, "type")} ${attribute(field, "role")}`;
+}
+
+/**
+ * Its id, or else what a form sends it as.
+ * @param {Element} field
+ */
+function keyOf(field) {
+  const name = attribute(field, "name");
+  const value = is(field, "[type=checkbox], [type=radio]") ? attribute(field, "value") : "";
+  return attribute(field, "id") || (name && `${name}=${value}`);
+}
+
+/**
+ * What a reader knows it by: its label, or else the text of its row.
+ * @param {Element} field
+ */
+function captionOf(field) {
+  const label = [...labelsOf(field), attribute(field, "placeholder")]
+    .map(collapseSpace)
+    .find(Boolean);
+  const around = is(field, "select, textarea, [contenteditable]")
+    ? drawnLineage(field).slice(1)
+    : drawnLineage(field);
+  const row = label ? undefined : around.find((part) => /\S/.test(part.textContent ?? ""));
+  return label ?? collapseSpace(row?.textContent?.slice(0, MAX_CAPTION_CHARS) ?? "");
+}
+
+/**
+ * The states that a click flips.
+ * @param {Element} field
+ */
+function switchesOf(field) {
+  return `${attribute(field, "aria-expanded")} ${is(field, ":checked")}`;
+}
+
+/** @param {Node} node */
+export function rememberField(node) {
+  const field = elementOf(node).closest("select") ?? fieldOf(node);
+  const kin = [...rootOf(field).querySelectorAll(FIELDS)].filter(
+    (other) => kindOf(other) === kindOf(field),
+  );
+  memories.set(node, {
+    field,
+    ancestors: drawnLineage(field),
+    kin,
+    caption: captionOf(field),
+    value: heldValue(field),
+    switches: switchesOf(field),
+  });
+}
+
+/** @param {Memory} memory */
+function successorOf({ field, ancestors, kin, caption }) {
+  const scope = ancestors.find((part) => part.isConnected) ?? document;
+  const known = new Set(kin);
+  const fresh = (queryAll(scope, FIELDS, "known") ?? []).filter(
+    (other) => !known.has(other) && kindOf(other) === kindOf(field),
+  );
+  const byCaption = fresh.filter((other) => caption && captionOf(other) === caption);
+  if (byCaption.length === 1) return byCaption[0];
+  // Where rows have come or gone, an id that counts them may have passed to another.
+  const removed = kin.filter((other) => !other.isConnected);
+  const byKey = fresh.filter((other) => keyOf(field) && keyOf(other) === keyOf(field));
+  return fresh.length === removed.length && byKey.length === 1 ? byKey[0] : undefined;
+}
+
+/**
+ * A field's value without the selected text at its end, which the page has offered.
+ * @param {Element} field
+ */
+function withoutCompletion(field) {
+  if (!(field instanceof HTMLInputElement) || field.selectionEnd !== field.value.length)
+    return null;
+  return field.selectionStart ? field.value.slice(0, field.selectionStart) : null;
+}
+
+/**
+ * `action/verify.rs` describes the result, which is null if the field is gone.
+ * @param {Node} node one that was remembered
+ */
+export function readField(node) {
+  const memory = memories.get(node);
+  const field = !memory || memory.field.isConnected ? memory?.field : successorOf(memory);
+  if (!field) return null;
+  const toggle = checkedState(field === memory?.field && node.isConnected ? node : field);
+  return {
+    value: heldValue(field),
+    before: memory?.value ?? "",
+    shown: shownText(field),
+    typed: withoutCompletion(field),
+    boxes: boxesFrom(field)
+      .slice(0, MAX_BOXES)
+      .map((box) => box.value),
+    checked: "checked" in toggle ? toggle.checked : null,
+    hasResponded: hasFocus(field) || switchesOf(field) !== memory?.switches,
+  };
+}

@@ -1,0 +1,67 @@
+//! The script of `js/`, and those of its functions that several modules call.
+
+pub(crate) mod evaluate;
+
+use serde::Deserialize;
+
+use crate::snapshot::internal::{SNAPSHOT_SCRIPT, Script};
+
+/// A module stands after those that it imports.
+pub(crate) static PAGE_SCRIPT: Script = Script::new(
+    Some(&SNAPSHOT_SCRIPT),
+    &[
+        include_str!("js/relations.js"),
+        include_str!("js/shapes.js"),
+        include_str!("js/motion.js"),
+        include_str!("js/widget.js"),
+        include_str!("js/hit_test.js"),
+        include_str!("js/frames.js"),
+        include_str!("js/scroll.js"),
+        include_str!("js/fields.js"),
+        include_str!("js/guard.js"),
+        include_str!("js/nudge.js"),
+        include_str!("js/slider.js"),
+        include_str!("js/editor.js"),
+        include_str!("js/fill.js"),
+        include_str!("js/select.js"),
+        include_str!("js/options.js"),
+        include_str!("js/drop_down.js"),
+        include_str!("js/read_back.js"),
+        include_str!("js/locate.js"),
+        include_str!("js/inspect.js"),
+        include_str!("js/activity.js"),
+        include_str!("js/screenshot.js"),
+    ],
+);
+
+axref_snapshot::entries! {
+    PAGE_SCRIPT:
+    pub(crate) fn attribute(name: &str) -> Option<String> = attributeOf;
+    pub(crate) fn is_frame() -> bool = isFrame;
+    pub(crate) fn is_visible() -> bool = hasBox;
+    pub(crate) fn page_geometry() -> Geometry = pageGeometry;
+    pub(crate) fn document_info() -> DocumentInfo = documentInfo;
+}
+
+#[test]
+fn each_name_has_one_meaning() {
+    assert_eq!(PAGE_SCRIPT.link_errors(), [""; 0]);
+}
+
+/// A document's sizes and scroll position, in CSS pixels.
+#[derive(Deserialize)]
+pub(crate) struct Geometry {
+    pub(crate) viewport: (f64, f64),
+    pub(crate) scroll: (f64, f64),
+    pub(crate) page: (f64, f64),
+    /// Device pixels for each CSS pixel.
+    pub(crate) ratio: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct DocumentInfo {
+    pub(crate) url: String,
+    pub(crate) title: String,
+    pub(crate) ready_state: String,
+}
