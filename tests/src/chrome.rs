@@ -1,8 +1,6 @@
 use axref_page::client::{LaunchOptions, Value, json};
-use axref_page::{Browser, Page, Session};
+use axref_page::{Browser, Session};
 use tempfile::TempDir;
-
-use crate::Site;
 
 const FLAGS: [&str; 3] = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
@@ -10,7 +8,7 @@ const FLAGS: [&str; 3] = [
     "--site-per-process",
 ];
 
-/// A real headless browser that reaches only loopback, with a debugging port.
+/// A headless browser of one test's own, which reaches only loopback, with a debugging port.
 pub struct Chrome {
     /// Connected over the CBOR pipe.
     pub launched: Browser,
@@ -61,16 +59,6 @@ impl Chrome {
     pub async fn connect(&self) -> Browser {
         Browser::connect(&self.endpoint()).await.unwrap()
     }
-}
-
-/// A page with this HTML in a browser of its own.
-pub async fn open(html: &str) -> (Page, Site) {
-    let browser = Chrome::options().launch().await.unwrap();
-    let site = Site::start().await;
-    let tab = browser.attach(browser.current_tab().await.unwrap().id()).await.unwrap();
-    let page = Page::new(tab).await.unwrap();
-    page.goto(&site.page("/", html)).await.unwrap();
-    (page, site)
 }
 
 /// The value of a script, which must not throw.

@@ -6,15 +6,17 @@ pub mod churn;
 mod fake;
 mod refs;
 mod relay;
+mod shared_chrome;
 mod site;
 pub mod words;
 
 use std::time::Duration;
 
-pub use chrome::{Chrome, evaluate, open};
+pub use chrome::{Chrome, evaluate};
 pub use fake::{Fake, Peer};
 pub use refs::{find_ref, look_for_ref};
 pub use relay::{Fault, Relay};
+pub use shared_chrome::{SharedChrome, new_tab_beside, open};
 pub use site::{Received, Response, Site};
 
 /// Far more than anything should take, so that only a hang reaches it.
@@ -31,6 +33,13 @@ pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>
         }
     };
     tokio::time::timeout(PATIENCE, poll).await.unwrap_or_else(|_| panic!("never saw {what}"))
+}
+
+/// Moves the clock of the test's runtime, which must have one thread, and so every deadline on it.
+pub async fn skip_time(duration: Duration) {
+    tokio::time::pause();
+    tokio::time::advance(duration).await;
+    tokio::time::resume();
 }
 
 /// Asserts that a value's text holds a part, and shows all of it when not.

@@ -1,14 +1,18 @@
 //! Reads refs from a snapshot's text, as a model does.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+static NODE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"^( *)- '?[\w/-]*(?: "(?:[^"\\]|\\.)*")?(?:(?: \[[^]]*])*? \[ref=(\w+)])?"#)
+        .unwrap()
+});
+
 /// The ref on the first line that matches, or on its nearest ancestor that has one.
 pub fn look_for_ref(snapshot: &str, pattern: &str) -> Option<String> {
-    let node = regex::Regex::new(
-        r#"^( *)- '?[\w/-]*(?: "(?:[^"\\]|\\.)*")?(?:(?: \[[^]]*])*? \[ref=(\w+)])?"#,
-    )
-    .unwrap();
-    let (wanted, mut ancestors) =
-        (regex::Regex::new(pattern).unwrap(), Vec::<(usize, String)>::new());
-    for (line, found) in snapshot.lines().filter_map(|line| Some((line, node.captures(line)?))) {
+    let (wanted, mut ancestors) = (Regex::new(pattern).unwrap(), Vec::<(usize, String)>::new());
+    for (line, found) in snapshot.lines().filter_map(|line| Some((line, NODE.captures(line)?))) {
         ancestors.retain(|(depth, _)| *depth < found[1].len());
         ancestors
             .extend(found.get(2).map(|reference| (found[1].len(), reference.as_str().to_owned())));

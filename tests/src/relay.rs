@@ -1,18 +1,23 @@
+use std::collections::HashSet;
 use std::future::ready;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::{Sink, SinkExt, Stream, StreamExt, stream};
 use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error, Message};
 
-use crate::{Chrome, Fake};
+use crate::{Fake, skip_time};
 
 /// How long both sides must be silent for a round to be over.
 const QUIET: Duration = Duration::from_millis(100);
+
+const IDLE_CHECK: Duration = Duration::from_millis(2);
+const CLOCK_STEP: Duration = Duration::from_millis(400);
 
 /// What becomes of one command.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -46,6 +51,9 @@ struct Log {
     in_rounds: bool,
     rounds: usize,
     replies: usize,
+    /// The ids of the commands passed on since the latest plan, until their replies come.
+    unanswered: HashSet<i64>,
+    has_dropped: bool,
     closed: bool,
     /// The number of the command that is to meet a fault.
     planned: Option<(usize, Fault)>,
@@ -60,12 +68,15 @@ impl Log {
     fn take_command(&mut self, mut command: Value, cut_at: Option<usize>) -> Fate {
         let id = command["id"].as_i64().unwrap();
         self.commands.push(command.clone());
+        self.unanswered.insert(id);
         let number = self.commands.len();
         let Some((_, fault)) = self.planned.take_if(|(at, _)| *at == number) else {
             return if Some(number) == cut_at { Fate::Cut } else { Fate::Pass };
         };
         self.victim = Some(command.clone());
         if fault == Fault::Drop {
+            self.has_dropped = true;
+            self.unanswered.remove(&id);
             return Fate::Swallow;
         }
         // The browser still answers, so that the error comes in its turn.
@@ -76,6 +87,7 @@ impl Log {
 
     fn take_from_browser(&mut self, text: &str) -> Fate {
         let id = reply_id(text);
+        self.unanswered.retain(|other| Some(*other) != id);
         if id.is_some() && id == self.failing {
             return Fate::Replace(
                 json!({ "id": id, "error": { "code": -32000, "message": "Injected fault" } }),
@@ -92,17 +104,27 @@ impl Log {
     }
 }
 
+async fn socket_address(port: u16) -> String {
+    let mut stream = TcpStream::connect(("127.0.0.1", port)).await.unwrap();
+    let request = format!("GET /json/version HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\n\r\n");
+    stream.write_all(request.as_bytes()).await.unwrap();
+    let mut lines = BufReader::new(stream).lines();
+    loop {
+        let line = lines.next_line().await.unwrap().unwrap();
+        if let Some(address) = line.split('"').find(|part| part.starts_with("ws://")) {
+            return address.to_owned();
+        }
+    }
+}
+
 fn reply_id(text: &str) -> Option<i64> {
     text.strip_prefix("{\"id\":")?.split(',').next()?.parse().ok()
 }
 
 impl Relay {
-    /// Cuts the line at command number `cut_at`.
-    pub async fn start(chrome: &Chrome, cut_at: Option<usize>) -> Self {
-        let active =
-            std::fs::read_to_string(chrome.profile.path().join("DevToolsActivePort")).unwrap();
-        let port = chrome.port;
-        let path = active.lines().nth(1).unwrap().to_owned();
+    /// Relays to the browser on a port, and cuts the line at command number `cut_at`.
+    pub async fn start(port: u16, cut_at: Option<usize>) -> Self {
+        let address = socket_address(port).await;
         let fake = Fake::start().await;
         let log = Arc::<Mutex<Log>>::default();
         let mut serving = JoinSet::new();
@@ -113,14 +135,10 @@ impl Relay {
             let stream = TcpStream::connect(("127.0.0.1", port)).await.unwrap();
             stream.set_nodelay(true).and(client.get_ref().set_nodelay(true)).unwrap();
             let roomy = WebSocketConfig::default().max_frame_size(None).max_message_size(None);
-            let browser = tokio_tungstenite::client_async_with_config(
-                format!("ws://127.0.0.1:{port}{path}"),
-                stream,
-                Some(roomy),
-            )
-            .await
-            .unwrap()
-            .0;
+            let browser = tokio_tungstenite::client_async_with_config(address, stream, Some(roomy))
+                .await
+                .unwrap()
+                .0;
             let ((to_client, from_client), (to_browser, from_browser)) =
                 (client.split(), browser.split());
             let shared = &shared;
@@ -144,6 +162,7 @@ impl Relay {
     /// Has the `nth` command from now, counted from 1, meet a fault.
     pub fn plan_fault(&self, nth: usize, fault: Fault) {
         let mut log = self.log.lock().unwrap();
+        log.unanswered.clear();
         log.planned = Some((log.commands.len() + nth, fault));
     }
 
@@ -152,6 +171,25 @@ impl Relay {
         let mut log = self.log.lock().unwrap();
         log.planned = None;
         log.victim.take()
+    }
+
+    /// Makes the runtime's clock race whenever the line is silent after a dropped command, so that
+    /// the deadline costs no real time. It never returns.
+    pub async fn skip_waits_for_a_dropped_command(&self) {
+        let (mut seen, mut silent_since) = ((0, 0), Instant::now());
+        loop {
+            tokio::time::sleep(IDLE_CHECK).await;
+            let (traffic, is_due, is_all_answered) = {
+                let log = self.log.lock().unwrap();
+                let is_due = log.victim.is_some() && log.has_dropped;
+                ((log.commands.len(), log.replies), is_due, log.unanswered.is_empty())
+            };
+            if traffic != seen {
+                (seen, silent_since) = (traffic, Instant::now());
+            } else if is_due && (is_all_answered || silent_since.elapsed() > QUIET) {
+                skip_time(CLOCK_STEP).await;
+            }
+        }
     }
 
     /// Removes a field from every event of this name.

@@ -2,8 +2,9 @@
 
 use clap::Command;
 
-use super::tool_commands::tool_of;
+use super::tool_commands::{name_of, tool_of};
 use crate::registry::Topic;
+use crate::tools;
 
 const EVERYDAY: &str = "Everyday commands";
 const FOR_MODELS: &str = "For models and scripts";
@@ -63,11 +64,16 @@ fn listing_of(command: &Command) -> Listing<'_> {
     Listing { name, heading, summary }
 }
 
+/// The shell's own commands have none, and so come first.
+fn place_in_registry(command: &str) -> Option<usize> {
+    tools::ALL.iter().position(|tool| name_of(tool) == command)
+}
+
 /// Replaces clap's flat list of the subcommands with one by topic.
 pub(super) fn grouped(command: Command) -> Command {
     let shown = command.get_subcommands().filter(|one| !one.is_hide_set());
     let mut listings = Vec::from_iter(shown.map(listing_of));
-    listings.sort_by_key(|listing| listing.heading);
+    listings.sort_by_key(|listing| (listing.heading, place_in_registry(listing.name)));
     let (mut described, mut listed) = (String::new(), Vec::new());
     for group in listings.chunk_by(|a, b| a.heading == b.heading) {
         let (_, heading) = group[0].heading;

@@ -4,8 +4,7 @@
 use std::time::{Duration, Instant};
 
 use axref::Toolbox;
-use axref_page::Session;
-use axref_tests::{Chrome, PATIENCE, evaluate, look_for_ref};
+use axref_tests::{PATIENCE, SharedChrome, evaluate, look_for_ref};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -15,11 +14,9 @@ const PATIENT: &str = "--timeout-action=20000";
 
 pub(crate) struct User {
     tools: Toolbox,
-    /// Only for judging what the app has got.
-    judge: Session,
     /// Where downloads go, and where uploads may come from.
     pub(crate) folder: TempDir,
-    chrome: Chrome,
+    chrome: SharedChrome,
     /// The script by which the app was last judged, and its value.
     goal: Option<(String, Value)>,
 }
@@ -28,15 +25,14 @@ impl User {
     /// Opens an address, and returns the first reply too.
     pub(crate) async fn visit(url: &str) -> (Self, String) {
         let folder = TempDir::new().unwrap();
-        let (chrome, judge) = start_browser(&folder).await;
+        let chrome = start_browser(&folder).await;
         let flags = [
             format!("--cdp-endpoint={}", chrome.endpoint()),
             format!("--output-dir={}", folder.path().display()),
             "--caps=extra".to_owned(),
             PATIENT.to_owned(),
         ];
-        let mut user =
-            Self { tools: Toolbox::new(flags).unwrap(), judge, folder, chrome, goal: None };
+        let mut user = Self { tools: Toolbox::new(flags).unwrap(), folder, chrome, goal: None };
         let reply = user.call("navigate", json!({ "url": url })).await;
         (user, reply)
     }
@@ -119,10 +115,10 @@ impl User {
     /// Waits until a script in the page gives this value.
     pub(crate) async fn expect(&mut self, script: &str, wanted: Value) {
         self.goal = Some((script.to_owned(), wanted.clone()));
-        expect(script, wanted, async || evaluate(&self.judge, script).await).await;
+        expect(script, wanted, async || evaluate(&self.chrome.tab, script).await).await;
     }
 
-    /// Plays the steps so far in a new browser, which must reach the same goal.
+    /// Plays the steps so far in a new context, which must reach the same goal.
     pub(crate) async fn replay(self) {
         self.replay_with("", |recording| recording).await;
     }
@@ -135,12 +131,12 @@ impl User {
     ) -> TempDir {
         self.call("save_recording", json!({ "filename": "steps.json" })).await;
         let Self { folder, goal, chrome: first, .. } = self;
-        drop(first);
+        first.launched.close_context(&first.context).await.unwrap();
         let file = folder.path().join("steps.json");
         let recording = edit(std::fs::read_to_string(&file).unwrap());
         std::fs::write(file, &recording).unwrap();
         std::fs::write(folder.path().join("secrets.env"), secrets).unwrap();
-        let (chrome, judge) = start_browser(&folder).await;
+        let chrome = start_browser(&folder).await;
         let mut command = tokio::process::Command::new(env!("CARGO_BIN_EXE_axref"));
         command.args([
             "run",
@@ -153,21 +149,16 @@ impl User {
         let ran = command.current_dir(folder.path()).output().await.unwrap();
         assert!(ran.status.success(), "{}\n{recording}", String::from_utf8_lossy(&ran.stderr));
         if let Some((script, wanted)) = goal {
-            expect(&script, wanted, async || evaluate(&judge, &script).await).await;
+            expect(&script, wanted, async || evaluate(&chrome.tab, &script).await).await;
         }
         folder
     }
 }
 
-/// A browser that downloads into the folder, and a session to its tab.
-async fn start_browser(folder: &TempDir) -> (Chrome, Session) {
-    let chrome = Chrome::start().await;
-    let browser = &chrome.launched;
-    // It stands for a user's own setting.
-    let setting = json!({ "behavior": "allow", "downloadPath": folder.path() });
-    browser.session().send_raw("Browser.setDownloadBehavior", &setting).await.unwrap();
-    let judge = browser.attach(browser.current_tab().await.unwrap().id()).await.unwrap();
-    (chrome, judge)
+async fn start_browser(folder: &TempDir) -> SharedChrome {
+    let chrome = SharedChrome::borrow().await;
+    chrome.download_into(folder.path()).await;
+    chrome
 }
 
 /// Waits until an app's own state is as wanted.

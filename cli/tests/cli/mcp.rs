@@ -219,9 +219,10 @@ async fn a_cancelled_call_stops_and_frees_the_server() {
     let (home, site) = (Home::new(), Site::start().await);
     let mut client = Client::start(&home, &["--isolated"]).await;
     client.call("navigate", json!({ "url": site.page("/", "<p>Here") })).await.unwrap();
+    // Chrome's cache would hold a second request for the same address back.
     let stuck = [
         ("browser_evaluate", json!({ "function": "fetch('/held?delay=600')" })),
-        ("browser_navigate", json!({ "url": site.url("/held?delay=600") })),
+        ("browser_navigate", json!({ "url": site.url("/held?delay=601") })),
     ];
     for (index, (name, arguments)) in stuck.into_iter().enumerate() {
         client.send(json!({ "id": name, "method": "tools/call", "params": { "name": name, "arguments": arguments } })).await;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use axref_tests::{Chrome, Site, assert_lacks};
+use axref_tests::{Chrome, SharedChrome, Site, assert_lacks};
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -70,7 +70,7 @@ enum Mode {
     Launched,
 }
 
-/// Starts the server with the flags of a case. An attached browser is returned, to keep it running.
+/// Starts the server with the flags of a case. A browser of its own is returned, to keep it running.
 async fn start_server(home: &Home, case: &Value, mode: Mode) -> (Client, Option<Chrome>) {
     let mut flags: Vec<&str> = texts(&case["flags"]).collect();
     let start = |flags: &[&str]| {
@@ -79,14 +79,17 @@ async fn start_server(home: &Home, case: &Value, mode: Mode) -> (Client, Option<
         Client::spawn(command)
     };
     match mode {
+        Mode::Attached if case["browser_flags"].is_null() => {
+            let chrome = SharedChrome::borrow().await;
+            chrome.download_into(home.0.path()).await;
+            let endpoint = chrome.endpoint();
+            flags.extend(["--cdp-endpoint", &endpoint]);
+            (start(&flags).await, None)
+        }
         Mode::Attached => {
             let options =
                 texts(&case["browser_flags"]).fold(Chrome::options(), |all, flag| all.arg(flag));
             let chrome = Chrome::start_with(options).await;
-            // Downloads would go to the user's own folder.
-            let setting = json!({ "behavior": "allow", "downloadPath": home.0.path() });
-            let browser = chrome.launched.session();
-            browser.send_raw("Browser.setDownloadBehavior", &setting).await.unwrap();
             let endpoint = chrome.endpoint();
             flags.extend(["--cdp-endpoint", &endpoint]);
             (start(&flags).await, Some(chrome))
@@ -155,18 +158,29 @@ async fn play(name: &str, mode: Mode) {
 }
 
 macro_rules! cases {
-    ($($name:ident)*) => {
+    (attached: $($name:ident)*; both: $($both:ident)*;) => {
         mod attached {
             $(#[tokio::test]
             async fn $name() {
                 super::play(stringify!($name), super::Mode::Attached).await;
             })*
+
+            $(#[tokio::test]
+            async fn $both() {
+                super::play(stringify!($both), super::Mode::Attached).await;
+            })*
         }
 
         mod launched {
             $(#[tokio::test]
+            #[ignore = "the sweep that `.ci/run` adds"]
             async fn $name() {
                 super::play(stringify!($name), super::Mode::Launched).await;
+            })*
+
+            $(#[tokio::test]
+            async fn $both() {
+                super::play(stringify!($both), super::Mode::Launched).await;
             })*
         }
 
@@ -174,33 +188,37 @@ macro_rules! cases {
         fn every_case_is_listed() {
             let files = std::fs::read_dir(repository().join("tests/scenarios")).unwrap().flatten();
             let cases = files.filter(|file| file.file_name().to_string_lossy().ends_with(".json"));
-            assert_eq!(cases.count(), [$(stringify!($name)),*].len());
+            assert_eq!(cases.count(), [$(stringify!($name),)* $(stringify!($both),)*].len());
         }
     };
 }
 
 cases! {
-    active_descendant ambiguous_selector aria_hidden_visible autocomplete_inline back_from_cache
-    busy_tab_keeps_deadline chess click_throws clickable_divs closed_branch combobox_under_its_value
-    console_and_network content_visibility contenteditable controlled_input covered_button
-    current_item deep_nesting dialogs disabled_then_enabled drag_and_drop edit_context
+    attached:
+    active_descendant ambiguous_selector aria_hidden_visible autocomplete_inline
+    blank_optional_arguments busy_tab_keeps_deadline chess click_throws clickable_divs closed_branch
+    combobox_under_its_value console_and_network content_visibility contenteditable controlled_input
+    covered_button current_item disabled_then_enabled drag_and_drop edit_context
     editor_with_tiny_textarea empty_spinbutton endless_polling evaluate_as_gesture evaluate_date
-    export_comes_late field_guidance file_upload find_shows_the_value forged_lines
-    frame_does_not_end_top_parse generated_text_is_no_change held_button hidden_radio hover_menu
-    iframe_cross_site iframe_detaches iframe_nested iframe_same_origin image_map key_chords
-    keypad_keys latin1_cookie live_custom_validity live_file_count live_highlight_cleared
-    login_form long_log markdown_view mask_adds_digits masked_address
-    masked_link menu_entry_without_role modal_dialog moving_element named_container_keeps_ref
-    off_screen options_after_enabling otp_spread otp_typed overridden_builtins picture_without_alt
-    popup_tab preformatted_lines read_only_for_a_moment readonly readonly_other_fields recycled_rows
-    redrawn_checkbox_is_read_back refused_text_shows_the_reason save_then_redirect
-    scoped_view_keeps_frame_refs scroll_to_sliver search_does_not_hide_changes
-    search_finds_text_across_a_link select_options selector_crosses_shadow service_worker
+    field_guidance find_shows_the_value forged_lines frame_does_not_end_top_parse
+    generated_text_is_no_change held_button hidden_radio hover_menu iframe_detaches iframe_nested
+    iframe_same_origin image_map key_chords keypad_keys live_custom_validity live_file_count
+    live_highlight_cleared long_log markdown_view mask_adds_digits masked_address masked_link
+    menu_entry_without_role modal_dialog moving_element named_container_keeps_ref off_screen
+    options_after_enabling otp_spread otp_typed overridden_builtins picture_without_alt
+    preformatted_lines read_only_for_a_moment readonly readonly_other_fields recycled_rows
+    redrawn_checkbox_is_read_back refused_text_shows_the_reason route_glob_no_segment
+    save_then_redirect scoped_view_keeps_frame_refs scroll_to_sliver search_does_not_hide_changes
+    search_finds_text_across_a_link secret_as_written select_options selector_crosses_shadow
     shadow_closed shadow_open shared_worker_is_not_loading slider_commits_on_release slider_range
-    sort_order space_beside_comment stable_refs stale_after_navigation stale_after_redraw
-    stale_hint_names_the_twin sticky_header strict_csp svg_thin_shapes title_inside_control
-    typed_inputs unicode_text upload_file_to_folder_input value_text wrapped_link zoomed_screenshot
+    sort_order space_beside_comment spare_argument stable_refs stale_after_navigation
+    stale_after_redraw stale_hint_names_the_twin sticky_header strict_csp svg_thin_shapes
+    title_inside_control typed_inputs upload_file_to_folder_input value_text wait_for_either
+    wrapped_link zoomed_screenshot;
 
-    blank_optional_arguments config_file init_script page_tools route_glob_no_segment
-    route_other_origin secret_as_written settings_from_environment spare_argument wait_for_either
+    // These depend on the wire's encoding, or on whose browser it is.
+    both:
+    back_from_cache config_file deep_nesting dialogs export_comes_late file_upload iframe_cross_site
+    init_script latin1_cookie login_form page_tools popup_tab route_other_origin service_worker
+    settings_from_environment unicode_text;
 }

@@ -119,8 +119,10 @@ impl Tracker {
     async fn confirm(&mut self) -> Result<()> {
         match std::mem::replace(&mut self.state, State::Behind) {
             State::Unconfirmed(counters) => {
-                let counters = counters.await?;
-                if !counters.is_redrawn_since(self.counters) {
+                // An earlier read asked for them, and its failure must not become this one's.
+                if let Ok(counters) = counters.await
+                    && !counters.is_redrawn_since(self.counters)
+                {
                     self.counters = counters;
                     self.state = State::InStep;
                 }

@@ -162,7 +162,7 @@ async fn attaching_changes_nothing_and_dropping_leaves_nothing() {
         chrome.launched.tabs().await.unwrap().iter().any(|tab| tab.title() == "front").then_some(())
     })
     .await;
-    let relay = Relay::start(&chrome, None).await;
+    let relay = Relay::start(chrome.port, None).await;
     let tasks = || tokio::runtime::Handle::current().metrics().num_alive_tasks();
     let before = tasks();
 

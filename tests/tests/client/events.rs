@@ -1,11 +1,11 @@
 use axref_client::cdp::{self, runtime};
 use axref_client::{ErrorKind, EventOptions, Value, json};
 use axref_page::Page;
-use axref_tests::{Chrome, Response, Site, evaluate};
+use axref_tests::{Response, SharedChrome, Site, evaluate};
 
 #[tokio::test]
 async fn a_slow_subscriber_sees_its_gap_and_holds_up_nobody() {
-    let chrome = Chrome::start().await;
+    let chrome = SharedChrome::borrow().await;
     let tab = chrome.connect().await.new_tab().await.unwrap();
     let small = EventOptions::new().budget(10_000);
     let mut slow = tab.events_with::<runtime::BindingCalled>(small.clone());
@@ -37,7 +37,7 @@ async fn a_slow_subscriber_sees_its_gap_and_holds_up_nobody() {
 
 #[tokio::test]
 async fn events_of_several_kinds_keep_the_order_of_the_wire() {
-    let chrome = Chrome::start().await;
+    let chrome = SharedChrome::borrow().await;
     let tab = chrome.connect().await.new_tab().await.unwrap();
     tab.send(runtime::Enable::new()).await.unwrap();
     tab.send(runtime::AddBinding::new("tell")).await.unwrap();
@@ -74,7 +74,7 @@ async fn every_event_of_a_browsing_run_decodes() {
         log: EntryAdded;
         target: TargetCreated TargetDestroyed TargetInfoChanged AttachedToTarget DetachedFromTarget;
     };
-    let (chrome, site) = (Chrome::start().await, Site::start().await);
+    let (chrome, site) = (SharedChrome::borrow().await, Site::start().await);
     site.handle("/moved", |_| {
         Response::new(302, "").with("Location: /next").with("Set-Cookie: a=1; SameSite=None")
     });

@@ -5,7 +5,7 @@ use std::time::Duration;
 use axref_client::cdp::{page, runtime};
 use axref_client::{Browser, ConnectOptions, ErrorKind, EventOptions, json};
 use axref_page::{Locator, Page, Role};
-use axref_tests::{Chrome, Fake, PATIENCE, Relay, Site, assert_has};
+use axref_tests::{Fake, PATIENCE, Relay, SharedChrome, Site, assert_has};
 use futures::SinkExt;
 use tokio::io::AsyncWriteExt;
 use tokio_tungstenite::tungstenite::Message;
@@ -152,11 +152,11 @@ async fn a_cut_in_the_handshake_or_inside_a_frame_is_an_error() {
 
 #[tokio::test]
 async fn a_cut_at_every_step_of_a_real_run_ends_it_with_an_error() {
-    let (chrome, site) = (Chrome::start().await, Site::start().await);
+    let (chrome, site) = (SharedChrome::borrow().await, Site::start().await);
     let url =
         site.page("/", "<button onclick='this.textContent = 1'>Go</button><input aria-label=Name>");
     for cut_at in 1.. {
-        let relay = Relay::start(&chrome, Some(cut_at)).await;
+        let relay = Relay::start(chrome.port, Some(cut_at)).await;
         let run = async {
             let browser = Browser::connect(&relay.endpoint).await?;
             let page = Page::new(browser.attach(browser.current_tab().await?.id()).await?).await?;

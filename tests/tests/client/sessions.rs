@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use axref_client::{Call, ErrorKind, Session, Value, json};
 use axref_page::Page;
-use axref_tests::{Chrome, Site, assert_has, evaluate, eventually};
+use axref_tests::{Chrome, SharedChrome, Site, assert_has, evaluate, eventually};
 use futures::future::join_all;
 
 fn never(session: &Session) -> Call<Value> {
@@ -14,7 +14,7 @@ fn never(session: &Session) -> Call<Value> {
 
 #[tokio::test]
 async fn each_ending_fails_pending_calls_with_its_own_kind() {
-    let chrome = Chrome::start().await;
+    let chrome = SharedChrome::borrow().await;
     let browser = chrome.connect().await;
     let waiting = async || {
         let tab = browser.new_tab().await.unwrap();
@@ -56,7 +56,7 @@ async fn each_ending_fails_pending_calls_with_its_own_kind() {
 
 #[tokio::test]
 async fn a_stuck_tab_names_its_cause_and_spares_the_others() {
-    let chrome = Chrome::start().await;
+    let chrome = SharedChrome::borrow().await;
     let browser = chrome.connect().await;
     for (script, cause) in [("while (true);", "busy running a script"), ("alert(1)", "dialog")] {
         let (other, tab) = (
@@ -81,7 +81,7 @@ async fn a_stuck_tab_names_its_cause_and_spares_the_others() {
 
 #[tokio::test]
 async fn unknown_methods_and_oversized_commands_leave_the_line_open() {
-    let chrome = Chrome::start().await;
+    let chrome = SharedChrome::borrow().await;
     let tab = chrome.connect().await.new_tab().await.unwrap();
     assert_eq!(
         tab.send_raw("No.such", &json!({})).await.unwrap_err().kind(),
@@ -100,7 +100,7 @@ async fn unknown_methods_and_oversized_commands_leave_the_line_open() {
 
 #[tokio::test]
 async fn contexts_are_isolated_and_workers_can_be_attached_to() {
-    let (chrome, site) = (Chrome::start().await, Site::start().await);
+    let (chrome, site) = (SharedChrome::borrow().await, Site::start().await);
     let (browser, url) = (chrome.connect().await, site.page("/", ""));
     let context = browser.new_context().await.unwrap();
     let (inside, outside) =
@@ -132,7 +132,7 @@ async fn contexts_are_isolated_and_workers_can_be_attached_to() {
 
 #[tokio::test]
 async fn thirty_tabs_share_one_connection() {
-    let chrome = Chrome::start().await;
+    let chrome = SharedChrome::borrow().await;
     let browser = chrome.connect().await;
     let work = async |number: usize| {
         let tab = browser.new_tab().await.unwrap().with_timeout(axref_tests::PATIENCE);

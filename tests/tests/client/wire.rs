@@ -1,10 +1,10 @@
 use axref_client::cdp::{dom, page, runtime};
-use axref_tests::{Chrome, evaluate};
+use axref_tests::{SharedChrome, evaluate};
 use serde_json::json;
 
 #[tokio::test]
 async fn both_transports_carry_awkward_values_alike() {
-    let chrome = Chrome::start().await;
+    let chrome = SharedChrome::borrow().await;
     for browser in [chrome.connect().await, chrome.launched.clone()] {
         let tab = browser.new_tab().await.unwrap();
         assert_eq!(

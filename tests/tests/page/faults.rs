@@ -6,11 +6,10 @@ use std::time::Duration;
 use axref_page::client::ConnectOptions;
 use axref_page::snapshot::SnapshotOptions;
 use axref_page::{Browser, ErrorKind, Page, PageOptions, Result, Route, Session, View};
-use axref_tests::{Chrome, Fault, PATIENCE, Relay, Site, assert_has, evaluate};
+use axref_tests::{Fault, PATIENCE, Relay, SharedChrome, Site, assert_has, evaluate, skip_time};
 
 use crate::js;
 
-/// What each dropped command costs.
 const TIMEOUT: Duration = Duration::from_secs(4);
 
 /// `done` lists what the page has been through.
@@ -25,6 +24,8 @@ const PAGE: &str = "<button onclick='done.push(`click`)' onmouseenter='hovered =
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Case {
+    FirstCapture,
+    /// With the live tree off.
     FullCapture,
     LiveCapture,
     PartialCapture,
@@ -41,20 +42,33 @@ enum Case {
     Navigate,
 }
 
-/// A tab of its own behind a relay of its own, so that cases can wait side by side.
-struct Lane<'a> {
+/// Which of a call's commands meet a fault.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    /// All, on a new page each time.
+    Whole,
+    /// Those of the action itself, without a page's first set-up and the diff. These two are the
+    /// same for every action, and a click has them swept.
+    Own,
+}
+
+/// A tab behind a relay, and a session to it that no fault reaches.
+struct Sweep {
     case: Case,
+    extent: Extent,
     relay: Relay,
     browser: Browser,
     observer: Session,
-    site: &'a Site,
+    site: Site,
 }
 
 impl Case {
     /// A script that is true once the page has had it exactly once.
     fn truth(self) -> &'static str {
         match self {
-            Self::FullCapture | Self::LiveCapture | Self::PartialCapture => "true",
+            Self::FirstCapture | Self::FullCapture | Self::LiveCapture | Self::PartialCapture => {
+                "true"
+            }
             Self::Click => "done.join() === 'click'",
             Self::Hover => "document.querySelector('button').matches(':hover')",
             Self::Fill | Self::Type => "done.join() === 'ab'",
@@ -71,7 +85,9 @@ impl Case {
     /// What the page needs beyond `PAGE`.
     fn extra(self) -> &'static str {
         match self {
-            Self::FullCapture => "<iframe srcdoc='<button>Inside</button>'></iframe>",
+            Self::FirstCapture | Self::FullCapture => {
+                "<iframe srcdoc='<button>Inside</button>'></iframe>"
+            }
             Self::PartialCapture | Self::Scroll => {
                 "<script>extra.innerHTML = '<p>Row'.repeat(400)</script>"
             }
@@ -80,14 +96,13 @@ impl Case {
     }
 }
 
-impl<'a> Lane<'a> {
-    async fn start(chrome: &Chrome, site: &'a Site, case: Case) -> Self {
-        let context = chrome.launched.new_context().await.unwrap();
-        let observer = chrome.launched.new_tab_in(&context).await.unwrap();
-        let relay = Relay::start(chrome, None).await;
+impl Sweep {
+    async fn start(case: Case, extent: Extent) -> Self {
+        let chrome = SharedChrome::borrow().await;
+        let relay = Relay::start(chrome.port, None).await;
         let browser =
             ConnectOptions::new().call_timeout(TIMEOUT).connect(&relay.endpoint).await.unwrap();
-        Self { case, relay, browser, observer, site }
+        Self { case, extent, relay, browser, observer: chrome.tab, site: Site::start().await }
     }
 
     fn url(&self) -> String {
@@ -96,18 +111,16 @@ impl<'a> Lane<'a> {
 
     async fn fresh_page(&self) -> Page {
         let tab = self.browser.attach(self.observer.target_id().unwrap()).await.unwrap();
-        let snapshots = SnapshotOptions::new().live(self.case == Case::LiveCapture);
+        let snapshots = SnapshotOptions::new().live(self.case != Case::FullCapture);
         let options = PageOptions::new()
             .snapshots(snapshots)
+            .diffs(self.extent == Extent::Whole)
             .action_timeout(TIMEOUT)
             .navigation_timeout(TIMEOUT * 2);
         let page = Page::with_options(tab, options).await.unwrap();
         page.goto(&self.url()).await.unwrap();
-        if !matches!(self.case, Case::FullCapture | Case::PartialCapture) {
+        if !matches!(self.case, Case::FirstCapture | Case::FullCapture | Case::PartialCapture) {
             page.snapshot().await.unwrap();
-        }
-        if self.case == Case::LiveCapture {
-            assert!(page.snapshotter().warm_up().await);
         }
         page
     }
@@ -115,7 +128,7 @@ impl<'a> Lane<'a> {
     async fn perform(&self, page: &Page, word: &str) -> Result<()> {
         evaluate(&self.observer, &format!("reset(); out.textContent = '{word}'")).await;
         let outcome = match self.case {
-            Case::FullCapture | Case::LiveCapture | Case::PartialCapture => {
+            Case::FirstCapture | Case::FullCapture | Case::LiveCapture | Case::PartialCapture => {
                 return self.capture(page, word).await;
             }
             Case::Navigate => return page.goto(&(self.url() + "?next")).await.map(drop),
@@ -142,18 +155,26 @@ impl<'a> Lane<'a> {
         for part in ["button \"Send\"", "[clickable]", "[droppable]", word] {
             assert_has(&text, part);
         }
-        if self.case == Case::FullCapture && !(word == "First" && text.contains("[unreadable]")) {
+        if self.case.extra().contains("iframe")
+            && !(word == "First" && text.contains("[unreadable]"))
+        {
             assert_has(&text, "button \"Inside\"");
         }
         Ok(())
     }
 
     /// Returns how many commands there were to meet the fault.
-    async fn sweep(&self, fault: Fault) -> usize {
+    async fn run(&self, fault: Fault) -> usize {
+        let mut page = self.fresh_page().await;
+        if self.extent == Extent::Own {
+            self.perform(&page, "Earlier").await.unwrap();
+        }
         for nth in 1.. {
-            let page = self.fresh_page().await;
             self.relay.plan_fault(nth, fault);
-            let result = tokio::time::timeout(PATIENCE, self.perform(&page, "First")).await;
+            let result = tokio::select! {
+                result = tokio::time::timeout(PATIENCE, self.perform(&page, "First")) => result,
+                () = self.relay.skip_waits_for_a_dropped_command() => unreachable!(),
+            };
             let Some(victim) = self.relay.end_fault() else {
                 result.unwrap().unwrap();
                 return nth - 1;
@@ -169,6 +190,10 @@ impl<'a> Lane<'a> {
                     "a false success at {place}"
                 );
             }
+            // The command may have been one of the background, which holds on until its deadline.
+            if fault == Fault::Drop {
+                skip_time(TIMEOUT).await;
+            }
             if let Err(error) = self.perform(&page, "Second").await {
                 panic!("the call after {place} failed: {error}");
             }
@@ -177,47 +202,74 @@ impl<'a> Lane<'a> {
                 true,
                 "the call after {place}"
             );
+            if self.extent == Extent::Whole {
+                drop(page);
+                page = self.fresh_page().await;
+            }
         }
         unreachable!()
     }
 }
 
-async fn sweep_all(fault: Fault, lanes_at_once: usize) {
-    use Case::*;
-    let (chrome, site) = (Chrome::start().await, Site::start().await);
-    let cases = [
-        FullCapture,
-        Drag,
-        Fill,
-        Check,
-        Click,
-        Type,
-        Select,
-        Upload,
-        Hover,
-        Scroll,
-        Press,
-        LiveCapture,
-        PartialCapture,
-        Navigate,
-    ];
-    let sweep = async |case| {
-        let commands = Lane::start(&chrome, &site, case).await.sweep(fault).await;
-        assert!(commands >= 4, "{case:?} took only {commands} commands");
+async fn sweep(case: Case, extent: Extent, fault: Fault) {
+    let commands = Sweep::start(case, extent).await.run(fault).await;
+    assert!(commands >= 4, "{case:?} took only {commands} commands");
+}
+
+macro_rules! sweeps {
+    ($extent:ident, $attribute:meta: $($name:ident = $case:ident),* $(,)?) => {
+        $(mod $name {
+            use crate::faults::{Case, Extent, Fault, sweep};
+
+            #[tokio::test]
+            #[$attribute]
+            async fn with_each_command_failed() {
+                sweep(Case::$case, Extent::$extent, Fault::Fail).await;
+            }
+
+            #[tokio::test]
+            #[$attribute]
+            async fn with_each_command_dropped() {
+                sweep(Case::$case, Extent::$extent, Fault::Drop).await;
+            }
+        })*
     };
-    futures::StreamExt::for_each_concurrent(futures::stream::iter(cases), lanes_at_once, sweep)
-        .await;
 }
 
-/// One after the other, because together they would load the machine until calls time out.
-#[tokio::test(flavor = "multi_thread")]
-async fn a_failed_or_dropped_command_is_never_a_hang_or_a_false_success() {
-    sweep_all(Fault::Fail, 2).await;
-    sweep_all(Fault::Drop, 7).await;
+sweeps! {
+    Whole, cfg(test):
+    first_capture = FirstCapture,
+    full_capture = FullCapture,
+    live_capture = LiveCapture,
+    partial_capture = PartialCapture,
+    click = Click,
+    navigate = Navigate,
 }
 
-async fn page_behind_relay(chrome: &Chrome, url: &str) -> (Page, Relay) {
-    let relay = Relay::start(chrome, None).await;
+macro_rules! action_sweeps {
+    ($($cases:tt)*) => {
+        sweeps! { Own, cfg(test): $($cases)* }
+
+        mod whole {
+            sweeps! { Whole, ignore = "the sweep that `.ci/run` adds": $($cases)* }
+        }
+    };
+}
+
+action_sweeps! {
+    hover = Hover,
+    fill = Fill,
+    type_text = Type,
+    press = Press,
+    check = Check,
+    select = Select,
+    upload = Upload,
+    drag = Drag,
+    scroll = Scroll,
+}
+
+async fn page_behind_relay(chrome: &SharedChrome, url: &str) -> (Page, Relay) {
+    let relay = Relay::start(chrome.port, None).await;
     let browser = Browser::connect(&relay.endpoint).await.unwrap();
     let page = Page::new(browser.new_tab().await.unwrap()).await.unwrap();
     page.goto(url).await.unwrap();
@@ -226,7 +278,7 @@ async fn page_behind_relay(chrome: &Chrome, url: &str) -> (Page, Relay) {
 
 #[tokio::test]
 async fn a_real_failure_is_not_taken_for_a_navigation_and_keeps_its_code() {
-    let (chrome, site) = (Chrome::start().await, Site::start().await);
+    let (chrome, site) = (SharedChrome::borrow().await, Site::start().await);
     let (page, relay) = page_behind_relay(&chrome, &site.page("/", "<button>Go</button>")).await;
     let button = page.locate("button").await.unwrap();
     // Whatever was still on its way has passed the relay after this.
@@ -244,7 +296,7 @@ async fn a_real_failure_is_not_taken_for_a_navigation_and_keeps_its_code() {
 
 #[tokio::test]
 async fn an_event_that_cannot_be_read_is_reported_and_holds_no_request_up() {
-    let (chrome, site) = (Chrome::start().await, Site::start().await);
+    let (chrome, site) = (SharedChrome::borrow().await, Site::start().await);
     let (page, relay) = page_behind_relay(&chrome, &site.page("/", "")).await;
     let fetch = "fetch('/').then(() => 'passed', () => 'failed')";
     relay.damage_events("Network.requestWillBeSent", "request");

@@ -2,7 +2,7 @@ use axref_page::{ErrorKind, Locator};
 use axref_tests::{assert_lacks, open};
 use serde_json::json;
 
-use crate::{assert_fails, js};
+use crate::{assert_fails, hasty, js};
 
 #[tokio::test]
 async fn a_value_that_does_not_fit_changes_nothing() {
@@ -66,7 +66,7 @@ async fn a_page_that_undoes_the_input_is_no_success() {
     assert_fails(page.check("#box", true).await, ErrorKind::NoEffect, "did not change");
     assert_fails(page.fill("#thief", "9").await, ErrorKind::Refused, "focus");
     assert_fails(page.select("select", &["b"]).await, ErrorKind::NoEffect, "\"A\"");
-    assert_fails(page.select("select", &["C"]).await, ErrorKind::NotFound, "disabled");
+    assert_fails(hasty(&page).select("select", &["C"]).await, ErrorKind::NotFound, "disabled");
     assert_eq!(js(&page, "digits.value").await, "1");
     js(&page, "() => { digits.blur(); digits.onfocus = () => alert('Hold on') }").await;
     assert_fails(page.fill("#digits", "2").await, ErrorKind::Dialog, "Hold on");
@@ -109,7 +109,7 @@ async fn uploads_go_to_an_input_or_through_a_button() {
         assert_eq!(js(&page, "one.files[0].text()").await, target);
     }
     assert_fails(page.upload("#one", &[&a, &b]).await, ErrorKind::Refused, "only one");
-    assert_fails(page.upload("#idle", &[&a]).await, ErrorKind::NoEffect, "no file chooser");
+    assert_fails(hasty(&page).upload("#idle", &[&a]).await, ErrorKind::NoEffect, "no file chooser");
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use axref_page::{
     Condition, DialogKind, DialogPolicy, DownloadState, ErrorKind, Page, PageOptions, PdfOptions,
 };
-use axref_tests::{PATIENCE, Response, assert_has, assert_lacks, eventually, open};
+use axref_tests::{PATIENCE, Response, assert_has, assert_lacks, eventually, new_tab_beside, open};
 
 use crate::{assert_fails, js};
 
@@ -58,9 +58,7 @@ async fn a_policy_answers_dialogs_and_tells_of_them() {
     page.goto(&noisy).await.unwrap();
     assert_eq!(page.answered_dialogs()[4].kind, DialogKind::BeforeUnload);
     let options = PageOptions::new().dialog_policy(DialogPolicy::Dismiss);
-    let pooled = Page::with_options(page.session().browser().new_tab().await.unwrap(), options)
-        .await
-        .unwrap();
+    let pooled = Page::with_options(new_tab_beside(&page).await, options).await.unwrap();
     for _ in 0..3 {
         pooled.goto(&noisy).await.unwrap();
     }

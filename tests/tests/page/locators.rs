@@ -1,5 +1,5 @@
 use axref_page::{ErrorKind, Locator, Page, Role, View};
-use axref_tests::{assert_has, open};
+use axref_tests::{assert_has, new_tab_beside, open};
 
 use crate::{assert_fails, js};
 
@@ -64,7 +64,7 @@ async fn a_locator_waits_and_is_resolved_afresh_while_a_ref_is_not() {
 #[tokio::test]
 async fn what_was_found_in_one_tab_is_refused_in_another() {
     let (one, site) = open("<button>Save</button><iframe srcdoc='<b>In</b>'></iframe>").await;
-    let other = Page::new(one.session().browser().new_tab().await.unwrap()).await.unwrap();
+    let other = Page::new(new_tab_beside(&one).await).await.unwrap();
     other
         .goto(&site.page("/other", "<button onclick='hit = 1'>Delete all</button>"))
         .await

@@ -34,6 +34,11 @@ async fn js(page: &Page, script: &str) -> Value {
     page.evaluate(script, &[]).await.unwrap()
 }
 
+/// For a call that is to fail only at its deadline.
+fn hasty(page: &Page) -> Page {
+    page.with_timeout(std::time::Duration::from_secs(1))
+}
+
 #[track_caller]
 fn assert_fails<T: std::fmt::Debug>(result: Result<T, Error>, kind: ErrorKind, part: &str) {
     let error = result.unwrap_err();

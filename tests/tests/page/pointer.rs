@@ -1,8 +1,8 @@
 use axref_page::{Button, Click, Condition, DropData, ErrorKind, Locator, Modifier, Role};
-use axref_tests::{PATIENCE, open};
+use axref_tests::{PATIENCE, new_tab_beside, open};
 use serde_json::json;
 
-use crate::{RECORD, assert_fails, js};
+use crate::{RECORD, assert_fails, hasty, js};
 
 #[tokio::test]
 async fn buttons_double_clicks_and_modifiers_arrive_as_trusted_input() {
@@ -41,7 +41,7 @@ async fn what_slides_in_at_the_last_moment_is_not_clicked() {
         "<button id=buy onpointermove='trap.hidden = false'>Buy</button><button id=trap hidden style='position: fixed; inset: 0; width: 100%'>Subscribe</button>{RECORD}"
     ))
     .await;
-    assert_fails(page.click("#buy").await, ErrorKind::Covered, "Subscribe");
+    assert_fails(hasty(&page).click("#buy").await, ErrorKind::Covered, "Subscribe");
     assert_eq!(js(&page, "clicks").await, json!([]));
     page.mouse_click(5.0, 5.0, &Click::new()).await.unwrap();
     assert_eq!(js(&page, "clicks").await, json!(["trap"]), "no guard is left behind");
@@ -66,7 +66,7 @@ async fn clicks_reach_turned_zoomed_and_far_frames_in_a_background_tab() {
     let frames = ["$SAME", "$OTHER"].map(|origin| styles.map(|style| format!("<iframe src={origin}/inner style='display: block; margin: 700px 90px; {style}'></iframe>")));
     page.goto(&site.page("/top", &format!("{}{RECORD}", frames.concat().concat()))).await.unwrap();
     let browser = page.session().browser();
-    let front = browser.new_tab().await.unwrap();
+    let front = new_tab_beside(&page).await;
     for index in [0, 5, 1, 4, 2, 3] {
         page.click(Locator::css("iframe").nth(index).then("#target")).await.unwrap();
     }
@@ -81,7 +81,11 @@ async fn clicks_reach_turned_zoomed_and_far_frames_in_a_background_tab() {
     );
 
     js(&page, "document.body.insertAdjacentHTML('beforeend', '<div id=veil style=\"position: fixed; inset: 0\"></div>')").await;
-    assert_fails(page.click("iframe >> nth=4 >> #target").await, ErrorKind::Covered, "veil");
+    assert_fails(
+        hasty(&page).click("iframe >> nth=4 >> #target").await,
+        ErrorKind::Covered,
+        "veil",
+    );
 }
 
 #[tokio::test]

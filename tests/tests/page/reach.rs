@@ -4,7 +4,7 @@ use axref_page::{ErrorKind, Role};
 use axref_tests::{assert_has, open};
 use serde_json::json;
 
-use crate::{RECORD, assert_fails, js};
+use crate::{RECORD, assert_fails, hasty, js};
 
 const OVER: &str = "position: absolute; inset: 0";
 
@@ -15,7 +15,7 @@ async fn a_covered_field_is_not_clicked_through_its_label_or_its_cover() {
         <div style='position: relative; width: 200px'><input id=deaf role=combobox><span id=value style='{OVER}'>Medium</span></div>{RECORD}"
     ))
     .await;
-    assert_fails(page.click("#veiled").await, ErrorKind::Covered, "veil");
+    assert_fails(hasty(&page).click("#veiled").await, ErrorKind::Covered, "veil");
     assert_eq!(js(&page, "clicks").await, json!([]));
     assert_fails(page.click("#deaf").await, ErrorKind::NoEffect, "did not hand it on");
 }
@@ -32,7 +32,11 @@ async fn widgets_are_pressed_for_fields_that_have_no_size_or_are_parked() {
     page.check("#on", true).await.unwrap();
     page.click("#far").await.unwrap();
     assert_eq!(js(&page, "got").await, json!(["knob", "box"]));
-    assert_fails(page.fill("#trap", "x").await, ErrorKind::NotActionable, "scrolled into view");
+    assert_fails(
+        hasty(&page).fill("#trap", "x").await,
+        ErrorKind::NotActionable,
+        "scrolled into view",
+    );
 }
 
 #[tokio::test]
@@ -43,7 +47,11 @@ async fn a_control_that_ignores_the_pointer_is_not_its_card() {
     .await;
     page.click("h3").await.unwrap();
     for off in ["button", "a"] {
-        assert_fails(page.click(off).await, ErrorKind::NotActionable, "takes no pointer input");
+        assert_fails(
+            hasty(&page).click(off).await,
+            ErrorKind::NotActionable,
+            "takes no pointer input",
+        );
     }
     assert_eq!(js(&page, "clicks").await, json!(["card"]));
 }
@@ -78,7 +86,7 @@ async fn what_opens_as_the_pointer_comes_is_not_pressed() {
     let opened = page.click("#menu").await.unwrap();
     assert!(opened.opened_by_hover);
     assert_has(opened.diff.unwrap(), "Erase all");
-    let error = page.click("#swap").await.unwrap_err();
+    let error = hasty(&page).click("#swap").await.unwrap_err();
     assert_has(error.outcome().unwrap().diff.as_ref().unwrap(), "Drop");
     assert_eq!(js(&page, "clicks").await, json!([]));
 }

@@ -3,7 +3,7 @@
 use axref_page::client::cdp::{emulation, fetch, network};
 use axref_page::client::{EventOptions, json};
 use axref_page::{BrowserContext, Page, Route, RouteAction};
-use axref_tests::{Chrome, Response, Site, eventually, open};
+use axref_tests::{Response, SharedChrome, Site, eventually, open};
 
 use crate::js;
 
@@ -44,7 +44,7 @@ async fn a_users_own_interception_is_neither_answered_nor_replaced() {
 
 #[tokio::test]
 async fn what_was_set_on_the_given_session_stays() {
-    let browser = Chrome::options().launch().await.unwrap();
+    let browser = SharedChrome::borrow().await.launched;
     let tab = browser.new_tab().await.unwrap();
     tab.send(emulation::SetTimezoneOverride::new("Asia/Tokyo")).await.unwrap();
     let page = Page::new(tab).await.unwrap();
@@ -75,7 +75,7 @@ async fn a_cached_file_does_not_slip_past_a_route() {
     site.handle("/lib.js", |_| {
         Response::new(200, "var from = 'server'").with("Cache-Control: max-age=3600")
     });
-    let url = site.page("/app", "<script src=/lib.js></script>");
+    let url = site.page("/app", "<p>App</p><script src=/lib.js></script>");
     page.goto(&url).await.unwrap();
     page.route(Route::new("**/lib.js").fulfill(200, "var from = 'route'")).await.unwrap();
     page.goto(&format!("{url}?again")).await.unwrap();
@@ -129,7 +129,7 @@ async fn a_closure_answers_changes_falls_back_or_fails_its_request() {
 
 #[tokio::test]
 async fn a_contexts_routes_reach_a_popups_first_request_and_yield_to_a_pages() {
-    let browser = Chrome::options().launch().await.unwrap();
+    let browser = SharedChrome::borrow().await.launched;
     let site = Site::start().await;
     let context = BrowserContext::new(&browser).await.unwrap();
     let page = context.new_page().await.unwrap();

@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use axref_page::client::json;
 use axref_page::{BrowserContext, Condition, ErrorKind, Page, Route, ScreenshotOptions, Settings};
-use axref_tests::{Chrome, PATIENCE, Response, Site, assert_has, assert_lacks, eventually, open};
+use axref_tests::{
+    PATIENCE, Response, SharedChrome, Site, assert_has, assert_lacks, eventually, new_tab_beside,
+    open,
+};
 use serde_json::Value;
 
 use crate::{assert_fails, js};
@@ -79,7 +82,7 @@ async fn a_tabs_settings_reach_its_frames_and_popups_first_and_no_other_tab() {
     let sent = eventually("the worker", async || site.received("/worker").pop()).await;
     assert_eq!(sent.headers["x-team"], "blue");
 
-    let other = Page::new(page.session().browser().new_tab().await.unwrap()).await.unwrap();
+    let other = Page::new(new_tab_beside(&page).await).await.unwrap();
     other.goto(&site.url("/probe?other")).await.unwrap();
     let seen = report(&site, "other").await;
     assert!(seen["early"].is_null() && seen["zone"] != "Asia/Tokyo", "{seen}");
@@ -87,7 +90,7 @@ async fn a_tabs_settings_reach_its_frames_and_popups_first_and_no_other_tab() {
 
 #[tokio::test]
 async fn a_contexts_settings_reach_every_tab_and_a_pages_own_lie_over_them() {
-    let browser = Chrome::options().launch().await.unwrap();
+    let browser = SharedChrome::borrow().await.launched;
     let site = Site::start().await;
     let context = BrowserContext::new(&browser).await.unwrap();
     let earlier = context.new_page().await.unwrap();
@@ -112,8 +115,9 @@ async fn a_contexts_settings_reach_every_tab_and_a_pages_own_lie_over_them() {
 
 #[tokio::test]
 async fn the_default_context_is_left_as_it_was_found() {
-    let (page, site) = open("").await;
-    let browser = page.session().browser();
+    let (browser, site) = (SharedChrome::borrow().await.launched, Site::start().await);
+    let page = Page::new(browser.new_tab().await.unwrap()).await.unwrap();
+    page.goto(&site.page("/", "")).await.unwrap();
     let context = BrowserContext::default_of(&browser).await.unwrap();
     context
         .configure(&Settings::new().user_agent("Ours").permission("*", "geolocation"))
@@ -153,7 +157,7 @@ async fn a_position_needs_its_permission_which_outlasts_another_pages() {
     let granted =
         Settings::new().geolocation(48.5, 2.25).permission(&site.url("/any/path"), "Geolocation");
     page.configure(&granted).await.unwrap();
-    let other = Page::new(page.session().browser().new_tab().await.unwrap()).await.unwrap();
+    let other = Page::new(new_tab_beside(&page).await).await.unwrap();
     other.configure(&Settings::new().permission("*", "notifications")).await.unwrap();
     other.close().await.unwrap();
     drop(other);
@@ -243,7 +247,7 @@ async fn a_password_goes_only_to_its_origin_and_a_wrong_one_is_tried_once() {
 
 #[tokio::test]
 async fn a_proxy_gets_its_password_and_its_failures_name_their_remedies() {
-    let browser = Chrome::options().launch().await.unwrap();
+    let browser = SharedChrome::borrow().await.launched;
     let proxy = Site::start().await;
     guarded(&proxy, "http://shop.test/", 407);
     let context = BrowserContext::with_proxy(&browser, &proxy.url("")).await.unwrap();

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use axref_client::{Browser, json};
 use axref_snapshot::{Role, SnapshotOptions, Snapshotter};
-use axref_tests::{Chrome, Relay, Site, assert_has, evaluate, open};
+use axref_tests::{Relay, SharedChrome, Site, assert_has, evaluate, open};
 
 use crate::{bare, read};
 
@@ -83,15 +83,15 @@ async fn a_navigation_during_a_capture_never_mixes_two_documents() {
 
 #[tokio::test]
 async fn round_trips_do_not_grow_with_the_page() {
-    let (chrome, site) = (Chrome::start().await, Site::start().await);
-    let page = axref_page::Page::new(chrome.launched.new_tab().await.unwrap()).await.unwrap();
+    let (chrome, site) = (SharedChrome::borrow().await, Site::start().await);
+    let page = axref_page::Page::new(chrome.tab.clone()).await.unwrap();
     let mut counts = Vec::new();
     // Both have many listeners, because a page with few takes a shorter way.
     for (rows, frames) in [(300, 1), (900, 6)] {
         let html = "<div onclick=''>Row</div><span style='cursor: pointer'>Go</span>".repeat(rows)
             + &"<iframe srcdoc='<p>In'></iframe>".repeat(frames);
         page.goto(&site.page("/", &html)).await.unwrap();
-        let relay = Relay::start(&chrome, None).await;
+        let relay = Relay::start(chrome.port, None).await;
         relay.count_round_trips();
         let tab = Browser::connect(&relay.endpoint)
             .await

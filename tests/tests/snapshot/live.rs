@@ -4,13 +4,15 @@ use axref_client::json;
 use axref_page::{Browser, Page, PageOptions, Role, Snapshot, View};
 use axref_snapshot::{SnapshotOptions, Snapshotter, Source};
 use axref_tests::churn::{self, Tally};
-use axref_tests::{Chrome, Relay, Site, assert_has, assert_lacks, evaluate, eventually, open};
+use axref_tests::{
+    Relay, SharedChrome, Site, assert_has, assert_lacks, evaluate, eventually, open,
+};
 
 use crate::{bare, read_after, read_live_after};
 
 #[tokio::test]
 async fn a_live_snapshot_equals_a_fresh_one_after_random_changes() {
-    let (chrome, site) = (Chrome::start().await, Site::start().await);
+    let (chrome, site) = (SharedChrome::borrow().await, Site::start().await);
     let urls = [site.page("/", include_str!("../../pages/workbench.html")), site.other("/")];
     let mut tally = Tally::default();
     churn::run(&chrome.connect().await, &urls, 4, 120, false, &mut tally).await;
@@ -112,10 +114,11 @@ async fn the_second_capture_is_live_with_no_pause_and_fetches_little() {
 async fn open_relayed(
     html: &str,
     options: Option<SnapshotOptions>,
-) -> (Page, Relay, (Chrome, Site)) {
-    let (chrome, site) = (Chrome::start().await, Site::start().await);
-    let relay = Relay::start(&chrome, None).await;
-    let tab = Browser::connect(&relay.endpoint).await.unwrap().new_tab().await.unwrap();
+) -> (Page, Relay, (SharedChrome, Site)) {
+    let (chrome, site) = (SharedChrome::borrow().await, Site::start().await);
+    let relay = Relay::start(chrome.port, None).await;
+    let browser = Browser::connect(&relay.endpoint).await.unwrap();
+    let tab = browser.attach(chrome.tab.target_id().unwrap()).await.unwrap();
     let options = PageOptions::new().snapshots(options.unwrap_or_default());
     let page = Page::with_options(tab, options).await.unwrap();
     page.goto(&site.page("/", html)).await.unwrap();
@@ -151,6 +154,7 @@ async fn an_audit_that_finds_nothing_leaves_the_page_live() {
     let (page, relay, _kept) = open_relayed(include_str!("../../pages/workbench.html"), None).await;
     page.snapshot().await.unwrap();
     assert_has(read_after(&page, "city.selectedIndex = 2").await, "\"Quito\" [selected]");
+    assert_eq!(page.snapshot().await.unwrap().source(), Source::Live);
     let so_far = relay.methods().iter().filter(|sent| sent.ends_with("FullAXTree")).count();
     until_sent(&relay, "Accessibility.getFullAXTree", so_far + 1).await;
     assert_has(read_after(&page, "city.style.display = 'none'").await, "City");

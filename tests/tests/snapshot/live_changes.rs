@@ -4,7 +4,7 @@ use axref_page::Page;
 use axref_snapshot::{SnapshotOptions, Snapshotter, Source};
 use axref_tests::{assert_has, churn, evaluate, open};
 
-use crate::{bare, read, read_live_after};
+use crate::{bare, read, read_after, read_live_after};
 
 /// Each step must change the snapshot, by the live path, to what a fresh reader gets.
 async fn assert_seen(html: &str, steps: &[&str]) {
@@ -119,8 +119,10 @@ async fn the_rules_of_a_sheet_from_another_origin_are_followed_unread() {
     )
     .await;
     read(&page).await;
-    assert_has(read_live_after(&page, "document.body.className = 'on'").await, "one! TWO");
+    // A change that comes before the first styles are in may cost a full read.
+    assert_has(read_after(&page, "document.body.className = 'on'").await, "one! TWO");
     assert_has(read_live_after(&page, "document.body.className = ''").await, "one two");
+    assert_has(read_live_after(&page, "document.body.className = 'on'").await, "one! TWO");
 }
 
 #[tokio::test]
@@ -143,7 +145,6 @@ async fn small_changes_of_many_kinds_are_seen() {
         // This brings back a node of Chrome's own shadow tree, which must be handled with care.
         ("d.textContent = 'Bare'", "\"Details\""),
     ] {
-        assert!(page.snapshotter().warm_up().await);
         evaluate(page.session(), script).await;
         let snapshot = page.snapshot().await.unwrap();
         assert_has(bare(&snapshot), expected);
@@ -158,7 +159,6 @@ async fn focus_inside_a_hidden_region_brings_all_of_it() {
     )
     .await;
     page.snapshot().await.unwrap();
-    assert!(page.snapshotter().warm_up().await);
     evaluate(page.session(), "document.links[1].focus()").await;
     let live = churn::essence(&page.snapshot().await.unwrap());
     let fresh = Snapshotter::new(page.session().clone()).capture().await.unwrap();
@@ -170,7 +170,6 @@ async fn focus_inside_a_hidden_region_brings_all_of_it() {
 async fn a_link_made_by_a_listener_reads_the_same_on_both_paths() {
     let (page, _site) = open("<p>Top</p>").await;
     page.snapshot().await.unwrap();
-    assert!(page.snapshotter().warm_up().await);
     let links = "<a onclick=0><div>One</div><div>Two</div></a><a onclick=0 class=fa-trash style='display: block; height: 9px'></a>";
     evaluate(page.session(), &format!("document.body.insertAdjacentHTML('beforeend', `{links}`)"))
         .await;
@@ -184,7 +183,6 @@ async fn an_element_that_moves_out_of_a_frame_stays_clickable() {
     let (page, _site) =
         open("<p>Top</p><iframe srcdoc='<div onclick=0>Guest</div>'></iframe>").await;
     page.snapshot().await.unwrap();
-    assert!(page.snapshotter().warm_up().await);
     evaluate(page.session(), "document.body.prepend(frames[0].document.querySelector('div'))")
         .await;
     assert!(bare(&page.snapshot().await.unwrap()).starts_with("- generic [clickable]: Guest\n"));
@@ -247,21 +245,18 @@ async fn assert_rules_are_seen(page: &Page, rules: impl Iterator<Item = String>)
     page.snapshot().await.unwrap();
     let fresh =
         Snapshotter::with_options(page.session().clone(), SnapshotOptions::new().live(false));
-    let (mut wrong, mut sources) = (Vec::new(), Vec::new());
+    let mut wrong = Vec::new();
     for rule in rules {
         for change in [&format!("insertRule('{rule}')"), "deleteRule(0)"] {
-            assert!(page.snapshotter().warm_up().await);
             evaluate(page.session(), &format!("document.styleSheets[0].{change}")).await;
             let live = page.snapshot().await.unwrap();
-            sources.push(live.source());
+            if live.source() != Source::Live {
+                wrong.push(format!("{rule}: {change} was read in full"));
+            }
             if churn::essence(&live) != churn::essence(&fresh.capture().await.unwrap()) {
                 wrong.push(format!("{rule}: {change}"));
             }
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
-    assert!(
-        sources.iter().filter(|source| **source == Source::Live).count() * 2 > sources.len(),
-        "{sources:?}"
-    );
 }

@@ -29,14 +29,13 @@ async fn read(page: &Page) -> String {
 /// Reads a page in full and then live, which must agree.
 async fn read_both_ways(page: &Page) -> String {
     let full = read(page).await;
-    assert!(page.snapshotter().warm_up().await);
-    assert_eq!(read(page).await, full);
+    let again = page.snapshot().await.unwrap();
+    assert_eq!((bare(&again), again.source()), (full.clone(), Source::Live));
     full
 }
 
-/// Changes a tracked page and reads it, which must give what a fresh reader gets.
+/// Changes a page and reads it at once, with no warm-up, as a tool does. That must give what a fresh reader gets.
 async fn snapshot_after(page: &Page, script: &str) -> Snapshot {
-    page.snapshotter().warm_up().await;
     evaluate(page.session(), script).await;
     let live = page.snapshot().await.unwrap();
     let options = SnapshotOptions::new().live(false);

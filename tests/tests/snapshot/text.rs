@@ -118,8 +118,9 @@ const LOG: &str =
 
 #[tokio::test]
 async fn a_long_text_is_read_whole_and_chrome_is_never_asked_about_it() {
-    let (chrome, site) = (axref_tests::Chrome::start().await, axref_tests::Site::start().await);
-    let relay = axref_tests::Relay::start(&chrome, None).await;
+    let (chrome, site) =
+        (axref_tests::SharedChrome::borrow().await, axref_tests::Site::start().await);
+    let relay = axref_tests::Relay::start(chrome.port, None).await;
     let browser = axref_page::Browser::connect(&relay.endpoint).await.unwrap();
     let page = axref_page::Page::new(browser.new_tab().await.unwrap()).await.unwrap();
     let html = "<h1>Log</h1><main><a href=#>Raw</a><div><pre id=log>Waiting</pre></div></main><button>Retry</button>";

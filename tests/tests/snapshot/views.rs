@@ -1,4 +1,5 @@
 use axref_page::Page;
+use axref_page::Settings;
 use axref_snapshot::{ErrorKind, Role, SnapshotOptions, Snapshotter, Source, View};
 use axref_tests::{assert_has, assert_lacks, evaluate, open};
 
