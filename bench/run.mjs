@@ -19,20 +19,21 @@ import { serveFiles } from "./site.mjs";
 import { createStage } from "./stage.mjs";
 
 const SECTIONS = { snapshots, hard, tracking, scale, actions, wire, mcp, shell, crawl, build };
+const DEFAULT_SECTIONS = "snapshots,hard,tracking";
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    rounds: { type: "string", default: "7" },
-    only: { type: "string", default: Object.keys(SECTIONS).join() },
+    rounds: { type: "string", default: "3" },
+    only: { type: "string", default: DEFAULT_SECTIONS },
     chart: { type: "string" },
   },
 });
-const chosen = values.only
+const chosen = (values.only === "all" ? Object.keys(SECTIONS).join() : values.only)
   .split(",")
   .map((name) => Object.entries(SECTIONS).find(([known]) => known === name.trim())?.[1]);
 if (!positionals.length || chosen.includes(undefined) || !(Number(values.rounds) >= 1)) {
   console.error(
-    `usage: scripts/bench [--rounds N] [--only ${Object.keys(SECTIONS).join()}] [--chart FILE] PAGE.html... (smallest first)`,
+    `usage: scripts/bench [--rounds N] [--only all|${Object.keys(SECTIONS).join()}] [--chart FILE] PAGE.html... (smallest first)`,
   );
   process.exit(2);
 }

@@ -71,7 +71,7 @@ impl PageTools {
         let is_current = |session: &Session| sessions.iter().any(|one| one.id() == session.id());
         self.watched.retain(|(session, _)| is_current(session));
         self.tools.retain(|tool| is_current(&tool.session));
-        let mut to_ask = self.take_news();
+        let mut to_ask = self.take_unreported();
         for session in sessions {
             if self.watched.iter().all(|(watched, _)| watched.id() != session.id()) {
                 let news = session.raw_events(EventOptions::new().only(CHANGES));
@@ -86,11 +86,11 @@ impl PageTools {
         if self.is_unsupported {
             self.watched.clear();
         }
-        self.take_news();
+        self.take_unreported();
     }
 
-    /// Gives the sessions whose events have not told all.
-    fn take_news(&mut self) -> Vec<Session> {
+    /// Returns the sessions whose tools must be listed again.
+    fn take_unreported(&mut self) -> Vec<Session> {
         let mut to_ask = Vec::new();
         let mut watched = std::mem::take(&mut self.watched);
         for (session, news) in &mut watched {
@@ -104,7 +104,7 @@ impl PageTools {
         to_ask
     }
 
-    /// Says whether the event tells all.
+    /// Returns whether the list is complete after this event.
     fn apply(&mut self, event: &RawEvent, session: &Session) -> client::Result<bool> {
         if event.method().starts_with("WebMCP.") {
             for named in event.params::<Named>()?.tools {

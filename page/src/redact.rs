@@ -45,7 +45,7 @@ pub struct Redactor {
 }
 
 struct Secret {
-    /// A password that was typed into a page has none.
+    /// A password that was typed into a page has no name.
     name: Option<String>,
     /// As it is, and as it is written in quotes.
     spellings: [String; 4],

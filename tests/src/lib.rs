@@ -12,6 +12,8 @@ pub mod words;
 
 use std::time::Duration;
 
+use futures::FutureExt;
+
 pub use chrome::{Chrome, evaluate};
 pub use fake::{Fake, Peer};
 pub use refs::{find_ref, look_for_ref};
@@ -36,9 +38,10 @@ pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>
 }
 
 /// Moves the clock of the test's runtime, which must have one thread, and so every deadline on it.
-pub async fn skip_time(duration: Duration) {
+pub fn skip_time(duration: Duration) {
     tokio::time::pause();
-    tokio::time::advance(duration).await;
+    // Its first poll moves the clock. Awaiting it could be cancelled, and leave the clock paused.
+    tokio::time::advance(duration).now_or_never();
     tokio::time::resume();
 }
 

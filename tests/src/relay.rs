@@ -55,8 +55,10 @@ struct Log {
     unanswered: HashSet<i64>,
     has_dropped: bool,
     closed: bool,
-    /// The number of the command that is to meet a fault.
+    /// How many more commands count until one meets a fault.
     planned: Option<(usize, Fault)>,
+    /// Whether a plan passes over a command that repeats the one before it, or releases objects.
+    skips_repeats: bool,
     victim: Option<Value>,
     /// The id of a command whose reply is to be an error.
     failing: Option<i64>,
@@ -67,10 +69,12 @@ struct Log {
 impl Log {
     fn take_command(&mut self, mut command: Value, cut_at: Option<usize>) -> Fate {
         let id = command["id"].as_i64().unwrap();
+        let counts = !self.skips_repeats || !self.is_repeat_or_release(&command);
+        self.planned.iter_mut().for_each(|(left, _)| *left -= usize::from(counts));
         self.commands.push(command.clone());
         self.unanswered.insert(id);
         let number = self.commands.len();
-        let Some((_, fault)) = self.planned.take_if(|(at, _)| *at == number) else {
+        let Some((_, fault)) = self.planned.take_if(|(left, _)| *left == 0) else {
             return if Some(number) == cut_at { Fate::Cut } else { Fate::Pass };
         };
         self.victim = Some(command.clone());
@@ -83,6 +87,15 @@ impl Log {
         self.failing = Some(id);
         command["method"] = "Nothing.atAll".into();
         Fate::Replace(command)
+    }
+
+    fn is_repeat_or_release(&self, command: &Value) -> bool {
+        let kind = |one: &Value| {
+            [&one["method"], &one["params"]["arguments"][0], &one["params"]["type"]]
+                .map(Value::clone)
+        };
+        command["method"].as_str().unwrap().starts_with("Runtime.release")
+            || self.commands.last().is_some_and(|last| kind(last) == kind(command))
     }
 
     fn take_from_browser(&mut self, text: &str) -> Fate {
@@ -163,7 +176,13 @@ impl Relay {
     pub fn plan_fault(&self, nth: usize, fault: Fault) {
         let mut log = self.log.lock().unwrap();
         log.unanswered.clear();
-        log.planned = Some((log.commands.len() + nth, fault));
+        log.has_dropped = false;
+        log.planned = Some((nth, fault));
+    }
+
+    /// Has plans count a run of like commands as one, and no command that only releases objects.
+    pub fn skip_repeats(&self) {
+        self.log.lock().unwrap().skips_repeats = true;
     }
 
     /// Calls off the plan, and returns the command that met the fault, if one did.
@@ -187,7 +206,7 @@ impl Relay {
             if traffic != seen {
                 (seen, silent_since) = (traffic, Instant::now());
             } else if is_due && (is_all_answered || silent_since.elapsed() > QUIET) {
-                skip_time(CLOCK_STEP).await;
+                skip_time(CLOCK_STEP);
             }
         }
     }

@@ -5,6 +5,7 @@ use std::sync::{LazyLock, Mutex};
 use axref_page::client::{ContextId, json};
 use axref_page::{Browser, Page, Session};
 use tokio::runtime::{Builder, Runtime};
+use tokio::task::JoinHandle;
 
 use crate::{Chrome, Site};
 
@@ -30,6 +31,7 @@ pub struct SharedChrome {
     pub context: ContextId,
     /// The only tab.
     pub tab: Session,
+    holder: JoinHandle<()>,
 }
 
 struct Loan(Browser, ContextId);
@@ -57,12 +59,18 @@ impl SharedChrome {
         let (context, tab) = reset(&launched).await;
         // The test's runtime drops its tasks as it ends, and so gives the browser back.
         let loan = Loan(launched.clone(), context.clone());
-        tokio::spawn(async move {
+        let holder = tokio::spawn(async move {
             let _loan = loan;
             std::future::pending::<()>().await;
         });
         let port = launched.endpoint().unwrap().rsplit(':').next().unwrap().parse().unwrap();
-        Self { launched, port, context, tab }
+        Self { launched, port, context, tab, holder }
+    }
+
+    /// Gives it back before the test ends.
+    pub async fn give_back(self) {
+        self.holder.abort();
+        self.holder.await.unwrap_err();
     }
 
     /// Its HTTP endpoint.

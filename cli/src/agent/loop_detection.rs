@@ -1,4 +1,4 @@
-//! Notices a model that goes in circles.
+//! Detects a model that repeats itself.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};

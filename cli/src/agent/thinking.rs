@@ -1,4 +1,4 @@
-//! Leaves out what a model only thought.
+//! Strips a model's reasoning from its reply.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! Films the current tab, through ffmpeg.
+//! Records a video of the current tab, through ffmpeg.
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -58,7 +58,7 @@ impl Screencast {
         Ok(Self { session, frames })
     }
 
-    /// A tab that has closed gives no more, and the film holds its last picture.
+    /// A tab that has closed gives no more, and the video keeps its last frame.
     async fn next_frame(&mut self) -> Vec<u8> {
         while let Some(frame) = self.frames.recv().await {
             if let Ok(frame) = frame {

@@ -1,4 +1,4 @@
-//! One client's tools, for as long as it stays.
+//! One MCP client's toolbox, and its idle timeout.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};

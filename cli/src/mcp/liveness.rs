@@ -1,4 +1,4 @@
-//! Ends the session of an HTTP client that has gone without saying so.
+//! Ends the session of an HTTP client that has disconnected without closing it.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -1,4 +1,4 @@
-//! Fits arguments, as people and models send them, to a tool's schema.
+//! Coerces arguments, as people and models send them, to a tool's schema.
 
 use axref_page::snapshot::quote;
 use serde_json::{Map, Value, json};

@@ -1,4 +1,4 @@
-//! The way of every call: it is fitted, run, recorded and traced.
+//! Dispatches a tool call: coerces its arguments, runs it, and records and traces it.
 
 use std::time::{Duration, Instant};
 

@@ -1,4 +1,4 @@
-//! What happened during a call, in words.
+//! The text of the events that happened during a call.
 
 use axref_page::client::Target;
 use axref_page::internal::{Redact, Redactor};

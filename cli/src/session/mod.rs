@@ -56,7 +56,7 @@ pub(crate) struct Context {
     given: Option<Browser>,
     lease: Option<Arc<Lease>>,
     tabs: Option<Tabs>,
-    /// Of a browser that was closed though no tool had asked for that.
+    /// The settings and routes of a browser that closed without a tool asking for it.
     kept_overrides: Option<(axref_page::Settings, Vec<Route>)>,
     has_started: bool,
     /// For the next reply.
@@ -177,7 +177,7 @@ impl Context {
         self.tabs.as_ref()?.tracked()
     }
 
-    /// The tools that the current page has registered, as last heard.
+    /// The tools that the current page has registered, as of the last event.
     pub(crate) fn page_tools(&self) -> &[PageTool] {
         self.tabs.as_ref().and_then(Tabs::page_tools).map_or(&[], PageTools::list)
     }

@@ -33,13 +33,13 @@ impl Policy {
         change(&mut self.files.write().unwrap_or_else(PoisonError::into_inner));
     }
 
-    /// Completes an address or the path of a file, and holds it to the limits.
+    /// Completes an address or the path of a file, and checks it against the limits.
     pub(crate) fn address(&self, typed: &str) -> Result<String> {
         let url = complete_address(typed, &self.files().working)?;
         self.check(&url).map(|()| url)
     }
 
-    /// How the addresses begin that a tab must ask about, if it must about any.
+    /// The prefix of the addresses that a tab must check, if it must check any.
     pub(super) fn guarded_prefix(&self) -> Option<&'static str> {
         if self.origins.is_limited() {
             return Some("");

@@ -10,7 +10,7 @@ use crate::Result;
 
 pub(super) struct Lease {
     pub(super) browser: Browser,
-    /// Holds a browser of our own to the origin limits for as long as it lives.
+    /// Enforces the origin limits in a browser of our own.
     pub(super) _origin_filter: Option<Interceptor>,
 }
 

@@ -149,7 +149,7 @@ impl Tabs {
         let taken = self.current_index().filter(|_| !others.is_empty());
         let guess =
             taken.map(|at| Note::GuessedTab { taken: (at, self.tabs[at].target.clone()), others });
-        let downloads = self.downloads.take_news(self.ever_tracked.make_contiguous());
+        let downloads = self.downloads.take_unreported(self.ever_tracked.make_contiguous());
         let tracked = self.current().and_then(|tab| tab.tracked.as_mut());
         let console = tracked.map(TrackedTab::take_console_notes).unwrap_or_default();
         guess.into_iter().chain(downloads.into_iter().map(Note::Download)).chain(console).collect()
@@ -168,7 +168,7 @@ impl Tabs {
         Some(&self.tabs[self.current_index()?].tracked.as_ref()?.page)
     }
 
-    /// The tools that the current page has registered, as last heard.
+    /// The tools that the current page has registered, as of the last event.
     pub(super) fn page_tools(&self) -> Option<&PageTools> {
         Some(&self.tabs[self.current_index()?].tracked.as_ref()?.tools)
     }

@@ -1,4 +1,4 @@
-//! A tab that tools work on, and what is heard from it between calls.
+//! A tab that tools work on, with its page tools and console messages.
 
 use axref_page::{ConsoleMessage, Level, Page, Updates};
 
@@ -10,7 +10,7 @@ const MESSAGES_TOLD: usize = 20;
 pub(super) struct TrackedTab {
     pub(super) page: Page,
     pub(super) tools: PageTools,
-    /// The messages, and the least grave that replies tell of.
+    /// The messages, and the lowest level that replies report.
     console: Option<(Updates<ConsoleMessage>, Level)>,
 }
 

@@ -1,4 +1,4 @@
-//! Tools that point, press and answer.
+//! Tools that click, hover, scroll, drag, press keys and answer dialogs.
 
 use std::collections::BTreeMap;
 

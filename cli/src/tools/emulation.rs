@@ -1,4 +1,4 @@
-//! Tools that change how pages are shown, and tell of the settings.
+//! Tools for the viewport and media features, and for showing the settings.
 
 use axref_page::Settings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};

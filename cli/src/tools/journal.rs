@@ -1,4 +1,4 @@
-//! Tools that keep a session: as steps to play again, as a trace and as a video.
+//! Tools that save a recording, a trace or a video.
 
 use axref_page::View;
 use schemars::JsonSchema;

@@ -1,4 +1,4 @@
-//! Tools that move between pages and tabs, and wait.
+//! Tools for navigation, tabs and downloads.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

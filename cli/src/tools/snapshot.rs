@@ -1,4 +1,4 @@
-//! Tools that read the page.
+//! Tools that take and search snapshots.
 
 use axref_page::{Ref, View};
 use schemars::JsonSchema;

@@ -131,7 +131,7 @@ impl User {
     ) -> TempDir {
         self.call("save_recording", json!({ "filename": "steps.json" })).await;
         let Self { folder, goal, chrome: first, .. } = self;
-        first.launched.close_context(&first.context).await.unwrap();
+        first.give_back().await;
         let file = folder.path().join("steps.json");
         let recording = edit(std::fs::read_to_string(&file).unwrap());
         std::fs::write(file, &recording).unwrap();

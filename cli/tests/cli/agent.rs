@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use axref_tests::{Response, Site, assert_has, assert_lacks};
+use axref_tests::{Response, SharedChrome, Site, assert_has, assert_lacks};
 use serde_json::{Value, json};
 
 use crate::{Home, Ran, find_ref, finish};
@@ -52,9 +52,13 @@ pub(crate) async fn run(
             content(&serde_json::from_str(&request.body).unwrap(), 0),
         )
     });
-    let mut command = home.command(&[&["agent", "Do the task"], flags].concat());
+    let chrome = SharedChrome::borrow().await;
+    let endpoint = chrome.endpoint();
+    let mut command =
+        home.command(&[&["agent", "Do the task", "--cdp", &endpoint], flags].concat());
     command.env("OPENAI_BASE_URL", site.url("/v1/")).env("OPENAI_API_KEY", format!("{KEY}\r\n"));
     let ran = finish(command).await;
+    chrome.give_back().await;
     assert_lacks(format!("{ran:?}"), KEY);
     (
         ran,

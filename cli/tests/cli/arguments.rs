@@ -10,7 +10,7 @@ use crate::{Home, find_ref};
 #[tokio::test]
 async fn spare_and_empty_arguments_are_forgiven_unless_a_target_is_lost() {
     let (home, site) = (Home::new(), Site::start().await);
-    let mut client = Client::start(&home, &["--isolated"]).await;
+    let mut client = Client::attach(&home, &[]).await;
     let page = client
         .open(&site.page("/", "<input id=a aria-label=A value=old><input id=b aria-label=B>"))
         .await;
@@ -38,7 +38,7 @@ async fn spare_and_empty_arguments_are_forgiven_unless_a_target_is_lost() {
 #[tokio::test]
 async fn a_picture_for_a_model_fits_8000_pixels_and_a_named_file_is_whole() {
     let (home, site) = (Home::new(), Site::start().await);
-    let mut client = Client::start(&home, &["--isolated", "--viewport-size=300x300"]).await;
+    let mut client = Client::attach(&home, &["--viewport-size=300x300"]).await;
     client.open(&site.page("/", "<body style='margin: 0; height: 12345px'>")).await;
     let height = |png: &[u8]| u32::from_be_bytes(png[20..24].try_into().unwrap());
     let call = json!({ "name": "browser_take_screenshot", "arguments": { "fullPage": true } });
@@ -52,7 +52,7 @@ async fn a_picture_for_a_model_fits_8000_pixels_and_a_named_file_is_whole() {
 #[tokio::test]
 async fn a_long_call_reports_its_progress() {
     let home = Home::new();
-    let mut client = Client::start(&home, &["--isolated"]).await;
+    let mut client = Client::attach(&home, &[]).await;
     let meta = json!({ "progressToken": "p" });
     client
         .request(

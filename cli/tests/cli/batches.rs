@@ -18,7 +18,7 @@ async fn ten_form_steps_are_one_call_with_one_diff() {
         "{}{fields}<button onclick='out.innerText = `Sent`'>Send</button><p id=out>",
         "<p>Unchanged words</p>".repeat(60)
     );
-    let mut client = Client::start(&home, &["--isolated", "--caps=extra"]).await;
+    let mut client = Client::attach(&home, &["--caps=extra"]).await;
     let page = client.open(&site.page("/", &page)).await;
     let fill = |at| {
         step(
@@ -42,8 +42,7 @@ async fn a_batch_stops_at_its_first_failure_and_loses_no_change() {
     let (home, site) = (Home::new(), Site::start().await);
     let page = "<input id=a><input id=b><button onclick='confirm(`Sure?`)'>Ask</button><a href=/next>Next</a>";
     site.page("/next", "<h1>Arrived</h1>");
-    let mut client =
-        Client::start(&home, &["--isolated", "--caps=extra", "--timeout-action=2000"]).await;
+    let mut client = Client::attach(&home, &["--caps=extra", "--timeout-action=2000"]).await;
     client.open(&site.page("/", page)).await;
     let fill = |target, text| step("type", json!({ "target": target, "text": text }));
     for (bad, told) in [

@@ -31,7 +31,7 @@ async fn a_download_is_told_once_with_its_path_and_can_be_listed() {
 async fn a_picture_of_the_whole_page_tells_what_a_scroller_hides() {
     let (home, site) = (Home::new(), Site::start().await);
     let url = site.page("/", "<div id=feed style='height: 400px; overflow: auto'><div style='height: 3400px'>News</div></div>");
-    let mut client = Client::start(&home, &["--isolated"]).await;
+    let mut client = Client::attach(&home, &[]).await;
     client.call("navigate", json!({ "url": url })).await.unwrap();
     let reply = client.call("take_screenshot", json!({ "fullPage": true })).await.unwrap();
     assert_has(reply, "3000 more pixels are hidden in \"<div id='feed'>");
@@ -114,8 +114,7 @@ async fn a_refused_cookie_of_a_storage_state_is_named_and_the_rest_is_loaded() {
     std::fs::write(home.work().join("state.json"), json!({ "cookies": cookies }).to_string())
         .unwrap();
     std::fs::write(home.work().join("wrong.json"), r#"{"cookies": [{"name": 1}]}"#).unwrap();
-    let mut client =
-        Client::start(&home, &["--isolated", "--caps=storage", "--storage-state=state.json"]).await;
+    let mut client = Client::attach(&home, &["--caps=storage", "--storage-state=state.json"]).await;
     assert_has(
         client.call("navigate", json!({ "url": url })).await.unwrap(),
         "refused the cookie \"__Host-bad\"",

@@ -1,6 +1,7 @@
 //! What programs and models are written against: the tool list and each command's help.
 //!
-//! A difference here must only ever add. `INSTA_UPDATE=always` rewrites the files.
+//! What a difference takes away belongs in the changelog.
+//! `INSTA_UPDATE=always` rewrites the files.
 
 use serde_json::json;
 

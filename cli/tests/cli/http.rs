@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use axref_tests::{Chrome, PATIENCE, Response, Site, assert_has, assert_lacks, eventually};
+use axref_tests::{PATIENCE, Response, SharedChrome, Site, assert_has, assert_lacks, eventually};
 use futures::future::join_all;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
@@ -140,7 +140,7 @@ async fn twenty_clients_see_nothing_of_each_other_and_leave_nothing_behind() {
 
 #[tokio::test]
 async fn a_client_that_only_hangs_up_loses_its_context_and_no_other_does() {
-    let (home, chrome) = (Home::new(), Chrome::start().await);
+    let (home, chrome) = (Home::new(), SharedChrome::borrow().await);
     let server = Server::start(&home, &["--cdp", &chrome.endpoint()]).await;
     let clients = [server.join().await, server.join().await];
     let mut streams = Vec::new();

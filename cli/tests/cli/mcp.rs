@@ -217,7 +217,7 @@ async fn after_a_crash_or_a_close_one_call_fails_and_the_next_works() {
 #[tokio::test]
 async fn a_cancelled_call_stops_and_frees_the_server() {
     let (home, site) = (Home::new(), Site::start().await);
-    let mut client = Client::start(&home, &["--isolated"]).await;
+    let mut client = Client::attach(&home, &[]).await;
     client.call("navigate", json!({ "url": site.page("/", "<p>Here") })).await.unwrap();
     // Chrome's cache would hold a second request for the same address back.
     let stuck = [
@@ -313,7 +313,7 @@ async fn a_response_body_is_masked_inline_and_in_a_file() {
     let (home, site) = (Home::new(), Site::start().await);
     let url =
         site.handle("/", |_| Response::new(200, r#"{"user":"mai","access_token":"t0ps3cret"}"#));
-    let mut client = Client::start(&home, &["--isolated"]).await;
+    let mut client = Client::attach(&home, &[]).await;
     client.call("navigate", json!({ "url": url })).await.unwrap();
     let mut arguments = json!({ "index": 1, "part": "response-body" });
     let inline = client.call("network_request", arguments.clone()).await.unwrap();
@@ -381,7 +381,7 @@ async fn a_secret_stays_masked_in_the_form_that_a_field_gives_it() {
         .unwrap();
     let fields = "<input id=card oninput='value = value.match(/..../g).join(` `)'><input id=key oninput='value = value.toUpperCase()'>
         <input id=cut oninput='value = value.slice(0, 15)'>";
-    let mut client = Client::start(&home, &["--isolated", "--secrets=secrets.env"]).await;
+    let mut client = Client::attach(&home, &["--secrets=secrets.env"]).await;
     client.call("navigate", json!({ "url": site.page("/", fields) })).await.unwrap();
     for (target, text) in [("#card", "CARD"), ("#key", "KEY"), ("#cut", "CARD")] {
         let (Ok(reply) | Err(reply)) =

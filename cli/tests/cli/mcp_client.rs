@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use axref_tests::PATIENCE;
+use axref_tests::{PATIENCE, SharedChrome};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
@@ -46,6 +46,12 @@ pub(crate) fn text_of(result: &Value) -> Result<String, String> {
 impl Client {
     pub(crate) async fn start(home: &Home, flags: &[&str]) -> Self {
         Self::spawn(home.command(&[&["mcp"], flags].concat())).await
+    }
+
+    /// Attached to a borrowed browser, for a test that does not depend on whose browser it is.
+    pub(crate) async fn attach(home: &Home, flags: &[&str]) -> Self {
+        let endpoint = SharedChrome::borrow().await.endpoint();
+        Self::start(home, &[&["--cdp-endpoint", &endpoint], flags].concat()).await
     }
 
     pub(crate) async fn spawn(command: Command) -> Self {

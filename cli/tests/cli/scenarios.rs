@@ -197,28 +197,28 @@ cases! {
     attached:
     active_descendant ambiguous_selector aria_hidden_visible autocomplete_inline
     blank_optional_arguments busy_tab_keeps_deadline chess click_throws clickable_divs closed_branch
-    combobox_under_its_value console_and_network content_visibility contenteditable controlled_input
-    covered_button current_item disabled_then_enabled drag_and_drop edit_context
-    editor_with_tiny_textarea empty_spinbutton endless_polling evaluate_as_gesture evaluate_date
-    field_guidance find_shows_the_value forged_lines frame_does_not_end_top_parse
-    generated_text_is_no_change held_button hidden_radio hover_menu iframe_detaches iframe_nested
-    iframe_same_origin image_map key_chords keypad_keys live_custom_validity live_file_count
-    live_highlight_cleared long_log markdown_view mask_adds_digits masked_address masked_link
-    menu_entry_without_role modal_dialog moving_element named_container_keeps_ref off_screen
-    options_after_enabling otp_spread otp_typed overridden_builtins picture_without_alt
-    preformatted_lines read_only_for_a_moment readonly readonly_other_fields recycled_rows
-    redrawn_checkbox_is_read_back refused_text_shows_the_reason route_glob_no_segment
-    save_then_redirect scoped_view_keeps_frame_refs scroll_to_sliver search_does_not_hide_changes
+    combobox_under_its_value config_file console_and_network content_visibility contenteditable
+    controlled_input covered_button current_item dialogs disabled_then_enabled drag_and_drop
+    edit_context editor_with_tiny_textarea empty_spinbutton endless_polling evaluate_as_gesture
+    evaluate_date field_guidance file_upload find_shows_the_value forged_lines
+    frame_does_not_end_top_parse generated_text_is_no_change held_button hidden_radio hover_menu
+    iframe_detaches iframe_nested iframe_same_origin image_map init_script key_chords keypad_keys
+    live_custom_validity live_file_count live_highlight_cleared login_form long_log markdown_view
+    mask_adds_digits masked_address masked_link menu_entry_without_role modal_dialog moving_element
+    named_container_keeps_ref off_screen options_after_enabling otp_spread otp_typed
+    overridden_builtins picture_without_alt popup_tab preformatted_lines read_only_for_a_moment
+    readonly readonly_other_fields recycled_rows redrawn_checkbox_is_read_back
+    refused_text_shows_the_reason route_glob_no_segment save_then_redirect
+    scoped_view_keeps_frame_refs scroll_to_sliver search_does_not_hide_changes
     search_finds_text_across_a_link secret_as_written select_options selector_crosses_shadow
-    shadow_closed shadow_open shared_worker_is_not_loading slider_commits_on_release slider_range
-    sort_order space_beside_comment spare_argument stable_refs stale_after_navigation
-    stale_after_redraw stale_hint_names_the_twin sticky_header strict_csp svg_thin_shapes
-    title_inside_control typed_inputs upload_file_to_folder_input value_text wait_for_either
-    wrapped_link zoomed_screenshot;
+    service_worker settings_from_environment shadow_closed shadow_open shared_worker_is_not_loading
+    slider_commits_on_release slider_range sort_order space_beside_comment spare_argument
+    stable_refs stale_after_navigation stale_after_redraw stale_hint_names_the_twin sticky_header
+    strict_csp svg_thin_shapes title_inside_control typed_inputs upload_file_to_folder_input
+    value_text wait_for_either wrapped_link zoomed_screenshot;
 
     // These depend on the wire's encoding, or on whose browser it is.
     both:
-    back_from_cache config_file deep_nesting dialogs export_comes_late file_upload iframe_cross_site
-    init_script latin1_cookie login_form page_tools popup_tab route_other_origin service_worker
-    settings_from_environment unicode_text;
+    back_from_cache deep_nesting export_comes_late iframe_cross_site latin1_cookie page_tools
+    route_other_origin unicode_text;
 }

@@ -221,8 +221,7 @@ async fn replies_take_the_shape_that_is_asked_for() {
 async fn only_our_own_oldest_files_make_room() {
     let home = Home::new();
     home.write("out/thesis.txt", "x".repeat(5000));
-    let mut client =
-        Client::start(&home, &["--isolated", "--output-dir=out", "--output-max-size=1000"]).await;
+    let mut client = Client::attach(&home, &["--output-dir=out", "--output-max-size=1000"]).await;
     let mut pictures = Vec::new();
     for _ in 0..2 {
         pictures.push(saved_path(&client.ok("take_screenshot", json!({})).await).to_owned());

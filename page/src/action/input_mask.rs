@@ -1,4 +1,4 @@
-//! Tells a page that took a text and reshaped it, as a mask does, from one that refused or cut it.
+//! Tells a value that an input mask has reformatted from one that the page refused or cut.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! Gathers what an action set off.
+//! Collects the outcome of an action.
 
 use tokio::time::{Instant, sleep};
 

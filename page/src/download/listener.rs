@@ -1,4 +1,4 @@
-//! Hears of a browser's downloads, on a session of its own.
+//! Receives a browser's download events, on a session of its own.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -32,7 +32,7 @@ struct Entry {
     is_followed: bool,
     began_at: DownloadTick,
     ended_at: Option<DownloadTick>,
-    /// The state that was last taken as news.
+    /// The state that was last reported.
     reported: Option<DownloadState>,
     is_awaited: bool,
 }
@@ -83,7 +83,7 @@ impl DownloadLog {
         followed.map(|entry| entry.download.clone()).collect()
     }
 
-    pub(super) fn take_news(&mut self, tabs: &[TargetId]) -> Vec<Download> {
+    pub(super) fn take_unreported(&mut self, tabs: &[TargetId]) -> Vec<Download> {
         let mut news = Vec::new();
         for entry in self.entries.iter_mut().filter(|entry| entry.was_followed_in(tabs)) {
             if entry.reported.replace(entry.download.state) != Some(entry.download.state) {

@@ -46,7 +46,7 @@ impl Downloads {
         }
     }
 
-    /// Makes ready for what is about to be done to the page.
+    /// Starts to watch for downloads, before an action.
     pub(crate) async fn watch(&self) -> Result<()> {
         let Some(folder) = &self.folder else {
             self.watcher.start().await;
@@ -74,7 +74,7 @@ impl Downloads {
         self.watcher.read().begun_since(&self.tab, moment)
     }
 
-    /// Gives one that is due some time to begin.
+    /// Waits briefly for an expected download to begin.
     pub(crate) async fn await_beginning(&self, since: DownloadTick, patience: Duration) {
         let begun = self.watcher.until(|log| log.begun_since(&self.tab, since).pop());
         let _ = timeout(patience, begun).await;

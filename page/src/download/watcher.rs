@@ -21,7 +21,7 @@ pub struct DownloadWatcher {
     browser: Browser,
     log: SharedLog,
     listener: OnceCell<Listener>,
-    /// Set once hearing without changes has been tried.
+    /// Set once we have tried to get events without changing the download behaviour.
     tried: OnceCell<()>,
     is_hearing: AtomicBool,
 }
@@ -53,8 +53,8 @@ impl DownloadWatcher {
     }
 
     /// Those that have begun or ended since this was last called.
-    pub fn take_news(&self, tabs: &[TargetId]) -> Vec<Download> {
-        self.change(|log| log.take_news(tabs))
+    pub fn take_unreported(&self, tabs: &[TargetId]) -> Vec<Download> {
+        self.change(|log| log.take_unreported(tabs))
     }
 
     /// Whether the browser tells of each end. If not, a tab does, but without the path.

@@ -1,4 +1,4 @@
-//! What one session has been told, and the commands that bring it up to a plan.
+//! The settings that one session has been sent, and the commands that update them to a plan.
 
 use std::collections::{HashMap, HashSet};
 
@@ -39,14 +39,14 @@ pub(super) struct Applied {
     kind: Kind,
     /// The parameters that each setting was last sent with. One that is absent is at its default.
     sent: HashMap<&'static str, Value>,
-    /// Of the latest command for each setting.
+    /// The reply to the latest command for each setting.
     answers: HashMap<&'static str, Confirmation>,
     /// The settings whose latest command a crash has lost.
     lost: HashSet<&'static str>,
     scripts: Vec<(String, ScriptId)>,
     /// How many were ever sent on this session.
     scripts_added: u64,
-    /// Of scripts, for as long as they are not confirmed.
+    /// Removals of scripts that are not confirmed yet.
     removals: Vec<Confirmation>,
     calls: Vec<PendingCall>,
     /// A plan also changes when a page is dropped, which may be outside of any runtime.
@@ -199,7 +199,7 @@ impl Applied {
     }
 
     /// New frames wait for us, or their first requests and scripts would slip past. A debugger keeps
-    /// a service worker from ever resting, so those are attached only to hold them to a filter.
+    /// a service worker from ever stopping, so those are attached only to apply a filter.
     fn update_auto_attach(&mut self, plan: &Plan) {
         let has_filter = plan.rules.iter().any(|rules| rules.filters_the_web());
         let kinds = [

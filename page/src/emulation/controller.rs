@@ -1,4 +1,4 @@
-//! Keeps each tab, frame and worker of one browser in step with the layers that hold for it.
+//! Applies the layers of one connection to each of its tabs, frames and workers.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
@@ -91,7 +91,7 @@ impl Controller {
         state.tab(tab).filter(|tab| tab.emulates_a_screen()).map(|tab| tab.session().clone())
     }
 
-    /// Sends what has changed within `scopes`, and lets go of what no layer holds for any more.
+    /// Sends what has changed within `scopes`, and detaches from targets that no layer applies to.
     pub(super) fn update(&self, scopes: &[Scope]) -> SentCommands {
         let mut sent = SentCommands::default();
         let state = &mut *lock(&self.state);
@@ -116,7 +116,7 @@ impl Controller {
         sent
     }
 
-    /// Takes control of a tab, if any layer holds for it and that has not happened yet.
+    /// Attaches to a tab, if any layer applies to it and it has no session yet.
     pub(super) async fn attach(self: &Arc<Self>, tab: &TargetInfo) -> Result<Option<Confirmation>> {
         let path = {
             let state = lock(&self.state);
@@ -130,7 +130,7 @@ impl Controller {
         Ok(self.adopt(&mut lock(&self.state), session, Kind::Tab, path, false))
     }
 
-    /// Of the latest commands to a tab.
+    /// The confirmation of the latest commands to a tab.
     pub(super) fn latest(&self, tab: &str) -> Option<Confirmation> {
         lock(&self.state).tab(tab).map(ManagedTarget::latest)
     }
@@ -167,7 +167,7 @@ impl Controller {
         Some(confirmed)
     }
 
-    /// `inside` is the place of the session that announces targets, unless that is the browser's.
+    /// `inside` is the path of the session that announces targets, unless that is the browser's.
     fn on_attached(self: &Arc<Self>, inside: Option<TabPath>) -> OnAttached {
         let weak = Arc::downgrade(self);
         Box::new(move |session, attached| {

@@ -1,4 +1,4 @@
-//! Whose settings hold where.
+//! Layers of settings and routes, and how they merge into a plan for one tab.
 
 use std::sync::Arc;
 
@@ -28,7 +28,7 @@ pub(super) struct Layer {
     pub(super) permission_contexts: Vec<Option<String>>,
 }
 
-/// The tab that a target belongs to.
+/// The tab that a target belongs to, with its context and its openers.
 #[derive(Clone)]
 pub(super) struct TabPath {
     pub(super) tab: String,
@@ -37,11 +37,11 @@ pub(super) struct TabPath {
     openers: Vec<String>,
 }
 
-/// All that holds in one place.
+/// The merged settings and routes for one tab.
 #[derive(Default)]
 pub(super) struct Plan {
     pub(super) settings: Settings,
-    /// The last has the first say.
+    /// The last has the highest priority.
     pub(super) rules: Vec<Arc<Rules>>,
 }
 
@@ -64,7 +64,7 @@ impl Layer {
 }
 
 impl TabPath {
-    /// `opener` is the place of the tab that opened it, if that is known.
+    /// `opener` is the path of the tab that opened it, if that is known.
     pub(super) fn new(tab: &TargetInfo, opener: Option<&Self>) -> Self {
         let mut openers = opener.map(|opener| opener.openers.clone()).unwrap_or_default();
         openers.truncate(MAX_OPENERS);
@@ -79,7 +79,7 @@ impl TabPath {
         }
     }
 
-    /// A tab's layers lie over its openers', and those over its context's. Routes come from an
+    /// A tab's layers override its openers', and those its context's. Routes come from an
     /// opener only if it shares them.
     pub(super) fn plan<'a>(&self, layers: impl Iterator<Item = &'a Layer> + Clone) -> Option<Plan> {
         let context = self.context.clone().map(|id| (Scope::Context(id), false));
@@ -103,7 +103,7 @@ impl TabPath {
 }
 
 impl Plan {
-    /// A service worker is shared with other tabs, so only the filters hold for it.
+    /// A service worker is shared with other tabs, so only the filters apply to it.
     pub(super) fn only_filters(&self) -> Self {
         let rules = self.rules.iter().map(|rules| Arc::new(rules.without_routes())).collect();
         Self { rules, settings: Settings::default() }

@@ -1,4 +1,4 @@
-//! One tab, frame or worker that is held to a plan, and the events that its plan causes.
+//! A tab, frame or worker that a plan applies to, and the events that the plan causes.
 
 use std::future::ready;
 use std::sync::{Arc, Mutex};
@@ -43,7 +43,7 @@ pub(super) struct ManagedTarget {
 struct TargetState {
     plan: Arc<Plan>,
     applied: Applied,
-    /// Of the latest commands.
+    /// The confirmation of the latest commands.
     latest: Confirmation,
 }
 
@@ -65,7 +65,7 @@ impl ManagedTarget {
     ) -> Self {
         #[expect(clippy::disallowed_methods, reason = "`take` gives each its generated type")]
         let events = session.raw_events(EventOptions::new().only(EVENTS).lossless(true));
-        // A service worker that has rested tells only then that it waits for us again. A discarded
+        // A service worker that restarts reports its pause only with this on. A discarded
         // tab fails at once, where it would never answer.
         if matches!(kind, Kind::Tab | Kind::ServiceWorker) {
             session.send(inspector::Enable::new()).forget();

@@ -1,5 +1,5 @@
-//! Carries out settings and routes. They are sent on sessions that nobody else is given, so a user's
-//! own `Fetch` and `Emulation` commands neither replace them nor are replaced.
+//! Applies settings and routes. They are sent on private sessions, so that a user's own `Fetch` and
+//! `Emulation` commands neither replace them nor are replaced.
 
 mod applied;
 mod authentication;

@@ -1,4 +1,4 @@
-//! Has every new tab of the browser wait until we have looked at it.
+//! Pauses each new tab of the browser until its settings have been sent.
 
 use tokio::task::AbortHandle;
 

@@ -1,4 +1,4 @@
-//! The owner of one layer of settings and routes, and the ways in which that changes.
+//! The handle that owns and changes one layer of settings and routes.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! What a tab or a context is made to believe, and to do.
+//! Emulation settings for a tab or context.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;

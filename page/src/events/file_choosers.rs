@@ -1,4 +1,4 @@
-//! Keeps file choosers from opening while we act. Outside of that, a chooser is the user's own.
+//! Intercepts file choosers during an action. At other times a chooser is the user's own.
 
 use std::sync::Mutex;
 

@@ -1,4 +1,4 @@
-//! What the events of a tab, its frames and its workers have told so far.
+//! The state that the events of a tab, its frames and its workers build up.
 
 pub(crate) mod console;
 mod event;

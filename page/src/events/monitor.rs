@@ -1,4 +1,4 @@
-//! Takes a tab's events in as they arrive, and lets others wait for what they bring.
+//! Applies a tab's events to its state, and lets callers wait for a condition on that.
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::task::{Context, Poll};

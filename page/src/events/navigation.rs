@@ -1,4 +1,4 @@
-//! Which frames are on their way to another document, and how far the top one has come.
+//! Pending navigations, and the loading stage of the top document.
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -189,7 +189,7 @@ impl RequestLog {
         }
     }
 
-    /// Nor of one whose document has.
+    /// Chrome says nothing more of a request whose document has gone.
     pub(super) fn begin_document(&mut self, loader: &str) {
         for entry in &mut self.entries {
             entry.request.is_current = entry.has_id(loader);

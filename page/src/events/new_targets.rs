@@ -1,4 +1,4 @@
-//! The signs that a page has started something outside itself: a new tab, or a download.
+//! Notes that a page has opened a popup or followed a download link.
 
 use super::Tick;
 

@@ -26,7 +26,7 @@ struct SessionEvents {
     events: Events<RawEvent>,
 }
 
-/// What a session has to tell.
+/// An event of a session, or its end.
 pub(super) enum SessionEvent {
     Event(Source, client::Result<RawEvent>),
     Ended(Source),
@@ -62,7 +62,7 @@ impl Sessions {
         ours.find(|session| session.target_id() == other.target_id()).unwrap_or(other).clone()
     }
 
-    /// The next thing that any session has to tell. With `cx`, it is woken when there is more.
+    /// The next event of any session. With `cx`, it is woken when there is more.
     pub(super) fn next(&mut self, mut cx: Option<&mut Context<'_>>) -> Option<SessionEvent> {
         for (index, feed) in self.feeds.iter_mut().enumerate() {
             let next = match &mut cx {

@@ -1,4 +1,4 @@
-//! Hands each event to the owner of the facts that it bears on.
+//! Dispatches each event to the part of the state that it updates.
 
 use std::sync::Arc;
 use std::task::Context;
@@ -25,7 +25,7 @@ pub(crate) struct TabState {
     downloads: Arc<Downloads>,
     console: ConsoleLog,
     network: RequestLog,
-    /// What the native drag carries that Chrome has handed over to us.
+    /// The data of a native drag that we have intercepted.
     drag: Option<DragData>,
 }
 

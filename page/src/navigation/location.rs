@@ -1,4 +1,4 @@
-//! Where a tab is.
+//! A tab's address, title and HTTP status.
 
 use std::time::Duration;
 

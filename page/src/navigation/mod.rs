@@ -1,4 +1,4 @@
-//! Going to an address, back, forward and round again.
+//! Navigation: to an address, back, forward and reload.
 
 pub(crate) mod content;
 pub(crate) mod location;

@@ -109,7 +109,7 @@ impl Wait<'_> {
                 return Ok(());
             }
             let is_early = self.start.elapsed() < options.settle_timeout;
-            let has_news = self.take_news(is_early);
+            let has_news = self.take_unreported(is_early);
             let has_changed = activity.mutated || has_news;
             is_timer_due =
                 self.watched.is_some() && (activity.timers || (is_timer_due && !has_changed));
@@ -189,7 +189,7 @@ impl Wait<'_> {
     }
 
     /// Whether a request or the document has moved on since this was last asked.
-    fn take_news(&mut self, is_early: bool) -> bool {
+    fn take_unreported(&mut self, is_early: bool) -> bool {
         let state = self.tab.monitor().state();
         if !is_early {
             self.horizon = self.horizon.min(state.now());

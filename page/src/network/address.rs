@@ -1,3 +1,5 @@
+//! Completes an address as a person types it.
+
 use url::Url;
 
 use crate::{Error, Result};

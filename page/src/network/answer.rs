@@ -13,7 +13,7 @@ use crate::cdp::network::ErrorReason;
 use crate::cdp::{Ack, fetch};
 use crate::client::RawEvent;
 
-/// Of several sets of rules, the last has the first say.
+/// Of several sets of rules, the last has the highest priority.
 pub(super) async fn answer(session: Session, rules: Vec<Arc<Rules>>, event: RawEvent) {
     let paused = match event.params::<fetch::RequestPaused>() {
         Ok(paused) => paused,

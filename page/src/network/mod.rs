@@ -1,4 +1,4 @@
-//! Blocks, fulfils or changes requests.
+//! Request interception: routes that block, fulfil or change requests.
 
 pub(crate) mod action;
 pub(crate) mod address;

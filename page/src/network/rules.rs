@@ -60,7 +60,7 @@ impl Rules {
         self.filter.as_ref().is_some_and(|filter| overlaps(&filter.prefix))
     }
 
-    /// How the addresses begin that must be seen, if any must.
+    /// The prefix of the addresses that must be intercepted, if any must.
     pub(crate) fn prefix(&self) -> Option<&str> {
         if self.has_routes() || self.is_answering() {
             Some("")

@@ -1,3 +1,5 @@
+//! The data that actions and logs return.
+
 pub(crate) mod console_message;
 pub(crate) mod dialog;
 pub(crate) mod download;

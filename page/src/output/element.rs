@@ -1,4 +1,4 @@
-//! What an element is and holds.
+//! Reads an element's properties.
 
 use serde::de::DeserializeOwned;
 

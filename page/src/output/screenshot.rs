@@ -1,4 +1,4 @@
-//! Screenshots and PDF.
+//! Screenshots.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;

@@ -1,4 +1,4 @@
-//! The methods for what a tab has done by itself: its dialogs, logs, requests and downloads.
+//! The methods for a tab's dialogs, console, requests and downloads.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Runs the caller's own JavaScript among the page's variables.
+//! Runs the caller's JavaScript in the page's main world.
 
 use serde::de::DeserializeOwned;
 

@@ -1,4 +1,4 @@
-//! The owners of all that is known about one tab, and the way in which every operation is run.
+//! The state of one tab, and the runner that gives each operation its deadline.
 
 pub(crate) mod baseline;
 pub(crate) mod options;
@@ -45,7 +45,7 @@ struct Shared {
     baseline: Baseline,
     redactor: Redactor,
     turn: tokio::sync::Mutex<()>,
-    /// What the user has set through it would end with it.
+    /// Kept attached, or what the user has set through it would be undone.
     _given: Session,
 }
 

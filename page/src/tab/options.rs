@@ -16,7 +16,7 @@ pub struct PageOptions {
     pub(crate) action_timeout: Duration,
     pub(crate) navigation_timeout: Duration,
     pub(crate) settle_timeout: Duration,
-    /// Of a handle from `Page::with_timeout`.
+    /// Set by `Page::with_timeout`.
     pub(crate) own_timeout: Option<Duration>,
     pub(crate) diffs: bool,
     pub(crate) test_id_attribute: String,

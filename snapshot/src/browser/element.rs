@@ -101,14 +101,6 @@ impl Element {
         self.0.world.call_by_value(self.object_id(), function, arguments)
     }
 
-    /// Like [`call`](Self::call), for a function that returns an array of distinct elements of
-    /// the same document.
-    pub async fn query(&self, function: &str, arguments: &[Value]) -> Result<Vec<Self>> {
-        self.0.world.touch();
-        let nodes = self.0.world.call_for_nodes(self.object_id(), function, arguments).await?;
-        self.neighbours(nodes).await
-    }
-
     /// Calls a script's function with this node as its first argument. It is sent at once.
     #[doc(hidden)]
     pub fn run<T: DeserializeOwned>(

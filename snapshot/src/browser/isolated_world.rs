@@ -167,16 +167,6 @@ impl IsolatedWorld {
         async { remote_value::decode(result.await?) }
     }
 
-    /// Like `call_by_value`, for a function that returns an array of nodes.
-    pub(super) async fn call_for_nodes(
-        &self,
-        this: &str,
-        function: &str,
-        values: &[Value],
-    ) -> Result<Vec<Id>> {
-        self.send_for_nodes(call_on(this, function, values)).await.map(remote_value::node_ids)
-    }
-
     /// Calls `function` unless this document has had it already. Later commands queue behind it.
     fn run_once(&self, function: &'static str) {
         let mut installed = lock(&self.installed);

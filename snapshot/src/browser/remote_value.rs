@@ -46,10 +46,6 @@ pub(super) fn holds_nodes(array: &RemoteObject) -> bool {
     items.is_some_and(|items| items.iter().any(|item| item["type"] == "node"))
 }
 
-pub(super) fn node_ids(array: RemoteObject) -> Vec<Id> {
-    items(array).map(backend_id).collect()
-}
-
 pub(super) fn decode_with_nodes<T: DeserializeOwned + Send>(
     array: RemoteObject,
 ) -> Result<WithNodes<T>> {

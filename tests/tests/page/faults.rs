@@ -45,17 +45,18 @@ enum Case {
 /// Which of a call's commands meet a fault.
 #[derive(Clone, Copy, PartialEq)]
 enum Extent {
+    /// One of each run of like commands. A page's set-up and the diff are the same for every
+    /// action, and are left to the click.
+    Quick,
     /// All, on a new page each time.
-    Whole,
-    /// Those of the action itself, without a page's first set-up and the diff. These two are the
-    /// same for every action, and a click has them swept.
-    Own,
+    Exhaustive,
 }
 
 /// A tab behind a relay, and a session to it that no fault reaches.
 struct Sweep {
     case: Case,
-    extent: Extent,
+    /// Whether each fault gets a new page, which takes diffs.
+    starts_afresh: bool,
     relay: Relay,
     browser: Browser,
     observer: Session,
@@ -102,7 +103,22 @@ impl Sweep {
         let relay = Relay::start(chrome.port, None).await;
         let browser =
             ConnectOptions::new().call_timeout(TIMEOUT).connect(&relay.endpoint).await.unwrap();
-        Self { case, extent, relay, browser, observer: chrome.tab, site: Site::start().await }
+        if extent == Extent::Quick {
+            relay.skip_repeats();
+        }
+        let starts_afresh = extent == Extent::Exhaustive
+            || matches!(
+                case,
+                Case::FirstCapture | Case::FullCapture | Case::PartialCapture | Case::Click
+            );
+        Self {
+            case,
+            starts_afresh,
+            relay,
+            browser,
+            observer: chrome.tab,
+            site: Site::start().await,
+        }
     }
 
     fn url(&self) -> String {
@@ -114,7 +130,7 @@ impl Sweep {
         let snapshots = SnapshotOptions::new().live(self.case != Case::FullCapture);
         let options = PageOptions::new()
             .snapshots(snapshots)
-            .diffs(self.extent == Extent::Whole)
+            .diffs(self.starts_afresh)
             .action_timeout(TIMEOUT)
             .navigation_timeout(TIMEOUT * 2);
         let page = Page::with_options(tab, options).await.unwrap();
@@ -166,7 +182,7 @@ impl Sweep {
     /// Returns how many commands there were to meet the fault.
     async fn run(&self, fault: Fault) -> usize {
         let mut page = self.fresh_page().await;
-        if self.extent == Extent::Own {
+        if !self.starts_afresh {
             self.perform(&page, "Earlier").await.unwrap();
         }
         for nth in 1.. {
@@ -192,7 +208,7 @@ impl Sweep {
             }
             // The command may have been one of the background, which holds on until its deadline.
             if fault == Fault::Drop {
-                skip_time(TIMEOUT).await;
+                skip_time(TIMEOUT);
             }
             if let Err(error) = self.perform(&page, "Second").await {
                 panic!("the call after {place} failed: {error}");
@@ -202,7 +218,7 @@ impl Sweep {
                 true,
                 "the call after {place}"
             );
-            if self.extent == Extent::Whole {
+            if self.starts_afresh {
                 drop(page);
                 page = self.fresh_page().await;
             }
@@ -211,61 +227,49 @@ impl Sweep {
     }
 }
 
-async fn sweep(case: Case, extent: Extent, fault: Fault) {
-    let commands = Sweep::start(case, extent).await.run(fault).await;
-    assert!(commands >= 4, "{case:?} took only {commands} commands");
+async fn sweep(case: Case, extent: Extent) {
+    let sweep = Sweep::start(case, extent).await;
+    for fault in [Fault::Fail, Fault::Drop] {
+        let commands = sweep.run(fault).await;
+        assert!(commands >= 4, "{case:?} took only {commands} commands");
+    }
 }
 
 macro_rules! sweeps {
-    ($extent:ident, $attribute:meta: $($name:ident = $case:ident),* $(,)?) => {
+    ($($name:ident: $case:ident,)*) => {
         $(mod $name {
-            use crate::faults::{Case, Extent, Fault, sweep};
+            use super::{Case, Extent, sweep};
 
             #[tokio::test]
-            #[$attribute]
-            async fn with_each_command_failed() {
-                sweep(Case::$case, Extent::$extent, Fault::Fail).await;
+            async fn quick() {
+                sweep(Case::$case, Extent::Quick).await;
             }
 
             #[tokio::test]
-            #[$attribute]
-            async fn with_each_command_dropped() {
-                sweep(Case::$case, Extent::$extent, Fault::Drop).await;
+            #[ignore = "the sweep that `.ci/run` adds"]
+            async fn exhaustive() {
+                sweep(Case::$case, Extent::Exhaustive).await;
             }
         })*
     };
 }
 
 sweeps! {
-    Whole, cfg(test):
-    first_capture = FirstCapture,
-    full_capture = FullCapture,
-    live_capture = LiveCapture,
-    partial_capture = PartialCapture,
-    click = Click,
-    navigate = Navigate,
-}
-
-macro_rules! action_sweeps {
-    ($($cases:tt)*) => {
-        sweeps! { Own, cfg(test): $($cases)* }
-
-        mod whole {
-            sweeps! { Whole, ignore = "the sweep that `.ci/run` adds": $($cases)* }
-        }
-    };
-}
-
-action_sweeps! {
-    hover = Hover,
-    fill = Fill,
-    type_text = Type,
-    press = Press,
-    check = Check,
-    select = Select,
-    upload = Upload,
-    drag = Drag,
-    scroll = Scroll,
+    first_capture: FirstCapture,
+    full_capture: FullCapture,
+    live_capture: LiveCapture,
+    partial_capture: PartialCapture,
+    click: Click,
+    hover: Hover,
+    fill: Fill,
+    type_text: Type,
+    press: Press,
+    check: Check,
+    select: Select,
+    upload: Upload,
+    drag: Drag,
+    scroll: Scroll,
+    navigate: Navigate,
 }
 
 async fn page_behind_relay(chrome: &SharedChrome, url: &str) -> (Page, Relay) {

@@ -144,3 +144,57 @@ async fn playwrights_selectors_find_what_they_do_there() {
         assert_fails(page.locate(selector).await, ErrorKind::InvalidInput, why);
     }
 }
+
+/// A role's name is matched in Rust, and a label in the page.
+#[tokio::test]
+async fn names_and_labels_match_by_the_same_rules() {
+    let labels = [
+        "Save  all",
+        "save",
+        "Straße 5",
+        "ÉCOLE\u{a0}Nº 1",
+        "İzmir",
+        "a.b (c)",
+        "ΟΔΟΣ",
+        "x\u{2003}y",
+    ];
+    let fields = labels.map(|label| format!("<input aria-label='{label}'>"));
+    let (page, _site) = open(&fields.concat()).await;
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut found = 0;
+    for _ in 0..60 {
+        let label = Vec::from_iter(random.choice(labels).unwrap().chars());
+        let part = if random.bool() { &label[..] } else { &label[random.usize(..label.len())..] };
+        let part = String::from_iter(part);
+        let forms = [part.to_uppercase(), format!(" {} ", part.replace(' ', "\n ")), part];
+        let wanted = random.choice(forms).unwrap();
+        let mut both = [Locator::role(Role::Textbox).name(&wanted), Locator::label(&wanted)];
+        if random.bool() {
+            both = both.map(Locator::exact);
+        }
+        let by_name = page.locate_all(&both[0]).await.unwrap();
+        assert_eq!(by_name, page.locate_all(&both[1]).await.unwrap(), "{}", both[0]);
+        found += usize::from(!by_name.is_empty());
+    }
+    assert!((20..60).contains(&found), "{found}");
+}
+
+#[tokio::test]
+async fn a_generated_locator_finds_its_element_alone() {
+    let (page, _site) = open(
+        "<ul><li>Tea <button>Add</button><li>Rice <button>Add</button></ul><input name=town><input>
+        <section id=box><div></div><div style='height: 9px'></div></section>",
+    )
+    .await;
+    for (target, part) in [
+        ("button >> nth=1", "Rice"),
+        ("input >> nth=0", "[name=\"town\"]"),
+        ("input >> nth=1", "role=textbox >> nth=1"),
+        ("div >> nth=1", "#box > div:nth-child(2)"),
+    ] {
+        let element = page.locate(target).await.unwrap();
+        let generated = page.locator_for(&element).await.unwrap().to_string();
+        axref_tests::assert_has(&generated, part);
+        assert_eq!(page.locate(generated).await.unwrap(), element);
+    }
+}

@@ -338,3 +338,13 @@ async fn a_size_outlasts_a_later_scale_factor_and_ends_with_the_settings() {
     page.clear_settings().await.unwrap();
     eventually("the real screen", async || (js(&page, screen).await == before).then_some(())).await;
 }
+
+#[tokio::test]
+async fn a_shorthand_reaches_a_popup_as_configure_does() {
+    let (page, site) = open("<a href=/popup target=_blank>Open</a>").await;
+    site.page("/popup", "<title>Popup</title>");
+    page.set_user_agent("Probe").await.unwrap();
+    let opened = page.click("a").await.unwrap().new_tabs;
+    let popup = page.session().browser().attach(opened[0].id()).await.unwrap();
+    assert_eq!(axref_tests::evaluate(&popup, "navigator.userAgent").await, "Probe");
+}

@@ -1,4 +1,4 @@
-//! What a step led to, as far as a later visit should show the same.
+//! What a replay expects to see after a step.
 
 use std::collections::HashSet;
 

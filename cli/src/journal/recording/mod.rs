@@ -86,7 +86,7 @@ impl Recorder {
         self.steps.is_empty()
     }
 
-    /// Takes the page as the caller has last seen it for what the last step led to.
+    /// Derives the last step's expectation from the page as the caller last saw it.
     pub(crate) fn observe(&mut self, page: &Snapshot) {
         if let Some(last) = self.steps.last_mut().filter(|_| self.is_open) {
             last.expect = Expectation::of_change(self.before.as_ref(), page);

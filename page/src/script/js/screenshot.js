@@ -1,7 +1,12 @@
 // Measures for screenshots, and draws refs on them. The page itself is never drawn on.
 
 import { styleOf } from "../../../../snapshot/src/js/dom.js";
-import { conceal, isLazy, reveal, setLazyElements } from "../../../../snapshot/src/js/lazy_content.js";
+import {
+  conceal,
+  isLazy,
+  reveal,
+  setLazyElements,
+} from "../../../../snapshot/src/js/lazy_content.js";
 import { queryAll } from "../../../../snapshot/src/js/selectors.js";
 import { outOfFrame } from "./frames.js";
 import { boxesOf } from "./motion.js";
