@@ -57,10 +57,14 @@ pub(super) fn read(path: &Path) -> Result<(Settings, Vec<String>)> {
         let (section, name) = key.rsplit_once('.').unwrap_or(("", &key));
         let is_listed =
             |(at, names): &(&str, &str)| *at == section && names.split(' ').any(|one| one == name);
+        let value = key.split('.').fold(&config, |object, name| &object[name]);
         let is_harmless = name == "$schema"
             || VALUES.iter().any(|value| section.ends_with(value))
-            || has_its_fixed_value(&config, &key);
-        if COSMETIC.iter().any(is_listed) {
+            || is_fixed_value(&key, value);
+        // A name with a dot in it only looks like a path, and leads to no value.
+        if value.is_null() {
+            return Err(refusal(&source(&key)));
+        } else if COSMETIC.iter().any(is_listed) {
             warnings.push(no_effect(&source(&key)));
         } else if !is_harmless {
             // It may be one that restricts.
@@ -72,8 +76,7 @@ pub(super) fn read(path: &Path) -> Result<(Settings, Vec<String>)> {
 }
 
 /// An empty list counts as false.
-fn has_its_fixed_value(config: &Value, key: &str) -> bool {
-    let value = key.split('.').fold(config, |object, name| &object[name]);
+fn is_fixed_value(key: &str, value: &Value) -> bool {
     let is_on = match value.as_array() {
         Some(items) => Some(!items.is_empty()),
         None => text_of(value).and_then(|text| parse_bool(&text)),

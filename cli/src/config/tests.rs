@@ -111,6 +111,7 @@ fn a_wrong_value_is_named_and_never_quoted() {
         ("PORT=otter", "", "PLAYWRIGHT_MCP_PORT: expected a whole number"),
         ("CAPS=otter", "", "PLAYWRIGHT_MCP_CAPS: the groups are"),
         ("HOST=", "browser.isolated=otter", "browser.isolated in"),
+        ("HOST=", r#"{"browser.launchOptions.proxy.server": "otter"}"#, "proxy.server in"),
         ("HOST=", "secrets=otter", "secrets in"),
         ("HOST=", "browser.launchOptions.args=otter", "browser.launchOptions.args in"),
         ("HOST=", r#"{"network": ["otter"]}"#, "network in"),

@@ -77,13 +77,13 @@ impl Drop for Screencast {
 }
 
 fn start_encoder(path: &Path, Format { width, height, fps }: Format) -> Result<Child> {
-    let coerce = format!(
+    let fit = format!(
         "scale={width}:{height}:force_original_aspect_ratio=decrease,pad={width}:{height}:-1:-1"
     );
     let mut command = Command::new("ffmpeg");
     command
         .args(["-loglevel", "fatal", "-f", "image2pipe", "-c:v", "mjpeg"])
-        .args(["-framerate", &fps.to_string(), "-i", "pipe:0", "-vf", &coerce])
+        .args(["-framerate", &fps.to_string(), "-i", "pipe:0", "-vf", &fit])
         .args(["-c:v", "libvpx", "-deadline", "realtime", "-cpu-used", "8", "-b:v", "2M"])
         .args(["-pix_fmt", "yuv420p", "-f", "webm", "-y"])
         .arg(path)

@@ -117,6 +117,9 @@ async fn diff_since(
 ) -> Option<axref_page::Diff> {
     let (page, seen) = start?;
     context.tracked().filter(|current| current.session().id() == page.session().id())?;
-    // Behind a dialog, it ends at the last step that could read the page.
-    Some(page.snapshot().await.ok().or_else(|| page.baseline())?.diff(&seen))
+    if page.dialog().is_some() {
+        // It ends at the last step that could read the page.
+        return Some(page.baseline()?.diff(&seen)).filter(|diff| !diff.is_empty());
+    }
+    Some(page.snapshot().await.ok()?.diff(&seen))
 }

@@ -118,9 +118,7 @@ impl Tool for Unroute {
     const INFO: Info = Info::new("unroute", "unroute", &["pattern"]).needs(Capability::Network);
 
     async fn run(self, context: &mut Context) -> Result<Report> {
-        let page = context.page().await?;
-        let removed =
-            context.tabs().await?.overrides.unroute(&page, self.pattern.as_deref()).await?;
+        let removed = context.tabs().await?.overrides.unroute(self.pattern.as_deref()).await?;
         Ok(Report::message(format!("Routes removed: {removed}")))
     }
 }

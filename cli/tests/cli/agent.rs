@@ -38,6 +38,7 @@ pub(crate) fn content(request: &Value, from_the_end: usize) -> &str {
 }
 
 /// Runs the agent. `script` gets the request's number and the page in it. Returns the requests too.
+/// With `--headless` it launches a browser of its own.
 pub(crate) async fn run(
     home: &Home,
     flags: &[&str],
@@ -54,8 +55,8 @@ pub(crate) async fn run(
     });
     let chrome = SharedChrome::borrow().await;
     let endpoint = chrome.endpoint();
-    let mut command =
-        home.command(&[&["agent", "Do the task", "--cdp", &endpoint], flags].concat());
+    let attach: &[&str] = if flags.contains(&"--headless") { &[] } else { &["--cdp", &endpoint] };
+    let mut command = home.command(&[&["agent", "Do the task"], attach, flags].concat());
     command.env("OPENAI_BASE_URL", site.url("/v1/")).env("OPENAI_API_KEY", format!("{KEY}\r\n"));
     let ran = finish(command).await;
     chrome.give_back().await;
@@ -72,7 +73,7 @@ pub(crate) async fn run(
 #[tokio::test]
 async fn it_plays_the_chess_route_with_a_bounded_context() {
     let home = Home::new();
-    let (ran, requests) = run(&home, &["--url=chess.html", "--transcript=steps.jsonl"], |step, page| match step {
+    let (ran, requests) = run(&home, &["--headless", "--url=chess.html", "--transcript=steps.jsonl"], |step, page| match step {
         0 => click(page, "New game"),
         1 => click(page, "\"e2\""),
         2 => click(page, "\"e4\""),

@@ -2,6 +2,7 @@
 #![expect(clippy::disallowed_methods, reason = "a test sets its browser up by raw calls")]
 
 mod agent;
+mod apps;
 mod arguments;
 mod batches;
 mod browser;

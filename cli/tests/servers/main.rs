@@ -2,7 +2,7 @@
 //! starts two sets of them, and runs this: each task is done on one, and replayed on the other.
 #![expect(clippy::disallowed_methods, reason = "a test sets its browser up by raw calls")]
 
-#[path = "../apps/user.rs"]
+#[path = "../cli/apps/user.rs"]
 mod user;
 
 use std::path::PathBuf;

@@ -9,7 +9,6 @@ use crate::cdp::target::{CreateBrowserContext, GetBrowserContexts};
 use crate::client::ContextId;
 use crate::emulation::layer::Scope;
 use crate::emulation::overrides::{Overrides, Wait};
-use crate::progress::Progress;
 use crate::{Browser, Error, ErrorKind, Page, PageOptions, Result, Route, Settings};
 
 /// A browser context, whose [settings](Self::configure) and [routes](Self::route) hold for all of its
@@ -108,22 +107,22 @@ impl BrowserContext {
     /// Adds settings, for the tabs that there are and those to come. One that the browser refuses,
     /// such as an unknown time zone, is an error here, or from the first page if there is no tab yet.
     pub async fn configure(&self, settings: &Settings) -> Result<()> {
-        self.overrides.configure(settings, Wait { tab: None, progress: &progress() }).await
+        self.overrides.configure(settings, Wait::BRIEFLY).await
     }
 
     /// Undoes every setting.
     pub async fn clear_settings(&self) -> Result<()> {
-        self.overrides.clear(Wait { tab: None, progress: &progress() }).await
+        self.overrides.clear(Wait::BRIEFLY).await
     }
 
     /// Adds a route for every tab. Where several match, a page's own come first, and then the latest.
     pub async fn route(&self, route: Route) -> Result<()> {
-        self.overrides.route(route, Wait { tab: None, progress: &progress() }).await
+        self.overrides.route(route, Wait::BRIEFLY).await
     }
 
     /// Removes the routes with this pattern, or all of them, and says how many there were.
     pub async fn unroute(&self, pattern: Option<&str>) -> Result<usize> {
-        self.overrides.unroute(pattern, Wait { tab: None, progress: &progress() }).await
+        self.overrides.unroute(pattern, Wait::BRIEFLY).await
     }
 
     /// Closes its tabs, and discards its cookies and storage.
@@ -138,13 +137,8 @@ impl BrowserContext {
 
     /// Has another layer apply to this context too.
     pub(crate) async fn add_to(&self, overrides: &Overrides) -> Result<()> {
-        overrides.add_scope(self.scope.clone(), Wait { tab: None, progress: &progress() }).await
+        overrides.add_scope(self.scope.clone(), Wait::BRIEFLY).await
     }
-}
-
-/// A tab that is stuck takes a change when it can, and holds nobody up for longer than this.
-fn progress() -> Progress {
-    Progress::new("the tabs to take the setting", PageOptions::new().action_timeout)
 }
 
 impl fmt::Debug for BrowserContext {

@@ -1,12 +1,12 @@
 //! Settings and routes that several contexts and tabs have in common.
 
 use crate::emulation::layer::Scope;
-use crate::emulation::overrides::Overrides;
+use crate::emulation::overrides::{Overrides, Wait};
 use crate::{Browser, BrowserContext, Page, Result, Route, Settings};
 
 /// One set of settings and routes for chosen contexts, and for chosen tabs with their popups.
 ///
-/// A change is made through a page, whose tab must confirm it. Dropping this undoes them all.
+/// An addition is made through a page, whose tab must confirm it. Dropping this undoes them all.
 pub struct SharedOverrides(Overrides);
 
 impl SharedOverrides {
@@ -36,9 +36,9 @@ impl SharedOverrides {
         page.tab().change_overrides(async |wait| self.0.route(route, wait).await).await
     }
 
-    /// As [`Page::unroute`].
-    pub async fn unroute(&self, page: &Page, pattern: Option<&str>) -> Result<usize> {
-        page.tab().change_overrides(async |wait| self.0.unroute(pattern, wait).await).await
+    /// As [`BrowserContext::unroute`]. It needs no page, so it works whatever state the tabs are in.
+    pub async fn unroute(&self, pattern: Option<&str>) -> Result<usize> {
+        self.0.unroute(pattern, Wait::BRIEFLY).await
     }
 
     /// The settings so far.

@@ -1,8 +1,10 @@
 //! The handle that owns and changes one layer of settings and routes.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::future::{join_all, try_join_all};
+use tokio::time::timeout;
 
 use super::controller::{Controller, LayerId};
 use super::is_harmless;
@@ -10,7 +12,6 @@ use super::layer::{Layer, Scope};
 use crate::cdp::target::{GetTargetInfo, GetTargets, TargetInfo};
 use crate::client::{self, TargetId};
 use crate::network::rules::{RequestFilter, Rules};
-use crate::progress::Progress;
 use crate::target::context::Context;
 use crate::{Browser, Error, ErrorKind, Result, Route, Session, Settings};
 
@@ -23,13 +24,18 @@ pub(crate) struct Overrides {
     changing: tokio::sync::Mutex<()>,
 }
 
-/// Whom a change waits for.
+/// What a change waits for.
 #[derive(Clone, Copy)]
 pub(crate) struct Wait<'a> {
     /// This tab must confirm it.
     pub(crate) tab: Option<&'a TargetId>,
-    /// Any other target gets until this deadline, and otherwise takes the change when it can.
-    pub(crate) progress: &'a Progress,
+    /// Any other target gets this long, and otherwise takes the change when it can.
+    pub(crate) others: Duration,
+}
+
+impl Wait<'_> {
+    /// For a change that no one tab must confirm.
+    pub(crate) const BRIEFLY: Self = Self { tab: None, others: Duration::from_secs(5) };
 }
 
 impl Overrides {
@@ -235,7 +241,9 @@ impl Overrides {
         for scope in scopes {
             let tabs = match (self.tabs_in(scope).await, scope) {
                 (Err(error), Scope::Tab(id)) if error.is_gone() && !is_required(id) => {
+                    // Its popups go free with it.
                     self.remove_scope(scope);
+                    self.controller.update(std::slice::from_ref(scope));
                     continue;
                 }
                 (tabs, _) => tabs?,
@@ -254,9 +262,8 @@ impl Overrides {
             sent.targets.into_iter().partition(|(tab, _)| tab.as_deref().is_some_and(is_required));
         let required = required.into_iter().map(|(_, confirmed)| confirmed);
         try_join_all(Vec::from_iter(required.chain(sent.permissions))).await.map_err(refusal)?;
-        let others = join_all(
-            others.into_iter().map(|(_, confirmed)| wait.progress.within_deadline(confirmed)),
-        );
+        let others =
+            join_all(others.into_iter().map(|(_, confirmed)| timeout(wait.others, confirmed)));
         let mut errors = others.await.into_iter().flatten().filter_map(Result::err);
         errors.find(|error| !is_harmless(error)).map_or(Ok(()), |error| Err(refusal(error)))
     }

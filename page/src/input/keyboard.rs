@@ -16,7 +16,7 @@ pub(super) fn presses(keys: &[Key]) -> Vec<InputEvent> {
     keys.iter().enumerate().map(press).map(InputEvent::Key).collect()
 }
 
-/// ReleaseOnDrop them in reverse.
+/// Releases them in reverse.
 pub(super) fn releases(keys: &[Key]) -> Vec<InputEvent> {
     let release = |(at, key): (usize, &Key)| key.event(false, modifiers_of(&keys[..at]));
     keys.iter().enumerate().rev().map(release).map(InputEvent::Key).collect()

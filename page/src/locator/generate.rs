@@ -57,12 +57,14 @@ pub(crate) async fn for_node(tab: &Tab, node: Node<'_>, page: &Snapshot) -> Gene
 
 /// Like `for_node`, and tried before it is given. An element with no node gets a CSS path.
 pub(crate) async fn for_element(tab: &Tab, element: &Element) -> Result<Locator> {
-    let page = tab.snapshotter().capture().await?;
-    let own = tab.snapshotter().capture_view(&View::new().within(element)).await?;
-    let mut candidates = Vec::new();
-    if let Some(node) = own.roots().next().and_then(|root| page.get(root.reference())) {
-        candidates.push(for_node(tab, node, &page).await.locator);
-    }
+    // A page may be too large to read, and the path needs no snapshot.
+    let by_node = async {
+        let page = tab.snapshotter().capture().await.ok()?;
+        let own = tab.snapshotter().capture_view(&View::new().within(element)).await.ok()?;
+        let node = page.get(own.roots().next()?.reference())?;
+        Some(for_node(tab, node, &page).await.locator)
+    };
+    let mut candidates = Vec::from_iter(by_node.await);
     let path = Locator::css(element.run(css_path(&tab.options().test_id_attribute)).await?);
     candidates.extend([path.clone(), Locator::role(Role::Iframe).then(path)]);
     for locator in candidates {

@@ -198,7 +198,7 @@ impl Page {
         self.gesture(Gesture::Down(button)).await
     }
 
-    /// ReleaseOnDrop a button where the mouse is.
+    /// Releases a button where the mouse is.
     pub async fn mouse_up(&self, button: Button) -> Result<Outcome> {
         self.gesture(Gesture::Up(button)).await
     }

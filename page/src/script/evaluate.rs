@@ -28,7 +28,7 @@ impl Wanted {
     }
 }
 
-/// ReleaseOnDrop a remote object, also when the call is cancelled.
+/// Releases a remote object, also when the call is cancelled.
 struct RemoteHandle<'a>(&'a Session, Option<String>);
 
 impl Drop for RemoteHandle<'_> {

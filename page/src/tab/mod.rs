@@ -122,7 +122,8 @@ impl Tab {
         change: impl AsyncFnOnce(Wait<'_>) -> Result<T>,
     ) -> Result<T> {
         let progress = self.action_progress("the tab to take the setting");
-        self.run(&progress, change(Wait { tab: Some(&self.shared.id), progress: &progress })).await
+        let others = progress.timeout().min(Wait::BRIEFLY.others);
+        self.run(&progress, change(Wait { tab: Some(&self.shared.id), others })).await
     }
 
     pub(crate) fn downloads(&self) -> &Downloads {

@@ -7,7 +7,7 @@ use axref_page::{
 use axref_tests::{PATIENCE, Response, assert_has, assert_lacks, open};
 use serde_json::{Value, json};
 
-use crate::{assert_fails, js};
+use crate::page::{assert_fails, js};
 
 #[tokio::test]
 async fn navigation_reports_where_it_ended() {

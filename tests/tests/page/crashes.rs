@@ -4,7 +4,7 @@ use axref_page::client::json;
 use axref_page::{Page, Result, Route, Settings};
 use axref_tests::open;
 
-use crate::js;
+use crate::page::js;
 
 /// More than a change needs with the browser before it turns to the tab.
 const ROUND_TRIPS: usize = 20;

@@ -6,7 +6,7 @@ use axref_page::{Button, Click, Condition, ErrorKind, Modifier, Page, PageOption
 use axref_tests::{PATIENCE, assert_has, eventually, open};
 use serde_json::json;
 
-use crate::{assert_fails, js};
+use crate::page::{assert_fails, js};
 
 #[tokio::test]
 async fn the_action_timeout_holds_on_a_tab_that_is_stuck() {

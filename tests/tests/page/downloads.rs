@@ -7,7 +7,7 @@ use axref_tests::{Chrome, PATIENCE, Response, Site};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::assert_fails;
+use crate::page::assert_fails;
 
 const LINKS: &str = "<a id=plain href=/file>a</a> <a id=blank href=/file target=_blank>b</a> <a id=named href=/text download=report.csv>c</a>
     <button id=late onclick='setTimeout(() => plain.click(), 1500)'>d</button> <a id=broken href=/missing download=lost.csv>e</a>

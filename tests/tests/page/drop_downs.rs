@@ -4,7 +4,7 @@ use axref_page::ErrorKind;
 use axref_tests::open;
 use serde_json::json;
 
-use crate::{assert_fails, js};
+use crate::page::{assert_fails, js};
 
 const OPTIONS: &str = "<div role=option data-value=lis>Lisbon</div><div role=option>Lisbon Airport</div><div role=option>Oslo</div>";
 

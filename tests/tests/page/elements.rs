@@ -4,7 +4,7 @@ use axref_page::{Click, ErrorKind, Locator, Role};
 use axref_tests::open;
 use serde_json::json;
 
-use crate::{assert_fails, js};
+use crate::page::{assert_fails, js};
 
 #[tokio::test]
 async fn an_element_tells_what_it_is_and_where() {

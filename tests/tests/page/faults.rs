@@ -3,23 +3,23 @@
 
 use std::time::Duration;
 
-use axref_page::client::ConnectOptions;
+use axref_page::client::{ConnectOptions, json};
 use axref_page::snapshot::SnapshotOptions;
 use axref_page::{Browser, ErrorKind, Page, PageOptions, Result, Route, Session, View};
 use axref_tests::{Fault, PATIENCE, Relay, SharedChrome, Site, assert_has, evaluate, skip_time};
 
-use crate::js;
+use crate::page::js;
 
 const TIMEOUT: Duration = Duration::from_secs(4);
 
 /// `done` lists what the page has been through.
-const PAGE: &str = "<button onclick='done.push(`click`)' onmouseenter='hovered = true'>Send</button>
+const PAGE: &str = "<button onclick='done.push(`click`)'>Send</button>
     <input id=name oninput='done = [value]'><input id=box type=checkbox onchange='done = [checked]'>
     <select onchange='done = [value]'><option>A<option>B</select><input id=file type=file onchange='done = [files.length]'>
     <p id=card draggable=true>Card</p><p id=pile ondragover='return false' ondrop='done.push(`drop`)'>Pile</p>
     <div style='cursor: pointer'>Tile</div><p id=out></p><div id=extra></div>
-    <script>var done = [], hovered; onkeyup = (event) => event.key === 'Escape' && done.push('key');
-    function reset() { done = []; hovered = false; document.querySelector('#name').value = ''; box.checked = false;
+    <script>var done = []; onkeyup = (event) => event.key === 'Escape' && done.push('key');
+    function reset() { done = []; window.isOld = true; document.querySelector('#name').value = ''; box.checked = false;
         document.querySelector('select').value = 'A'; file.value = ''; scrollTo(0, 0) }</script>";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -79,7 +79,7 @@ impl Case {
             Self::Upload => "done.join() === '1'",
             Self::Drag => "done.join() === 'drop'",
             Self::Scroll => "scrollY === 50",
-            Self::Navigate => "location.search === '?next'",
+            Self::Navigate => "location.search === '?next' && !window.isOld",
         }
     }
 
@@ -143,6 +143,10 @@ impl Sweep {
 
     async fn perform(&self, page: &Page, word: &str) -> Result<()> {
         evaluate(&self.observer, &format!("reset(); out.textContent = '{word}'")).await;
+        if self.case == Case::Hover {
+            let away = json!({ "type": "mouseMoved", "x": 0, "y": 0 });
+            self.observer.send_raw("Input.dispatchMouseEvent", &away).await.unwrap();
+        }
         let outcome = match self.case {
             Case::FirstCapture | Case::FullCapture | Case::LiveCapture | Case::PartialCapture => {
                 return self.capture(page, word).await;
@@ -206,8 +210,9 @@ impl Sweep {
                     "a false success at {place}"
                 );
             }
-            // The command may have been one of the background, which holds on until its deadline.
-            if fault == Fault::Drop {
+            // These leave work for the background, where a dropped command holds the next read up
+            // until its deadline.
+            if matches!(self.case, Case::FirstCapture | Case::PartialCapture) {
                 skip_time(TIMEOUT);
             }
             if let Err(error) = self.perform(&page, "Second").await {

@@ -4,7 +4,7 @@ use axref_page::{ErrorKind, Locator};
 use axref_tests::{assert_lacks, open};
 use serde_json::json;
 
-use crate::{assert_fails, js};
+use crate::page::{assert_fails, js};
 
 #[tokio::test]
 async fn drop_downs_dates_and_sliders_get_one_trusted_change() {

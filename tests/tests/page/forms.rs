@@ -2,7 +2,7 @@ use axref_page::{ErrorKind, Locator};
 use axref_tests::{assert_lacks, open};
 use serde_json::json;
 
-use crate::{assert_fails, hasty, js};
+use crate::page::{assert_fails, hasty, js};
 
 #[tokio::test]
 async fn a_value_that_does_not_fit_changes_nothing() {

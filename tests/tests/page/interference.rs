@@ -6,7 +6,7 @@ use axref_page::{Condition, Page, PageOptions, Route};
 use axref_tests::{Chrome, PATIENCE, Response, Site, open};
 use serde_json::json;
 
-use crate::js;
+use crate::page::js;
 
 const SERVICE_WORKER: &str = "oninstall = () => skipWaiting(); onactivate = (event) => event.waitUntil(clients.claim());
     onfetch = (event) => event.respondWith(event.request.url.endsWith('/app') ? new Response('From the worker') : fetch(event.request))";
@@ -100,7 +100,7 @@ async fn an_incognito_tab_has_its_own_cookies_and_storage() {
     page.load_storage_state(&state).await.unwrap();
     assert_eq!(js(&page, "localStorage.seen").await, "twice");
     page.goto(&site.other("/")).await.unwrap();
-    crate::assert_fails(
+    crate::page::assert_fails(
         page.load_storage_state(&state).await,
         axref_page::ErrorKind::Refused,
         "incognito",

@@ -7,7 +7,7 @@ use axref_page::{
 };
 use axref_tests::{PATIENCE, Response, assert_has, assert_lacks, eventually, new_tab_beside, open};
 
-use crate::{assert_fails, js};
+use crate::page::{assert_fails, js};
 
 #[tokio::test]
 async fn content_is_replaced_and_read_and_snapshots_follow() {

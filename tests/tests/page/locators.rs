@@ -1,7 +1,7 @@
 use axref_page::{ErrorKind, Locator, Page, Role, View};
 use axref_tests::{assert_has, new_tab_beside, open};
 
-use crate::{assert_fails, js};
+use crate::page::{assert_fails, js};
 
 #[tokio::test]
 async fn each_kind_of_locator_finds_its_element() {

@@ -3,7 +3,7 @@ use std::time::Duration;
 use axref_page::{Condition, ErrorKind, Page, PageOptions};
 use axref_tests::{PATIENCE, Response, assert_has, open};
 
-use crate::{assert_fails, js};
+use crate::page::{assert_fails, js};
 
 #[tokio::test]
 async fn the_diff_includes_what_timers_and_requests_bring() {

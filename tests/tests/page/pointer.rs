@@ -2,7 +2,7 @@ use axref_page::{Button, Click, Condition, DropData, ErrorKind, Locator, Modifie
 use axref_tests::{PATIENCE, new_tab_beside, open};
 use serde_json::json;
 
-use crate::{RECORD, assert_fails, hasty, js};
+use crate::page::{RECORD, assert_fails, hasty, js};
 
 #[tokio::test]
 async fn buttons_double_clicks_and_modifiers_arrive_as_trusted_input() {

@@ -4,7 +4,7 @@ use axref_page::{ErrorKind, Role};
 use axref_tests::{assert_has, open};
 use serde_json::json;
 
-use crate::{RECORD, assert_fails, hasty, js};
+use crate::page::{RECORD, assert_fails, hasty, js};
 
 const OVER: &str = "position: absolute; inset: 0";
 

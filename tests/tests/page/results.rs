@@ -4,7 +4,7 @@ use axref_page::{ErrorKind, ScreenshotOptions};
 use axref_tests::{Response, assert_has, open};
 use serde_json::{Value, json};
 
-use crate::{assert_fails, js};
+use crate::page::{assert_fails, js};
 
 #[tokio::test]
 async fn a_scripts_result_is_faithful_or_an_error() {

@@ -5,7 +5,7 @@ use axref_page::client::{EventOptions, json};
 use axref_page::{BrowserContext, Page, Route, RouteAction};
 use axref_tests::{Response, SharedChrome, Site, eventually, open};
 
-use crate::js;
+use crate::page::js;
 
 async fn fetched(page: &Page, url: &str, options: &str) -> String {
     let script = format!(

@@ -4,7 +4,7 @@ use axref_page::{ErrorKind, Page, Ref, Role};
 use axref_tests::{assert_lacks, open};
 use serde_json::json;
 
-use crate::{assert_fails, js};
+use crate::page::{assert_fails, js};
 
 /// A list that gives its items to its rows by position, as one keyed by index does.
 fn list(tag: &str, control: &str) -> String {

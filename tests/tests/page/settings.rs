@@ -10,7 +10,7 @@ use axref_tests::{
 };
 use serde_json::Value;
 
-use crate::{assert_fails, js};
+use crate::page::{assert_fails, js};
 
 /// Tells the server what a document's very first script saw.
 const REPORT: &str = "<meta name=viewport content='width=device-width'><script>

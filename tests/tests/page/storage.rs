@@ -4,7 +4,7 @@ use axref_page::client::json;
 use axref_page::{BrowserContext, ErrorKind, StorageOptions, StorageState};
 use axref_tests::{assert_has, assert_lacks, open};
 
-use crate::{assert_fails, js};
+use crate::page::{assert_fails, js};
 
 const OPEN: &str = "<script>
     const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));

@@ -1,7 +1,7 @@
 use axref_snapshot::{ErrorKind, Role, View};
 use axref_tests::{assert_has, assert_lacks, evaluate, open};
 
-use crate::{bare, read_after, read_both_ways};
+use crate::snapshot::{bare, read_after, read_both_ways};
 
 const APP: &str = "<div id=app aria-hidden=true><h1>Orders</h1><p>Open: <b>3</b> <i>now</i></p>
     <label>Note <input value=rush></label><input type=password aria-label=Pin value=hunter2>

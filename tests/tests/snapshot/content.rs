@@ -2,7 +2,7 @@ use axref_client::json;
 use axref_snapshot::{Role, State};
 use axref_tests::{Response, assert_has, assert_lacks, evaluate, open};
 
-use crate::read;
+use crate::snapshot::read;
 
 #[tokio::test]
 async fn every_named_control_of_chromes_tree_and_all_visible_text_are_there() {
@@ -52,7 +52,10 @@ async fn a_password_shows_only_whether_it_is_filled() {
     )
     .await;
     let snapshot = page.snapshot().await.unwrap();
-    assert_has(crate::bare(&snapshot), "- textbox \"One\" [filled]\n- textbox \"Empty\"\n");
+    assert_has(
+        crate::snapshot::bare(&snapshot),
+        "- textbox \"One\" [filled]\n- textbox \"Empty\"\n",
+    );
     for text in [snapshot.to_string(), json!(snapshot).to_string()] {
         assert_lacks(&text, "hunter2");
         assert_lacks(&text, "•");
@@ -216,7 +219,7 @@ async fn a_drop_down_shows_its_choice_though_that_is_disabled() {
     )
     .await;
     assert_eq!(
-        crate::bare(&page.snapshot().await.unwrap()),
+        crate::snapshot::bare(&page.snapshot().await.unwrap()),
         r#"- combobox "Plan" [disabled]:
   - option "Free" [disabled]
   - option "Team" [disabled] [selected]
@@ -254,7 +257,7 @@ async fn each_thing_that_a_person_would_click_gets_one_ref() {
 - button "Run"
 - generic [clickable]: Once
 "#;
-    assert_eq!(crate::read_both_ways(&page).await, expected);
+    assert_eq!(crate::snapshot::read_both_ways(&page).await, expected);
     assert_has(page.snapshot().await.unwrap(), "- separator\n");
 }
 

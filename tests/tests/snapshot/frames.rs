@@ -4,7 +4,7 @@ use axref_client::{Browser, json};
 use axref_snapshot::{Role, SnapshotOptions, Snapshotter};
 use axref_tests::{Relay, SharedChrome, Site, assert_has, evaluate, open};
 
-use crate::{bare, read};
+use crate::snapshot::{bare, read};
 
 #[tokio::test]
 async fn frames_of_any_site_stand_where_they_are() {

@@ -8,7 +8,7 @@ use axref_tests::{
     Relay, SharedChrome, Site, assert_has, assert_lacks, evaluate, eventually, open,
 };
 
-use crate::{bare, read_after, read_live_after};
+use crate::snapshot::{bare, read_after, read_live_after};
 
 #[tokio::test]
 async fn a_live_snapshot_equals_a_fresh_one_after_random_changes() {

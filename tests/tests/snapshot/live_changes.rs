@@ -4,7 +4,7 @@ use axref_page::Page;
 use axref_snapshot::{SnapshotOptions, Snapshotter, Source};
 use axref_tests::{assert_has, churn, evaluate, open};
 
-use crate::{bare, read, read_after, read_live_after};
+use crate::snapshot::{bare, read, read_after, read_live_after};
 
 /// Each step must change the snapshot, by the live path, to what a fresh reader gets.
 async fn assert_seen(html: &str, steps: &[&str]) {

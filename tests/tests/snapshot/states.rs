@@ -2,7 +2,7 @@ use axref_client::json;
 use axref_snapshot::{Role, State};
 use axref_tests::{assert_has, assert_lacks, open};
 
-use crate::{read, read_after, read_both_ways};
+use crate::snapshot::{read, read_after, read_both_ways};
 
 #[tokio::test]
 async fn states_reach_the_text_the_nodes_and_the_json() {

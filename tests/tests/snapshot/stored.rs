@@ -5,7 +5,7 @@ use axref_snapshot::{Role, Snapshot, View};
 use axref_tests::{assert_has, assert_lacks, open};
 use serde_json::json;
 
-use crate::bare;
+use crate::snapshot::bare;
 
 fn stored(snapshot: &Snapshot) -> Snapshot {
     serde_json::from_str(&json!(snapshot).to_string()).unwrap()

@@ -1,7 +1,7 @@
 use axref_snapshot::{Role, Source, View};
 use axref_tests::{Response, assert_has, assert_lacks, evaluate, open, words};
 
-use crate::{read, read_after, read_both_ways};
+use crate::snapshot::{read, read_after, read_both_ways};
 
 #[tokio::test]
 async fn words_that_are_drawn_apart_stay_apart_in_text_and_in_names() {

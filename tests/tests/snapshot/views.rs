@@ -3,7 +3,7 @@ use axref_page::Settings;
 use axref_snapshot::{ErrorKind, Role, SnapshotOptions, Snapshotter, Source, View};
 use axref_tests::{assert_has, assert_lacks, evaluate, open};
 
-use crate::bare;
+use crate::snapshot::bare;
 
 fn long_page() -> String {
     let section = |number| {

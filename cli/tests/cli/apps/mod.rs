@@ -1,6 +1,5 @@
 //! Tasks on widely used libraries, each judged by the library's own state, and then again after a
 //! replay of its recording. The pages are in `tests/apps`, and the libraries in `node_modules`.
-#![expect(clippy::disallowed_methods, reason = "a test sets its browser up by raw calls")]
 
 mod user;
 
