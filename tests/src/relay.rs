@@ -192,20 +192,20 @@ impl Relay {
         log.victim.take()
     }
 
-    /// Makes the runtime's clock race whenever the line is silent after a dropped command, so that
+    /// Makes the runtime's clock race whenever the line is silent after a fault, so that
     /// the deadline costs no real time. It never returns.
-    pub async fn skip_waits_for_a_dropped_command(&self) {
+    pub async fn skip_waits_after_a_fault(&self) {
         let (mut seen, mut silent_since) = ((0, 0), Instant::now());
         loop {
             tokio::time::sleep(IDLE_CHECK).await;
-            let (traffic, is_due, is_all_answered) = {
-                let log = self.log.lock().unwrap();
-                let is_due = log.victim.is_some() && log.has_dropped;
-                ((log.commands.len(), log.replies), is_due, log.unanswered.is_empty())
-            };
+            let log = self.log.lock().unwrap();
+            let traffic = (log.commands.len(), log.replies);
+            // Any two of these show that the client can only be waiting for its deadline.
+            let signs =
+                [log.has_dropped, log.unanswered.is_empty(), silent_since.elapsed() > QUIET];
             if traffic != seen {
                 (seen, silent_since) = (traffic, Instant::now());
-            } else if is_due && (is_all_answered || silent_since.elapsed() > QUIET) {
+            } else if log.victim.is_some() && signs.into_iter().filter(|sign| *sign).count() >= 2 {
                 skip_time(CLOCK_STEP);
             }
         }

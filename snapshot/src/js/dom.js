@@ -215,7 +215,8 @@ export function visibleText(element, limit, textFor, isApart) {
   let text = "";
   /** @type {(Node | string)[]} */
   const stack = [element];
-  for (let node; text.length < limit && (node = stack.pop()) !== undefined;) {
+  // The spaces around blocks must not use up the limit before the first word.
+  for (let node; (text.length < limit || !text.trim()) && (node = stack.pop()) !== undefined;) {
     if (typeof node === "string") text += node;
     if (!(node instanceof Element) || !isRendered(node)) continue;
     const edge = isInline(node) && localName(node) !== "br" ? "" : " ";

@@ -193,7 +193,7 @@ impl Sweep {
             self.relay.plan_fault(nth, fault);
             let result = tokio::select! {
                 result = tokio::time::timeout(PATIENCE, self.perform(&page, "First")) => result,
-                () = self.relay.skip_waits_for_a_dropped_command() => unreachable!(),
+                () = self.relay.skip_waits_after_a_fault() => unreachable!(),
             };
             let Some(victim) = self.relay.end_fault() else {
                 result.unwrap().unwrap();

@@ -91,3 +91,15 @@ async fn going_to_an_app_waits_until_it_has_drawn_something() {
     page.goto(&site.page("/app", "<body><script src=/app.js></script>")).await.unwrap();
     assert_has(page.snapshot().await.unwrap(), "Ready");
 }
+
+#[tokio::test]
+async fn going_to_a_page_that_has_drawn_its_text_waits_for_no_more() {
+    let (plain, site) = open("").await;
+    let endless = axref_tests::PATIENCE * 2;
+    let options =
+        axref_page::PageOptions::new().settle_timeout(endless).navigation_timeout(endless);
+    let page = axref_page::Page::with_options(plain.session().clone(), options).await.unwrap();
+    site.handle("/app.js", |_| Response::new(200, ""));
+    let url = site.page("/app", "<main><p>Ready</p></main><script src=/app.js></script>");
+    tokio::time::timeout(axref_tests::PATIENCE, page.goto(&url)).await.unwrap().unwrap();
+}
