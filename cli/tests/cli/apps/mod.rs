@@ -24,6 +24,8 @@ async fn ant_design_saves_a_form_of_every_widget() {
     user.select("combobox \"Shelf", &["shelf 70"]).await;
     user.select("combobox \"Tags", &["Blue", "Green"]).await;
     user.enter("textbox \"Date", "2031-03-09").await;
+    // The calendar fades out, and the recording would expect whatever was seen last.
+    user.look("no calendar", |page| (!page.contains("Last year")).then_some(())).await;
     user.click("combobox \"Place").await;
     user.click("menuitemcheckbox \"Portugal").await;
     user.click("menuitemcheckbox \"Porto").await;
