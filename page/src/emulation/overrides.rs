@@ -156,7 +156,13 @@ impl Overrides {
                 }
             });
         }
-        self.send(&self.scopes(), wait).await.map(|()| removed)
+        match self.send(&self.scopes(), wait).await {
+            // The task above may end the tab's private session first, which undoes the route too.
+            Err(error) if error.kind() != ErrorKind::Client(client::ErrorKind::Detached) => {
+                Err(error)
+            }
+            _ => Ok(removed),
+        }
     }
 
     /// For when the tab or context has closed. A closure may hold its page, which could otherwise

@@ -114,11 +114,15 @@ async fn contexts_are_isolated_and_workers_can_be_attached_to() {
     assert_eq!(inside.ended().await.kind(), ErrorKind::Closed);
 
     for (constructor, kind) in [("Worker", "worker"), ("SharedWorker", "shared_worker")] {
-        evaluate(
-            &outside,
-            &format!("window.{kind} = new {constructor}(URL.createObjectURL(new Blob(['']))); 0"),
-        )
-        .await;
+        // A worker is listed before it runs.
+        let started = format!(
+            "new Promise((done) => {{
+                const source = 'self.postMessage?.(0); onconnect = (event) => event.ports[0].postMessage(0)';
+                const worker = window.{kind} = new {constructor}(URL.createObjectURL(new Blob([source])));
+                (worker.port ?? worker).onmessage = () => done(0);
+            }})"
+        );
+        evaluate(&outside, &started).await;
         let worker = eventually(kind, async || {
             browser.targets().await.unwrap().into_iter().find(|target| target.kind() == kind)
         })
