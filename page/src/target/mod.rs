@@ -1,0 +1,5 @@
+//! Helpers for the `Target` domain: contexts, sessions, and targets that are paused at their start.
+
+pub(crate) mod browser_session;
+pub(crate) mod context;
+pub(crate) mod debugger;
