@@ -18,10 +18,13 @@
 //!
 //! A [`View`] narrows what is shown, and [`Snapshot::diff`] tells what changed.
 
+mod ax;
 mod browser;
 mod capture;
 mod cdp;
+mod dom;
 mod error;
+mod facts;
 mod live;
 mod model;
 mod snapshotter;
@@ -31,7 +34,7 @@ mod view;
 pub use axref_client as client;
 pub use axref_client::{Browser, Session};
 pub use browser::element::Element;
-pub use capture::options::SnapshotOptions;
+pub use capture::options::{Reader, SnapshotOptions};
 pub use error::{Error, ErrorKind, Result};
 pub use model::diff::{Change, ChangeKind, Diff};
 pub use model::escape::quote;

@@ -4,10 +4,12 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use axref_client::Session;
-use futures::future::BoxFuture;
+use futures::future::{BoxFuture, OptionFuture};
+use tokio::task::JoinHandle;
 
 use crate::capture::document::Document;
 use crate::capture::lens::Lens;
+use crate::capture::target::Target;
 use crate::model::snapshot::Tree;
 use crate::model::{render, successor};
 use crate::view::Scope;
@@ -23,7 +25,8 @@ const MAX_OLD_TREE_LINES: usize = 2000;
 
 /// Takes snapshots of one tab, and owns their refs. Clones share both.
 ///
-/// It works through sessions of its own, so the one it is given is left as it was.
+/// It works through the session that it is given, and turns on its `DOM`, `Inspector` and
+/// `Performance` domains. Dropping the last clone takes its script out of the page.
 ///
 /// ```no_run
 /// # async fn run(tab: axref_snapshot::Session) -> axref_snapshot::Result<()> {
@@ -38,9 +41,24 @@ pub struct Snapshotter(Arc<Shared>);
 struct Shared {
     tab: Session,
     options: SnapshotOptions,
-    top: tokio::sync::Mutex<Option<Arc<Document>>>,
+    target: tokio::sync::OnceCell<Arc<Target>>,
+    top: Mutex<Option<Arc<Document>>>,
+    /// Stops watching the page once it has been left alone for long.
+    idle_timer: Mutex<Option<JoinHandle<()>>>,
     /// The latest trees, newest first, which tell where a stale ref's element used to be.
     recent: Mutex<VecDeque<Arc<Tree>>>,
+}
+
+impl Shared {
+    fn documents(&self) -> Vec<Arc<Document>> {
+        lock(&self.top).as_ref().map(Document::family).unwrap_or_default()
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        lock(&self.idle_timer).take().inspect(JoinHandle::abort);
+    }
 }
 
 impl Snapshotter {
@@ -51,7 +69,7 @@ impl Snapshotter {
 
     /// A snapshotter with options of your own.
     pub fn with_options(tab: Session, options: SnapshotOptions) -> Self {
-        Self(Arc::new(Shared { tab, options, top: Default::default(), recent: Mutex::default() }))
+        Self(Arc::new(Shared { tab, options, target: Default::default(), top: Mutex::default(), idle_timer: Mutex::default(), recent: Mutex::default() }))
     }
 
     /// The whole page as it is now, with its frames.
@@ -68,7 +86,8 @@ impl Snapshotter {
     /// error says so, and names the new element with that role and name if there is just one. It
     /// never acts on a substitute.
     pub async fn resolve(&self, reference: Ref) -> Result<Element> {
-        let why = match self.known(|document| document.frame_number() == reference.frame).await {
+        self.restart_idle_timer();
+        let why = match self.known(|document| document.frame_number() == reference.frame) {
             None => "it is from another page or frame".to_owned(),
             Some(document) => match document.resolve(reference).await {
                 Err(error) if error.kind() == ErrorKind::StaleRef => error.to_string(),
@@ -89,23 +108,26 @@ impl Snapshotter {
 
     /// The document inside an `<iframe>`, of any site.
     pub async fn frame_document(&self, frame: &Element) -> Result<Element> {
-        let inside = self.home_of(frame).await?.current_frame(frame.node()).await?;
+        let inside = self.home_of(frame)?.current_frame(frame.node()).await?;
         let not_a_frame = || Error::new(ErrorKind::InvalidInput, "that element is not a frame");
         inside.ok_or_else(not_a_frame)?.as_element().await
     }
 
-    /// Does now what the live tree would leave to idle moments after a first capture. Most pages need
-    /// none of it. Returns whether the live tree is on: it is not when turned off, on a page with a
-    /// very long text, or in a document where it has failed its check against a full read.
+    /// Reads the page now, so that the next capture has only its changes to fetch. Returns whether
+    /// that holds: it does not if the read fails, with the plain reader, or with the live tree off.
     pub async fn warm_up(&self) -> bool {
-        let Some(top) = self.0.top.lock().await.clone() else { return false };
-        let family = top.family();
-        let all =
-            futures::future::join_all(family.iter().map(|document| document.finish_tracking()));
-        let patience = self.0.tab.timeout().saturating_mul(4);
-        tokio::time::timeout(patience, all)
-            .await
-            .is_ok_and(|tracked| tracked.first() == Some(&true))
+        let is_read = self.capture().await.is_ok();
+        let top = lock(&self.0.top).clone().filter(|_| is_read);
+        OptionFuture::from(top.as_ref().map(|top| top.is_tracked())).await == Some(true)
+    }
+
+    fn restart_idle_timer(&self) {
+        let (shared, timeout) = (Arc::downgrade(&self.0), self.0.options.idle_timeout);
+        let timer = tokio::spawn(async move {
+            tokio::time::sleep(timeout).await;
+            shared.upgrade().iter().flat_map(|shared| shared.documents()).for_each(|it| it.rest());
+        });
+        lock(&self.0.idle_timer).replace(timer).inspect(JoinHandle::abort);
     }
 
     /// Boxed, so that it is compiled here and not again in each crate that awaits it.
@@ -118,7 +140,9 @@ impl Snapshotter {
                 Some(Scope::Element(element)) => Some(element.clone()),
                 Some(Scope::Selector(_)) | None => None,
             };
-            let mut snapshot = self.read(view, root).await?;
+            let read = self.read(view, root).await;
+            self.restart_idle_timer();
+            let mut snapshot = read?;
             snapshot.timing = Timing { total: start.elapsed(), ..snapshot.timing };
             Ok(snapshot)
         })
@@ -126,7 +150,7 @@ impl Snapshotter {
 
     async fn read(&self, view: &View, root: Option<Element>) -> Result<Snapshot> {
         if let Some(root) = root {
-            return self.read_document(&self.home_of(&root).await?, view, Some(root)).await;
+            return self.read_document(&self.home_of(&root)?, view, Some(root)).await;
         }
         let read_top = |top: Arc<Document>| async move {
             let root = match &view.scope {
@@ -144,9 +168,9 @@ impl Snapshotter {
         view: &View,
         root: Option<Element>,
     ) -> Result<Snapshot> {
-        let mut lens = Lens::new(view, root);
+        let mut lens = document.place_lens(&Lens::new(view, root)).await?;
         loop {
-            let reading = document.read_with_frames(&lens, 0).await?;
+            let reading = document.read(&lens, 0).await?;
             let whole =
                 Snapshot { tree: reading.tree, source: reading.source, timing: reading.timing };
             let shown = view.apply(&whole, reading.unread_chars)?;
@@ -186,20 +210,14 @@ impl Snapshotter {
         let mut last = Error::navigated();
         for _ in 0..ATTEMPTS {
             self.0.tab.failure().map_or(Ok(()), Err)?;
-            let top = match self.top().await {
-                Err(error) if error.is_gone() => {
-                    last = error;
-                    continue;
-                }
-                opened => opened?,
-            };
+            let top = self.top().await?;
             last = match work(top.clone()).await {
                 Err(error) if error.is_gone() || error.is_refusal() => error,
                 done => return done,
             };
             // Refs are given up only when the document really is gone.
             if top.has_ended().await {
-                self.0.top.lock().await.take_if(|current| Arc::ptr_eq(current, &top));
+                lock(&self.0.top).take_if(|current| Arc::ptr_eq(current, &top));
             } else if !last.is_gone() {
                 return Err(last);
             }
@@ -211,21 +229,19 @@ impl Snapshotter {
     }
 
     async fn top(&self) -> Result<Arc<Document>> {
-        let mut top = self.0.top.lock().await;
-        match top.clone().filter(|known| known.world().session().failure().is_none()) {
-            Some(known) => Ok(known),
-            None => Ok(top.insert(Document::open_top(&self.0.tab, &self.0.options).await?).clone()),
-        }
+        let target = self.0.target.get_or_try_init(|| Target::of_tab(&self.0.tab)).await?;
+        let mut top = lock(&self.0.top);
+        let loader = target.take_navigation();
+        top.take_if(|top| loader.is_some_and(|loader| top.is_replaced_by(&loader)));
+        Ok(top.get_or_insert_with(|| Document::top(target.clone(), &self.0.options)).clone())
     }
 
-    async fn known(&self, wanted: impl Fn(&Document) -> bool) -> Option<Arc<Document>> {
-        self.0.top.lock().await.as_ref()?.family().into_iter().find(|document| wanted(document))
+    fn known(&self, wanted: impl Fn(&Document) -> bool) -> Option<Arc<Document>> {
+        self.0.documents().into_iter().find(|document| wanted(document))
     }
 
-    async fn home_of(&self, element: &Element) -> Result<Arc<Document>> {
-        self.known(|document| document.world().serial() == element.world().serial())
-            .await
-            .ok_or_else(Error::navigated)
+    fn home_of(&self, element: &Element) -> Result<Arc<Document>> {
+        self.known(|document| document.serial() == element.world().serial()).ok_or_else(Error::navigated)
     }
 
     async fn what_became_of(&self, reference: Ref) -> Option<String> {

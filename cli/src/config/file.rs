@@ -140,6 +140,7 @@ fn settings_of(file: ConfigFile, folder: &Path) -> Settings {
         },
         replies: Replies {
             snapshot_mode: file.snapshot.mode,
+            reader: file.snapshot.reader,
             snapshot_boxes: file.snapshot.boxes,
             console_level: file.console.level,
             file_paths: file.file_paths,

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::channel::Channel;
 use super::file_only::{Credentials, Position};
 use super::values::{
-    Capability, FilePaths, ImageResponses, Level, Size, SnapshotMode, Switch, capabilities, choice,
+    Capability, FilePaths, ImageResponses, Level, Reader, Size, SnapshotMode, Switch, capabilities, choice,
     comma_list, one_or_many,
 };
 
@@ -151,5 +151,7 @@ pub(super) struct Timeouts {
 pub(super) struct Snapshot {
     #[serde(deserialize_with = "choice")]
     pub(super) mode: Option<SnapshotMode>,
+    #[serde(deserialize_with = "choice")]
+    pub(super) reader: Option<Reader>,
     pub(super) boxes: Switch,
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::channel::Channel;
 use super::file_only::FileOnly;
 use super::values::{
-    Capability, FilePaths, ImageResponses, Level, Size, SnapshotMode, Switch, capabilities,
+    Capability, FilePaths, ImageResponses, Level, Reader, Size, SnapshotMode, Switch, capabilities,
     capability, choice, comma_list, one_or_many,
 };
 
@@ -187,6 +187,10 @@ pub(crate) struct Replies {
     #[arg(long, value_name = "MODE", ignore_case = true)]
     #[serde(deserialize_with = "choice")]
     pub(crate) snapshot_mode: Option<SnapshotMode>,
+    /// With plain, snapshots are Chrome's tree as it is, and run no script [default: standard]
+    #[arg(long, value_name = "KIND", ignore_case = true)]
+    #[serde(deserialize_with = "choice")]
+    pub(crate) reader: Option<Reader>,
     /// Show [box=x,y,width,height] in every snapshot
     #[arg(long, action = SetTrue)]
     pub(crate) snapshot_boxes: Switch,

@@ -29,7 +29,7 @@ pub(crate) use self::foreign::refuse_unsupported;
 pub(crate) use self::resolve::Resolved;
 use self::values::deadline;
 pub(crate) use self::values::{
-    Capability, FilePaths, ImageResponses, Level, SnapshotMode, Switch, header, millis,
+    Capability, FilePaths, ImageResponses, Level, Reader, SnapshotMode, Switch, header, millis,
 };
 
 impl Settings {

@@ -51,7 +51,7 @@ merge_by_field! {
     Tools: caps output_dir output_max_size save_session no_webmcp allowed_origins
         blocked_origins allow_unrestricted_file_access secrets redact_url_params timeout_action
         timeout_navigation timeout_settle;
-    Replies: snapshot_mode snapshot_boxes console_level file_paths;
+    Replies: snapshot_mode reader snapshot_boxes console_level file_paths;
     Server: port host allowed_hosts shared_browser_context ignore_roots idle_timeout
         image_responses;
     Cosmetic: background close_tabs_on_disconnect codegen no_tab_group profile_dir_name

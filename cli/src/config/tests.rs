@@ -53,6 +53,7 @@ const SAME: [(&str, &str, &str); 39] = [
     ("--timeout-navigation=2", "TIMEOUT_NAVIGATION=2", "timeouts.navigation=2"),
     ("--timeout-settle=3", "TIMEOUT_SETTLE=3", "timeouts.settle=3"),
     ("--snapshot-mode=full", "SNAPSHOT_MODE=incremental", "snapshot.mode=Full"),
+    ("--reader=plain", "READER=Plain", "snapshot.reader=plain"),
     ("--snapshot-boxes", "SNAPSHOT_BOXES=1", "snapshot.boxes=true"),
     ("--console-level=debug", "CONSOLE_LEVEL=DEBUG", "console.level=debug"),
     ("--file-paths=absolute", "FILE_PATHS=absolute", "filePaths=absolute"),

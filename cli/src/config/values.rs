@@ -113,6 +113,23 @@ pub(crate) enum SnapshotMode {
     None,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Reader {
+    #[default]
+    Standard,
+    Plain,
+}
+
+impl From<Reader> for axref_page::snapshot::Reader {
+    fn from(reader: Reader) -> Self {
+        match reader {
+            Reader::Standard => Self::Standard,
+            Reader::Plain => Self::Plain,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum FilePaths {

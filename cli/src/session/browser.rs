@@ -108,12 +108,13 @@ impl Context {
     }
 
     fn page_options(&self) -> PageOptions {
+        let reader = self.settings.replies.reader.unwrap_or_default();
         let mut options = PageOptions::new()
             .action_timeout(self.settings.action_timeout())
             .navigation_timeout(self.settings.navigation_timeout())
             .settle_timeout(millis(self.settings.tools.timeout_settle, 500))
             .test_id_attribute(self.settings.test_id_attribute())
-            .snapshots(SnapshotOptions::new().refs(self.refs.clone()))
+            .snapshots(SnapshotOptions::new().reader(reader.into()).refs(self.refs.clone()))
             .redacted_by_caller(self.secrets.redactor().clone());
         if !self.is_attached() || self.hosting.private_as.is_some() {
             options = options.download_folder(self.files().download_folder());

@@ -7,7 +7,7 @@ use clap::Args;
 use serde_json::Value;
 
 use super::Output;
-use crate::config::{Attachment, Startup};
+use crate::config::{Attachment, Reader, Startup};
 use crate::reply::escape::inline;
 use crate::reply::report::{Note, Report, Tree};
 use crate::session::policy::complete_address;
@@ -30,6 +30,9 @@ pub(super) struct Flags {
     /// Which tab of a running browser: its index from 0, or part of its title or address
     #[arg(long)]
     tab: Option<String>,
+    /// With plain, Chrome's tree as it is, with no script run. A session's is set by `axref open` [default: standard]
+    #[arg(long, value_name = "KIND", ignore_case = true)]
+    pub(super) reader: Option<Reader>,
     #[command(flatten)]
     attachment: Attachment,
     #[command(flatten)]
@@ -119,7 +122,7 @@ impl Flags {
         url: Option<String>,
         request: &TakeSnapshot,
     ) -> Result<Report> {
-        let options = SnapshotOptions::new().live(false);
+        let options = SnapshotOptions::new().reader(self.reader.unwrap_or_default().into()).live(false);
         let Some(url) = url else {
             let (tab, guess) = choose_tab(browser, self.tab.as_deref()).await?;
             let tab = browser.attach(tab.id()).await?;

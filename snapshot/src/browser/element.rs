@@ -30,15 +30,18 @@ struct Handle {
 }
 
 impl Element {
-    pub(crate) async fn of(world: &Arc<IsolatedWorld>, node: Id) -> Result<Self> {
+    /// The commands are sent at once.
+    pub(crate) fn of(world: &Arc<IsolatedWorld>, node: Id) -> impl Future<Output = Result<Self>> + use<> {
         let element = Self::unchecked(world, node);
         let alive = world.check_alive();
-        let element = element.await;
-        alive.await.and(element)
+        async {
+            let element = element.await;
+            alive.await.and(element)
+        }
     }
 
     /// The node id may name a stranger in a later document, until a call to the script succeeds.
-    pub(crate) fn unchecked(
+    fn unchecked(
         world: &Arc<IsolatedWorld>,
         node: Id,
     ) -> impl Future<Output = Result<Self>> + use<> {
@@ -59,9 +62,7 @@ impl Element {
     }
 
     /// The session that the ids below belong to. It reaches the process of the element's frame.
-    /// The live tree depends on its `Accessibility` and `Performance` domains, so leave those alone.
     pub fn session(&self) -> &Session {
-        self.0.world.touch();
         self.0.world.session()
     }
 
@@ -97,7 +98,6 @@ impl Element {
         function: &str,
         arguments: &[Value],
     ) -> impl Future<Output = Result<T>> + Send + use<T> {
-        self.0.world.touch();
         self.0.world.call_by_value(self.object_id(), function, arguments)
     }
 
@@ -107,7 +107,6 @@ impl Element {
         &self,
         entry: Entry<T>,
     ) -> impl Future<Output = Result<T>> + Send + use<T> {
-        self.0.world.touch();
         self.0.world.run(entry.on(self.object_id()))
     }
 
@@ -117,7 +116,6 @@ impl Element {
         &self,
         entry: Entry<WithNodes<T>>,
     ) -> Result<(T, Vec<Self>)> {
-        self.0.world.touch();
         let found = self.0.world.query(entry.on(self.object_id())).await?;
         Ok((found.value, self.neighbours(found.nodes).await?))
     }

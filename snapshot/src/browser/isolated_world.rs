@@ -1,4 +1,4 @@
-//! One document's private session and isolated world. Every call into that world is made here.
+//! One document's isolated world. Every call into that world is made here.
 //!
 //! Scripts are kept on an object of the world, the holder, whose handle dies with the document. So
 //! a call that succeeds proves that everything answered before it came from this document. Node and
@@ -6,19 +6,20 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axref_client::{Call, Session, Value};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde::de::DeserializeOwned;
 
+use super::greeting::{GREETING, Greeting};
 use super::remote_value::{self, with_node_ids};
-use super::script::{Entry, Invocation, SNAPSHOT_SCRIPT, WithNodes};
-use super::size::{FIRST_MEASURE, Size};
+use super::script::{COLLECTOR_SCRIPT, Entry, Invocation, WithNodes};
 use crate::cdp::dom_debugger::{GetEventListeners, GetEventListenersResult};
 use crate::cdp::runtime::{self, CallArgument, CallFunctionOn, RemoteObject};
 use crate::cdp::{dom, page};
+use crate::error::unless_node_gone;
 use crate::model::Id;
 use crate::{Error, ErrorKind, Result, lock};
 
@@ -32,7 +33,7 @@ const SCRATCH_GROUP: &str = "axref-scratch";
 const QUERIES_PER_RELEASE: u64 = 8;
 
 crate::entries! {
-    SNAPSHOT_SCRIPT:
+    COLLECTOR_SCRIPT:
     fn alive() -> () = alive;
 }
 
@@ -46,7 +47,8 @@ pub(crate) struct IsolatedWorld {
     page_document: String,
     context: i64,
     holder: String,
-    last_used: Mutex<Instant>,
+    /// Calls that wait until their script is needed for another.
+    deferred: Mutex<Vec<Invocation>>,
     queries: AtomicU64,
     /// The installers that have been run.
     installed: Arc<Mutex<Vec<&'static str>>>,
@@ -55,54 +57,51 @@ pub(crate) struct IsolatedWorld {
 /// The element that holds a document, in its own document's world.
 pub(crate) type FrameOwner = (Arc<IsolatedWorld>, Id);
 
-/// A new world, and what its document held at that moment.
-pub(crate) struct Opened {
-    pub(crate) world: IsolatedWorld,
-    pub(crate) size: Size,
-    pub(crate) listeners: GetEventListenersResult,
+/// Where a document is.
+pub(crate) struct Address {
+    pub(crate) session: Session,
+    pub(crate) frame: String,
+    /// Whether it is its session's top document.
+    pub(crate) is_top: bool,
+    pub(crate) owner: Option<FrameOwner>,
 }
 
 impl IsolatedWorld {
-    /// `document` is the frame's document node, unless the frame is its session's top one.
-    pub(crate) async fn open(
-        session: Session,
-        frame: String,
-        document: Option<Id>,
-        owner: Option<FrameOwner>,
-    ) -> Result<Opened> {
-        static SERIAL: AtomicU64 = AtomicU64::new(1);
-        let page_document = resolve_in_page(&session, document);
+    /// Takes two round trips. `serial` is the document's.
+    pub(crate) async fn open(address: Address, serial: u64) -> Result<(Self, Greeting)> {
+        let Address { session, frame, is_top, owner } = address;
         // Worlds of one name share their node wrappers, and `instanceof` fails on another frame's.
         let create = page::CreateIsolatedWorld::new(&frame).world_name(format!("axref {frame}"));
-        let created = session.send(create);
-        let page_document = page_document.await?.object_id.ok_or_else(Error::navigated)?;
-        let context = created.await?.execution_context_id;
+        let inner = owner.as_ref().filter(|_| !is_top);
+        let inner = inner.map(|(_, id)| session.send(dom::DescribeNode::new().backend_node_id(*id)));
+        let context = session.send(create).await?.execution_context_id;
+        let inner = match inner {
+            Some(call) => Some(call.await?.node.content_document.ok_or_else(Error::navigated)?),
+            None => None,
+        };
 
-        // The array is the holder.
-        let greet = format!("[JSON.stringify({{ result: {FIRST_MEASURE} }}), document]");
-        let greet = runtime::Evaluate::new(greet).context_id(context).silent(true);
-        let greeting = session.send(greet.serialization_options(with_node_ids()));
-        let listeners = request_listeners(&session, &page_document);
-        let mut greeting = greeting.await?;
+        let page_document = resolve_in_page(&session, inner.map(|it| it.backend_node_id as Id));
+        let greet = runtime::Evaluate::new(GREETING).context_id(context).silent(true);
+        let mut greeting = session.send(greet.serialization_options(with_node_ids())).await?;
         if let Some(details) = greeting.exception_details {
             return Err(remote_value::thrown(details));
         }
         let holder = greeting.result.object_id.take().ok_or_else(Error::navigated)?;
-        let size = remote_value::decode_with_nodes(greeting.result)?;
+        let greeting = Greeting::decode(greeting.result)?;
         let world = Self {
-            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+            serial,
+            page_document: page_document.await?.object_id.ok_or_else(Error::navigated)?,
             session,
             frame,
             owner,
-            document: size.nodes.first().copied().unwrap_or_default(),
-            page_document,
+            document: greeting.document,
             context,
             holder,
-            last_used: Mutex::new(Instant::now()),
+            deferred: Mutex::default(),
             queries: AtomicU64::new(0),
             installed: Arc::default(),
         };
-        Ok(Opened { world, size: size.value, listeners: listeners.await? })
+        Ok((world, greeting))
     }
 
     /// Tells this world from every other of the process.
@@ -127,8 +126,10 @@ impl IsolatedWorld {
         self.document
     }
 
+    /// Asked on the page's own handle to the document: with an isolated world's, Chrome compiles
+    /// inline handlers in the wrong world and the tab crashes soon after.
     pub(crate) fn request_listeners(&self) -> Call<GetEventListenersResult> {
-        request_listeners(&self.session, &self.page_document)
+        self.session.send(GetEventListeners::new(&self.page_document).depth(-1).pierce(true))
     }
 
     pub(crate) fn check_alive(&self) -> impl Future<Output = Result<()>> + Send + use<> {
@@ -143,6 +144,16 @@ impl IsolatedWorld {
         let is_async = entry.call.script.is_async(entry.call.function);
         let command = self.command_for(entry.call).return_by_value(true).await_promise(is_async);
         let result = self.send(command);
+        async { remote_value::decode(result.await?) }
+    }
+
+    /// Like `run`, for a call that queues behind a slow one.
+    pub(crate) fn run_within<T: DeserializeOwned>(
+        &self,
+        entry: Entry<T>,
+        timeout: Duration,
+    ) -> impl Future<Output = Result<T>> + Send + use<T> {
+        let result = self.send_within(self.command_for(entry.call).return_by_value(true), timeout);
         async { remote_value::decode(result.await?) }
     }
 
@@ -184,18 +195,34 @@ impl IsolatedWorld {
         self.session.send(command)
     }
 
-    /// Notes that the user is working with this document, so that background work stands back.
-    pub(crate) fn touch(&self) {
-        *lock(&self.last_used) = Instant::now();
+    /// Like `run`, with those of these nodes that still exist as the last arguments.
+    pub(super) async fn run_with_nodes(&self, entry: Entry<()>, nodes: &[Id]) -> Result<()> {
+        let group = format!("{SCRATCH_GROUP}-{}", self.serial);
+        let calls = Vec::from_iter(nodes.iter().map(|id| self.resolve(*id, Some(&group))));
+        let mut objects = Vec::new();
+        for call in calls {
+            objects.extend(unless_node_gone(call.await)?.and_then(|found| found.object.object_id));
+        }
+        let done = self.run(entry.with_nodes(objects));
+        self.session.send(runtime::ReleaseObjectGroup::new(group)).forget();
+        done.await
     }
 
-    pub(crate) fn idle_for(&self) -> Duration {
-        lock(&self.last_used).elapsed()
+    /// Has a call made just before the next one to its script, in place of any earlier one of its kind.
+    pub(crate) fn defer(&self, entry: Entry<()>) {
+        let mut deferred = lock(&self.deferred);
+        deferred.retain(|call| call.function != entry.call.function);
+        deferred.push(entry.call);
     }
 
     fn command_for(&self, call: Invocation) -> CallFunctionOn {
         for installer in call.script.installers() {
             self.run_once(installer);
+        }
+        let is_due = |earlier: &mut Invocation| call.script.includes(earlier.script);
+        let due = Vec::from_iter(lock(&self.deferred).extract_if(.., is_due));
+        for earlier in due {
+            self.session.send(self.command_for(earlier).return_by_value(true)).forget();
         }
         let value = |value: Value| CallArgument::new().value(value);
         let node = |id: String| CallArgument::new().object_id(id);
@@ -207,9 +234,13 @@ impl IsolatedWorld {
     }
 
     fn send(&self, command: CallFunctionOn) -> BoxFuture<'static, Result<RemoteObject>> {
+        self.send_within(command, self.session.timeout())
+    }
+
+    fn send_within(&self, command: CallFunctionOn, timeout: Duration) -> BoxFuture<'static, Result<RemoteObject>> {
         let is_dispatch = command.function_declaration == DISPATCH;
         let installed = is_dispatch.then(|| self.installed.clone());
-        let call = self.session.send(command);
+        let call = self.session.send(command).timeout(timeout);
         async move {
             let reply = call.await?;
             let Some(details) = reply.exception_details else { return Ok(reply.result) };
@@ -246,6 +277,14 @@ impl IsolatedWorld {
     }
 }
 
+impl Drop for IsolatedWorld {
+    fn drop(&mut self) {
+        for object in [&self.holder, &self.page_document] {
+            self.session.send(runtime::ReleaseObject::new(object)).forget();
+        }
+    }
+}
+
 fn call_on(this: &str, function: &str, values: &[Value]) -> CallFunctionOn {
     let arguments = values.iter().map(|value| CallArgument::new().value(value.clone()));
     CallFunctionOn::new(function).object_id(this).arguments(Vec::from_iter(arguments)).silent(true)
@@ -266,10 +305,4 @@ fn resolve_in_page(
             async { Ok(call.await?.result) }.boxed()
         }
     }
-}
-
-/// Asked on the page's own handle to the document: with an isolated world's, Chrome compiles
-/// inline handlers in the wrong world and the tab crashes soon after.
-fn request_listeners(session: &Session, page_document: &str) -> Call<GetEventListenersResult> {
-    session.send(GetEventListeners::new(page_document).depth(-1).pierce(true))
 }

@@ -1,6 +1,7 @@
 //! Reads what a script returned or threw.
 
 use axref_client::{Payload, Value, json};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::script::WithNodes;
@@ -46,13 +47,29 @@ pub(super) fn holds_nodes(array: &RemoteObject) -> bool {
     items.is_some_and(|items| items.iter().any(|item| item["type"] == "node"))
 }
 
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct NodeInfo {
+    pub(super) backend_node_id: Id,
+    pub(super) loader_id: String,
+    /// The frame that it holds.
+    pub(super) frame_id: Option<String>,
+}
+
+pub(super) fn decode_with_node_infos<T: DeserializeOwned + Send>(
+    array: RemoteObject,
+) -> Result<(T, Vec<NodeInfo>)> {
+    let mut items = items(array);
+    let Some(Value::String(json)) = items.next() else { return Err(Error::navigated()) };
+    let nodes = items.map(|node| serde_json::from_value(node).unwrap_or_default());
+    Ok((Payload::from_json(json).decode()?, nodes.collect()))
+}
+
 pub(super) fn decode_with_nodes<T: DeserializeOwned + Send>(
     array: RemoteObject,
 ) -> Result<WithNodes<T>> {
-    let mut items = items(array);
-    let Some(Value::String(json)) = items.next() else { return Err(Error::navigated()) };
-    let value = Payload::from_json(json).decode()?;
-    Ok(WithNodes { value, nodes: items.map(backend_id).collect() })
+    let (value, nodes) = decode_with_node_infos(array)?;
+    Ok(WithNodes { value, nodes: nodes.iter().map(|node| node.backend_node_id).collect() })
 }
 
 /// The protocol gives deeply serialized values no type. They follow WebDriver BiDi's format.
@@ -62,8 +79,4 @@ fn items(array: RemoteObject) -> impl Iterator<Item = Value> {
         _ => Vec::new(),
     };
     items.into_iter().map(|mut item| item.get_mut("value").map(Value::take).unwrap_or_default())
-}
-
-fn backend_id(node: Value) -> Id {
-    node["backendNodeId"].as_i64().unwrap_or_default() as Id
 }

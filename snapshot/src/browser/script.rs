@@ -16,37 +16,29 @@ use crate::model::Id;
 
 const PROLOGUE: &str = "function () {\n'use strict';\nconst exports = (this.exports ??= {});\n";
 
-/// The script that reads pages. A module stands after those that it imports.
-pub static SNAPSHOT_SCRIPT: Script = Script::new(
+/// The script that every read needs. A module stands after those that it imports.
+pub(crate) static COLLECTOR_SCRIPT: Script = Script::new(
     None,
     &[
         include_str!("../js/dom.js"),
+        include_str!("../js/rows.js"),
+        include_str!("../js/styles.js"),
+        include_str!("../js/state.js"),
+        include_str!("../js/measure.js"),
+        include_str!("../js/lazy_content.js"),
+        include_str!("../js/collect.js"),
+    ],
+);
+
+/// What views and actions need besides.
+pub static SNAPSHOT_SCRIPT: Script = Script::new(
+    Some(&COLLECTOR_SCRIPT),
+    &[
         include_str!("../js/text_match.js"),
         include_str!("../js/selector_syntax.js"),
         include_str!("../js/selectors.js"),
-        include_str!("../js/states.js"),
-        include_str!("../js/volatile.js"),
-        include_str!("../js/dirty_nodes.js"),
-        include_str!("../js/scan_cache.js"),
-        include_str!("../js/lazy_content.js"),
-        include_str!("../js/style_rules.js"),
-        include_str!("../js/style_watch.js"),
-        include_str!("../js/hidden_state.js"),
-        include_str!("../js/stand_ins.js"),
-        include_str!("../js/long_text.js"),
-        include_str!("../js/change_log.js"),
-        include_str!("../js/listeners.js"),
-        include_str!("../js/hints.js"),
-        include_str!("../js/surroundings.js"),
-        include_str!("../js/seams.js"),
-        include_str!("../js/drawn_order.js"),
-        include_str!("../js/aria_hidden.js"),
-        include_str!("../js/row_reuse.js"),
-        include_str!("../js/identity.js"),
-        include_str!("../js/abilities.js"),
-        include_str!("../js/dom_facts.js"),
         include_str!("../js/region.js"),
-        include_str!("../js/dom_scan.js"),
+        include_str!("../js/bindings.js"),
     ],
 );
 
@@ -163,6 +155,11 @@ impl Script {
             errors.extend(repeated.map(|name| format!("{name} is exported twice")));
         }
         errors
+    }
+
+    /// Whether `other` is this script, or one that it builds on.
+    pub(super) fn includes(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.base.is_some_and(|base| base.includes(other))
     }
 
     /// The functions that install this script, in order.

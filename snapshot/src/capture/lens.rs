@@ -48,8 +48,6 @@ pub(super) struct Measured {
     region: Region,
     unread_chars: usize,
     note: Option<String>,
-    /// The blocks of the region, parents first.
-    blocks: Vec<Id>,
     is_large: bool,
     total: usize,
     screen: [f64; 2],
@@ -73,7 +71,7 @@ impl Lens {
         Self { chars: None, ..self }
     }
 
-    pub(super) fn is_plain(&self) -> bool {
+    pub(super) fn shows_all(&self) -> bool {
         self.clip.is_none() && !self.boxes && self.chars.is_none() && self.root.is_none()
     }
 
@@ -81,9 +79,17 @@ impl Lens {
         self.pruning
     }
 
-    /// The node that it is scoped to.
-    pub(super) fn root(&self) -> Option<Id> {
-        self.root.as_ref().map(Element::node)
+    /// Whether it depends on where its document lies on the screen.
+    pub(super) fn needs_origin(&self) -> bool {
+        self.clip.is_some() || self.boxes
+    }
+
+    /// This lens, for a document that lies in `owner`. `outer` is the lens for `owner`'s document.
+    pub(super) async fn within(&self, outer: &Self, owner: Element) -> Result<Self> {
+        let around = Self { clip: None, chars: None, root: Some(owner.clone()), ..outer.clone() };
+        let measured = around.measure(owner.world()).await?;
+        let Self { clip, origin, .. } = outer.inside(owner.node(), Some(&measured));
+        Ok(Self { clip, origin, ..self.clone() })
     }
 
     pub(super) async fn measure(&self, world: &IsolatedWorld) -> Result<Measured> {
@@ -93,10 +99,8 @@ impl Lens {
         };
         let WithNodes { value, nodes } = world.query(entry).await?;
         let Measurement { placed, is_large, total, unread, above, below, screen } = value;
-        let nodes = || nodes.iter().copied().zip(placed.iter().copied());
         Ok(Measured {
-            region: Region { nodes: nodes().collect() },
-            blocks: nodes().filter(|(_, placed)| placed.block).map(|(id, _)| id).collect(),
+            region: Region { nodes: nodes.into_iter().zip(placed).collect() },
             note: self.clip.map(|_| {
                 format!("{above} px of the page lie above the viewport, and {below} px below")
             }),
@@ -130,10 +134,6 @@ impl Measured {
         &self.region
     }
 
-    pub(super) fn blocks(&self) -> &[Id] {
-        &self.blocks
-    }
-
     /// How much text follows what a budget needed.
     pub(super) fn unread_chars(&self) -> usize {
         self.unread_chars
@@ -147,10 +147,6 @@ impl Measured {
     /// How many elements the whole document has.
     pub(super) fn total_elements(&self) -> usize {
         self.total
-    }
-
-    pub(super) fn may_show(&self, element: Id) -> bool {
-        self.is_large || self.region.nodes.contains_key(&element)
     }
 
     pub(super) fn is_worth_fetching_alone(&self) -> bool {

@@ -1,12 +1,14 @@
 //! Reading a tab's documents: whole, live or in part.
 
-mod caretaker;
 pub(crate) mod document;
-mod frame_cache;
-mod full;
+mod dom_copy;
+mod facts_copy;
+mod fetch;
 pub(crate) mod lens;
-mod long_text;
 pub(crate) mod options;
-mod partial;
-mod reader;
+mod plain;
+mod reading;
 mod resolve;
+mod standard;
+pub(crate) mod target;
+mod tree_copy;

@@ -2,9 +2,23 @@ use std::time::Duration;
 
 use crate::RefSource;
 
+/// What a snapshot is made from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reader {
+    /// Chrome's accessibility tree, with what the DOM tells besides.
+    #[default]
+    Standard,
+    /// Chrome's tree as it is, in one round trip, with no script in the page. It has frames and
+    /// refs, but lacks clickables that have no role, what lies under `aria-hidden` or is skipped
+    /// off screen, hints, and some spaces and states. Its refs are not bound to their rows.
+    Plain,
+}
+
 /// Settings for a [`Snapshotter`](crate::Snapshotter).
 #[derive(Debug, Clone)]
 pub struct SnapshotOptions {
+    pub(crate) reader: Reader,
     pub(crate) live: bool,
     pub(crate) idle_timeout: Duration,
     pub(crate) frame_timeout: Duration,
@@ -15,6 +29,7 @@ pub struct SnapshotOptions {
 impl Default for SnapshotOptions {
     fn default() -> Self {
         Self {
+            reader: Reader::Standard,
             live: true,
             idle_timeout: Duration::from_secs(120),
             frame_timeout: Duration::from_secs(5),
@@ -30,6 +45,12 @@ impl SnapshotOptions {
         Self::default()
     }
 
+    /// What snapshots are made from. The default is [`Reader::Standard`].
+    pub fn reader(mut self, reader: Reader) -> Self {
+        self.reader = reader;
+        self
+    }
+
     /// Whether to track the page after the first capture, and from then on fetch only what has
     /// changed. The default is `true`.
     pub fn live(mut self, live: bool) -> Self {
@@ -37,7 +58,7 @@ impl SnapshotOptions {
         self
     }
 
-    /// How long a page that nobody reads or acts on is still tracked, which costs it some CPU. The
+    /// How long a page that nobody reads or acts on is still watched, which costs it some CPU. The
     /// next capture after that is a full one. The default is 2 minutes.
     pub fn idle_timeout(mut self, timeout: Duration) -> Self {
         self.idle_timeout = timeout;

@@ -17,7 +17,7 @@ use crate::live::tracker::Tracker;
 use crate::model::Id;
 use crate::model::ref_table::RefTable;
 use crate::model::snapshot::Tree;
-use crate::tree::ax::Mirror;
+use crate::ax::Mirror;
 use crate::tree::build::{self, Pruning};
 use crate::tree::join_frames::PDF_NOTE;
 use crate::{Result, SnapshotOptions, Source, Timing, lock};

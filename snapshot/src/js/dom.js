@@ -54,14 +54,10 @@ export const INLINE_TAGS = new Set(
   ),
 );
 
-/** Chrome pays no heed to it on the whole page. */
-export const ARIA_HIDDEN = '[aria-hidden="true" i]:not(html, body)';
 export const CONTROLS = "a[href], button, input, select, textarea";
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
-/** @type {Set<WeakRef<ShadowRoot>>} */
-const allClosedRoots = new Set();
 /** @type {WeakMap<Element, CSSStyleDeclaration>} */
 const styles = new WeakMap();
 
@@ -71,20 +67,11 @@ export function shadowOf(element) {
 }
 
 /**
- * Lets `shadowOf` into a closed root, which only the debugger can find.
- * @param {ShadowRoot} root
+ * Lets `shadowOf` into closed roots, which only the debugger can find.
+ * @param {ShadowRoot[]} nodes
  */
-export function rememberClosedRoot(root) {
-  if (!closedRoots.has(root.host)) allClosedRoots.add(new WeakRef(root));
-  closedRoots.set(root.host, root);
-}
-
-/** How many of the document's closed roots are known. */
-export function countClosedRoots() {
-  for (const known of allClosedRoots) if (!known.deref()) allClosedRoots.delete(known);
-  const isHere = (/** @type {ShadowRoot | undefined} */ root) =>
-    root?.isConnected && root.ownerDocument === document;
-  return [...allClosedRoots].filter((known) => isHere(known.deref())).length;
+export function rememberClosedRoots(...nodes) {
+  for (const root of nodes) closedRoots.set(root.host, root);
 }
 
 export function findFocused() {

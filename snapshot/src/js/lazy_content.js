@@ -4,24 +4,18 @@ import { styleOf } from "./dom.js";
 
 /** Revealed content hides again by itself, should we never come back. */
 const REVEAL_MS = 120_000;
+const MAX_LEVELS = 3;
+const REVEALED = {
+  contentVisibility: "visible",
+  overflow: "hidden",
+  clipPath: "inset(0)",
+  flexShrink: 0,
+};
 
 /** @type {Element[]} */
 let lazyElements = [];
 /** Those that are shown for the moment, and what shows them. @type {Map<Element, Animation>} */
 const reveals = new Map();
-
-/**
- * @param {Element} element
- * @param {CSSStyleDeclaration | null} style
- */
-export function isLazy(element, style) {
-  return style?.contentVisibility === "auto" || isRevealed(element);
-}
-
-/** @param {Element} element */
-export function isRevealed(element) {
-  return reveals.size > 0 && reveals.has(element);
-}
 
 /** @param {Element[]} elements */
 export function setLazyElements(elements) {
@@ -38,29 +32,24 @@ function isSkipped(element) {
   return !onScreen || inside?.checkVisibility({ contentVisibilityAuto: true }) === false;
 }
 
-/** Whether Chrome's tree lacks some content, as it does for what came after the last `reveal`. */
-export function isAnySkipped() {
-  return lazyElements.some(isSkipped);
-}
-
 /** Has Chrome lay out skipped content, within the box that it has now so that nothing moves. */
 export function reveal() {
-  // All are measured before any is changed, or each would cost a layout.
-  const sizes = lazyElements.filter(isSkipped).map((element) => {
-    const isNested = !element.checkVisibility({ contentVisibilityAuto: true });
-    const { width, height } = isNested ? { width: "auto", height: "auto" } : styleOf(element);
-    return { element, width, height };
-  });
-  for (const { element, width, height } of sizes) {
-    const frame = {
-      contentVisibility: "visible",
-      width,
-      height,
-      overflow: "hidden",
-      clipPath: "inset(0)",
-      flexShrink: 0,
-    };
-    reveals.set(element, element.animate([frame, frame], REVEAL_MS));
+  // What is revealed may hold more that is skipped.
+  for (
+    let level = 0, skipped;
+    level < MAX_LEVELS && (skipped = lazyElements.filter(isSkipped))[0];
+    level++
+  ) {
+    // All are measured before any is changed, or each would cost a layout.
+    const sizes = skipped.map((element) => {
+      const isNested = !element.checkVisibility({ contentVisibilityAuto: true });
+      const { width, height } = isNested ? { width: "auto", height: "auto" } : styleOf(element);
+      return { element, width, height };
+    });
+    for (const { element, width, height } of sizes) {
+      const frame = { ...REVEALED, width, height };
+      reveals.set(element, element.animate([frame, frame], REVEAL_MS));
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 // Measures which nodes a view shows, so that only those need be fetched.
 
+import { setRegion } from "./collect.js";
 import {
   INLINE_TAGS,
   countElements,
@@ -14,7 +15,6 @@ import {
   styleOf,
   withNodes,
 } from "./dom.js";
-import { sortRows } from "./drawn_order.js";
 
 /**
  * @typedef {object} Lens
@@ -30,21 +30,18 @@ import { sortRows } from "./drawn_order.js";
  * @property {Visit | null} parent
  * @property {DOMRect | null} clip
  * @property {boolean} shown
+ * @property {boolean} [isUnordered] whether a budget must take all of its children or none
  * @property {boolean} cut whether something inside it is not shown
  */
 
-/** The nodes of the latest measurement, with their ancestors. @type {Set<Node> | null} */
-let lastRegion = null;
-
-export function takeLastRegion() {
-  const region = lastRegion;
-  lastRegion = null;
-  return region;
-}
-
-/** @param {Node} node */
-function asElement(node) {
-  return node instanceof Element ? node : null;
+/**
+ * Whether the page places these itself, as a virtual list does its rows, in any order.
+ * @param {Node[]} children
+ */
+function arePlacedFreely(children) {
+  const elements = children.filter((child) => child instanceof Element);
+  const middle = elements.length > 1 ? elements[elements.length >> 1] : undefined;
+  return middle !== undefined && styleOf(middle).position === "absolute";
 }
 
 /**
@@ -102,7 +99,7 @@ function visitShown(root, { clip, origin: [x, y, scale], chars }) {
       if (clips) innerClip = overlap(box, innerClip ?? screen);
     }
     if (inSight && chars !== null) {
-      inSight = read < chars;
+      inSight = read < chars || parent?.isUnordered === true;
       const length = node instanceof Text ? node.data.replace(/\s+/g, " ").trim().length : 0;
       if (inSight) read += length;
       else unread += length;
@@ -115,8 +112,9 @@ function visitShown(root, { clip, origin: [x, y, scale], chars }) {
     // An element that is off screen may still hold a fixed one, but its own text is off screen too.
     const needsText = inSight || !takesRoom || !screen;
     const children = drawnChildren(node);
-    const rows = !flows && chars !== null ? sortRows(children, asElement) : null;
-    for (const child of (rows ?? children).reverse()) {
+    visit.isUnordered =
+      inSight && chars !== null && (parent?.isUnordered || (!flows && arePlacedFreely(children)));
+    for (const child of children.reverse()) {
       if (
         child instanceof Element &&
         !needsText &&
@@ -154,8 +152,7 @@ export function measure(node, lens) {
   const isLarge = size > total / 4;
   /** @type {Map<Node, object>} */
   const placed = new Map();
-  for (let up = drawnParent(node); up; up = drawnParent(up))
-    placed.set(up, { extent: "outside", block: isBlock(up) });
+  for (let up = drawnParent(node); up; up = drawnParent(up)) placed.set(up, { extent: "outside" });
   for (const { node, parent, cut } of shown) {
     const element = node instanceof Element ? node : null;
     const isFrame = is(element, "iframe, frame, object, embed");
@@ -172,9 +169,9 @@ export function measure(node, lens) {
       box && isFrame && element instanceof HTMLElement
         ? contentOrigin(element, box, lens.origin)
         : null;
-    placed.set(node, { extent: cut ? "part" : "whole", rect, origin, block: isBlock(node) });
+    placed.set(node, { extent: cut ? "part" : "whole", rect, origin });
   }
-  lastRegion = new Set([...placed.keys(), ...shown.map(({ node }) => node)]);
+  setRegion(new Set([...placed.keys(), ...shown.map(({ node }) => node)]));
   if (!placed.has(document)) placed.set(document, { extent: "part" });
   const page = document.scrollingElement ?? document.documentElement;
   const [above, below] = [scrollY, (page?.scrollHeight ?? 0) - scrollY - innerHeight].map((px) =>

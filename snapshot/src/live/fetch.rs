@@ -9,7 +9,7 @@ use crate::Result;
 use crate::browser::ax_calls::{request_children, request_lineage, request_node};
 use crate::browser::isolated_world::IsolatedWorld;
 use crate::error::unless_node_gone;
-use crate::tree::ax::Mirror;
+use crate::ax::Mirror;
 
 /// One call costs about what four nodes of a full read do, so this is two fifths of a full read.
 const NODES_PER_CALL_ALLOWED: usize = 10;

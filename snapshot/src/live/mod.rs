@@ -1,11 +1,8 @@
-//! Keeps a copy of a document's tree current by fetching only what may have changed.
+//! Keeps a copy of Chrome's tree current by fetching only what may have changed.
 //!
-//! `signals` say what that is, `plan` turns it into calls, and `read` goes round until all is
-//! quiet. `tracker` knows how far the copy can be trusted, and `audit` checks it against a full read.
+//! `changes` and `unsignalled` say what that is, and `plan` turns it into calls. All of it is pure.
 
-pub(crate) mod audit;
-mod fetch;
-mod plan;
-pub(crate) mod read;
-mod signals;
-pub(crate) mod tracker;
+pub(crate) mod changes;
+pub(crate) mod limits;
+pub(crate) mod plan;
+pub(crate) mod unsignalled;

@@ -1,55 +1,80 @@
-//! Decides which calls bring the mirror up to date, a round at a time. Pure.
+//! Decides which calls bring the mirror up to date, a round at a time.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Deserialize;
 
+use super::limits::Limits;
+use crate::ax::{Arena, Difference, Kind, Mirror};
 use crate::model::Id;
-use crate::tree::ax::{Arena, AxNode, Difference, Mirror};
 
-/// With more ancestors than this to fetch, one call for them all is quicker.
-const MAX_SINGLE_ANCESTORS: usize = 2;
+/// One call takes Chrome about as long as this many nodes of a reply.
+pub(crate) const CALL_COST: usize = 4;
+/// The client holds only so many commands.
+const MAX_CALLS_PER_ROUND: usize = 20_000;
 
 /// How much is fetched for a node. Each includes those before it, and the node's ancestors.
-#[derive(Debug, Deserialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Extent {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Extent {
     Node,
+    /// Its own texts, and its generated content.
     Children,
     Subtree,
 }
 
-/// One question to Chrome.
+/// One question to Chrome, by backend id. Neither needs the `Accessibility` domain, which crashes
+/// the tab if it is turned on in a session that has read a document that has since gone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Fetch {
-    /// By backend id.
+pub(crate) enum Fetch {
+    /// A node, its ancestors, and its children, on through those that Chrome ignores.
+    Relatives(Id),
     Node(Id),
-    /// A node and its ancestors, by backend id.
-    Lineage(Id),
-    /// The children of a node, and on through those that Chrome ignores.
-    Children(Id),
 }
 
-/// What may be out of date, and what has been fetched since the page last changed.
 #[derive(Default)]
-pub(super) struct DirtySet {
+pub(crate) struct Round {
+    /// Parents first.
+    pub(crate) calls: Vec<Fetch>,
+    /// In nodes of a reply.
+    pub(crate) cost: usize,
+}
+
+/// What may be out of date, and what has been fetched since the table was.
+#[derive(Default)]
+pub(crate) struct DirtySet {
     /// These are fetched with their ancestors, whose names and children may follow from them.
     nodes: FxHashSet<Id>,
-    /// These are fetched alone, and count as dirty only if they turn out to differ.
+    /// These are fetched alone, and lead further only if they turn out to differ.
     probes: FxHashSet<Id>,
     parents: FxHashSet<Id>,
     subtrees: FxHashSet<Id>,
-    /// Elements that Chrome's tree lacked, each with the nearest ancestor that it had.
-    absent: Vec<(Id, Id)>,
-    /// Elements that Chrome has a node for, whose place the mirror does not know.
-    unplaced: FxHashSet<Id>,
-    /// The ancestors that each call for a lineage should bring, unless the node has moved.
-    expected: FxHashMap<Id, Vec<Id>>,
-    fresh_nodes: FxHashSet<Id>,
-    fresh_parents: FxHashSet<Id>,
+    /// Rows that the mirror lacks and Chrome is likely to have. To ask at once saves a round for each level.
+    guesses: Vec<Id>,
+    /// The calls for relatives that have been made, which may not have brought all that they should.
+    asked: FxHashSet<Id>,
+    fresh: FxHashSet<Id>,
+    probed: FxHashSet<Id>,
+    surprises: FxHashSet<Id>,
+}
+
+/// The nearest ancestor that a call for relatives can be made on, and that brings this node.
+fn owner_of(mirror: &Mirror, id: Id) -> Option<Id> {
+    mirror.ancestors(id).find(|it| mirror.get(*it).is_some_and(|node| !node.is_passed_through()))
+}
+
+/// The children that a call for relatives brings.
+fn brought_by(mirror: &Mirror, owner: Id) -> Vec<Id> {
+    let mut brought = mirror.children(owner).to_vec();
+    let mut next = 0;
+    while let Some(&id) = brought.get(next).filter(|_| next <= mirror.len()) {
+        if mirror.get(id).is_some_and(|node| node.is_passed_through()) {
+            brought.extend(mirror.children(id));
+        }
+        next += 1;
+    }
+    brought
 }
 
 impl DirtySet {
-    pub(super) fn add(&mut self, id: Id, extent: Extent) {
+    pub(crate) fn add(&mut self, id: Id, extent: Extent) {
         self.nodes.insert(id);
         match extent {
             Extent::Node => {}
@@ -58,138 +83,149 @@ impl DirtySet {
         }
     }
 
-    /// Its descendants may be anywhere below `holder`, unless it turns out to have a node by now.
-    pub(super) fn add_absent(&mut self, id: Id, holder: Id) {
-        self.absent.push((id, holder));
+    pub(crate) fn guess(&mut self, id: Id) {
+        self.guesses.push(id);
     }
 
-    pub(super) fn probe(&mut self, id: Id) {
+    pub(crate) fn probe(&mut self, id: Id) {
         self.probes.insert(id);
+        self.probed.insert(id);
     }
 
-    pub(super) fn probe_subtree(&mut self, id: Id) {
-        self.probes.insert(id);
+    pub(crate) fn probe_subtree(&mut self, id: Id) {
+        self.probe(id);
         self.subtrees.insert(id);
     }
 
+    /// The probed nodes that have turned out to differ, on which others may depend.
+    pub(crate) fn take_surprises(&mut self) -> FxHashSet<Id> {
+        std::mem::take(&mut self.surprises)
+    }
+
+    /// For when the page may have changed since the last round.
+    pub(crate) fn forget_fetched(&mut self) {
+        self.asked.clear();
+        self.fresh.clear();
+    }
+
     /// The calls that are due now. When there are none, the mirror is up to date.
-    pub(super) fn plan(&mut self, mirror: &Mirror) -> Vec<Fetch> {
-        let mut calls = self.plan_known(mirror);
-        if calls.is_empty() && !self.absent.is_empty() {
-            let absent = self.absent.drain(..).filter(|(id, _)| !mirror.is_attached(*id));
-            self.subtrees.extend(absent.map(|(_, holder)| holder));
-            calls = self.plan_known(mirror);
+    pub(crate) fn plan(&mut self, mirror: &Mirror, limits: &Limits<'_>) -> Round {
+        let mut wanted = self.take_wanted(mirror, limits);
+        let mut round = Round::default();
+        let depth = |id: Id| mirror.ancestors(id).count();
+        let mut owners = FxHashMap::default();
+        for owner in wanted.iter().filter_map(|id| owner_of(mirror, *id)) {
+            owners.entry(owner).or_insert_with(|| depth(owner));
         }
-        calls.sort_unstable();
-        calls
-    }
-
-    fn plan_known(&mut self, mirror: &Mirror) -> Vec<Fetch> {
-        let mut calls = Vec::new();
-        let unplaced = self.unplaced.drain().filter(|id| !mirror.is_attached(*id));
-        calls.extend(unplaced.map(Fetch::Lineage));
-        self.expand_subtrees(mirror);
-        self.plan_nodes(mirror, &mut calls);
-        self.plan_children(mirror, &mut calls);
-        let probes = self.probes.drain().filter(|id| self.fresh_nodes.insert(*id));
-        calls.extend(probes.map(Fetch::Node));
-        calls
-    }
-
-    fn expand_subtrees(&mut self, mirror: &Mirror) {
-        let mut seen = FxHashSet::default();
-        for top in self.subtrees.drain() {
-            mirror.walk(top, |node| {
-                let has_more = !mirror.children(node.id).is_empty() && seen.insert(node.id);
-                self.parents.extend(has_more.then_some(node.id));
-                has_more
-            });
-        }
-    }
-
-    fn plan_nodes(&mut self, mirror: &Mirror, calls: &mut Vec<Fetch>) {
-        let attached = self.nodes.drain().filter(|id| mirror.is_attached(*id));
-        let mut lineages: Vec<Vec<Id>> =
-            attached.map(|id| [id].into_iter().chain(mirror.ancestors(id)).collect()).collect();
-        lineages.sort_unstable_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
-        for mut lineage in lineages {
-            lineage.retain(|id| self.fresh_nodes.insert(*id));
-            let dom = |id: &Id| mirror.get(*id).map(|node| node.dom).filter(|dom| *dom != 0);
+        let mut owners = Vec::from_iter(owners.into_iter().map(|(id, depth)| (depth, id)));
+        owners.sort_unstable();
+        for (depth, owner) in owners.into_iter().rev() {
+            let children = brought_by(mirror, owner);
             // Generated content has no id to ask by.
-            let generated = lineage.iter().filter(|id| dom(id).is_none());
-            self.parents.extend(generated.filter_map(|id| mirror.parent(*id)));
-            let mut elements = lineage.iter().filter_map(dom);
-            if lineage.len() > 1 + MAX_SINGLE_ANCESTORS {
-                let Some(lowest) = elements.next() else { continue };
-                calls.push(Fetch::Lineage(lowest));
-                self.expected.insert(lowest, elements.collect());
-            } else {
-                calls.extend(elements.map(Fetch::Node));
+            let is_needed = children.iter().any(|id| *id < 0 && wanted.contains(id));
+            let cost = CALL_COST + depth + children.len();
+            let mut covered = [children, vec![owner], mirror.ancestors(owner).collect()].concat();
+            covered.retain(|id| wanted.contains(id));
+            let is_worth_it = is_needed || covered.len() * (CALL_COST + 1) > cost;
+            if is_worth_it && limits.allow_relatives(mirror, owner) && self.asked.insert(owner) {
+                for id in &covered {
+ wanted.remove(id);
+}
+                self.probes.extend(covered);
+                round.calls.push(Fetch::Relatives(owner));
+                round.cost += cost;
             }
         }
+        round.calls.reverse();
+        let mut singles = Vec::from_iter(wanted.into_iter().filter(|id| *id > 0).map(|id| (depth(id), id)));
+        singles.sort_unstable();
+        let guesses = self.guesses.drain(..).filter(|id| limits.allow(mirror, *id));
+        for id in singles.into_iter().map(|(_, id)| id).chain(guesses) {
+            if round.calls.len() >= MAX_CALLS_PER_ROUND {
+                self.probes.insert(id);
+            } else if self.fresh.insert(id) {
+                round.calls.push(Fetch::Node(id));
+                round.cost += CALL_COST + 1;
+            }
+        }
+        round
     }
 
-    fn plan_children(&mut self, mirror: &Mirror, calls: &mut Vec<Fetch>) {
-        self.parents.retain(|id| !self.fresh_parents.contains(id) && mirror.is_attached(*id));
-        let comes_along = |id: Id| {
-            mirror.get(id).is_some_and(|node| node.is_passed_through())
-                && mirror.parent(id).is_some_and(|parent| self.parents.contains(&parent))
+    fn take_wanted(&mut self, mirror: &Mirror, limits: &Limits<'_>) -> FxHashSet<Id> {
+        let mut wanted = FxHashSet::default();
+        for id in self.nodes.drain().filter(|id| mirror.is_listed(*id)) {
+            let lineage = std::iter::once(id).chain(mirror.ancestors(id));
+            lineage.take_while(|id| wanted.insert(*id)).for_each(drop);
+        }
+        let is_own = |id: &&Id| {
+            mirror.get(**id).is_none_or(|node| {
+                matches!(node.kind, Kind::Text | Kind::LineBreak | Kind::ListMarker)
+                    || mirror.children(node.id).iter().any(|child| *child < 0)
+            })
         };
-        for &id in self.parents.iter().filter(|id| !comes_along(**id)) {
-            self.fresh_parents.insert(id);
-            calls.push(Fetch::Children(id));
+        let own = self.parents.drain().flat_map(|id| mirror.children(id).iter().filter(is_own));
+        let mut stack = Vec::from_iter(self.subtrees.drain().chain(own.copied()));
+        stack.retain(|id| mirror.is_listed(*id));
+        let mut seen = FxHashSet::default();
+        while let Some(id) = stack.pop() {
+            if seen.insert(id) && limits.allow(mirror, id) {
+                stack.extend(mirror.children(id));
+            }
+        }
+        wanted.extend(seen.into_iter().chain(self.probes.drain()));
+        wanted.retain(|id| !self.fresh.contains(id) && limits.allow(mirror, *id));
+        wanted
+    }
+
+    /// Takes in a round's replies. Each is empty where the node has gone.
+    pub(crate) fn apply(&mut self, mirror: &mut Mirror, replies: Vec<(Fetch, Arena)>) {
+        let mut unplaced = FxHashMap::default();
+        for (call, mut reply) in replies {
+            let (Fetch::Node(id) | Fetch::Relatives(id)) = call;
+            // Around a node that is not in its tree, Chrome lists children that are not there.
+            if reply.nodes.first().is_none_or(|node| node.id != id || node.kind == Kind::Ignored) {
+                reply.nodes.retain(|node| node.id == id);
+                reply.nodes.truncate(1);
+            }
+            if reply.nodes.is_empty() {
+                self.fresh.insert(id);
+                self.nodes.extend(mirror.parent(id));
+                self.note_surprise(id, mirror.is_attached(id));
+            } else if mirror.is_listed(id) || reply.nodes.len() > 1 {
+                self.take_in(mirror, reply, &mut unplaced);
+            } else {
+                unplaced.insert(id, reply);
+            }
+        }
+        for (id, reply) in unplaced {
+            // Should the tree turn out to have it after all, it is asked for again.
+            self.note_surprise(id, reply.nodes.iter().any(|node| node.kind != Kind::Ignored));
+            self.fresh.remove(&id);
         }
     }
 
-    /// Takes in a reply, or `None` where the node has gone.
-    pub(super) fn apply(&mut self, mirror: &mut Mirror, call: Fetch, reply: Option<&Arena>) {
-        let none = Arena::default();
-        let nodes = reply.unwrap_or(&none);
-        let got: FxHashSet<Id> = nodes.nodes.iter().map(|node| node.id).collect();
-        if let Fetch::Lineage(dom) = call {
-            for missed in self.expected.remove(&dom).into_iter().flatten() {
-                if !got.contains(&missed) && self.fresh_nodes.remove(&missed) {
-                    self.nodes.insert(missed);
-                }
-            }
+    fn note_surprise(&mut self, id: Id, differs: bool) {
+        if differs && self.probed.remove(&id) {
+            self.surprises.insert(id);
         }
-        let was_absent = |dom: Id| !mirror.is_attached(dom);
-        match call {
-            Fetch::Node(dom) if was_absent(dom) => {
-                let is_shown = nodes.nodes.iter().any(|node| !node.is_passed_through());
-                return self.unplaced.extend(is_shown.then_some(dom));
-            }
-            Fetch::Node(dom) | Fetch::Lineage(dom) if !got.contains(&dom) => {
-                self.nodes.extend(mirror.parent(dom));
-            }
-            Fetch::Children(parent) if reply.is_none() => self.nodes.extend(mirror.parent(parent)),
-            Fetch::Children(_) => {
-                let is_covered = |node: &&AxNode| {
-                    node.is_passed_through()
-                        && nodes.children(node).iter().all(|id| got.contains(id))
+    }
+
+    fn take_in(&mut self, mirror: &mut Mirror, reply: Arena, unplaced: &mut FxHashMap<Id, Arena>) {
+        let mut replies = vec![reply];
+        while let Some(reply) = replies.pop() {
+            self.fresh.extend(reply.nodes.iter().map(|node| node.id));
+            for difference in mirror.update(&reply) {
+                let (id, extent) = match difference {
+                    Difference::Text(id) | Difference::Children(id) => (id, Extent::Node),
+                    Difference::Nature(id) => (id, Extent::Subtree),
+                    Difference::Arrived { child, from } => {
+                        replies.extend(unplaced.remove(&child));
+                        self.nodes.extend(from);
+                        (child, Extent::Subtree)
+                    }
                 };
-                self.fresh_parents
-                    .extend(nodes.nodes.iter().filter(is_covered).map(|node| node.id));
-            }
-            Fetch::Node(_) | Fetch::Lineage(_) => {}
-        }
-        self.fresh_nodes.extend(got);
-        for difference in mirror.update(nodes) {
-            self.follow(difference, matches!(call, Fetch::Node(_)));
-        }
-    }
-
-    fn follow(&mut self, difference: Difference, is_alone: bool) {
-        match difference {
-            // What a field holds is shown by nodes inside it.
-            Difference::Text(id) if is_alone => self.add(id, Extent::Children),
-            Difference::Text(id) => self.add(id, Extent::Node),
-            Difference::Nature(id) => self.add(id, Extent::Subtree),
-            Difference::Children(id) => self.add(id, Extent::Node),
-            Difference::Arrived { child, parent, from } => {
-                self.parents.insert(parent);
-                self.subtrees.insert(child);
-                self.nodes.extend(from);
+                self.add(id, extent);
+                self.note_surprise(id, true);
             }
         }
     }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
 
 use super::Id;
 use super::line::Key;
@@ -23,16 +22,16 @@ pub(crate) struct Identity {
     pub(crate) name: Arc<str>,
     /// For an element that has only its text to be known by.
     pub(crate) label: Option<Label>,
-    /// Binds a control to the item that its row stands for. `js/row_reuse.js` counts these.
+    /// Binds a control to the item that its row stands for. `facts/row_reuse.rs` counts these.
     pub(crate) row_reuses: u32,
 }
 
-/// An element's text, as `js/identity.js` reads it.
-#[derive(Debug, Clone, Deserialize)]
+/// An element's text.
+#[derive(Debug, Clone)]
 pub(crate) struct Label {
     pub(crate) shown: String,
     /// Of all its text, hidden or not.
-    digest: i32,
+    pub(crate) digest: u64,
 }
 
 impl Label {

@@ -2,13 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ax::{AxNode, Kind, Mirror};
+use crate::ax::{AxNode, Kind, Mirror};
 use super::corrected::CorrectedTree;
-use super::dom_facts::DomFacts;
+use crate::facts::found::DomFacts;
 use super::pending_node::{self, PendingNode};
 use super::prune;
 use super::region::{Extent, Region};
 use super::text_run::TextRun;
+use crate::dom::table::Table;
 use crate::model::Id;
 use crate::model::escape::normalize;
 use crate::model::line::Seam;
@@ -59,13 +60,14 @@ struct Builder<'a> {
 
 pub(crate) fn tree(
     mirror: &Mirror,
+    table: &Table,
     all_facts: &[DomFacts],
     region: Option<&Region>,
     pruning: Pruning,
     document: u64,
     refs: &mut RefTable,
 ) -> Tree {
-    let corrected = CorrectedTree::new(mirror, all_facts);
+    let corrected = CorrectedTree::new(mirror, table, all_facts);
     let mut builder = Builder {
         mirror,
         all_facts: all_facts.iter().map(|facts| (facts.node, facts)).collect(),

@@ -3,8 +3,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ax::{Arena, AxNode, Kind, Mirror};
-use super::dom_facts::DomFacts;
+use crate::ax::{Arena, AxNode, Kind, Mirror};
+use crate::facts::found::DomFacts;
+use crate::dom::node::DomNode;
+use crate::dom::table::Table;
 use crate::model::Id;
 
 pub(super) struct CorrectedTree<'a> {
@@ -19,12 +21,15 @@ pub(super) struct CorrectedTree<'a> {
 }
 
 impl<'a> CorrectedTree<'a> {
-    pub(super) fn new(mirror: &'a Mirror, all_facts: &[DomFacts]) -> Self {
+    pub(super) fn new(mirror: &'a Mirror, table: &Table, all_facts: &[DomFacts]) -> Self {
         let mut stand_ins = Arena::default();
         let mut regions = FxHashSet::default();
         for facts in all_facts.iter().filter(|facts| needs_stand_ins(mirror, facts)) {
             stand_ins.add_stand_ins(&facts.stand_ins);
             regions.insert(facts.node);
+        }
+        for text in all_facts.iter().filter_map(|facts| facts.long_text.as_ref()) {
+            stand_ins.add_stand_ins(std::slice::from_ref(text));
         }
         let mut tree = Self {
             mirror,
@@ -35,10 +40,11 @@ impl<'a> CorrectedTree<'a> {
             added: FxHashSet::default(),
         };
         for facts in all_facts {
+            let Some(element) = table.at(facts.position) else { continue };
             if tree.regions.contains(&facts.node) {
-                tree.place_region(facts);
+                tree.place_region(facts, element);
             } else if facts.needs_node() && tree.parent(facts.node).is_none() {
-                tree.wrap(facts).or_else(|| tree.insert(facts));
+                tree.wrap(element).or_else(|| tree.insert(element));
             }
         }
         for facts in all_facts.iter().filter(|facts| !facts.rows.is_empty()) {
@@ -78,7 +84,7 @@ impl<'a> CorrectedTree<'a> {
     }
 
     /// Chrome lists a few of a region's nodes, as ignored ones, and the region takes their place.
-    fn place_region(&mut self, facts: &DomFacts) {
+    fn place_region(&mut self, facts: &DomFacts, element: DomNode<'_>) {
         let mirror = self.mirror;
         for stray in facts.stand_ins.iter().skip(1).filter(|one| mirror.is_attached(one.node)) {
             if let Some(parent) =
@@ -90,35 +96,48 @@ impl<'a> CorrectedTree<'a> {
         let is_listed =
             self.parent(facts.node).is_some_and(|id| self.children(id).contains(&facts.node));
         if !is_listed {
-            self.insert(facts);
+            self.insert(element);
         }
     }
 
     /// Puts the element around those of its descendants that are in the tree.
-    fn wrap(&mut self, facts: &DomFacts) -> Option<()> {
-        let parent = facts.inner.iter().find_map(|id| self.parent(*id))?;
+    fn wrap(&mut self, element: DomNode<'_>) -> Option<()> {
+        let inner = || element.descendants().filter(|node| !node.is_blank()).map(DomNode::id);
+        let parent = inner().find_map(|id| self.parent(id))?;
+        let inner: FxHashSet<Id> = inner().collect();
         let siblings = self.children_mut(parent);
-        let first = siblings.iter().position(|id| facts.inner.contains(id))?;
-        let nearby = &siblings[first..siblings.len().min(first + facts.inner.len() * 2)];
-        let last = first + nearby.iter().rposition(|id| facts.inner.contains(id))?;
-        let inside: Vec<Id> = siblings.splice(first..=last, [facts.node]).collect();
-        self.parents.extend(inside.iter().map(|id| (*id, facts.node)));
-        self.adopt(facts.node, parent, inside);
+        let first = siblings.iter().position(|id| inner.contains(id))?;
+        let nearby = &siblings[first..siblings.len().min(first + element.descendants().len() * 2)];
+        let last = first + nearby.iter().rposition(|id| inner.contains(id))?;
+        let inside: Vec<Id> = siblings.splice(first..=last, [element.id()]).collect();
+        self.parents.extend(inside.iter().map(|id| (*id, element.id())));
+        self.adopt(element.id(), parent, inside);
         Some(())
     }
 
     /// Puts the element after the nearest thing before it that is in the tree.
-    fn insert(&mut self, facts: &DomFacts) -> Option<()> {
-        let (anchor, is_ancestor, anchors_parent) = facts
-            .before
-            .iter()
-            .find_map(|(id, is_ancestor)| Some((*id, *is_ancestor, self.parent(*id)?)))?;
-        let parent = if is_ancestor { anchor } else { anchors_parent };
-        let siblings = self.children_mut(parent);
-        let at = siblings.iter().position(|id| *id == anchor).map_or(0, |at| at + 1);
-        siblings.insert(at, facts.node);
-        self.adopt(facts.node, parent, Vec::new());
+    fn insert(&mut self, element: DomNode<'_>) -> Option<()> {
+        let mut before = (0..element.position()).rev().filter_map(|at| element.table().at(at));
+        let mut follows_space = false;
+        let mut anchor = before.find(|node| {
+            follows_space |= node.is_blank() && !node.text().is_empty();
+            !node.is_blank() && self.parent(node.id()).is_some()
+        })?;
+        let is_in_tree = |node: &DomNode<'_>| self.parent(node.id()).is_some();
+        let beside = anchor.lineage().take_while(|node| !node.contains(element));
+        anchor = beside.filter(is_in_tree).last().unwrap_or(anchor);
+        let parent = if anchor.contains(element) { anchor.id() } else { self.parent(anchor.id())? };
+        let siblings = self.children(parent);
+        let mut at = siblings.iter().position(|id| *id == anchor.id()).map_or(0, |at| at + 1);
+        at += usize::from(follows_space && siblings.get(at).is_some_and(|id| self.is_space(*id)));
+        self.children_mut(parent).insert(at, element.id());
+        self.adopt(element.id(), parent, Vec::new());
         Some(())
+    }
+
+    fn is_space(&self, id: Id) -> bool {
+        let is_blank = |node: &AxNode| self.mirror.text(node.name).trim_ascii().is_empty();
+        self.mirror.get(id).is_some_and(|node| node.kind == Kind::Text && is_blank(node))
     }
 
     fn adopt(&mut self, id: Id, parent: Id, children: Vec<Id>) {
@@ -145,8 +164,5 @@ impl<'a> CorrectedTree<'a> {
 
 /// Chrome stops heeding `aria-hidden` once the focus has been inside, and its own nodes are better.
 fn needs_stand_ins(mirror: &Mirror, facts: &DomFacts) -> bool {
-    let is_exposed = |id: Id| {
-        mirror.get(id).is_some_and(|node| node.kind != Kind::Ignored) && mirror.is_attached(id)
-    };
-    !facts.stand_ins.is_empty() && !facts.stand_ins.iter().any(|one| is_exposed(one.node))
+    !facts.stand_ins.is_empty() && !facts.stand_ins.iter().any(|one| mirror.exposes(one.node))
 }

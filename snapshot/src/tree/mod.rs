@@ -1,9 +1,7 @@
 //! From Chrome's accessibility nodes and the DOM's facts to a snapshot's lines. All of it is pure.
 
-pub(crate) mod ax;
 pub(crate) mod build;
 mod corrected;
-pub(crate) mod dom_facts;
 pub(crate) mod join_frames;
 pub(crate) mod pending_node;
 mod prune;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::ax::{AxNode, Kind, Mirror};
-use super::dom_facts::DomFacts;
+use crate::ax::{AxNode, Kind, Mirror};
+use crate::facts::found::DomFacts;
 use super::states;
 use crate::model::Id;
 use crate::model::escape::{normalize, safe_hint};
@@ -172,7 +172,7 @@ impl PendingNode {
             self.role = Role::Canvas;
         }
         if let Some(control) = &facts.control {
-            self.role = control.role();
+            self.role = control.role;
             self.name = facts.label.as_ref().and_then(|label| shared(&normalize(&label.shown)));
             self.states = self.states.without(State::Clickable);
             self.states.add_if(control.checked && !control.mixed, State::Checked);

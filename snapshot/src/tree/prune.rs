@@ -1,6 +1,6 @@
 //! Drops what costs tokens and says nothing: repeated text, and wrappers without meaning.
 
-use super::ax::Kind;
+use crate::ax::Kind;
 use super::pending_node::PendingNode;
 use crate::model::Id;
 use crate::model::escape::normalize;

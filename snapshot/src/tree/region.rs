@@ -18,9 +18,6 @@ pub(crate) struct Placed {
     pub(crate) rect: Option<Rect>,
     /// For a frame's owner: where its contents start, and their scale.
     pub(crate) origin: Option<[f64; 3]>,
-    /// It is a block, and so has a node in Chrome's tree whose children can be asked for at once.
-    #[serde(default)]
-    pub(crate) block: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]

@@ -5,8 +5,9 @@ use std::time::Instant;
 
 use axref_client::Payload;
 
-use super::ax::{Mirror, Nodes};
+use crate::ax::{Mirror, Nodes};
 use super::build;
+use crate::dom::table::Table;
 use crate::model::ref_table::RefTable;
 use crate::{RefSource, Result, Snapshot, Source, Timing};
 
@@ -20,6 +21,7 @@ impl Snapshot {
         let decode = start.elapsed();
         let tree = build::tree(
             &mirror,
+            &Table::default(),
             &[],
             None,
             build::Pruning::On,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::dom_facts::DomStates;
+use crate::facts::found::DomStates;
 use crate::model::details::{CURRENT_KINDS, POPUPS, SORT_ORDERS, one_of};
 use crate::model::escape::normalize;
 use crate::model::line::Line;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::ax::AxNode;
+use crate::ax::AxNode;
 use super::pending_node::PendingNode;
 use crate::model::escape::normalize;
 use crate::model::line::{Markup, Seam};

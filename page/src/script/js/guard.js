@@ -1,7 +1,7 @@
 // Watches our input arrive, and stops it if the page has put something else in its way.
 
 import { attribute, is } from "../../../../snapshot/src/js/dom.js";
-import { isRowReused } from "../../../../snapshot/src/js/row_reuse.js";
+import { isRowReused } from "../../../../snapshot/src/js/bindings.js";
 import { fieldOf, hasFocus } from "./fields.js";
 import { hitAt, reaches } from "./hit_test.js";
 import { placeOf } from "./motion.js";

@@ -1,7 +1,7 @@
 // Chooses a point at which an element really is hit.
 
 import { collapseSpace, drawnLineage, is, styleOf } from "../../../../snapshot/src/js/dom.js";
-import { CLICK_LISTENER, currentListeners } from "../../../../snapshot/src/js/listeners.js";
+import { hearsClicks } from "../../../../snapshot/src/js/bindings.js";
 import { boxesOf, isMoving, placeOf } from "./motion.js";
 import {
   OPERABLE,
@@ -68,12 +68,10 @@ export function hitAt(target, x, y) {
 function passesThrough(target, hit) {
   const chain = drawnLineage(target);
   const skipped = chain.slice(0, Math.max(chain.indexOf(hit), 0));
-  const listens = (/** @type {Element} */ part) =>
-    ((currentListeners().get(part) ?? 0) & CLICK_LISTENER) > 0;
   const isPart = (/** @type {Element} */ part) =>
-    styleOf(part).pointerEvents === "none" && !is(part, SWITCHED_OFF) && !listens(part);
+    styleOf(part).pointerEvents === "none" && !is(part, SWITCHED_OFF) && !hearsClicks(part);
   const isControl =
-    is(hit, `${OPERABLE}, [tabindex='0']`) || styleOf(hit).cursor === "pointer" || listens(hit);
+    is(hit, `${OPERABLE}, [tabindex='0']`) || styleOf(hit).cursor === "pointer" || hearsClicks(hit);
   return skipped.length > 0 && skipped.every(isPart) && isControl && !is(hit, "html, body");
 }
 

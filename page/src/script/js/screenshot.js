@@ -1,12 +1,7 @@
 // Measures for screenshots, and draws refs on them. The page itself is never drawn on.
 
 import { styleOf } from "../../../../snapshot/src/js/dom.js";
-import {
-  conceal,
-  isLazy,
-  reveal,
-  setLazyElements,
-} from "../../../../snapshot/src/js/lazy_content.js";
+import { conceal, reveal, setLazyElements } from "../../../../snapshot/src/js/lazy_content.js";
 import { queryAll } from "../../../../snapshot/src/js/selectors.js";
 import { outOfFrame } from "./frames.js";
 import { boxesOf } from "./motion.js";
@@ -42,7 +37,7 @@ export async function tourPage() {
 /** Lays out the `content-visibility: auto` content that is off screen, until `conceal`. */
 export function revealAll() {
   const all = queryAll(document, "*", "known") ?? [];
-  setLazyElements(all.filter((element) => isLazy(element, styleOf(element))));
+  setLazyElements(all.filter((element) => styleOf(element).contentVisibility === "auto"));
   reveal();
 }
 

@@ -1,0 +1,111 @@
+//! The text inside an element.
+
+use std::borrow::Cow;
+
+use super::node::DomNode;
+
+pub(crate) fn collapse_space(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) fn has_words(text: &str) -> bool {
+    text.chars().any(char::is_alphanumeric)
+}
+
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// The first `limit` characters.
+pub(crate) fn start_of(text: &str, limit: usize) -> &str {
+    text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
+}
+
+enum Step<'a> {
+    Node(DomNode<'a>),
+    Gap,
+}
+
+impl<'a> DomNode<'a> {
+    /// The pieces of all its text, drawn or not.
+    pub(crate) fn texts(self) -> impl Iterator<Item = &'a str> {
+        self.subtree().map(DomNode::text)
+    }
+
+    /// All its text, drawn or not, up to about `limit` bytes.
+    pub(crate) fn whole_text(self, limit: usize) -> String {
+        let mut whole = String::new();
+        for text in self.texts() {
+            whole.push_str(start_of(text, limit - whole.len()));
+            if whole.len() >= limit {
+                break;
+            }
+        }
+        whole
+    }
+
+    pub(crate) fn holds_words(self) -> bool {
+        self.texts().any(has_words)
+    }
+
+    pub(crate) fn holds_text(self) -> bool {
+        self.texts().any(|text| !text.trim_start().is_empty())
+    }
+
+    /// The text that is drawn in it, or about its first `limit` bytes.
+    pub(crate) fn visible_text(self, limit: usize) -> String {
+        self.visible_text_with(limit, |_| None, |_| false)
+    }
+
+    /// `text_for` may give what stands for an element's contents. `is_apart` says whether a gap is
+    /// drawn before a text.
+    pub(crate) fn visible_text_with(
+        self,
+        limit: usize,
+        text_for: impl Fn(Self) -> Option<Cow<'a, str>>,
+        is_apart: impl Fn(Self) -> bool,
+    ) -> String {
+        let mut text = String::new();
+        let mut add = |piece: &str| {
+            for character in piece.chars().take(limit.saturating_mul(16)) {
+                if !character.is_whitespace() {
+                    text.push(character);
+                } else if !text.is_empty() && !text.ends_with(' ') {
+                    text.push(' ');
+                }
+            }
+            text.len() < limit
+        };
+        let mut steps = vec![Step::Node(self)];
+        while let Some(step) = steps.pop() {
+            let Step::Node(node) = step else {
+                add(" ");
+                continue;
+            };
+            if node != self {
+                steps.extend(node.next_sibling().map(Step::Node));
+            }
+            let mut has_room = true;
+            if !node.is_element() {
+                add(if is_apart(node) { " " } else { "" });
+                let is_shown = node.parent().is_some_and(|parent| parent.style().is_visible);
+                has_room = add(if is_shown { node.text() } else { "" });
+            } else if node.style().is_drawn {
+                if !node.style().is_inline() || node.tag() == "br" {
+                    add(" ");
+                    steps.push(Step::Gap);
+                }
+                match Some(node).filter(|node| *node != self).and_then(&text_for) {
+                    Some(given) => has_room = add(&given),
+                    None if matches!(node.tag(), "select" | "textarea" | "title" | "desc") => {}
+                    None => steps.extend(node.children().next().map(Step::Node)),
+                }
+            }
+            if !has_room {
+                break;
+            }
+        }
+        text.truncate(text.trim_end().len());
+        text
+    }
+}

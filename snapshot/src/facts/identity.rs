@@ -1,0 +1,21 @@
+//! What a ref is checked against, beyond the role and name that Chrome gives.
+
+use std::hash::{DefaultHasher, Hasher};
+
+use crate::dom::node::DomNode;
+use crate::model::ref_table::Label;
+
+const MAX_LABEL_CHARS: usize = 200;
+/// Less than the script sends of a hidden element, so that hiding a part changes no digest.
+const MAX_DIGESTED_BYTES: usize = 1000;
+
+/// An element's text, for one that has no name. Text that is too long to be a label is empty.
+pub(crate) fn label_of(node: DomNode<'_>) -> Label {
+    let shown = node.visible_text((MAX_LABEL_CHARS + 1) * 4);
+    let mut digest = DefaultHasher::new();
+    for word in node.whole_text(MAX_DIGESTED_BYTES).split_whitespace() {
+        digest.write(word.as_bytes());
+    }
+    let is_short = shown.chars().count() <= MAX_LABEL_CHARS;
+    Label { shown: if is_short { shown } else { String::new() }, digest: digest.finish() }
+}

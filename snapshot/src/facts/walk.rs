@@ -1,0 +1,263 @@
+//! Goes through what is drawn, and has each rule look at each node.
+
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::aria_hidden::HiddenRegions;
+use super::clickable::{self, Signs};
+use super::context::Context;
+use super::found::DomFacts;
+use super::hints::hint_of;
+use super::labels::Labels;
+use super::row_reuse::{Control, RowHistory};
+use super::spacing::SeamFinder;
+use super::{order, stand_ins, states};
+use crate::dom::geometry::{Answers, Geometry, Question};
+use crate::dom::listeners::Hears;
+use crate::dom::node::DomNode;
+use crate::dom::style::Overflow;
+use crate::dom::table::Table;
+use crate::model::Id;
+use crate::model::line::Seam;
+
+const MAX_NAME_LENGTH: usize = 1000;
+
+/// All that a pass over a table gives.
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// In drawn order.
+    pub(crate) facts: Vec<DomFacts>,
+    /// What the rules asked, answered or not.
+    pub(crate) questions: Vec<Question>,
+}
+
+struct Walk<'a> {
+    listening: &'a FxHashMap<Id, Hears>,
+    geometry: &'a Geometry<'a>,
+    labels: &'a Labels<'a>,
+    regions: HiddenRegions<'a>,
+    seams: SeamFinder<'a>,
+    facts: Vec<DomFacts>,
+    /// The index of each position's facts.
+    indexes: FxHashMap<usize, usize>,
+    /// The positions that an ancestor listens for.
+    items: FxHashSet<usize>,
+    /// Those that have a seam inside.
+    with_seams: FxHashSet<usize>,
+    partly_drawn_grids: FxHashMap<usize, bool>,
+    /// The elements that another may name.
+    labelled: Vec<DomNode<'a>>,
+    controls: Vec<Control<'a>>,
+    modal: Option<DomNode<'a>>,
+}
+
+pub(crate) fn find(
+    table: &Table,
+    listening: &FxHashMap<Id, Hears>,
+    answers: &Answers,
+    history: &mut RowHistory,
+) -> Findings {
+    let (geometry, labels) = (Geometry::new(answers), Labels::of(table));
+    let mut walk = Walk {
+        listening,
+        geometry: &geometry,
+        labels: &labels,
+        regions: HiddenRegions::new(&geometry, &labels),
+        seams: SeamFinder::new(&geometry),
+        facts: Vec::new(),
+        indexes: FxHashMap::default(),
+        items: FxHashSet::default(),
+        with_seams: FxHashSet::default(),
+        partly_drawn_grids: FxHashMap::default(),
+        labelled: Vec::new(),
+        controls: Vec::new(),
+        modal: None,
+    };
+    let mut stack = Vec::from_iter(table.root().map(|root| (root, Context::default())));
+    while let Some((node, context)) = stack.pop() {
+        if !node.is_element() {
+            walk.visit_text(node, &context);
+        } else if let Some(inner) = walk.enter(node, context) {
+            let start = stack.len();
+            match walk.sorted_children(node, &inner) {
+                Some(sorted) => stack.extend(sorted.into_iter().map(|child| (child, inner))),
+                None => stack.extend(node.children().map(|child| (child, inner))),
+            }
+            stack[start..].reverse();
+        }
+    }
+    walk.add_spaced_names();
+    let focus = table.get(table.document.focus);
+    let active = focus.and_then(|focus| focus.linked("aria-activedescendant").next());
+    if let Some(active) = active.filter(|active| active.style().is_drawn) {
+        walk.of(active).states.get_or_insert_default().active_descendant = true;
+    }
+    for (control, count) in history.review(table, &walk.controls) {
+        walk.of(control).row_reuses = count;
+    }
+    let Walk { mut facts, modal, .. } = walk;
+    if let Some(modal) = modal {
+        facts.retain(|facts| table.at(facts.position).is_some_and(|node| modal.contains(node)));
+    }
+    Findings { facts, questions: geometry.into_questions() }
+}
+
+impl<'a> Walk<'a> {
+    fn of(&mut self, node: DomNode<'_>) -> &mut DomFacts {
+        let index = *self.indexes.entry(node.position()).or_insert(self.facts.len());
+        if index == self.facts.len() {
+            let position = node.position();
+            self.facts.push(DomFacts { node: node.id(), position, ..DomFacts::default() });
+        }
+        &mut self.facts[index]
+    }
+
+    fn visit_text(&mut self, text: DomNode<'a>, context: &Context<'a>) {
+        if context.is_out_of_reach() {
+            return;
+        }
+        if text.is_long_text() && text.parent().is_some_and(|parent| parent.style().is_visible) {
+            self.of(text).long_text = stand_ins::for_text(text, 0);
+        }
+        let Some(seam) = self.seams.pass_text(text, context) else { return };
+        self.of(text).seam = Some(seam);
+        for holder in text.ancestors() {
+            if !self.with_seams.insert(holder.position()) {
+                break;
+            }
+        }
+    }
+
+    /// Examines an element. Returns the context of its children, if they are drawn.
+    fn enter(&mut self, node: DomNode<'a>, mut context: Context<'a>) -> Option<Context<'a>> {
+        let style = node.style();
+        if !style.is_drawn {
+            self.seams.pass_unread(false);
+            return None;
+        }
+        context.depth += 1;
+        context.own_box = if style.is_inline() { context.own_box } else { Some(node) };
+        context.block = if style.is_block() { Some(node) } else { context.block };
+        self.seams.pass_element(node);
+        if node.state().is_some_and(|state| state.is_modal) {
+            self.modal = Some(node);
+        }
+        let was_in_reach = !context.is_out_of_reach();
+        context.is_inert |= node.has("inert");
+        // The element itself is examined all the same, because an icon is often hidden like this.
+        let is_examined = !context.is_out_of_reach() && node.tag() != "html";
+        if node.is_aria_hidden() && !context.is_inert {
+            let shown = self.regions.read(node);
+            context.is_left_out = shown.is_none();
+            if let Some(stand_ins) = shown {
+                context.stands_in = true;
+                self.of(node).stand_ins = stand_ins;
+            }
+        }
+        if was_in_reach && context.is_out_of_reach() {
+            self.seams.pass_unread(true);
+        }
+        if is_examined {
+            context = self.examine(node, context);
+        }
+        (!matches!(node.tag(), "select" | "canvas")).then_some(context)
+    }
+
+    /// Returns the context for the element's children.
+    fn examine(&mut self, node: DomNode<'a>, context: Context<'a>) -> Context<'a> {
+        let (tag, role, geometry) = (node.tag(), node.role(), self.geometry);
+        let hears = self.listening.get(&node.id()).copied().unwrap_or_default();
+        let is_control = clickable::is_control(node);
+        let cursor = if is_control || context.in_control { "" } else { &node.style().cursor };
+        let is_pointer = cursor == "pointer";
+        let is_grab = matches!(cursor, "grab" | "grabbing" | "move" | "all-scroll");
+        let is_icon =
+            !is_control && context.in_entry && clickable::is_entry_icon(node, hears, geometry);
+
+        let facts = if is_control {
+            clickable::examine_control(node, hears, geometry)
+        } else {
+            let may_scroll = !node.element().flows && node.style().overflow.contains(&Overflow::Scrolls);
+            let signs = Signs {
+                hears,
+                looks_clickable: is_pointer && (!context.in_pointer || sets_pointer_itself(node)),
+                looks_draggable: is_grab && !context.in_grab && tag != "body",
+                scrollable: may_scroll && clickable::scrolls(node, geometry),
+                is_item: is_icon
+                    || clickable::is_menu_entry(node)
+                    || self.items.contains(&node.position()),
+            };
+            clickable::examine(node, signs, &mut self.items, geometry)
+        };
+        let acts = |it: &DomFacts| it.clickable || it.draggable || it.editable || it.control.is_some();
+        if is_control || facts.as_ref().is_some_and(acts) {
+            self.controls.push(Control { node, block: context.block });
+        }
+        if let Some(facts) = facts {
+            let known = self.of(node);
+            let stand_ins = std::mem::take(&mut known.stand_ins);
+            *known = DomFacts { node: known.node, position: known.position, stand_ins, ..facts };
+        }
+        if states::may_have_states(node) {
+            self.labelled.push(node);
+            if let Some(states) = states::of(node, &mut self.partly_drawn_grids) {
+                self.of(node).states = Some(states.into());
+            }
+        }
+        let may_be_picture = (tag == "img" || tag == "svg" || role == "img") && !node.is_aria_hidden();
+        if may_be_picture && !context.in_control && clickable::is_unnamed_picture(node, geometry) {
+            self.of(node).picture = true;
+            self.of(node).hint = hint_of(node, geometry);
+        }
+        if tag == "pre" {
+            self.of(node).code_block = true;
+        }
+
+        let is_label = node.state().is_some_and(|state| state.control.is_some());
+        let starts_control = is_control || is_label || is_icon;
+        Context {
+            in_pointer: is_pointer,
+            in_grab: is_grab,
+            in_control: context.in_control || starts_control,
+            in_entry: matches!(role, "tab" | "treeitem") || (context.in_entry && !starts_control),
+            in_pre: context.in_pre || tag == "pre",
+            ..context
+        }
+    }
+
+    fn sorted_children(&mut self, node: DomNode<'a>, inner: &Context<'_>) -> Option<Vec<DomNode<'a>>> {
+        if node.element().flows || inner.is_out_of_reach() {
+            return None;
+        }
+        let sorted = order::sort_rows(node, self.geometry)?;
+        self.of(node).rows = sorted.iter().filter(|one| one.is_element()).map(|one| one.id()).collect();
+        Some(sorted)
+    }
+
+    /// Chrome leaves the same spaces out of a name that it takes from a label.
+    fn add_spaced_names(&mut self) {
+        for node in std::mem::take(&mut self.labelled) {
+            let mut labels = Vec::from_iter(node.linked("aria-labelledby"));
+            if node.links("aria-labelledby").next().is_none() {
+                labels.extend(self.labels.for_field(node));
+            }
+            if !labels.iter().any(|label| self.with_seams.contains(&label.position())) {
+                continue;
+            }
+            let unread = |part: DomNode<'_>| part.is_aria_hidden().then_some(Cow::Borrowed(""));
+            let is_apart = |text: DomNode<'_>| {
+                let seam = self.indexes.get(&text.position()).and_then(|at| self.facts[*at].seam);
+                seam.is_some_and(|seam| seam != Seam::None)
+            };
+            let texts = labels.iter().map(|it| it.visible_text_with(MAX_NAME_LENGTH, unread, is_apart));
+            let spaced = texts.collect::<Vec<_>>().join(" ");
+            self.of(node).spaced_name = Some(spaced);
+        }
+    }
+}
+
+fn sets_pointer_itself(node: DomNode<'_>) -> bool {
+    let mut values = node.attribute("style").unwrap_or_default().split("cursor:").skip(1);
+    values.any(|value| value.trim_start().starts_with("pointer"))
+}

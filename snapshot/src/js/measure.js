@@ -1,0 +1,86 @@
+// Answers questions of geometry about a few rows. `dom/geometry.rs` asks them.
+
+import { is, shadowOf } from "./dom.js";
+import { keyOf, rowOf } from "./rows.js";
+
+/** Each live range slows the page's mutations until it is collected, so there is only one. */
+const range = new Range();
+/** The clipping boxes that were asked about, which scroll with no other sign. @type {Map<Element, string>} */
+const scrolled = new Map();
+
+/** @param {Node} node */
+function boxed(node) {
+  if (node instanceof Element) return node;
+  range.selectNode(node);
+  return range;
+}
+
+/** @param {DOMRect | undefined} box */
+function numbersOf(box) {
+  return box ? [box.x, box.y, box.width, box.height] : [];
+}
+
+/**
+ * @param {number} x
+ * @param {number} y
+ */
+function topAt(x, y) {
+  let top = document.elementFromPoint(x, y);
+  for (let inner; top && (inner = shadowOf(top)?.elementFromPoint(x, y)) && inner !== top;)
+    top = inner;
+  return [keyOf(top)];
+}
+
+/** @param {Element} box */
+function scrollOf(box) {
+  return `${box.scrollLeft} ${box.scrollTop}`;
+}
+
+/** @type {Record<string, (node: any, style: CSSStyleDeclaration) => (number | string)[]>} */
+const ANSWERS = {
+  box: (node) => numbersOf(boxed(node).getBoundingClientRect()),
+  clip(node) {
+    scrolled.set(node, scrollOf(node));
+    return numbersOf(node.getBoundingClientRect());
+  },
+  ends(node) {
+    const lines = boxed(node).getClientRects();
+    return [...numbersOf(lines[0]), ...numbersOf(lines[lines.length - 1])];
+  },
+  overflow: (node) => [node.scrollWidth - node.clientWidth, node.scrollHeight - node.clientHeight],
+  look: (_, style) => [style.opacity, style.clip, style.fontFamily, style.pointerEvents],
+  direction: (_, style) => [style.direction],
+  control: (node) => [typeof node.href === "string" ? node.href : "", `${is(node, ":disabled")}`],
+  pictures(node, style) {
+    const source = node.getAttribute("src") ?? node.querySelector("use")?.getAttribute("href");
+    return [source ?? "", style.backgroundImage, style.content].map((url) => url.slice(0, 2000));
+  },
+  top(node) {
+    const { x, y, width, height } = boxed(node).getBoundingClientRect();
+    return topAt(x + width / 2, y + height / 2);
+  },
+  cover: () => topAt(1, innerHeight / 2),
+  viewport: () => [scrollX, scrollY, innerWidth, innerHeight, keyOf(document.scrollingElement)],
+};
+
+/** @param {[number, string][]} questions */
+export function answer(questions) {
+  return questions.map(([key, aspect]) => {
+    const row = rowOf(key);
+    const style = /** @type {CSSStyleDeclaration} */ (row?.declaration);
+    return (row?.node.isConnected && ANSWERS[aspect]?.(row.node, style)) || [];
+  });
+}
+
+/** @param {[number, string][]} questions */
+export function answerAll(questions) {
+  return JSON.stringify({ result: answer(questions) });
+}
+
+export function hasScrolled() {
+  return [...scrolled].some(([box, then]) => scrollOf(box) !== then);
+}
+
+export function forgetScrolls() {
+  scrolled.clear();
+}

@@ -1,0 +1,110 @@
+// Reads what changes with no mutation and no style. `dom/state.rs` describes the fields.
+
+import { attribute, findFocused, is, isField } from "./dom.js";
+import { keyOf } from "./rows.js";
+
+const MAX_LINKED_TEXT = 1000;
+/** Each attribute that relates two elements, with the property that reflects it. */
+export const RELATIONS = new Map(
+  Object.entries({
+    "aria-labelledby": "ariaLabelledByElements",
+    "aria-labeledby": "ariaLabelledByElements",
+    "aria-describedby": "ariaDescribedByElements",
+    "aria-errormessage": "ariaErrorMessageElements",
+    "aria-activedescendant": "ariaActiveDescendantElement",
+    "aria-controls": "ariaControlsElements",
+    "aria-owns": "ariaOwnsElements",
+    popovertarget: "popoverTargetElement",
+    commandfor: "commandForElement",
+    interestfor: "interestForElement",
+  }),
+);
+
+/** @param {HTMLInputElement} field */
+function readField(field) {
+  const { type, validity } = field;
+  const isSecret = type === "password";
+  const isRejected = validity.customError || is(field, ":user-invalid");
+  // Chrome's words would give a password's length away.
+  const tellsLength = isSecret && (validity.tooShort || validity.tooLong);
+  const chosen = field instanceof HTMLSelectElement ? [...field.selectedOptions] : undefined;
+  const files = field.files && Array.from(field.files, (file) => file.name);
+  return {
+    type,
+    value: isSecret ? field.value && "•" : chosen ? chosen[0]?.label : field.value,
+    checked: field.checked || undefined,
+    mixed: field.indeterminate || undefined,
+    disabled: is(field, ":disabled") || undefined,
+    rejection: isRejected ? (tellsLength ? "" : field.validationMessage) : undefined,
+    chosen: chosen?.map(keyOf),
+    other: `${validity.valid} ${is(field, ":is(:open)")} ${files ?? ""}`,
+  };
+}
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ * @returns {Element[]}
+ */
+function relatedBy(element, name) {
+  const reflected = /** @type {any} */ (element)[RELATIONS.get(name) ?? ""];
+  if (reflected !== undefined) return reflected ? [reflected].flat() : [];
+  const root = /** @type {Document} */ (element.getRootNode());
+  const ids = attribute(element, name)?.replace("#", "").split(/\s+/) ?? [];
+  return ids.flatMap((id) => root.getElementById(id) ?? []);
+}
+
+/**
+ * @param {Element} element
+ * @param {string[]} relations the names of its attributes that point to other elements
+ */
+export function readState(element, relations) {
+  let isOpaque = false;
+  // What is not drawn has no row, and so comes as its text.
+  const linkTo = (/** @type {Element} */ other) => {
+    const key = keyOf(other);
+    if (key && (other.checkVisibility() || is(other, "option, slot"))) return key;
+    const hides = (/** @type {Element} */ part) => isField(part) || part.localName.includes("-");
+    isOpaque ||= hides(other) || [...other.querySelectorAll("*")].some(hides);
+    return other.textContent.slice(0, MAX_LINKED_TEXT);
+  };
+  const links = relations.flatMap((name) =>
+    relatedBy(element, name).map((other) => [name, linkTo(other)]),
+  );
+  const control = /** @type {HTMLInputElement | null} */ (
+    element instanceof HTMLLabelElement ? element.control : null
+  );
+  const field = isField(element) ? /** @type {HTMLInputElement} */ (element) : undefined;
+  return {
+    field: field && readField(field),
+    control: control
+      ? { key: keyOf(control), field: isField(control) ? readField(control) : undefined }
+      : undefined,
+    links: links.length ? links : undefined,
+    isOpaque: isOpaque || undefined,
+    isCustom: (element.localName.includes("-") && is(element, ":defined")) || undefined,
+    isModal: (element instanceof HTMLDialogElement && is(element, ":modal")) || undefined,
+    other:
+      element instanceof SVGAElement ? element.href.baseVal : `${is(element, ":popover-open")}`,
+  };
+}
+
+export function readDocument() {
+  const focus = findFocused();
+  const { documentElement, body, designMode, fullscreenElement } = document;
+  // Every relative link's address follows the base.
+  const base = document.baseURI.split("#")[0];
+  // On macOS, Chrome leaves out what is behind the first of these too.
+  const modals = [
+    focus && Element.prototype.closest.call(focus, "[aria-modal=true]"),
+    ...document.querySelectorAll("dialog:modal"),
+  ];
+  const keys = [body, fullscreenElement, ...modals].map((element) => keyOf(element ?? null));
+  return {
+    root: keyOf(documentElement),
+    focus: keyOf(focus),
+    isPdf: document.contentType === "application/pdf",
+    caption: `${document.hasFocus()} ${location.href} ${document.title}`,
+    premises: `${keys} ${designMode} ${base}`,
+  };
+}
