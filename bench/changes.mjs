@@ -6,7 +6,7 @@
  */
 export function smallChange(number) {
   return `{
-    const all = document.querySelectorAll("a[href], label, [role=gridcell]");
+    const all = document.querySelectorAll("a[href], label, [role=gridcell], .jp-LauncherCard-label p");
     const isInEveryTree = (one) => one.checkVisibility() && !one.closest("[aria-hidden=true]") && !one.ariaLabel;
     const shown = [...all].filter((one) => isInEveryTree(one) && one.innerText.trim() && !one.querySelector("input"));
     shown[((shown.length >> 1) + ${number}) % shown.length].textContent = "Changed ${number}";

@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 
 import { figure } from "./tables.mjs";
 
-const [PANEL, BAR, ROW, LABELS] = [430, 270, 17, 105];
+const [PANEL, BAR, ROW, LABELS] = [430, 265, 15, 115];
 const LONGEST_RATIO = 200;
 const SHORTEST_RATIO = 0.1;
 
@@ -28,7 +28,7 @@ export function drawChart(file, pages, reads) {
       const y = (row + 1) * ROW;
       const [left = 0, right = 0] = [level, placeOf(ratio)].sort((a, b) => a - b);
       return (
-        `<text x="${LABELS - 6}" y="${y}" text-anchor="end">${pages[row]?.replace(/[^\w -]/g, "")}</text>` +
+        `<text x="${LABELS - 6}" y="${y}" text-anchor="end">${pages[row]?.replace(/[^\w, -]/g, "")}</text>` +
         `<rect x="${left.toFixed(1)}" y="${y - 10}" width="${Math.max(right - left, 1).toFixed(1)}" height="12" fill="${ratio < 1 ? "#cf222e" : "#0969da"}"/>` +
         `<text x="${(right + 6).toFixed(1)}" y="${y}">${figure(ratio)}</text>`
       );

@@ -15,6 +15,7 @@ import { mcp, shell } from "./sections/servers.mjs";
 import { snapshots } from "./sections/snapshots.mjs";
 import { tracking } from "./sections/tracking.mjs";
 import { wire } from "./sections/wire.mjs";
+import { serverPages } from "./servers.mjs";
 import { serveFiles } from "./site.mjs";
 import { createStage } from "./stage.mjs";
 
@@ -26,6 +27,7 @@ const { values, positionals } = parseArgs({
     rounds: { type: "string", default: "3" },
     only: { type: "string", default: DEFAULT_SECTIONS },
     chart: { type: "string" },
+    live: { type: "string", multiple: true, default: [] },
   },
 });
 const chosen = (values.only === "all" ? Object.keys(SECTIONS).join() : values.only)
@@ -33,7 +35,7 @@ const chosen = (values.only === "all" ? Object.keys(SECTIONS).join() : values.on
   .map((name) => Object.entries(SECTIONS).find(([known]) => known === name.trim())?.[1]);
 if (!positionals.length || chosen.includes(undefined) || !(Number(values.rounds) >= 1)) {
   console.error(
-    `usage: scripts/bench [--rounds N] [--only all|${Object.keys(SECTIONS).join()}] [--chart FILE] PAGE.html... (smallest first)`,
+    `usage: scripts/bench [--servers] [--rounds N] [--only all|${Object.keys(SECTIONS).join()}] [--chart FILE] [--live PAGE.html]... PAGE.html... (smallest first)`,
   );
   process.exit(2);
 }
@@ -44,7 +46,12 @@ const pageOf = (/** @type {string} */ file) => ({
   url: origin + pathToFileURL(file).pathname,
 });
 const pages = positionals.map(pageOf);
-const apps = ["antd.html", "ag-grid.html"].map((file) => pageOf(join(root, "tests/apps", file)));
+const live = values.live
+  .map(pageOf)
+  .map((page) => ({ ...page, name: `${page.name}, live`, url: `${page.url}?live` }));
+const own = (/** @type {string} */ name) => pageOf(join(root, `bench/pages/${name}.html`));
+const apps = [...live, own("admin"), ...(await serverPages())];
+const crowded = ["big-table", "long-form", "components"].map(own);
 
 const stage = await createStage();
 console.log(
@@ -52,5 +59,5 @@ console.log(
 );
 stage.stop();
 for (const section of chosen)
-  await section?.({ pages, apps, rounds: Number(values.rounds), chart: values.chart });
+  await section?.({ pages, apps, crowded, rounds: Number(values.rounds), chart: values.chart });
 process.exit(0);

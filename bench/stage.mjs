@@ -27,6 +27,7 @@ import {
 
 /** After the load event, so that nobody pays for the page's first paint. */
 const SETTLE_MS = 250;
+const APP_SETTLE_MS = 1000;
 /** A fast model's time to answer, which is not counted. */
 export const THINKING_MS = 300;
 export const agentBrowser = join(
@@ -57,17 +58,20 @@ export async function createStage() {
           awaitPromise: true,
         })
       ).result.value;
-    /** @param {string} url */
-    async function load(url) {
+    /**
+     * @param {string} url
+     * @param {string} ready
+     */
+    async function load(url, ready = "true") {
       await top.send("Target.activateTarget", { targetId: id });
       await session.send("Page.navigate", { url });
-      while ((await evaluate("document.readyState").catch(() => "")) !== "complete")
-        await sleep(20);
+      const isLoaded = `document.readyState === "complete" && ${ready}`;
+      while (!(await evaluate(isLoaded).catch(() => false))) await sleep(20);
       if (url === "about:blank") return;
       await evaluate(
         "new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))",
       );
-      await sleep(SETTLE_MS);
+      await sleep(ready === "true" ? SETTLE_MS : APP_SETTLE_MS);
     }
     return { id, session, evaluate, load };
   }
@@ -90,10 +94,10 @@ export async function createStage() {
     return { url, ...(await adopt(id)) };
   }
 
-  async function withAxrefMcp() {
+  async function withAxrefMcp(reader = "standard") {
     const url = `data:text/html,tab-${++count}`;
     const client = new Client({ name: "axref-bench", version: "1" });
-    const args = ["mcp", "--cdp-endpoint", browser.endpoint];
+    const args = ["mcp", "--cdp-endpoint", browser.endpoint, "--reader", reader];
     await client.connect(new StdioClientTransport({ command: axref, args, cwd: scratch }));
     /** @type {(name: string, values: Record<string, unknown>) => Promise<string>} */
     const call = async (name, values) => {

@@ -1,7 +1,7 @@
 // Samples, their statistics, and Markdown tables.
 
-/** @typedef {{name: string, url: string, path: string}} Page */
-/** @typedef {{pages: Page[], apps: Page[], rounds: number}} Plan */
+/** @typedef {{name: string, url: string, path: string, ready?: string}} Page `ready` is true once an app has drawn itself */
+/** @typedef {{pages: Page[], apps: Page[], crowded: Page[], rounds: number}} Plan */
 
 export class Samples {
   /** @type {Map<string, number[]>} */

@@ -17,7 +17,8 @@ const ADD_BUTTON = `{
 }`;
 
 /** @param {import("../tables.mjs").Plan} plan */
-export async function actions({ pages, rounds }) {
+export async function actions({ pages: documents, crowded, rounds }) {
+  const pages = [...documents, ...crowded];
   const stage = await createStage();
   const [ours, { tab, page: theirs }] = [await stage.withAxref(), await stage.withPlaywright()];
   let ref = "";

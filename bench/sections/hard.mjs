@@ -1,6 +1,6 @@
 // The live tree's worst cases, partial views and the CBOR pipe, each against the floor.
 
-import { NEVER_STOP, smallChange } from "../changes.mjs";
+import { NEVER_STOP } from "../changes.mjs";
 import { axrefWorker, startWorker } from "../processes.mjs";
 import { createStage } from "../stage.mjs";
 import { Samples, figure, interleave, printTable } from "../tables.mjs";
@@ -15,25 +15,12 @@ const REPLACE_HALF = `{
   }
   document.body.offsetHeight;
 }`;
-/** A sheet from another origin hides its rules, so every element's styles must be compared. */
-const ADD_FOREIGN_SHEET = `new Promise((onload) => {
-  const href = location.origin.replace("127.0.0.1", "localhost") + "/node_modules/quill/dist/quill.core.css";
-  document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href, onload }));
-}).then(() => new Promise((settled) => setTimeout(settled, 250)))`;
 const MARK_SCOPE = `{
   const size = (element) => element.querySelectorAll("*").length;
   const parts = [...document.querySelectorAll("form, table, section, dl, ul")].filter((part) => part.checkVisibility() && size(part) < 300);
   parts.sort((a, b) => size(b) - size(a))[0].setAttribute("data-scope", "");
 }`;
-const CASES = [
-  "foreign sheet, no pause",
-  "foreign sheet, later",
-  "half replaced",
-  "never stops",
-  "first viewport",
-  "first scoped",
-  "first, launched",
-];
+const CASES = ["half replaced", "never stops", "first viewport", "first scoped", "first, launched"];
 
 /** @param {import("../tables.mjs").Plan} plan */
 export async function hard({ pages, rounds }) {
@@ -57,13 +44,6 @@ export async function hard({ pages, rounds }) {
         ["never stops", NEVER_STOP],
       ]) {
         await worker.tab.evaluate(script);
-        await measure(kind);
-      }
-      await afresh();
-      await worker.tab.evaluate(ADD_FOREIGN_SHEET);
-      await worker.ask(task);
-      for (const [number, kind] of CASES.slice(0, 2).entries()) {
-        await worker.tab.evaluate(smallChange(number));
         await measure(kind);
       }
       if (worker === ours) {

@@ -7,14 +7,17 @@ import { smallChange } from "../changes.mjs";
 import { drawChart } from "../chart.mjs";
 import { timed } from "../processes.mjs";
 import { createStage } from "../stage.mjs";
-import { Samples, interleave, printTable } from "../tables.mjs";
+import { Samples, figure, interleave, printTable } from "../tables.mjs";
 
 /** @typedef {import("../processes.mjs").Result} Result */
 /** @typedef {{name: string, tab: import("../stage.mjs").Tab, snapshot: () => Promise<Result>}} Contender */
 
 const RIVALS = ["Playwright", "Puppeteer", "agent-browser", "chromiumoxide"];
+/** These always read in full, so one read tells all. */
+const PLAIN = ["axref, plain", "axref as a crate, plain"];
 const PAUSE_MS = 1000;
-export const READS = {
+const HEADINGS = ["first", "unchanged", "changed", "later, unchanged", "later, changed"];
+const READS = {
   first: "First snapshot",
   second: "Second, unchanged, no pause",
   next: "The next three, each after a small change, no pause (mean)",
@@ -24,9 +27,9 @@ export const READS = {
 
 /**
  * @param {Contender} contender
- * @param {string} url
+ * @param {import("../tables.mjs").Page} page
  */
-export async function readSevenTimes({ name, tab, snapshot }, url) {
+async function readSevenTimes({ name, tab, snapshot }, { url, ready }) {
   const afterChange = async (/** @type {number} */ number) => {
     await tab.evaluate(smallChange(number));
     const { ms, text } = await snapshot();
@@ -35,8 +38,12 @@ export async function readSevenTimes({ name, tab, snapshot }, url) {
       throw new Error(`${name} missed a change on ${url}`);
     return ms;
   };
-  await tab.load(url);
+  await tab.load(url, ready);
   const first = await snapshot();
+  if (PLAIN.includes(name)) {
+    await tab.load("about:blank");
+    return { first, times: { first: first.ms } };
+  }
   const second = (await snapshot()).ms;
   const next = ((await afterChange(1)) + (await afterChange(2)) + (await afterChange(3))) / 3;
   await sleep(PAUSE_MS);
@@ -68,6 +75,8 @@ export async function snapshots({ pages: documents, apps, rounds, chart }) {
         text: (await ours.ask("text")).text,
       }),
     },
+    { name: "axref, plain", ...(await stage.withAxrefMcp("plain")) },
+    { name: "axref as a crate, plain", tab: ours.tab, snapshot: () => ours.ask("plain") },
     {
       name: "Playwright",
       tab: playwright.tab,
@@ -85,17 +94,17 @@ export async function snapshots({ pages: documents, apps, rounds, chart }) {
   for (const page of pages) {
     for (const contender of interleave(contenders, rounds)) {
       const { name } = contender;
-      const { first, times } = await readSevenTimes(contender, page.url);
+      const { first, times } = await readSevenTimes(contender, page);
       await ours.ask("forget");
       for (const [kind, ms] of Object.entries(times)) samples.add([page.name, name, kind], ms);
       if (first.text && Number.isNaN(samples.median(page.name, name, "tokens")))
         samples.add([page.name, name, "tokens"], countTokens(first.text));
       for (const part of /** @type {const} */ (["decode", "build", "render"]))
-        samples.add([page.name, part], first[part]);
+        if (name === "axref as a crate") samples.add([page.name, part], first[part]);
     }
   }
 
-  const names = contenders.map(({ name }) => name);
+  const names = contenders.map(({ name }) => name).filter((name) => !PLAIN.includes(name));
   const best = (/** @type {string} */ page, /** @type {string} */ kind) =>
     Math.min(...RIVALS.map((name) => samples.median(page, name, kind)).filter(Boolean));
   const all = pages.map(({ name }) => name);
@@ -109,12 +118,18 @@ export async function snapshots({ pages: documents, apps, rounds, chart }) {
     ["axref", "Through `axref mcp`"],
     ["axref as a crate", "As a crate"],
   ]) {
-    const rows = speedOf(name).map(({ title, ratios }) => [title, ...ratios]);
-    const overFloor = all.map(
-      (page) => samples.median(page, name, "first") / samples.median(page, "floor", "first"),
+    const rows = all.map((page, at) => {
+      const floor = samples.median(page, "floor", "first");
+      const firsts = [name, `${name}, plain`].map((who) => samples.median(page, who, "first"));
+      const overFloor = firsts.map((ms) => `${figure(ms / floor)} (${figure(ms)})`);
+      return [page, floor, ...overFloor, ...speedOf(name).map(({ ratios }) => ratios[at] ?? NaN)];
+    });
+    const header = ["Page", "floor, ms", "first / floor (ms)", "plain / floor (ms)", ...HEADINGS];
+    printTable(
+      `${how}: first reads against the floor, and speed against the fastest rival's`,
+      header,
+      rows,
     );
-    rows.push(["First snapshot's time, as a multiple of the floor's", ...overFloor]);
-    printTable(`${how}, as a multiple of the fastest rival's speed`, ["Read", ...all], rows);
   }
   for (const [kind, title] of reads) {
     const rows = all.map((page) => [page, ...names.map((name) => samples.cell(page, name, kind))]);

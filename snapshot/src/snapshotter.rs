@@ -5,8 +5,10 @@ use std::time::Instant;
 
 use axref_client::Session;
 use futures::future::{BoxFuture, OptionFuture};
+use serde::de::DeserializeOwned;
 use tokio::task::JoinHandle;
 
+use crate::browser::script::Entry;
 use crate::capture::document::Document;
 use crate::capture::lens::Lens;
 use crate::capture::target::Target;
@@ -104,6 +106,19 @@ impl Snapshotter {
     /// The tab's top document, as a handle to call functions on.
     pub async fn document(&self) -> Result<Element> {
         self.on_top(|top| async move { top.as_element().await }).await
+    }
+
+    /// Calls a script's function that takes no node in the top document, in one round trip.
+    #[doc(hidden)]
+    pub async fn run<T: DeserializeOwned>(&self, entry: impl Fn() -> Entry<T>) -> Result<T> {
+        let entry = &entry;
+        self.on_top(|top| async move { top.world().await?.run(entry()).await }).await
+    }
+
+    /// Makes a round trip to the top document, and so gets ready to read a new one.
+    #[doc(hidden)]
+    pub async fn ping(&self) -> Result<()> {
+        self.on_top(|top| async move { top.ping().await }).await
     }
 
     /// The document inside an `<iframe>`, of any site.

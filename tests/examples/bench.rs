@@ -5,7 +5,7 @@ use std::error::Error;
 use std::time::{Duration, Instant};
 
 use axref_client::cdp::runtime;
-use axref_page::snapshot::Snapshotter;
+use axref_page::snapshot::{Reader, SnapshotOptions, Snapshotter};
 use axref_page::{Browser, Page, PageOptions, Role, Session, Snapshot, View};
 use axref_tests::Chrome;
 use futures::StreamExt;
@@ -45,6 +45,11 @@ impl Worker {
         let trivial = || self.tab.send(runtime::Evaluate::new("1"));
         match request["task"].as_str().unwrap_or_default() {
             "snapshot" => return self.capture(&View::new()).await,
+            "plain" => {
+                let options = SnapshotOptions::new().reader(Reader::Plain);
+                self.snapshots = Snapshotter::with_options(self.tab.clone(), options);
+                return self.capture(&View::new()).await;
+            }
             "viewport" => return self.capture(&View::new().viewport(true)).await,
             "scoped" => return self.capture(&View::new().selector(text)).await,
             "text" => return Ok(json!({ "text": self.last.as_ref().map(Snapshot::text) })),

@@ -17,13 +17,10 @@ pub(crate) async fn outcome(context: &mut Context, mut outcome: Outcome) -> Repo
     else {
         return report;
     };
-    report.location = match &outcome.navigation {
-        Some(location) => Some(location.clone()),
-        None => page.location().await.ok(),
-    };
     if !outcome.new_tabs.is_empty() {
         report.notes = opened_tabs(context, &outcome).await.unwrap_or_default();
     }
+    let mut location = outcome.diff.as_ref().and_then(|diff| page.location_of(diff.later()));
     let replies = &context.settings().replies;
     match outcome.diff.take() {
         _ if replies.snapshot_mode == Some(SnapshotMode::None) => {}
@@ -37,12 +34,19 @@ pub(crate) async fn outcome(context: &mut Context, mut outcome: Outcome) -> Repo
             report.tree = diff.later().view(&View::new().max_chars(BUDGET)).ok().map(Tree::Page);
         }
         _ => match leading_part(&page, replies.snapshot_boxes.is_on()).await {
-            Ok(snapshot) => report.tree = Some(Tree::Page(snapshot)),
+            Ok(snapshot) => {
+ location = page.location_of(&snapshot);
+ report.tree = Some(Tree::Page(snapshot));
+}
             Err(error) => {
                 report.notes.push(Note::Text(format!("The page could not be read: {error}")))
             }
         },
     }
+    report.location = match outcome.navigation.clone().or(location) {
+        None => page.location().await.ok(),
+        known => known,
+    };
     Report { outcome: Some(outcome), ..report }
 }
 

@@ -215,6 +215,9 @@ async fn snapshot(global: &GlobalFlags, tool: &Entry, given: &ArgMatches) -> Res
         Session::named(&global.session)?.call(tool.info.name, &arguments, global.json).await?
     };
     let mut output = match answer {
+        Some(_) if flags.reader.is_some() => {
+            return Err(Error::invalid("a session keeps its reader; give --reader to `axref open`"));
+        }
         Some(output) => output,
         None if global.session == "default" || flags.names_a_page() => {
             flags.run(tool.coerce(arguments)?.arguments, global.json).await?

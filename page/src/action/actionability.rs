@@ -1,5 +1,6 @@
 //! Waits until an element is visible, still, enabled and really hit.
 
+use std::pin::pin;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use super::guard;
 use super::pipeline::Action;
 use crate::input::mouse::Point;
 use crate::locator::resolve;
-use crate::script::{self, PAGE_SCRIPT};
+use crate::script::PAGE_SCRIPT;
 use crate::snapshot::quote;
 use crate::{Element, Error, ErrorKind, Locator, Result};
 
@@ -20,7 +21,9 @@ const ALIGNMENTS: [Alignment; 4] =
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
+    /// Where the element must be `still`, this waits for the next frame, or for `skip_frame`.
     fn hit_test(needs: Actionability) -> HitTest = hitTest;
+    fn skip_frame() -> () = skipFrame;
     fn through_frame(inside: ViewportPoint, must_hit: bool) -> HitTest = throughFrame;
     fn await_frame() -> () = awaitFrame;
 }
@@ -91,6 +94,8 @@ struct ViewportPoint {
     is_on_widget: bool,
     #[serde(default)]
     has_scrolled: bool,
+    #[serde(default)]
+    is_frame: bool,
 }
 
 #[derive(Deserialize)]
@@ -130,6 +135,8 @@ pub(crate) struct ActionPoint {
     pub(super) top: Point,
     /// It lies on what the page draws in a field's place, which should hand the press on.
     pub(super) is_on_widget: bool,
+    /// Its input goes to the document inside it.
+    pub(super) is_frame: bool,
     has_scrolled: bool,
 }
 
@@ -161,7 +168,7 @@ pub(super) async fn check(
         point = find().await?;
     }
     let may_stray =
-        needs.arrival && action.tab().monitor().state().sessions().has_cross_site_frames();
+        needs.arrival && !point.is_frame && action.tab().monitor().state().sessions().has_cross_site_frames();
     if may_stray && !pointer_arrives(action, &point).await? {
         action.keep_drawing();
         return Err(Obstacle { problem: Problem::Astray, detail: None }.explain(target));
@@ -180,9 +187,6 @@ async fn pointer_arrives(
     action: &Action<'_>,
     ActionPoint { element, local, .. }: &ActionPoint,
 ) -> Result<bool> {
-    if element.run(script::is_frame()).await? {
-        return Ok(true);
-    }
     let send = || action.tab().input().mouse().move_to(element.session(), *local).forget();
     guard::arrives(element, send, FRAME_TIMEOUT * 3).await
 }
@@ -192,9 +196,6 @@ async fn find_point(
     needs: Actionability,
     attempt: usize,
 ) -> Result<Result<ActionPoint, Obstacle>> {
-    if needs.still {
-        next_frame(element).await?;
-    }
     let found = follow_through_frames(element, needs).await?;
     let alignment = match (&found, ALIGNMENTS.get(attempt)) {
         (Err(Obstacle { problem: Problem::Covered | Problem::Outside, .. }), Some(next)) => *next,
@@ -211,7 +212,15 @@ async fn follow_through_frames(
     element: &Element,
     needs: Actionability,
 ) -> Result<Result<ActionPoint, Obstacle>> {
-    let mut tested = element.run(hit_test(needs)).await?;
+    let mut testing = pin!(element.run(hit_test(needs)));
+    let mut tested = match tokio::time::timeout(FRAME_TIMEOUT, &mut testing).await {
+        Ok(tested) => tested?,
+        Err(_) => {
+            drop(element.run(skip_frame()));
+            testing.await?
+        }
+    };
+    let is_frame = matches!(tested, HitTest::At(ViewportPoint { is_frame: true, .. }));
     let mut inner = element.clone();
     let mut local = Point::default();
     let mut is_local = true;
@@ -230,7 +239,7 @@ async fn follow_through_frames(
         let Some(owner) = inner.frame_owner().await? else {
             let element = element.clone();
             let top = (at.x, at.y);
-            return Ok(Ok(ActionPoint { element, local, top, is_on_widget, has_scrolled }));
+            return Ok(Ok(ActionPoint { element, local, top, is_on_widget, is_frame, has_scrolled }));
         };
         tested = owner.run(through_frame(at, needs.reach != Reach::Sight)).await?;
         is_local &= owner.session().target_id() == element.session().target_id();

@@ -4,7 +4,7 @@ use super::actionability::{self, Actionability};
 use super::guard::{Verdict, guard_pointer, guarded};
 use super::pipeline::Action;
 use super::verify::{ReadBack, Wanted, remember_field};
-use crate::{Click, Locator, Result, script};
+use crate::{Click, Locator, Result};
 
 /// Whether a click is what was asked for, or only leads up to it.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,10 +44,7 @@ pub(crate) async fn click(
             mouse.click(point.element.session(), point.local, click).await
         };
         match guarded(action, &point.element, guard_pointer(releases), input).await? {
-            // A frame's input goes to the document inside it.
-            Verdict::Unseen if point.element.run(script::is_frame()).await.unwrap_or(false) => {
-                Ok(())
-            }
+            Verdict::Unseen if point.is_frame => Ok(()),
             Verdict::Unfolded if click.is_primary() => {
                 action.note_opened_by_hover();
                 Ok(())

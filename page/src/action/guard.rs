@@ -1,6 +1,6 @@
 //! Watches input arrive, and stops it if the page has put something else in its way.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::future::try_join;
 use serde::Deserialize;
@@ -116,16 +116,19 @@ pub(super) async fn guarded(
     Ok(verdict)
 }
 
-/// Whether the pointer move that `send` makes comes to the element's document within `patience`.
+/// Whether the pointer move that `send` makes comes to the element's document within `patience`,
+/// beyond the time that an answer takes to reach us.
 pub(super) async fn arrives(
     element: &Element,
     send: impl FnOnce(),
     patience: Duration,
 ) -> Result<bool> {
+    let start = Instant::now();
     let arming = element.run(guard_arrival());
     let _armed = ArmedGuard(Some(element));
     let verdict = element.run(guard_verdict());
     arming.await?;
+    let patience = patience + start.elapsed() * 2;
     send();
     Ok(tokio::time::timeout(patience, verdict).await.ok().transpose()? == Some(Verdict::Hit))
 }

@@ -58,9 +58,11 @@ pub(super) async fn editable<T: DeserializeOwned>(
         let field =
             actionability::check(action, target, Actionability::KEYS, attempt).await?.element;
         let remembered = field.run(remember_field());
-        action.mark_start_in(&field).await?;
+        let marked = action.mark_start_in(&field);
+        let prepared = field.run(prepare());
+        marked.await?;
         remembered.await?;
-        let prepared = field.run(prepare()).await?.of(target);
+        let prepared = prepared.await?.of(target);
         is_read_only.store(prepared.is_err(), Ordering::Relaxed);
         Ok((field, prepared?))
     };

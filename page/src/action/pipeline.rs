@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
-use futures::future::{BoxFuture, try_join};
+use futures::future::{BoxFuture, OptionFuture, join, try_join};
 
 use super::outcome::{self, Start};
 use super::verify::{ReadBack, Verification};
@@ -15,7 +15,7 @@ use crate::navigation::settle::{self, Settled};
 use crate::progress::Progress;
 use crate::tab::Tab;
 use crate::tab::screencast::Screencast;
-use crate::{Element, Error, ErrorKind, Locator, Outcome, Result, View, client, lock};
+use crate::{Diff, Element, Error, ErrorKind, Locator, Outcome, Result, View, client, lock};
 
 pub(crate) struct Action<'a> {
     tab: &'a Tab,
@@ -83,14 +83,14 @@ impl<'a> Action<'a> {
         };
         let mut outcome = outcome::observe(self.tab, start, settled).await?;
         outcome.opened_by_hover = self.is_opened_by_hover.load(Ordering::Relaxed);
-        let result = match performed {
-            Ok(()) => self.verify(&mut outcome, settled).await,
-            failed => failed,
+        let verifying = async {
+            performed?;
+            self.verify(&mut outcome, settled).await
         };
+        let reading = (settled != Settled::Unresponsive).then(|| self.read_diff(since));
+        let (result, diff) = join(verifying, OptionFuture::from(reading)).await;
         let mut outcome = self.tab.redacted(outcome);
-        if settled != Settled::Unresponsive {
-            self.add_diff(&mut outcome, since).await;
-        }
+        outcome.diff = diff.flatten();
         outcome.dialog = self.tab.monitor().state().prompts().dialog().cloned();
         if let Err(error) = result {
             return Err(self.tab.redacted(error).with_outcome(outcome));
@@ -135,12 +135,15 @@ impl<'a> Action<'a> {
     }
 
     /// Like `mark_start`, and watches the timers of the element's document.
-    pub(super) async fn mark_start_in(&self, element: &Element) -> Result<()> {
-        if lock(&self.start).as_ref().is_none_or(|start| start.watched().is_none()) {
-            element.run(settle::reset_activity()).await?;
-            lock(&self.start).get_or_insert_with(|| Start::now(self.tab)).watch(element);
-        }
-        Ok(())
+    /// Its command is sent at once.
+    pub(super) fn mark_start_in(&self, element: &Element) -> impl Future<Output = Result<()>> + use<> {
+        let mut start = lock(&self.start);
+        let start = start.get_or_insert_with(|| Start::now(self.tab));
+        let reset = start.watched().is_none().then(|| {
+            start.watch(element);
+            element.run(settle::reset_activity())
+        });
+        async { Ok(OptionFuture::from(reset).await.unwrap_or(Ok(()))?) }
     }
 
     pub(super) async fn mark_start_in_top_document(&self) -> Result<()> {
@@ -179,9 +182,10 @@ impl<'a> Action<'a> {
 
     async fn perform(&self, work: BoxFuture<'_, Result<()>>) -> Result<()> {
         let awake = async {
-            try_join(self.tab.input().wake(), self.tab.downloads().watch()).await?;
+            self.tab.downloads().watch().await?;
             self.tab.downloads().mark_action();
-            work.await
+            // The work's commands queue behind the one that wakes the tab.
+            try_join(self.tab.input().wake(), work).await.map(drop)
         };
         let Err(error) = self.tab.run(&self.progress, awake).await else { return Ok(()) };
         let has_stopped_the_page = match error.kind() {
@@ -244,14 +248,13 @@ impl<'a> Action<'a> {
     }
 
     /// Whatever becomes of the diff, the action has happened. Its changes then wait for the next one.
-    async fn add_diff(&self, outcome: &mut Outcome, since: Tick) {
+    async fn read_diff(&self, since: Tick) -> Option<Diff> {
         let is_arriving = self.tab.monitor().state().navigation().awaits_document(since);
         let is_wanted =
             self.tab.options().diffs && !is_arriving && self.tab.session().failure().is_none();
-        let Some(before) = self.tab.baseline().filter(|_| is_wanted) else { return };
-        match self.tab.capture(&View::new()).await {
-            Ok(after) => outcome.diff = Some(after.diff(&before)),
-            Err(error) => tracing::debug!(%error, "could not read the page after an action"),
-        }
+        let before = self.tab.baseline().filter(|_| is_wanted)?;
+        let after = self.tab.capture(&View::new()).await;
+        let after = after.inspect_err(|error| tracing::debug!(%error, "could not read the page after an action"));
+        Some(after.ok()?.diff(&before))
     }
 }

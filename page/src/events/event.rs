@@ -65,5 +65,7 @@ events! {
     page::WindowOpen,
     runtime::ConsoleApiCalled,
     runtime::ExceptionThrown,
+    runtime::ExecutionContextCreated,
+    runtime::ExecutionContextsCleared,
     target::AttachedToTarget,
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Tick;
 use crate::cdp::page::{self, NavigationType};
+use crate::cdp::runtime::ExecutionContextDescription;
 
 const ORIGINS_KEPT: usize = 256;
 
@@ -14,6 +15,8 @@ pub(crate) struct Navigation {
     replaced_at: Tick,
     moved_at: Tick,
     has_failed: bool,
+    /// The next context to be made is the top frame's.
+    are_contexts_cleared: bool,
     origins: BTreeSet<String>,
     under_way: HashMap<String, (Tick, Stage)>,
 }
@@ -106,12 +109,31 @@ impl Navigation {
         self.begin_at(&event.frame);
         self.replaced_at = now;
         self.moved_at = now;
+        self.are_contexts_cleared = false;
         self.has_failed = event.frame.unreachable_url.is_some();
         self.under_way.clear();
         // A page from the back/forward cache is whole at once, and fires no load event.
         if event.r#type != NavigationType::BackForwardCacheRestore {
             self.under_way.insert(self.top_frame.clone(), (now, Stage::Parsing));
         }
+    }
+
+    pub(super) fn clear_contexts(&mut self) {
+        self.are_contexts_cleared = true;
+    }
+
+    /// A page that Chrome has prerendered takes the tab over with no event but those of its contexts,
+    /// and with a top frame of its own. Returns whether this context shows that.
+    pub(super) fn is_taken_over(&mut self, context: &ExecutionContextDescription, now: Tick) -> bool {
+        let frame = context.aux_data.as_ref().and_then(|data| data.get("frameId")?.as_str());
+        let is_first = std::mem::take(&mut self.are_contexts_cleared);
+        let is_due = is_first && self.awaits_document(0);
+        let Some(frame) = frame.filter(|frame| is_due && *frame != self.top_frame) else { return false };
+        (self.top_frame, self.loader) = (frame.to_owned(), String::new());
+        (self.replaced_at, self.moved_at, self.has_failed) = (now, now, false);
+        self.under_way.clear();
+        self.note_origin(&context.origin);
+        true
     }
 
     pub(super) fn note_origin(&mut self, origin: &str) {

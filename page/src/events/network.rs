@@ -56,6 +56,13 @@ pub struct Request {
     pub duration: Option<Duration>,
 }
 
+impl Request {
+    fn is_event_stream(&self) -> bool {
+        let mut types = self.response_headers.iter().filter(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        types.any(|(_, value)| value.starts_with("text/event-stream"))
+    }
+}
+
 impl Redact for Request {
     fn redact(&mut self, redactor: &Redactor) {
         self.url = redactor.url(&self.url);
@@ -157,11 +164,18 @@ impl RequestLog {
     }
 
     /// Whether any request that matters to the page, begun in this span, is still under way.
+    /// An event stream that has begun to come does not count.
     pub(crate) fn awaits(&self, after: Tick, until: Tick) -> bool {
-        let in_span = self.since(after).filter(|entry| entry.started_at <= until);
-        in_span
-            .map(|entry| &entry.request)
-            .any(|one| !one.finished && AWAITED_KINDS.contains(&&*one.kind))
+        self.under_way(after, until).any(|request| !request.is_event_stream())
+    }
+
+    pub(crate) fn awaits_stream(&self, after: Tick, until: Tick) -> bool {
+        self.under_way(after, until).any(Request::is_event_stream)
+    }
+
+    fn under_way(&self, after: Tick, until: Tick) -> impl Iterator<Item = &Request> {
+        let in_span = self.since(after).filter(move |entry| entry.started_at <= until);
+        in_span.map(|entry| &entry.request).filter(|one| !one.finished && AWAITED_KINDS.contains(&&*one.kind))
     }
 
     /// Whether a document that was answered with content has been dropped, as a download is.

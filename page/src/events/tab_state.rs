@@ -169,9 +169,13 @@ impl TabState {
             Event::DomContentEventFired(_) if is_tab => self.navigation.finish_parsing(),
             Event::FrameNavigated(navigated) if is_tab && navigated.frame.parent_id.is_none() => {
                 self.navigation.commit(&navigated, now);
-                self.prompts.close_chooser();
-                self.console.begin_document();
-                self.network.begin_document(self.navigation.loader());
+                self.begin_document();
+            }
+            Event::ExecutionContextsCleared(_) if is_tab => self.navigation.clear_contexts(),
+            Event::ExecutionContextCreated(created) if is_tab => {
+                if self.navigation.is_taken_over(&created.context, now) {
+                    self.begin_document();
+                }
             }
             Event::FrameNavigated(navigated) => self.note_origin(&navigated.frame.security_origin),
 
@@ -186,7 +190,13 @@ impl TabState {
             Event::ExceptionThrown(thrown) => self.console.add_exception(session, &thrown, now),
             Event::EntryAdded(added) => self.console.add_browser_entry(&added.entry, now),
 
-            Event::DomContentEventFired(_) | Event::TargetCrashed(_) => {}
+            Event::DomContentEventFired(_) | Event::TargetCrashed(_) | Event::ExecutionContextsCleared(_) | Event::ExecutionContextCreated(_) => {}
         }
+    }
+
+    fn begin_document(&mut self) {
+        self.prompts.close_chooser();
+        self.console.begin_document();
+        self.network.begin_document(self.navigation.loader());
     }
 }

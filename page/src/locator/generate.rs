@@ -178,8 +178,9 @@ fn by_content(node: Node<'_>, target: Node<'_>, page: &Snapshot) -> Option<Gener
 
 /// By an attribute that its author chose. One with a digit may have been made up as the page loaded.
 async fn by_attribute(tab: &Tab, element: &Element) -> Option<Locator> {
-    for name in [&tab.options().test_id_attribute, "id", "name"] {
-        let value = element.run(script::attribute(name)).await.ok()?.unwrap_or_default();
+    let names = [&tab.options().test_id_attribute, "id", "name"];
+    for (name, value) in names.map(|name| (name, element.run(script::attribute(name)))) {
+        let value = value.await.ok()?.unwrap_or_default();
         if value.is_empty() || !value.chars().all(|c| c.is_ascii_alphabetic() || "-_.".contains(c))
         {
             continue;

@@ -12,7 +12,12 @@ const PAGE_ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// It answers behind a dialog too. Nothing in it is masked.
 pub(crate) async fn current(tab: &Tab) -> Result<Location> {
-    let (url, title) = match ask_page(tab).await {
+    given(tab, ask_page(tab).await).await
+}
+
+/// Like `current`, where the page has been asked already.
+pub(crate) async fn given(tab: &Tab, answer: Option<DocumentInfo>) -> Result<Location> {
+    let (url, title) = match answer {
         Some(document) if !document.url.starts_with("chrome-error:") => {
             (document.url, document.title)
         }
@@ -23,7 +28,7 @@ pub(crate) async fn current(tab: &Tab) -> Result<Location> {
 
 /// Where a snapshot of the top document shows the tab to be, if that is as good as asking.
 pub(crate) fn of_snapshot(tab: &Tab, snapshot: &Snapshot) -> Option<Location> {
-    let is_plain = snapshot.url().starts_with("http") && !snapshot.title().is_empty();
+    let is_plain = ["http", "file:"].iter().any(|scheme| snapshot.url().starts_with(scheme));
     is_plain.then(|| describe(tab, snapshot.url().to_owned(), snapshot.title().to_owned()))
 }
 
@@ -47,7 +52,7 @@ fn describe(tab: &Tab, url: String, title: String) -> Location {
 }
 
 pub(crate) async fn document_info(tab: &Tab) -> Result<DocumentInfo> {
-    Ok(tab.document().await?.run(script::document_info()).await?)
+    Ok(tab.snapshotter().run(script::document_info).await?)
 }
 
 /// The entry that is so many steps from the current one.

@@ -9,13 +9,14 @@ use crate::cdp::page;
 use crate::download::log::DownloadTick;
 use crate::events::Tick;
 use crate::progress::Progress;
-use crate::script::PAGE_SCRIPT;
+use crate::script::{DocumentInfo, PAGE_SCRIPT};
 use crate::tab::Tab;
 use crate::{Error, ErrorKind, Location, Outcome, Result, client};
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
-    fn is_empty_shell() -> bool = isEmptyShell;
+    /// `None` for an app's empty shell, whose scripts have drawn nothing yet.
+    fn arrived_document() -> Option<DocumentInfo> = arrivedDocument;
 }
 
 const PROXY_AUTHENTICATION_REQUIRED: u16 = 407;
@@ -43,8 +44,10 @@ pub(crate) async fn navigate(tab: &Tab, destination: Destination) -> Result<Loca
     };
     let since = tab.run(&progress, work).await?;
     tab.run(&progress, async { Ok(settle(tab, &progress, since, None).await) }).await?;
-    tab.run(&progress, await_first_content(tab, &progress, since)).await?;
-    let location = location::current(tab).await?;
+    let location = match tab.run(&progress, await_first_content(tab, &progress, since)).await? {
+        None => location::current(tab).await?,
+        document => location::given(tab, document).await?,
+    };
     match &location.failure {
         Some(failure) if location.status.is_none() => Err(failed(failure, None)),
         _ => Ok(location),
@@ -52,21 +55,24 @@ pub(crate) async fn navigate(tab: &Tab, destination: Destination) -> Result<Loca
 }
 
 /// A large app may work for seconds after its last request. It gets as long as a request would.
-async fn await_first_content(tab: &Tab, progress: &Progress, since: Tick) -> Result<()> {
+/// Returns what the document says of itself, if there was no need to wait.
+async fn await_first_content(tab: &Tab, progress: &Progress, since: Tick) -> Result<Option<DocumentInfo>> {
     let mut has_waited = false;
     let wait = async {
-        while tab.document().await?.run(is_empty_shell()).await? {
-            has_waited = true;
+        loop {
+            match tab.snapshotter().run(arrived_document).await {
+                Ok(None) => has_waited = true,
+                answer => return answer.ok().flatten(),
+            }
             tokio::time::sleep(POLL_INTERVAL).await;
         }
-        Ok::<(), Error>(())
     };
     // The page has arrived, whatever keeps it from answering this.
-    let _ = tokio::time::timeout(request_timeout(tab.options()), wait).await;
+    let document = tokio::time::timeout(request_timeout(tab.options()), wait).await.ok().flatten();
     if has_waited {
         settle(tab, progress, since, None).await;
     }
-    Ok(())
+    Ok(document.filter(|_| !has_waited))
 }
 
 async fn arrive(tab: &Tab, destination: Destination, since: Tick) -> Result<()> {

@@ -18,6 +18,8 @@ use crate::{Element, PageOptions};
 pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(25);
 /// Requests get this many times the settle timeout.
 const SETTLE_TIMEOUTS_PER_REQUEST: u32 = 10;
+/// An event stream may never end. It is waited for until the page has been still for this many.
+const SETTLE_TIMEOUTS_PER_STREAM: u32 = 3;
 /// A page that animates for ever asks for frames for ever.
 const FRAME_WAITS: usize = 2;
 /// A page that reloads itself would hold us for ever.
@@ -98,9 +100,10 @@ impl Wait<'_> {
         let mut is_timer_due = false;
         let mut frame_waits = 0;
         let mut has_lingered = false;
+        let mut last_change = Instant::now();
         if self.watched.is_none() {
             // A round trip, so that the events of what has just run have arrived.
-            self.ask(self.tab.document()).await?;
+            self.ask(self.tab.snapshotter().ping()).await?;
         }
         loop {
             let activity = self.take_activity().await?;
@@ -111,6 +114,8 @@ impl Wait<'_> {
             let is_early = self.start.elapsed() < options.settle_timeout;
             let has_news = self.take_unreported(is_early);
             let has_changed = activity.mutated || has_news;
+            last_change = if has_changed { Instant::now() } else { last_change };
+            let is_streaming = !self.has_restarted && monitor.state().network().awaits_stream(self.since, self.horizon);
             is_timer_due =
                 self.watched.is_some() && (activity.timers || (is_timer_due && !has_changed));
             frame_waits += usize::from(activity.frames);
@@ -125,6 +130,12 @@ impl Wait<'_> {
                 let ended = monitor.until_true(|state| !self.is_loading(state, self.horizon));
                 let _ = timeout(left.min(POLL_INTERVAL), ended).await;
                 has_lingered = false;
+            } else if is_streaming && self.watched.is_some() {
+                let is_still = last_change.elapsed() > options.settle_timeout * SETTLE_TIMEOUTS_PER_STREAM;
+                if is_still || self.start.elapsed() > request_timeout(options) {
+                    return Err(Settled::StillLoading);
+                }
+                tokio::time::sleep(POLL_INTERVAL).await;
             } else if is_early && (is_timer_due || has_changed || is_drawing || may_navigate) {
                 let begun = monitor.until_true(|state| self.is_loading(state, Tick::MAX));
                 let _ = timeout(POLL_INTERVAL, begun).await;

@@ -77,6 +77,13 @@ impl Mirror {
         self.get(id).map_or(&[], |node| self.arena.children(node))
     }
 
+    /// The texts of a `::before` or `::after`.
+    pub(crate) fn generated_texts(&self, pseudo: Id) -> impl Iterator<Item = &str> {
+        let generated = self.children(pseudo).iter().filter(|id| **id < 0);
+        let texts = generated.filter_map(|id| self.get(*id)).filter(|node| node.kind == Kind::Text);
+        texts.map(|node| self.text(node.name))
+    }
+
     /// The parents up to the root, for a node that is still in the tree.
     pub(crate) fn ancestors(&self, id: Id) -> impl Iterator<Item = Id> {
         std::iter::successors(self.parent(id), |id| self.parent(*id)).take(self.len())

@@ -10,11 +10,14 @@ use crate::model::Id;
 use crate::{Error, Result};
 
 /// It errs towards a long text, which `dom/row.rs` defines. The array becomes the world's holder.
-pub(super) const GREETING: &str = r#"[JSON.stringify({ result: {
+pub(super) const GREETING: &str = r#"{
+const frames = [...document.getElementsByTagName("iframe")].filter((frame) => frame.checkVisibility());
+[JSON.stringify({ result: {
 elements: document.getElementsByTagName("*").length,
 mayHaveLongText: [...document.getElementsByTagName("textarea")].some((area) => area.textLength > 50000) ||
-  new XPathEvaluator().evaluate("/descendant::text()[not(parent::script or parent::style)][string-length() > 50000]", document, null, 3).booleanValue
-} }), document, ...[...document.getElementsByTagName("iframe")].filter((frame) => frame.checkVisibility())]"#;
+  new XPathEvaluator().evaluate("/descendant::text()[not(parent::script or parent::style)][string-length() > 50000]", document, null, 3).booleanValue,
+areNear: frames.map((frame) => frame.contentDocument !== null)
+} }), document, ...frames] }"#;
 
 /// A size that was measured this recently spares a first read a round trip.
 const SIZE_HOLDS_FOR: Duration = Duration::from_millis(250);
@@ -24,6 +27,16 @@ const SIZE_HOLDS_FOR: Duration = Duration::from_millis(250);
 struct Size {
     elements: usize,
     may_have_long_text: bool,
+    are_near: Vec<bool>,
+}
+
+/// A frame that is drawn.
+#[derive(Clone)]
+pub(crate) struct Frame {
+    pub(crate) owner: Id,
+    pub(crate) id: String,
+    /// It is known to be in its parent's process.
+    pub(crate) is_near: bool,
 }
 
 pub(crate) struct Greeting {
@@ -31,22 +44,21 @@ pub(crate) struct Greeting {
     at: Instant,
     pub(crate) document: Id,
     pub(crate) loader: String,
-    /// The frames that are drawn, each with its owner.
-    pub(crate) frames: Vec<(Id, String)>,
+    pub(crate) frames: Vec<Frame>,
 }
 
 impl Greeting {
     pub(super) fn decode(array: RemoteObject) -> Result<Self> {
-        let (size, nodes) = remote_value::decode_with_node_infos(array)?;
+        let (size, nodes): (Size, _) = remote_value::decode_with_node_infos(array)?;
         let mut nodes = nodes.into_iter();
         let document = nodes.next().ok_or_else(Error::navigated)?;
-        let frame = |node: NodeInfo| Some((node.backend_node_id, node.frame_id?));
+        let frame = |(node, is_near): (NodeInfo, &bool)| Some(Frame { owner: node.backend_node_id, id: node.frame_id?, is_near: *is_near });
         Ok(Self {
+            frames: nodes.zip(&size.are_near).filter_map(frame).collect(),
             size,
             at: Instant::now(),
             document: document.backend_node_id,
             loader: document.loader_id,
-            frames: nodes.filter_map(frame).collect(),
         })
     }
 

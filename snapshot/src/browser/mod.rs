@@ -2,9 +2,9 @@
 
 pub(crate) mod ax_calls;
 pub(crate) mod closed_roots;
+pub(crate) mod counters;
 pub(crate) mod element;
 pub(crate) mod greeting;
 pub(crate) mod isolated_world;
-pub(crate) mod passes;
 mod remote_value;
 pub(crate) mod script;

@@ -3,29 +3,30 @@
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use axref_client::Payload;
+use axref_client::{Payload, json};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::facts_copy::FactsCopy;
+use super::listener_copy::{ListenerCopy, Listing};
+use crate::browser::counters::{CounterWatch, Counters};
 use crate::browser::isolated_world::IsolatedWorld;
-use crate::browser::passes::{PassWatch, Passes};
 use crate::browser::script::COLLECTOR_SCRIPT;
 use crate::dom::decode::Collected;
-use crate::dom::geometry::Question;
 use crate::dom::listeners::Listeners;
 use crate::dom::table::{Changes, Table};
 use crate::model::Id;
 use crate::{Error, ErrorKind, Result, SnapshotOptions};
 
+/// To walk this many rows costs less than the round trip that a wrong guess does.
+const FEW_ROWS: usize = 200;
 pub(super) const SCOPE_ADVICE: &str = "read a part of it with a scoped, viewport or max-chars view";
 
 crate::entries! {
     COLLECTOR_SCRIPT:
     fn collect(request: Request<'_>) -> String = collect;
-    fn untag() -> () = untag;
     fn conceal() -> () = conceal;
     fn stop() -> () = stop;
 }
@@ -41,6 +42,17 @@ pub(super) enum Scope {
     Known,
 }
 
+/// How closely the script must look. It looks closer by itself where it has seen cause.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Walk {
+    IfTouched,
+    /// At every element's styles.
+    Light,
+    /// For generated content on every element too.
+    Thorough,
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Request<'a> {
@@ -50,12 +62,13 @@ struct Request<'a> {
     stamp: &'a str,
     scope: Scope,
     is_live: bool,
-    /// Whether to read the styles even with no sign of a change.
-    must_walk: bool,
+    walk: Walk,
+    /// Whether to put a listener on each new row, for the listing that follows.
+    tags: bool,
     /// Whether to have Chrome lay out what it skips, until `conceal`.
     reveals: bool,
     max_elements: usize,
-    questions: &'a [Question],
+    questions: String,
 }
 
 pub(super) struct DomCopy {
@@ -67,25 +80,31 @@ pub(super) struct DomCopy {
     pub(super) table: Table,
     is_whole: bool,
     is_lazy: bool,
-    passes: Option<Passes>,
-    /// Styles are likely to have changed unseen, as they did last time, so the script need not look.
-    must_walk: bool,
-    pub(super) listeners: Listeners,
+    /// Nodes may have been made that the script has not seen, as in a closed shadow root.
+    pub(super) has_unseen_nodes: bool,
+    /// As of the latest walk.
+    counters: Option<Counters>,
+    /// What the last read turned out to need. A page that is restless stays so.
+    walk: Walk,
+    listeners: ListenerCopy,
 }
 
 /// A `collect` that is on its way.
 pub(super) struct Collecting {
     scope: Scope,
     reveals: bool,
-    reply: BoxFuture<'static, Result<(Collected, Vec<(Id, String)>)>>,
-    passes: PassWatch,
+    json: BoxFuture<'static, Result<String>>,
+    listing: Listing,
+    counters: CounterWatch,
 }
 
 /// What a `collect` brought.
 #[derive(Default)]
 pub(super) struct News {
-    /// `None` where nothing has happened.
-    pub(super) changes: Option<Changes>,
+    /// One for each walk. It is empty where nothing has happened.
+    pub(super) changes: Vec<Changes>,
+    /// Chrome has worked out styles or layout since the last time.
+    pub(super) is_redrawn: bool,
     /// The elements that have begun or ceased to listen to the mouse.
     pub(super) listeners: FxHashSet<Id>,
     /// It took a second call, after whatever was sent behind the first.
@@ -118,9 +137,10 @@ impl DomCopy {
             table: Table::default(),
             is_whole: false,
             is_lazy: false,
-            passes: None,
-            must_walk: false,
-            listeners: Listeners::default(),
+            has_unseen_nodes: false,
+            counters: None,
+            walk: Walk::IfTouched,
+            listeners: ListenerCopy::default(),
         }
     }
 
@@ -134,82 +154,103 @@ impl DomCopy {
 
     /// Has the next `collect` read every element, as it must once the script has learnt of new ones.
     pub(super) fn demand_walk(&mut self) {
-        self.must_walk = true;
+        self.walk = Walk::Thorough;
     }
 
     /// Leaves nothing of ours in the page. The next `collect` begins afresh.
     pub(super) fn stop(&mut self) {
         drop(self.world.run(stop()));
+        self.listeners.release(&self.world);
+    }
+
+    pub(super) fn listeners(&self) -> &Listeners {
+        &self.listeners.listeners
+    }
+
+    /// For after a read. `matters` says whether an element's listeners show in the snapshot.
+    pub(super) fn watch_listeners(&mut self, matters: impl Fn(&Table, Id) -> bool) {
+        self.listeners.watch(&self.world, |id| matters(&self.table, id));
     }
 
     /// Sends for the rows that differ. Whatever is asked of Chrome after this is at least as new.
-    pub(super) fn request(&self, scope: Scope, reveals: bool, facts: &FactsCopy) -> (Collecting, Revealed) {
-        (self.send(scope, reveals, facts), Revealed(reveals.then(|| self.world.clone())))
+    pub(super) async fn request(&mut self, scope: Scope, reveals: bool, facts: &FactsCopy) -> (Collecting, Revealed) {
+        (self.send(scope, reveals, facts).await, Revealed(reveals.then(|| self.world.clone())))
     }
 
-    fn send(&self, scope: Scope, reveals: bool, facts: &FactsCopy) -> Collecting {
+    async fn send(&mut self, scope: Scope, reveals: bool, facts: &FactsCopy) -> Collecting {
+        let tags = self.listeners.prepare().await;
         let is_wider = scope == Scope::Region || (scope == Scope::Document && !self.is_whole);
-        let passes = PassWatch::new(self.world.session(), self.is_live && self.passes.is_none());
+        let walk = match self.counters {
+            // To reveal is to restyle.
+            Some(_) if !is_wider && !self.is_lazy && self.table.len() > FEW_ROWS => self.walk,
+            _ => Walk::Thorough,
+        };
+        let counters = CounterWatch::new(self.world.session(), self.is_live && self.counters.is_none());
         let json = self.world.run(collect(Request {
             serial: self.serial,
             stamp: &self.stamp,
             scope,
             is_live: self.is_live,
-            // To reveal is to restyle.
-            must_walk: self.must_walk || is_wider || self.is_lazy || self.passes.is_none(),
+            walk,
+            tags,
             reveals,
             max_elements: self.max_elements,
-            questions: &facts.findings.questions,
+            questions: json!(facts.findings.questions).to_string(),
         }));
-        let listeners = self.world.request_listeners();
-        let untagged = self.world.run(untag());
-        let reply = async move {
-            let collected = Payload::from_json(json.await?).decode()?;
-            let listeners = listeners.await?.listeners.into_iter();
-            let listeners = listeners.filter_map(|it| Some((it.backend_node_id? as Id, it.r#type)));
-            untagged.await?;
-            Ok((collected, listeners.collect()))
+        let listing = self.listeners.request(&self.world, &self.stamp);
+        Collecting { scope, reveals, json: json.boxed(), listing, counters }
+    }
+
+    /// Asks again if Chrome's counts show that the script did not look closely enough.
+    pub(super) async fn receive(&mut self, collecting: Collecting, facts: &mut FactsCopy) -> Result<News> {
+        let (scope, reveals, mut news) = (collecting.scope, collecting.reveals, News::default());
+        let (walked, needed) = self.take_in(collecting, facts, &mut news).await?;
+        let was_asked_for = std::mem::replace(&mut self.walk, needed) > Walk::IfTouched;
+        if walked < needed {
+            let collecting = self.send(scope, reveals, facts).await;
+            self.take_in(collecting, facts, &mut news).await?;
+            news.is_late = true;
+        } else if !was_asked_for {
+            self.walk = Walk::IfTouched;
+        }
+        Ok(news)
+    }
+
+    /// Returns how closely the script looked, and how closely it had to. If this is cancelled, the
+    /// script and the copy disagree on the serial, and so nothing is lost.
+    async fn take_in(&mut self, collecting: Collecting, facts: &mut FactsCopy, news: &mut News) -> Result<(Walk, Walk)> {
+        let Collecting { scope, json, listing, counters, .. } = collecting;
+        let collected: Collected = Payload::from_json(json.await?).decode()?;
+        if let Some(count) = collected.too_many {
+            let limit = self.max_elements;
+            let message = format!("the page has {count} elements, over the limit of {limit}; {SCOPE_ADVICE}");
+            return Err(Error::new(ErrorKind::TooLarge, message));
+        }
+        let counters = counters.take(&self.stamp);
+        let count = counters.map(|counters| counters.listeners);
+        let listed = self.listeners.receive(listing, count, &self.world, &self.stamp).await?;
+        self.serial += 1;
+        news.listeners.extend(listed.changed);
+
+        let expected = self.counters.zip(collected.added_texts).map(|(then, added)| then.nodes + added);
+        let has_more_nodes = expected.is_none() || expected != counters.map(|now| now.nodes);
+        let needed = match self.counters.zip(counters) {
+            Some((then, now)) if then.passes == now.passes => Walk::IfTouched,
+            _ if has_more_nodes => Walk::Thorough,
+            _ => Walk::Light,
         };
-        Collecting { scope, reveals, reply: reply.boxed(), passes }
-    }
-
-    /// If this is cancelled, the script and the copy disagree on the serial, and so nothing is lost.
-    pub(super) async fn receive(&mut self, mut collecting: Collecting, facts: &mut FactsCopy) -> Result<News> {
-        let mut is_late = false;
-        loop {
-            let Collecting { scope, reveals, reply, passes } = collecting;
-            let (collected, listeners) = reply.await?;
-            if let Some(count) = collected.too_many {
-                let limit = self.max_elements;
-                let message = format!("the page has {count} elements, over the limit of {limit}; {SCOPE_ADVICE}");
-                return Err(Error::new(ErrorKind::TooLarge, message));
-            }
-            self.serial += 1;
-            let passes = passes.take(&self.stamp);
-            let is_redrawn = passes.is_none() || passes != self.passes;
-            if collected.rows.is_none() && is_redrawn && !is_late {
-                (self.must_walk, is_late) = (true, true);
-                collecting = self.send(scope, reveals, facts);
-                continue;
-            }
-            let news = self.take_in(collected, listeners, scope, facts);
-            self.must_walk = is_redrawn && (is_late || self.must_walk);
-            self.passes = passes;
-            return Ok(News { is_late, ..news });
-        }
-    }
-
-    fn take_in(&mut self, collected: Collected, listeners: Vec<(Id, String)>, scope: Scope, facts: &mut FactsCopy) -> News {
-        let (listeners, ids) = Listeners::decode(listeners, &self.stamp);
-        let earlier = std::mem::replace(&mut self.listeners, listeners).hearing_the_mouse;
-        let listeners = earlier.symmetric_difference(&self.listeners.hearing_the_mouse).copied().collect();
-        let changes = collected.rows.map(|rows| self.table.apply(rows.decode(&ids)));
-        if let Some(changes) = &changes {
-            self.is_whole = scope == Scope::Document || (self.is_whole && !changes.is_first);
-            self.is_lazy = collected.is_lazy;
-            facts.note_table(!changes.is_empty(&self.table), collected.answers);
-        }
-        News { changes, listeners, is_late: false }
+        news.is_redrawn |= needed > Walk::IfTouched;
+        let Some(rows) = collected.rows else { return Ok((Walk::IfTouched, needed)) };
+        let changes = self.table.apply(rows.decode(&listed.ids));
+        self.is_whole = scope == Scope::Document || (self.is_whole && !changes.is_first);
+        self.is_lazy = collected.is_lazy;
+        facts.note_table(!changes.is_empty(&self.table), collected.answers);
+        news.changes.push(changes);
+        self.has_unseen_nodes |= has_more_nodes;
+        // The count of nodes stays behind until pseudo-elements have been looked for.
+        let nodes = expected.filter(|_| !collected.is_thorough);
+        self.counters = counters.map(|now| Counters { nodes: nodes.unwrap_or(now.nodes), ..now });
+        Ok((if collected.is_thorough { Walk::Thorough } else { Walk::Light }, needed))
     }
 }
 

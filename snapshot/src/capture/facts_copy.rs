@@ -1,13 +1,13 @@
 //! Keeps a document's facts current, and asks the page what the rules need to know.
 
-use axref_client::Payload;
+use axref_client::{Payload, json};
 use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::ax::Mirror;
 use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::script::COLLECTOR_SCRIPT;
-use crate::dom::geometry::{Answer, Answers, Question};
+use crate::dom::geometry::{Answer, Answers};
 use crate::dom::listeners::{Hears, Listeners};
 use crate::dom::table::Table;
 use crate::facts::row_reuse::RowHistory;
@@ -19,7 +19,7 @@ const MAX_ROUNDS: usize = 4;
 
 crate::entries! {
     COLLECTOR_SCRIPT:
-    fn answer(questions: &[Question]) -> String = answerAll;
+    fn answer(questions: &str) -> String = answerAll;
 }
 
 #[derive(Default)]
@@ -58,7 +58,7 @@ impl FactsCopy {
         let open = Vec::from_iter(open.copied());
         self.is_stale = !open.is_empty();
         if self.is_stale {
-            self.answers.add(&open, Payload::from_json(world.run(answer(&open)).await?).decode()?);
+            self.answers.add(&open, Payload::from_json(world.run(answer(&json!(open).to_string())).await?).decode()?);
         }
         Ok(())
     }

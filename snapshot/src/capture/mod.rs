@@ -5,6 +5,7 @@ mod dom_copy;
 mod facts_copy;
 mod fetch;
 pub(crate) mod lens;
+mod listener_copy;
 pub(crate) mod options;
 mod plain;
 mod reading;

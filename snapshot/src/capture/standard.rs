@@ -17,15 +17,17 @@ use crate::browser::ax_calls::request_node;
 use crate::browser::greeting::Greeting;
 use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::script::SNAPSHOT_SCRIPT;
+use crate::cdp::accessibility::GetFullAxTree;
 use crate::dom::Key;
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::facts::identity::label_of;
+use crate::model::Id;
 use crate::model::ref_table::{Issued, RefTable};
 use crate::model::snapshot::Tree;
 use crate::tree::build::{self, Pruning};
 use crate::tree::join_frames::PDF_NOTE;
 use crate::tree::region::Region;
-use crate::{Element, ErrorKind, Result, SnapshotOptions, Source, Timing, lock};
+use crate::{Element, ErrorKind, Result, Role, SnapshotOptions, Source, Timing, lock};
 
 /// With the text beside them, a document's elements seldom make more nodes than this each.
 const NODES_PER_ELEMENT: usize = 2;
@@ -124,15 +126,18 @@ impl StandardReader {
         self.introduce_closed_roots().await?;
         let Self { world, target, dom, facts, tree, .. } = self;
         let greeting = self.greeting.take();
-        if greeting.is_some() {
+        if let Some(greeting) = &greeting {
             // The first question about accessibility causes a layout, which is no change of the page's.
             request_node(world.session(), world.document()).forget();
+            for frame in greeting.frames.iter().filter(|frame| frame.is_near) {
+                world.session().send(GetFullAxTree::new().frame_id(&frame.id).depth(0)).forget();
+            }
         }
         let first_size = greeting.and_then(|it| it.plain_size()).filter(|size| *size <= self.max_elements);
         if tree.has_too_many_polls() {
             dom.demand_walk();
         }
-        let (collecting, mut revealed) = dom.request(part.map_or(Scope::Document, |_| Scope::Region), true, facts);
+        let (collecting, mut revealed) = dom.request(part.map_or(Scope::Document, |_| Scope::Region), true, facts).await;
         let early = match first_size.filter(|_| part.is_none()) {
             Some(elements) => Some(Early::Whole(fetch::whole(world, elements))),
             None => tree.begin(world, &dom.table),
@@ -144,8 +149,9 @@ impl StandardReader {
         let news = dom.receive(collecting, facts).await?;
         revealed.keep_if(dom.is_lazy());
         tree.note(&dom.table, &news);
-        facts.note_listeners(&dom.listeners, &tree.mirror);
-        let roots = roots.or_else(|| (looks_for_roots && news.changes.is_some()).then(look_for_roots));
+        facts.note_listeners(dom.listeners(), &tree.mirror);
+        let roots = roots.or_else(|| (looks_for_roots && dom.has_unseen_nodes && news.is_redrawn).then(look_for_roots));
+        let has_looked = roots.is_some();
         let deciding = async {
             // The commands go out first, so that Chrome works while we do.
             tokio::task::yield_now().await;
@@ -155,16 +161,21 @@ impl StandardReader {
         let (source, decided, roots) = join3(refreshing, deciding, OptionFuture::from(roots)).await;
         let source = source?;
         decided.and(roots.unwrap_or(Ok(())))?;
+        dom.has_unseen_nodes &= !has_looked;
         if tree.mirror.take_changed() || source != Source::Live {
             self.built = None;
         }
         self.finish_facts().await?;
+        let Self { dom, facts, tree, .. } = self;
+        // An `<a>` with no address is a link only while it listens.
+        let is_link = |id: Id| tree.mirror.get(id).is_some_and(|it| it.kind.role() == Role::Link && it.url.is_empty());
+        dom.watch_listeners(|table, id| is_link(id) || (facts.listening.contains_key(&id) && table.find(id).is_some()));
         Ok(source)
     }
 
     async fn finish_facts(&mut self) -> Result<()> {
         let Self { world, dom, facts, tree, .. } = self;
-        facts.note_listeners(&dom.listeners, &tree.mirror);
+        facts.note_listeners(dom.listeners(), &tree.mirror);
         facts.finish(world, &dom.table).await?;
         if self.built.as_ref().is_none_or(|(version, _)| *version != facts.version) {
             let hears = |node: &DomNode<'_>| facts.listening.get(&node.id()).is_some_and(|it| it.clicks);
@@ -221,7 +232,7 @@ impl StandardReader {
     }
 
     async fn check(&mut self, issued: &Issued, reveals: bool) -> Result<Element> {
-        let (collecting, _revealed) = self.dom.request(Scope::Known, reveals, &self.facts);
+        let (collecting, _revealed) = self.dom.request(Scope::Known, reveals, &self.facts).await;
         let asked = resolve::ask(&self.world, issued);
         let news = self.dom.receive(collecting, &mut self.facts).await?;
         self.tree.note(&self.dom.table, &news);

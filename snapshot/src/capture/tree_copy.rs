@@ -50,16 +50,18 @@ pub(super) struct TreeCopy {
 impl TreeCopy {
     /// Notes what the table's changes may have done to the tree.
     pub(super) fn note(&mut self, table: &Table, news: &News) {
-        let changes = news.changes.as_ref();
-        self.are_polls_stale |= changes.is_some();
+        self.are_polls_stale |= news.changes.iter().any(|changes| !changes.is_empty(table));
         self.is_table_late = news.is_late;
-        self.is_tracked &= !changes.is_some_and(|changes| changes::is_sweeping(table, changes));
+        self.is_tracked &= !news.changes.iter().any(|changes| changes::is_sweeping(table, changes));
         if !self.is_tracked {
             return;
         }
         let mut marks = Marks::new(table);
-        if let Some(changes) = changes {
-            marks.mark_changes(changes);
+        news.changes.iter().for_each(|changes| marks.mark_changes(changes));
+        if news.changes.iter().any(|changes| changes.begins_generated) {
+            marks.mark_generated(&self.mirror);
+        }
+        if news.is_redrawn || news.changes.iter().any(|changes| !changes.is_empty(table)) {
             unsignalled::add_layout_dependent(table, &self.mirror, &mut self.dirty);
         }
         for node in std::mem::take(&mut self.unsteady).into_iter().filter_map(|key| table.get(key)) {

@@ -10,6 +10,7 @@ use super::geometry::Answer;
 use super::row::{Element, HiddenContents, Row};
 use super::state::{DocumentState, ElementState};
 use super::style::Style;
+use super::update::{Update, UpdatedRow};
 use crate::model::Id;
 
 #[derive(Deserialize, Default)]
@@ -19,6 +20,10 @@ pub(crate) struct Collected {
     pub(crate) too_many: Option<usize>,
     /// The document has content that Chrome skips while it is off screen.
     pub(crate) is_lazy: bool,
+    /// It has looked for generated content on every element.
+    pub(crate) is_thorough: bool,
+    /// How many texts the page has added since the last walk, unless it has added an element too.
+    pub(crate) added_texts: Option<f64>,
     /// `None` where the script saw no reason to walk.
     pub(crate) rows: Option<WireRows>,
     pub(crate) answers: Vec<Answer>,
@@ -33,12 +38,12 @@ pub(crate) struct WireRows {
     texts: Vec<u32>,
     elements: Vec<WireElement>,
     document: DocumentState,
-    is_first: bool,
+    walk_count: u64,
 }
 
 /// The key, the tag, the style, the attributes' names and values in turn, and the children.
 #[derive(Deserialize)]
-struct WireElement(Key, u32, u32, Vec<u32>, Vec<Key>, Rare);
+struct WireElement(Key, u32, u32, Vec<u32>, Vec<Key>, Option<Rare>);
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
@@ -56,20 +61,6 @@ struct Hidden {
     contents: HiddenContents,
 }
 
-/// The rows that differ from those that were sent before.
-pub(crate) struct Update {
-    pub(super) rows: FxHashMap<Key, UpdatedRow>,
-    pub(super) document: DocumentState,
-    /// The script has begun afresh, and these are all of them.
-    pub(super) is_first: bool,
-}
-
-pub(super) struct UpdatedRow {
-    pub(super) row: Row,
-    pub(super) children: Vec<Key>,
-    pub(super) touched: Vec<String>,
-}
-
 impl WireRows {
     /// `ids` are the backend ids of the rows that are new.
     pub(crate) fn decode(self, ids: &FxHashMap<Key, Id>) -> Update {
@@ -85,6 +76,7 @@ impl WireRows {
             rows.insert(key, UpdatedRow { row, children: Vec::new(), touched: Vec::new() });
         }
         for WireElement(key, tag, style, attributes, children, rare) in self.elements {
+            let rare = rare.unwrap_or_default();
             let pairs = attributes.as_chunks().0.iter();
             let pairs = pairs.map(|&[name, value]| (string(name), string(value)));
             let (text, hidden) = rare.hidden.map(|it| (it.text, it.contents)).unwrap_or_default();
@@ -99,6 +91,6 @@ impl WireRows {
             let row = Row { element: Some(element.into()), ..row(key, text) };
             rows.insert(key, UpdatedRow { row, children, touched: rare.touched });
         }
-        Update { rows, document: self.document, is_first: self.is_first }
+        Update { rows, document: self.document, walk_count: self.walk_count }
     }
 }

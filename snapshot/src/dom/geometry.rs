@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Key;
-use super::node::DomNode;
+use super::table::DomNode;
 
 /// `js/measure.js` answers each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -22,8 +22,12 @@ pub(crate) enum Aspect {
     Ends,
     /// How far its contents reach past it, across and down.
     Overflow,
-    /// `opacity`, `clip`, `font-family` and `pointer-events`.
+    /// Its `opacity`, and whether its `clip` leaves a pixel at most.
     Look,
+    /// The first of `font-family`.
+    Font,
+    /// `pointer-events`.
+    Pointer,
     Direction,
     /// Its address, and whether it is disabled.
     Control,

@@ -53,6 +53,16 @@ impl Listeners {
         (listeners, ids)
     }
 
+    /// The elements that listen for anything of interest. One may come twice.
+    pub(crate) fn elements(&self) -> impl Iterator<Item = Id> {
+        self.own.keys().chain(&self.hearing_the_mouse).copied()
+    }
+
+    pub(crate) fn agree_on(&self, element: Id, other: &Self) -> bool {
+        let of = |all: &Self| (all.own.get(&element).copied(), all.hearing_the_mouse.contains(&element));
+        of(self) == of(other)
+    }
+
     /// Those that tell something new. A click listener on a named control does not.
     pub(crate) fn telling(&self, mirror: &Mirror) -> FxHashMap<Id, Hears> {
         let is_named_control = |id: Id| {

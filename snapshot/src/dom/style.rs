@@ -23,18 +23,28 @@ pub(crate) struct Style {
     pub(crate) is_editable: bool,
     /// It is a list item with a number or a letter.
     pub(crate) is_numbered: bool,
-    /// Its generated content depends on what comes before it.
-    pub(crate) counts: bool,
-    /// It has scroll buttons or markers, which are no elements and stand beside it in Chrome's tree.
-    pub(crate) has_scroll_parts: bool,
-    /// All that Chrome's tree depends on.
+    /// Its marker shows a counter.
+    marker_counts: bool,
+    /// What it does to counters.
+    pub(crate) counters: Box<str>,
+    /// `::before` and `::after`, each as its styles, a tab and its content. Empty where there is none.
+    pub(crate) generated: [Box<str>; 2],
+    /// Its scroll buttons and markers, which are no elements and stand beside it in Chrome's tree.
+    pub(crate) scroll_parts: Box<str>,
+    /// The `text-transform` of its `::first-letter`, if it has one.
+    first_letter: Box<str>,
+    /// All else that Chrome's tree depends on.
     signature: Box<str>,
+}
+
+fn shows_a_counter(content: &str) -> bool {
+    ["counter(", "counters(", "-quote"].iter().any(|sign| content.contains(sign))
 }
 
 impl Style {
     pub(crate) fn parse(text: &str) -> Self {
-        let mut lines = text.splitn(7, '\n');
-        let [display, visibility, cursor, own_box, space, modify, rest] =
+        let mut lines = text.split('\n');
+        let [display, visibility, cursor, own_box, space, modify, rest, counters, before, after, parts, letter] =
             std::array::from_fn(|_| lines.next().unwrap_or_default());
         let mut words = own_box.split(' ');
         let [position, float, across, down, skips] =
@@ -56,8 +66,11 @@ impl Style {
             is_numbered: rest.split_once("::list ").is_some_and(|(_, kind)| {
                 !["disc", "circle", "square", "none"].iter().any(|it| kind.starts_with(it))
             }),
-            counts: ["counter(", "counters(", "-quote"].iter().any(|sign| rest.contains(sign)),
-            has_scroll_parts: rest.contains("::scroll"),
+            marker_counts: shows_a_counter(rest),
+            counters: counters.into(),
+            generated: [before.into(), after.into()],
+            scroll_parts: parts.into(),
+            first_letter: letter.into(),
             signature: [display, visibility, position, float, skips, space, modify, rest]
                 .join(" ")
                 .into(),
@@ -82,7 +95,33 @@ impl Style {
         self.display.ends_with("list-item")
     }
 
-    /// Whether Chrome's tree is the same with either.
+    /// Whether its generated content depends on what comes before it.
+    pub(crate) fn counts(&self) -> bool {
+        self.marker_counts || self.generated.iter().any(|it| !it.is_empty() && shows_a_counter(it))
+    }
+
+    /// The text of `::before` and `::after`, or `None` if that is more than plain strings.
+    pub(crate) fn generated_text(&self) -> Option<String> {
+        let mut text = String::new();
+        for (styles, content) in self.generated.iter().filter_map(|it| it.split_once('\t')) {
+            let string = content.strip_prefix('"')?.strip_suffix('"').filter(|it| !it.contains(['"', '\\']))?;
+            let styles = Vec::from_iter(styles.split(' '));
+            match styles[..] {
+                ["none", ..] | [_, "hidden" | "collapse", ..] => {}
+                [_, _, "visible", _, _, "none", ..] => text.push_str(string),
+                _ if string.contains(char::is_alphabetic) => return None,
+                _ => text.push_str(string),
+            }
+        }
+        (self.scroll_parts.is_empty() && matches!(&*self.first_letter, "" | "none")).then_some(text)
+    }
+
+    pub(crate) fn generates_as(&self, other: &Self) -> bool {
+        (&self.generated, &self.scroll_parts, &self.first_letter)
+            == (&other.generated, &other.scroll_parts, &other.first_letter)
+    }
+
+    /// Whether Chrome's tree is the same with either, generated content and counters aside.
     pub(crate) fn reads_as(&self, other: &Self) -> bool {
         self.signature == other.signature
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::node::DomNode;
+use super::table::DomNode;
 
 pub(crate) fn collapse_space(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -8,7 +8,7 @@ use super::stand_ins;
 use super::visibility::Sight;
 use crate::ax::StandIn;
 use crate::dom::geometry::{Area, Aspect, Geometry};
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::text::{has_words, start_of, words};
 
 const MAX_STAND_INS: usize = 50_000;

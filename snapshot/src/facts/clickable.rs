@@ -9,7 +9,7 @@ use super::states::{integer, may_have_states};
 use crate::Role;
 use crate::dom::geometry::{Aspect, Geometry};
 use crate::dom::listeners::Hears;
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::style::Overflow;
 use crate::dom::text::has_words;
 
@@ -269,7 +269,8 @@ pub(super) fn examine(
             it.width() * it.height() > 0.0 || (node.element().is_svg && it.width() + it.height() > 0.0)
         })
     };
-    if !style.is_visible || !(node.holds_text() || has_area()) {
+    // A slot only stands for what its host was given.
+    if !style.is_visible || tag == "slot" || !(node.holds_text() || has_area()) {
         return None;
     }
     let is_operated = facts.draggable || facts.control.is_some();

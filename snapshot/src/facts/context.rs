@@ -1,6 +1,6 @@
 //! What lies around a node, which the walk hands down.
 
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Context<'a> {

@@ -1,7 +1,7 @@
 //! Finds a word for an icon that has no name.
 
 use crate::dom::geometry::{Aspect, Geometry};
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::text::words;
 
 /// Classes that say how a thing looks, or who made it, and not what it is.

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::model::ref_table::Label;
 
 const MAX_LABEL_CHARS: usize = 200;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::dom::Key;
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::table::Table;
 
 pub(super) struct Labels<'a>(FxHashMap<Key, Vec<DomNode<'a>>>);

@@ -1,7 +1,7 @@
 //! A virtual list reuses its rows and moves them, so their order in the DOM means nothing.
 
 use crate::dom::geometry::{Area, Geometry};
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 
 /// Rounding, or a shared border, lets neighbours overlap by this many pixels.
 const SLACK: f64 = 2.0;

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::row_marks::{marks_of, split_measures};
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::text::start_of;
 use crate::model::Id;
 

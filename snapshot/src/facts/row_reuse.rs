@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::row_list::{Row, find_reused, mark_of, read_rows};
 use crate::dom::Key;
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::table::Table;
 use crate::model::Id;
 

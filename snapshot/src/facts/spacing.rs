@@ -6,7 +6,7 @@
 
 use super::context::Context;
 use crate::dom::geometry::{Area, Aspect, Geometry};
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::model::line::Seam;
 
 /// Chrome looks this deep into a neighbour for the text that makes a space matter.

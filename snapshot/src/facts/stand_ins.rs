@@ -7,7 +7,7 @@ use super::labels::Labels;
 use super::states::integer;
 use crate::ax::StandIn;
 use crate::dom::geometry::{Aspect, Geometry};
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::row::MAX_TEXT_CHARS;
 use crate::dom::state::Link;
 use crate::dom::text::{collapse_space, start_of};

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::found::DomStates;
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 
 const MAX_ERROR_LENGTH: usize = 500;
 

@@ -1,7 +1,7 @@
 //! Whether a node is in sight: not faded, cut away or clipped.
 
 use crate::dom::geometry::{Area, Aspect, Geometry};
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::style::Overflow;
 
 const ICON_FONTS: [&str; 4] = ["icon", "symbol", "awesome", "glyph"];
@@ -16,12 +16,6 @@ pub(super) struct Clips {
 #[derive(Clone, Copy)]
 pub(super) struct Sight<'a>(pub(super) &'a Geometry<'a>);
 
-/// Whether a `clip` leaves a pixel at most.
-fn is_cut_away(clip: &str) -> bool {
-    let sides = clip.strip_prefix("rect(").map(|sides| sides.trim_end_matches(')').split(", "));
-    sides.is_some_and(|mut sides| sides.all(|side| matches!(side, "0px" | "1px")))
-}
-
 impl Sight<'_> {
     /// The scroll position and the size.
     pub(super) fn viewport(self, node: DomNode<'_>) -> [f64; 4] {
@@ -30,24 +24,23 @@ impl Sight<'_> {
     }
 
     fn is_faded(self, node: DomNode<'_>) -> bool {
-        self.0.words(node, Aspect::Look) == ["0"]
+        self.0.numbers(node, Aspect::Look).is_some_and(|[opacity, _]| opacity == 0.0)
     }
 
     pub(super) fn ignores_pointer(self, node: DomNode<'_>) -> bool {
-        self.0.words::<4>(node, Aspect::Look)[3] == "none"
+        self.0.words(node, Aspect::Pointer) == ["none"]
     }
 
     pub(super) fn draws_words(self, node: DomNode<'_>) -> bool {
-        let [_, _, fonts] = self.0.words(node, Aspect::Look);
-        let font = fonts.split(',').next().unwrap_or_default().to_ascii_lowercase();
+        let font = self.0.words::<1>(node, Aspect::Font)[0].to_ascii_lowercase();
         node.style().is_visible && !ICON_FONTS.iter().any(|sign| font.contains(sign))
     }
 
     /// `None` where nothing of it can be seen, given that its parent's contents can through `outer`.
     pub(super) fn clips_of(self, node: DomNode<'_>, outer: Area) -> Option<Clips> {
         let style = node.style();
-        let [opacity, clip] = self.0.words(node, Aspect::Look);
-        if opacity == "0" || (!matches!(&*style.position, "" | "static") && is_cut_away(clip)) {
+        let [opacity, is_cut] = self.0.numbers(node, Aspect::Look).unwrap_or([1.0, 0.0]);
+        if opacity == 0.0 || (!matches!(&*style.position, "" | "static") && is_cut > 0.0) {
             return None;
         }
         let own = if &*style.position == "fixed" {

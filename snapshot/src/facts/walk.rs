@@ -15,7 +15,7 @@ use super::spacing::SeamFinder;
 use super::{order, stand_ins, states};
 use crate::dom::geometry::{Answers, Geometry, Question};
 use crate::dom::listeners::Hears;
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::style::Overflow;
 use crate::dom::table::Table;
 use crate::model::Id;

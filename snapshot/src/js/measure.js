@@ -17,7 +17,7 @@ function boxed(node) {
 
 /** @param {DOMRect | undefined} box */
 function numbersOf(box) {
-  return box ? [box.x, box.y, box.width, box.height] : [];
+  return box ? [box.x, box.y, box.width, box.height].map((px) => Math.round(px * 10) / 10) : [];
 }
 
 /**
@@ -48,7 +48,9 @@ const ANSWERS = {
     return [...numbersOf(lines[0]), ...numbersOf(lines[lines.length - 1])];
   },
   overflow: (node) => [node.scrollWidth - node.clientWidth, node.scrollHeight - node.clientHeight],
-  look: (_, style) => [style.opacity, style.clip, style.fontFamily, style.pointerEvents],
+  look: (_, style) => [+style.opacity, +/^rect\(([01]px,? ?){4}\)/.test(style.clip)],
+  font: (_, style) => [style.fontFamily.split(",", 1).join()],
+  pointer: (_, style) => [style.pointerEvents],
   direction: (_, style) => [style.direction],
   control: (node) => [typeof node.href === "string" ? node.href : "", `${is(node, ":disabled")}`],
   pictures(node, style) {
@@ -64,23 +66,25 @@ const ANSWERS = {
 };
 
 /** @param {[number, string][]} questions */
-export function answer(questions) {
+function answer(questions) {
   return questions.map(([key, aspect]) => {
     const row = rowOf(key);
-    const style = /** @type {CSSStyleDeclaration} */ (row?.declaration);
+    const style = /** @type {CSSStyleDeclaration} */ (row?.tag && row.declaration);
     return (row?.node.isConnected && ANSWERS[aspect]?.(row.node, style)) || [];
   });
 }
 
-/** @param {[number, string][]} questions */
+/** @param {string} questions as JSON, which arrives sooner than a list does */
 export function answerAll(questions) {
-  return JSON.stringify({ result: answer(questions) });
+  return JSON.stringify({ result: answer(JSON.parse(questions)) });
+}
+
+/** @param {string} questions */
+export function answerAgain(questions) {
+  scrolled.clear();
+  return answer(JSON.parse(questions));
 }
 
 export function hasScrolled() {
   return [...scrolled].some(([box, then]) => scrollOf(box) !== then);
-}
-
-export function forgetScrolls() {
-  scrolled.clear();
 }

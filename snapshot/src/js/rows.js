@@ -1,41 +1,60 @@
 // What the collector remembers of each node, and the observer that says what to read again.
 
-import { findFocused, localName, parentOrHost } from "./dom.js";
+import { drawnChildren, findFocused, localName, parentOrHost, shadowOf } from "./dom.js";
 
 /**
- * @typedef {object} Row
+ * A text or a comment. When that changes, it gets a new row.
+ * @typedef {object} TextRow
  * @property {number} key
  * @property {Node} node
- * @property {Row | null} parent
- * @property {string} tag empty for a text or a comment
- * @property {boolean} isSvg
- * @property {Row[]} children
- * @property {boolean} hasText
- * @property {boolean} isListed whether `children` is current
- * @property {ShadowRoot | undefined} root
- * @property {CSSStyleDeclaration | undefined} declaration
- * @property {Record<string, CSSStyleDeclaration>} pseudoStyles
- * @property {string} style empty until it has been read
- * @property {string} state
- * @property {string[]} relations
- * @property {Set<string> | null} touched its attributes that were set since it was last sent
- * @property {boolean} isNew
+ * @property {null} tag
  */
+
+/**
+ * @typedef {object} ElementRow
+ * @property {number} key
+ * @property {Element} node
+ * @property {string} tag
+ * @property {ElementRow | null} parent
+ * @property {boolean} isSvg
+ * @property {boolean} isNew
+ * @property {Row[] | null} children null while it is not walked into
+ * @property {boolean} isListed whether `children` is current
+ * @property {boolean} hasText
+ * @property {ShadowRoot | undefined} root
+ * @property {Set<string> | null} touched its attributes that were set since it was last sent
+ * @property {CSSStyleDeclaration | null} declaration these are live, and dearer to make than to read
+ * @property {CSSStyleDeclaration | null} marker
+ * @property {string} style empty until it has been read
+ * @property {string} generated
+ * @property {boolean} isDrawn
+ * @property {boolean} clips
+ * @property {boolean} isLazy
+ * @property {boolean} hasFlow
+ * @property {string} state
+ * @property {string[] | null} relations
+ */
+
+/** @typedef {ElementRow | TextRow} Row */
 
 /** A reader that has gone without a word costs the page no more than this. */
 const MAX_RECORDS = 5000;
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true };
 
-/** @type {Map<Node, Row>} */
+/** @type {Map<Node, ElementRow>} */
 const byNode = new Map();
 /** @type {Map<number, Row>} */
 const byKey = new Map();
-/** The rows that have a state to poll. @type {Set<Row>} */
+/** The rows that have a state to poll. @type {Set<ElementRow>} */
 export const polled = new Set();
-/** The rows whose attributes have been set since the last walk. @type {Set<Row>} */
+/** The rows whose attributes have been set since the last walk. @type {Set<ElementRow>} */
 export const restyled = new Set();
+/** The texts that have been set or moved since then. @type {Set<Node>} */
+const rewritten = new Set();
 let lastKey = 0;
 let records = 0;
+/** How many texts have been put in, or NaN once an element has. */
+let addedTexts = 0;
 /** Set while the document is watched. @type {AbortController | null} */
 let watching = null;
 const observer = new MutationObserver(takeIn);
@@ -51,48 +70,86 @@ export function rowOf(key) {
 }
 
 /**
- * @param {Node} node
- * @param {Row | null} parent
+ * @param {Element} node
+ * @param {ElementRow | null} parent
  */
 export function rowFor(node, parent) {
   const known = byNode.get(node);
   if (known?.parent === parent) return known;
-  /** @type {Row} */
+  /** @type {ElementRow} */
   const row = {
     key: ++lastKey,
     node,
+    tag: localName(node),
     parent,
-    tag: node instanceof Element ? localName(node) : "",
     isSvg: node instanceof SVGElement,
-    children: [],
-    hasText: false,
-    isListed: false,
-    root: undefined,
-    declaration: undefined,
-    pseudoStyles: {},
-    style: "",
-    state: "",
-    relations: [],
-    touched: null,
     isNew: true,
+    children: null,
+    isListed: false,
+    hasText: false,
+    root: undefined,
+    touched: null,
+    declaration: null,
+    marker: null,
+    style: "",
+    generated: "",
+    isDrawn: false,
+    clips: false,
+    isLazy: false,
+    hasFlow: false,
+    state: "",
+    relations: null,
   };
   byNode.set(node, row);
   byKey.set(row.key, row);
   return row;
 }
 
+/**
+ * Returns whether the children differ from before.
+ * @param {ElementRow} row
+ * @param {TextRow[]} newTexts to which this adds
+ */
+export function listChildren(row, newTexts) {
+  const root = shadowOf(row.node);
+  // No mutation tells of a new shadow root, or of what a slot is given.
+  if (row.isListed && !root && row.tag !== "slot") return false;
+  if (root && root !== row.root) watch((row.root = root));
+  const before = row.children;
+  const known = before && new Map(before.map((child) => [child.node, child]));
+  const nodes = row.tag === "textarea" ? [] : drawnChildren(row.node);
+  /** @type {Row[]} */
+  const now = [];
+  row.hasText = !nodes.length;
+  for (let at = 0, node; (node = nodes[at]); at++) {
+    let child = node instanceof Element ? rowFor(node, row) : known?.get(node);
+    if (!child || (!child.tag && rewritten.has(node))) {
+      newTexts.push((child = { key: ++lastKey, node, tag: null }));
+      byKey.set(lastKey, child);
+    }
+    if (known?.get(node) === child) known.delete(node);
+    row.hasText ||= !child.tag;
+    now.push(child);
+  }
+  row.children = now;
+  row.isListed = true;
+  if (known) forgetRows([...known.values()]);
+  return before?.length !== now.length || before.some((child, at) => child !== now[at]);
+}
+
 /** @param {Row[]} rows with all below them */
 export function forgetRows(rows) {
   for (let row; (row = rows.pop());) {
-    if (byNode.get(row.node) === row) byNode.delete(row.node);
     byKey.delete(row.key);
+    if (row.tag === null) continue;
+    if (byNode.get(row.node) === row) byNode.delete(row.node);
     polled.delete(row);
-    for (const child of row.children) rows.push(child);
+    for (const child of row.children ?? []) rows.push(child);
   }
 }
 
 /**
- * @param {Row} row
+ * @param {ElementRow} row
  * @param {string} name
  */
 function touch(row, name) {
@@ -104,26 +161,27 @@ function takeIn(batch) {
   records += batch.length;
   if (records > MAX_RECORDS) return stop();
   for (const { type, target, attributeName, addedNodes } of batch) {
-    const row = byNode.get(target instanceof ShadowRoot ? target.host : target);
-    if (row) touch(row, attributeName ?? "");
+    /** @type {Node | null} */
+    let holder = target;
+    while (holder && !byNode.has(holder)) holder = parentOrHost(holder);
+    const row = holder && byNode.get(holder);
+    if (row) touch(row, (holder === target && attributeName) || "");
     if (row && attributeName) restyled.add(row);
-    if (row && type === "childList") row.isListed = false;
-    for (let up = row ? null : parentOrHost(target); up; up = parentOrHost(up)) {
-      const holder = byNode.get(up);
-      if (holder) touch(holder, "");
-      if (holder) break;
-    }
+    if (row && !attributeName) row.isListed = false;
+    if (type === "characterData") rewritten.add(target);
     // It may be back where it was, and while it was away nothing was watching it.
     for (const node of addedNodes) {
       const parent = byNode.get(node)?.parent;
       if (parent) parent.isListed = false;
       byNode.delete(node);
+      rewritten.add(node);
+      addedTexts += node instanceof Element ? NaN : 1;
     }
   }
 }
 
 function noteFocus() {
-  const row = byKey.get(keyOf(findFocused()));
+  const row = byNode.get(findFocused() ?? document);
   if (row) touch(row, ":focus");
   records++;
 }
@@ -139,15 +197,16 @@ export function startWatching() {
   watching = new AbortController();
 }
 
-/** Whether the rows can be brought up to date, and whether anything has touched them. */
+/** What has happened since `clearRecords`. Unless the page is watched, that is not known. */
 export function flushRecords() {
   takeIn(observer.takeRecords());
-  return { isWatched: watching !== null, isTouched: records > 0 };
+  return { isWatched: watching !== null, isTouched: records > 0, addedTexts };
 }
 
 export function clearRecords() {
-  records = 0;
+  records = addedTexts = 0;
   restyled.clear();
+  rewritten.clear();
 }
 
 /** Leaves nothing in the page. */

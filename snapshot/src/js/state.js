@@ -61,15 +61,16 @@ function relatedBy(element, name) {
 export function readState(element, relations) {
   let isOpaque = false;
   // What is not drawn has no row, and so comes as its text.
-  const linkTo = (/** @type {Element} */ other) => {
+  const linkTo = (/** @type {string} */ name, /** @type {Element} */ other) => {
     const key = keyOf(other);
     if (key && (other.checkVisibility() || is(other, "option, slot"))) return key;
+    if (!/label|descri|href/.test(name)) return "";
     const hides = (/** @type {Element} */ part) => isField(part) || part.localName.includes("-");
     isOpaque ||= hides(other) || [...other.querySelectorAll("*")].some(hides);
     return other.textContent.slice(0, MAX_LINKED_TEXT);
   };
   const links = relations.flatMap((name) =>
-    relatedBy(element, name).map((other) => [name, linkTo(other)]),
+    relatedBy(element, name).map((other) => [name, linkTo(name, other)]),
   );
   const control = /** @type {HTMLInputElement | null} */ (
     element instanceof HTMLLabelElement ? element.control : null

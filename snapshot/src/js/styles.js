@@ -1,12 +1,11 @@
 // Reads the computed styles that a snapshot depends on. `dom/style.rs` parses the result.
 
-/** @import { Row } from "./rows.js" */
+/** @import { ElementRow } from "./rows.js" */
 
 const OF_GENERATED_CONTENT =
-  "display visibility content-visibility float position text-transform white-space-collapse quotes counter-reset counter-set counter-increment".split(
+  "display visibility content-visibility float position text-transform white-space-collapse quotes".split(
     " ",
   );
-const HAS_NO_FIRST_LINE = /flex|grid|table(?!-c)/;
 
 /** Once any content shows a counter, every element's counter properties matter. */
 let hasCounters = false;
@@ -15,86 +14,94 @@ export function areCountersShown() {
   return hasCounters;
 }
 
-/**
- * The declaration is live, and making a new one costs more than reading it.
- * @param {Row} row
- * @param {string} name
- */
-function pseudoStyle(row, name) {
-  return (row.pseudoStyles[name] ??= getComputedStyle(/** @type {Element} */ (row.node), name));
+/** @param {CSSStyleDeclaration} style */
+function countersOf({ counterReset, counterSet, counterIncrement }) {
+  return (counterReset + counterSet + counterIncrement).replace("nonenonenone", "");
 }
 
-/** @param {CSSStyleDeclaration} style */
-function generatedContent(style, none = "none") {
+/**
+ * @param {Element} element
+ * @param {string} pseudo
+ */
+function generatedContent(element, pseudo, none = "none") {
+  const style = getComputedStyle(element, pseudo);
   const content = style.content;
   if (content === none) return "";
   hasCounters ||= /counters?\(/.test(content);
-  return content + OF_GENERATED_CONTENT.map((name) => style.getPropertyValue(name));
+  const values = OF_GENERATED_CONTENT.map((name) => style.getPropertyValue(name));
+  return `${values.join(" ")} ${countersOf(style)}\t${content}`;
 }
 
 /**
- * @param {Row} row
+ * A line each for `::before`, `::after`, scroll buttons and markers, and `::first-letter`. It is empty where there
+ * are none.
+ * @param {ElementRow} row
+ * @param {string} display
+ */
+export function readGenerated({ node, isSvg, clips }, display) {
+  if (isSvg) return "";
+  const before = generatedContent(node, "::before");
+  const after = generatedContent(node, "::after");
+  let parts = "";
+  if (clips) {
+    const buttons = getComputedStyle(node, "::scroll-button(*)").content;
+    const markers = getComputedStyle(node).getPropertyValue("scroll-marker-group");
+    if (/["(]/.test(buttons) || /before|after/.test(markers)) parts = buttons + markers;
+  }
+  const first = display === "inline" ? null : getComputedStyle(node, "::first-letter");
+  // This is in pixels only for a pseudo-element that exists.
+  const letter = first && first.perspectiveOrigin.endsWith("px") ? first.textTransform : "";
+  return before || after || parts || letter ? `\n${before}\n${after}\n${parts}\n${letter}` : "";
+}
+
+/**
+ * What only a later read needs, to tell whether Chrome's tree has changed.
+ * @param {ElementRow} row
  * @param {any} style
  * @param {string} display
  */
-function restOfBox(row, style, display) {
-  let rest = style.readingFlow === "normal" ? "" : `${style.readingFlow} flow`;
-  if (row.parent?.style.includes(" flow")) rest += style.readingOrder;
-  if (!HAS_NO_FIRST_LINE.test(display)) {
-    rest += pseudoStyle(row, "::first-letter").textTransform;
-    rest += pseudoStyle(row, "::first-line").textTransform;
-  }
-  if (display.endsWith("list-item")) {
-    rest +=
-      `::list ${style.listStyleType} ` +
-      style.listStyleImage +
-      style.direction +
-      style.textTransform;
-    const marker = pseudoStyle(row, "::marker");
-    rest += generatedContent(marker, "normal") + marker.textTransform;
-  }
-  if (row.tag === "details") rest += generatedContent(pseudoStyle(row, "::details-content"), "");
-  return rest;
+function readCompared(row, style, display) {
+  const { node, tag } = row;
+  let rest = style.interactivity;
+  if (row.hasText) rest += style.textTransform + style.webkitTextSecurity;
+  // No observer hears of a class that is set this way.
+  if (tag === "svg" || tag === "use") rest += /** @type {any} */ (node).className.baseVal;
+  if (row.isSvg) return rest;
+  rest += style.content;
+  if (display === "inline") return rest;
+  const flow = style.readingFlow ?? "normal";
+  row.hasFlow = flow !== "normal";
+  if (row.hasFlow || row.parent?.hasFlow) rest += flow + style.readingOrder;
+  if (tag === "details") rest += generatedContent(node, "::details-content", "");
+  if (!display.endsWith("list-item")) return rest;
+  const marker = (row.marker ??= getComputedStyle(node, "::marker"));
+  if (marker.content !== "normal") rest += generatedContent(node, "::marker");
+  return `${rest}::list ${style.listStyleType} ${style.listStyleImage}${style.direction}${marker.textTransform}`;
 }
 
 /**
  * One line each for `display`, `visibility`, `cursor`, the box, `white-space-collapse` and
- * `-webkit-user-modify`, and a last one for all that is only compared.
- * @param {Row} row
+ * `-webkit-user-modify`, one for all that is only compared, and one for the counters.
+ * @param {ElementRow} row
  * @param {string} display
+ * @param {boolean} isLive
  */
-export function readStyle(row, display) {
+export function readStyle(row, display, isLive) {
   /** @type {any} */
   const style = row.declaration;
   let box = "";
-  let space = "";
-  let rest = style.interactivity ?? "";
-  if (row.hasText) {
-    space = style.whiteSpaceCollapse;
-    rest += style.textTransform + style.webkitTextSecurity;
-  }
   if (display !== "inline") {
-    const y = style.overflowY;
-    const x = y === "visible" ? y : style.overflowX;
+    const down = style.overflowY;
+    row.clips = down !== "visible";
     const skips = style.contentVisibility;
-    box = `${style.position} ${style.cssFloat} ${x} ${y} ${skips === "auto" ? "lazy" : skips}`;
-    if (!row.isSvg) rest += restOfBox(row, style, display);
-    if (y !== "visible") {
-      const buttons = pseudoStyle(row, "::scroll-button(*)").content;
-      const parts = `${buttons} ${style.scrollMarkerGroup}`;
-      if (/"|\(|before|after/.test(parts)) rest += `::scroll ${parts}`;
-    }
+    row.isLazy = skips === "auto";
+    box = `${style.position} ${style.cssFloat} ${row.clips ? style.overflowX : down} ${down} ${skips}`;
+  } else {
+    row.clips = row.isLazy = false;
   }
-  let modify = "";
-  if (!row.isSvg) {
-    modify = style.webkitUserModify;
-    rest += `${style.content}<${generatedContent(pseudoStyle(row, "::before"))}`;
-    rest += `>${generatedContent(pseudoStyle(row, "::after"))}`;
-  } else if (row.tag === "svg" || row.tag === "use") {
-    // No observer hears of a class that is set this way.
-    rest += /** @type {SVGElement} */ (row.node).className.baseVal;
-  }
-  if (hasCounters || row.tag === "ol" || row.tag === "li")
-    rest += style.counterReset + style.counterSet + style.counterIncrement;
-  return `${display}\n${style.visibility}\n${style.cursor}\n${box}\n${space}\n${modify}\n${rest}`;
+  const space = row.hasText ? style.whiteSpaceCollapse : "";
+  const modify = row.isSvg ? "" : style.webkitUserModify;
+  const rest = isLive ? readCompared(row, style, display) : "";
+  const counts = isLive && (hasCounters || row.tag === "li" || row.tag === "ol");
+  return `${display}\n${style.visibility}\n${style.cursor}\n${box}\n${space}\n${modify}\n${rest}\n${counts ? countersOf(style) : ""}`;
 }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::plan::{DirtySet, Extent};
 use crate::ax::Mirror;
 use crate::dom::Key;
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::row::{Element, Row};
 use crate::dom::state::{ElementState, Link};
 use crate::dom::table::{ChangedRow, Changes, Table};
@@ -75,13 +75,35 @@ impl<'a> Marks<'a> {
         *known = extent.max(*known);
     }
 
+    /// Generated content has no earlier value to compare with when it is first read, but for the
+    /// text that the mirror has of it.
+    pub(crate) fn mark_generated(&mut self, mirror: &Mirror) {
+        let mut hidden: Option<DomNode<'_>> = None;
+        for node in self.table.nodes().filter(|node| node.style().is_drawn) {
+            let has_none = !mirror.is_attached(node.id());
+            let children = mirror.children(node.id()).iter().filter(|_| !has_none);
+            hidden = hidden.filter(|it| it.contains(node)).or(node.is_aria_hidden().then_some(node));
+            let known: String = children.flat_map(|id| mirror.generated_texts(*id)).collect();
+            let is_same = node.style().generated_text().is_some_and(|text| text.trim() == known.trim());
+            if !is_same && (hidden.is_none() || mirror.exposes(node.id()) || !known.is_empty()) {
+                self.mark_place_of(node);
+            }
+            // A first letter may have lost its own case.
+            for text in node.children().filter(|child| !child.is_element()) {
+                let known = mirror.get(text.id()).map_or("", |it| mirror.text(it.name));
+                let [mut ours, mut theirs] = [text.text(), known].map(|it| it.chars().filter(|it| it.is_alphabetic()));
+                if !known.is_empty() && ours.next() != theirs.next() && ours.eq(theirs) {
+                    self.mark(text, Extent::Node);
+                }
+            }
+        }
+    }
+
     pub(crate) fn mark_changes(&mut self, changes: &Changes) {
         let table = self.table;
         for row in &changes.changed {
-            let Some(node) = table.get(row.old.key) else { continue };
-            match &row.old.element {
-                Some(old) => self.mark_element_row(node, old, row, changes),
-                None => self.mark_place_of(node),
+            if let Some((node, old)) = table.get(row.old.key).zip(row.old.element.as_deref()) {
+                self.mark_element_row(node, old, row, changes);
             }
         }
         let (then, now) = (&changes.old_document, &table.document);
@@ -93,7 +115,11 @@ impl<'a> Marks<'a> {
 
     fn mark_element_row(&mut self, node: DomNode<'a>, old: &Element, row: &ChangedRow, changes: &Changes) {
         let mut extent = row.touched.iter().filter_map(|name| reach_of(name)).max();
-        if !node.style().reads_as(&old.style) {
+        let (was, style) = (&old.style, node.style());
+        if let Some(parent) = node.parent().filter(|_| was.counters != style.counters) {
+            self.mark_siblings("", parent, true);
+        }
+        if !style.reads_as(was) || (!style.generates_as(was) && !changes.begins_generated) {
             extent = Some(Extent::Subtree);
         } else if !node.style().is_drawn {
             // It may be the title of a picture, or an option.
@@ -227,7 +253,7 @@ impl<'a> Marks<'a> {
     /// Adds Chrome's nodes for the marked rows, and for all that depends on those.
     pub(crate) fn add_to(mut self, dirty: &mut DirtySet, mirror: &Mirror) {
         let table = self.table;
-        for node in table.nodes().filter(|node| self.is_reshaped && node.style().counts).collect::<Vec<_>>() {
+        for node in table.nodes().filter(|node| self.is_reshaped && node.style().counts()).collect::<Vec<_>>() {
             self.mark(node, Extent::Children);
         }
         for (node, _) in self.marked() {

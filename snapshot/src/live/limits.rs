@@ -6,9 +6,10 @@
 use rustc_hash::FxHashSet;
 
 use crate::ax::Mirror;
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::table::Table;
 use crate::model::Id;
+use crate::model::state::States;
 use crate::tree::region::{Extent, Region};
 
 #[derive(Default)]
@@ -42,6 +43,16 @@ impl<'a> Limits<'a> {
     pub(super) fn allow(&self, mirror: &Mirror, id: Id) -> bool {
         let is_in_area = || mirror.parent(id).is_some_and(|it| self.long_text_areas.contains(&it));
         if !self.holders.is_empty() && (self.long_texts.contains(&id) || is_in_area()) {
+            return false;
+        }
+        // A field's value is all that is shown of it, but in an editor.
+        let has = |id: Id, state| mirror.get(id).is_some_and(|node| node.states.has(state));
+        let is_field = |id: Id| {
+            has(id, States::PLAIN_TEXT)
+                && has(id, States::FOCUSABLE)
+                && !mirror.ancestors(id).any(|it| has(it, States::RICH_TEXT) || has(it, States::PLAIN_TEXT))
+        };
+        if mirror.ancestors(id).take(2).any(is_field) {
             return false;
         }
         self.region.is_none_or(|region| {

@@ -48,7 +48,9 @@ pub(crate) struct DirtySet {
     subtrees: FxHashSet<Id>,
     /// Rows that the mirror lacks and Chrome is likely to have. To ask at once saves a round for each level.
     guesses: Vec<Id>,
-    /// The calls for relatives that have been made, which may not have brought all that they should.
+    /// What the latest calls for relatives should bring, unless it has moved or gone.
+    expected: Vec<Id>,
+    /// The nodes whose relatives have been asked for.
     asked: FxHashSet<Id>,
     fresh: FxHashSet<Id>,
     probed: FxHashSet<Id>,
@@ -131,7 +133,7 @@ impl DirtySet {
                 for id in &covered {
  wanted.remove(id);
 }
-                self.probes.extend(covered);
+                self.expected.extend(covered);
                 round.calls.push(Fetch::Relatives(owner));
                 round.cost += cost;
             }
@@ -172,6 +174,7 @@ impl DirtySet {
                 stack.extend(mirror.children(id));
             }
         }
+        wanted.extend(self.expected.drain(..).filter(|id| mirror.is_listed(*id)));
         wanted.extend(seen.into_iter().chain(self.probes.drain()));
         wanted.retain(|id| !self.fresh.contains(id) && limits.allow(mirror, *id));
         wanted

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::plan::DirtySet;
 use crate::ax::Mirror;
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::style::Overflow;
 use crate::dom::table::Table;
 use crate::model::Id;
@@ -29,8 +29,10 @@ impl Polls {
             if is_media || (node.tag() == "img" && node.has("usemap")) {
                 polls.subtrees.push(node.id());
             }
-            let holders = node.lineage().filter(|it| node.style().has_scroll_parts && mirror.is_attached(it.id()));
-            for holder in holders.take(if node.style().has_scroll_parts { 2 } else { 0 }) {
+            if node.style().scroll_parts.is_empty() {
+                continue;
+            }
+            for holder in node.lineage().filter(|it| mirror.is_attached(it.id())).take(2) {
                 let rows: FxHashSet<Id> = holder.descendants().map(DomNode::id).collect();
                 polls.nodes.push(holder.id());
                 polls.subtrees.extend(mirror.children(holder.id()).iter().filter(|id| !rows.contains(id)));

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ax::{Arena, AxNode, Kind, Mirror};
 use crate::facts::found::DomFacts;
-use crate::dom::node::DomNode;
+use crate::dom::table::DomNode;
 use crate::dom::table::Table;
 use crate::model::Id;
 

@@ -65,7 +65,7 @@ export async function takeActivity() {
 }
 
 /** Whether the page is an app's empty shell, whose scripts have drawn nothing yet. */
-export function isEmptyShell() {
+function isEmptyShell() {
   if (!document.body || !document.querySelector("script[src]")) return false;
   const wordless = document.querySelectorAll("a[href], button, input, canvas, iframe, img, video");
   return !visibleText(document.body, 1) && ![...wordless].some(hasBox);
@@ -73,4 +73,8 @@ export function isEmptyShell() {
 
 export function documentInfo() {
   return { url: location.href, title: document.title, readyState: document.readyState };
+}
+
+export function arrivedDocument() {
+  return isEmptyShell() ? null : documentInfo();
 }

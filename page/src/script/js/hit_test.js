@@ -2,7 +2,7 @@
 
 import { collapseSpace, drawnLineage, is, styleOf } from "../../../../snapshot/src/js/dom.js";
 import { hearsClicks } from "../../../../snapshot/src/js/bindings.js";
-import { boxesOf, isMoving, placeOf } from "./motion.js";
+import { awaitFrame, boxesOf, isMoving, placeOf } from "./motion.js";
 import {
   OPERABLE,
   controlOf,
@@ -297,7 +297,7 @@ function hitPosition(element, [right, down], mustScroll) {
  * @param {Actionability} needs
  * @returns {Point | Problem}
  */
-export function hitTest(node, needs) {
+function testNow(node, needs) {
   const { enabled, still, reach, scroll, position } = needs;
   const element = elementOf(node);
   if (!node.isConnected) return { problem: "gone" };
@@ -335,4 +335,14 @@ export function hitTest(node, needs) {
     if (!("problem" in found)) return { ...found, hasScrolled: placeOf(surface) !== before };
   }
   return found;
+}
+
+/**
+ * @param {Node} node
+ * @param {Actionability} needs
+ */
+export async function hitTest(node, needs) {
+  if (needs.still) await awaitFrame(node);
+  const isFrame = node instanceof HTMLIFrameElement || node instanceof HTMLFrameElement;
+  return { ...testNow(node, needs), isFrame };
 }

@@ -11,6 +11,8 @@ const WORTH_WAITING_MS = 4000;
 
 /** @type {WeakMap<Node, string>} */
 const lastPlaces = new WeakMap();
+/** @type {((value: unknown) => void) | undefined} */
+let endWait;
 
 /**
  * @param {Node} node
@@ -44,7 +46,12 @@ export function placeOf(node) {
  */
 export async function awaitFrame(node) {
   lastPlaces.set(node, placeOf(node));
-  await new Promise(requestAnimationFrame);
+  await new Promise((resolve) => requestAnimationFrame((endWait = resolve)));
+}
+
+/** Ends that wait. A frame that is off screen is not drawn, so its next picture may never come. */
+export function skipFrame() {
+  endWait?.(undefined);
 }
 
 /**

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::frame_cache::FrameCache;
 use super::{Document, Place};
+use crate::browser::greeting::Frame;
 use crate::capture::lens::Lens;
 use crate::capture::reading::Reading;
 use crate::cdp::{dom, page};
@@ -28,15 +29,15 @@ const PING_TIMEOUT: Duration = Duration::from_secs(600);
 pub(super) struct Frames {
     documents: Mutex<FrameCache<Arc<Document>>>,
     /// The owners that are likely to be shown, each with its frame if that is known.
-    expected: Mutex<Vec<(Id, Option<String>)>>,
+    expected: Mutex<Vec<(Id, Option<Frame>)>>,
     joiner: Mutex<FrameJoiner>,
     /// A question that this document has left unanswered since it ran out of time.
     ping: Mutex<Option<Call<page::GetFrameTreeResult>>>,
 }
 
 impl Frames {
-    pub(super) fn expect(&self, frames: &[(Id, String)]) {
-        *lock(&self.expected) = frames.iter().map(|(owner, id)| (*owner, Some(id.clone()))).collect();
+    pub(super) fn expect(&self, frames: &[Frame]) {
+        *lock(&self.expected) = frames.iter().map(|frame| (frame.owner, Some(frame.clone()))).collect();
     }
 }
 
@@ -129,14 +130,14 @@ impl Document {
     }
 
     /// `None` for a frame that vanished, hangs, or is nested too deep.
-    async fn read_frame(self: &Arc<Self>, owner: Id, mut id: Option<String>, lens: Lens, depth: usize) -> Option<Reading> {
+    async fn read_frame(self: &Arc<Self>, owner: Id, mut seen: Option<Frame>, lens: Lens, depth: usize) -> Option<Reading> {
         let known = || lock(&self.frames.documents).get(owner);
         if depth > MAX_FRAME_DEPTH || known().is_some_and(|frame| frame.is_stuck()) {
             return None;
         }
         let attempts = async {
             for _ in 0..FRAME_ATTEMPTS {
-                let read = match self.frame(owner, id.take()).await {
+                let read = match self.frame(owner, seen.take()).await {
                     Ok(Some(frame)) => frame.read(&lens, depth).await,
                     Ok(None) => Ok(Reading::empty()),
                     Err(error) => Err(error),
@@ -171,12 +172,12 @@ impl Document {
     }
 
     /// The document that `owner` held when last read, or else the one that it holds now.
-    async fn frame(self: &Arc<Self>, owner: Id, id: Option<String>) -> Result<Option<Arc<Self>>> {
+    async fn frame(self: &Arc<Self>, owner: Id, seen: Option<Frame>) -> Result<Option<Arc<Self>>> {
         if let Some(known) = lock(&self.frames.documents).get(owner) {
             return Ok(Some(known));
         }
-        let (frame, is_in_process) = match id {
-            Some(id) => (id, false),
+        let (frame, is_in_process) = match seen {
+            Some(frame) => (frame.id, frame.is_near),
             None => {
                 let described = self.target.session.send(dom::DescribeNode::new().backend_node_id(owner));
                 // A node id means nothing once this document is gone.

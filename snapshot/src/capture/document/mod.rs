@@ -98,7 +98,7 @@ impl Document {
     }
 
     /// The plain reader opens this only for an action, or for a view that needs geometry.
-    fn world(&self) -> BoxFuture<'_, Result<&Arc<IsolatedWorld>>> {
+    pub(crate) fn world(&self) -> BoxFuture<'_, Result<&Arc<IsolatedWorld>>> {
         self.world.get_or_try_init(|| self.open_world()).boxed()
     }
 
@@ -140,6 +140,13 @@ impl Document {
     pub(crate) async fn as_element(&self) -> Result<Element> {
         let world = self.world().await?;
         Element::of(world, world.document()).await
+    }
+
+    pub(crate) async fn ping(&self) -> Result<()> {
+        match self.world.get() {
+            Some(world) => world.check_alive().await,
+            None => self.world().await.map(drop),
+        }
     }
 
     /// Whether it has been replaced or removed.

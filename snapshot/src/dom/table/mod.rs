@@ -1,10 +1,12 @@
 //! Our copy of what a document draws: its nodes in drawn order, through slots and shadow roots.
 
+mod node;
+
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::node::DomNode;
 use super::Key;
-use super::decode::{Update, UpdatedRow};
-use super::node::DomNode;
+use super::update::{Update, UpdatedRow};
 use super::row::Row;
 use super::state::DocumentState;
 use crate::model::Id;
@@ -14,7 +16,7 @@ const NO_PARENT: u32 = u32::MAX;
 #[derive(Default)]
 pub(crate) struct Table {
     /// Parents first.
-    pub(super) rows: Vec<Row>,
+    rows: Vec<Row>,
     positions: FxHashMap<Key, u32>,
     pub(crate) document: DocumentState,
 }
@@ -24,6 +26,8 @@ pub(crate) struct Table {
 pub(crate) struct Changes {
     /// Every row is new.
     pub(crate) is_first: bool,
+    /// Generated content has been read for the first time.
+    pub(crate) begins_generated: bool,
     pub(crate) changed: Vec<ChangedRow>,
     /// The rows that are new, but for those whose parents are.
     pub(crate) added: Vec<Key>,
@@ -72,7 +76,8 @@ impl Table {
     }
 
     pub(crate) fn apply(&mut self, update: Update) -> Changes {
-        let Update { rows: mut updated, document, is_first } = update;
+        let Update { rows: mut updated, document, walk_count } = update;
+        let is_first = walk_count == 1;
         let Self { rows: mut old_rows, positions: old_positions, document: old_document } =
             std::mem::take(self);
         if is_first {
@@ -84,7 +89,7 @@ impl Table {
             let places = std::iter::successors(next(parent + 1), |at| next(shape[*at].1 as usize));
             places.map(|at| shape[at].0).collect::<Vec<_>>()
         };
-        let mut changes = Changes { is_first, old_document, ..Changes::default() };
+        let mut changes = Changes { is_first, begins_generated: walk_count == 2, old_document, ..Changes::default() };
         self.rows.reserve_exact(old_rows.len() + updated.len());
         self.positions.reserve(old_rows.len().max(updated.len()));
         // Each entry is a key, its parent's position, and whether that parent is new.
