@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use axref_client::Session;
-use futures::future::{BoxFuture, OptionFuture};
+use futures::future::{BoxFuture, OptionFuture, join_all};
 use serde::de::DeserializeOwned;
 use tokio::task::JoinHandle;
 
@@ -71,7 +71,14 @@ impl Snapshotter {
 
     /// A snapshotter with options of your own.
     pub fn with_options(tab: Session, options: SnapshotOptions) -> Self {
-        Self(Arc::new(Shared { tab, options, target: Default::default(), top: Mutex::default(), idle_timer: Mutex::default(), recent: Mutex::default() }))
+        Self(Arc::new(Shared {
+            tab,
+            options,
+            target: Default::default(),
+            top: Mutex::default(),
+            idle_timer: Mutex::default(),
+            recent: Mutex::default(),
+        }))
     }
 
     /// The whole page as it is now, with its frames.
@@ -136,11 +143,19 @@ impl Snapshotter {
         OptionFuture::from(top.as_ref().map(|top| top.is_tracked())).await == Some(true)
     }
 
+    /// Stops watching the page, as dropping the last clone does, and waits until the page has
+    /// heard. Call it before you close the connection. The refs hold, and the next capture is a full one.
+    pub async fn rest(&self) {
+        join_all(self.0.documents().iter().map(|document| document.rest())).await;
+    }
+
     fn restart_idle_timer(&self) {
         let (shared, timeout) = (Arc::downgrade(&self.0), self.0.options.idle_timeout);
         let timer = tokio::spawn(async move {
             tokio::time::sleep(timeout).await;
-            shared.upgrade().iter().flat_map(|shared| shared.documents()).for_each(|it| it.rest());
+            if let Some(shared) = shared.upgrade() {
+                Self(shared).rest().await;
+            }
         });
         lock(&self.0.idle_timer).replace(timer).inspect(JoinHandle::abort);
     }
@@ -256,7 +271,8 @@ impl Snapshotter {
     }
 
     fn home_of(&self, element: &Element) -> Result<Arc<Document>> {
-        self.known(|document| document.serial() == element.world().serial()).ok_or_else(Error::navigated)
+        self.known(|document| document.serial() == element.world().serial())
+            .ok_or_else(Error::navigated)
     }
 
     async fn what_became_of(&self, reference: Ref) -> Option<String> {

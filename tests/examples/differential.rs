@@ -19,7 +19,11 @@ async fn main() {
         let path = std::fs::canonicalize(&pages[run % pages.len()]).unwrap();
         let urls = [site.url(path.to_str().unwrap()), site.other(path.to_str().unwrap())];
         let (seed, mut part) = (seed.parse::<u64>().unwrap() + run as u64, Tally::default());
-        churn::run(&browser, &urls, seed, STEPS_PER_RUN, seed % 3 == 2, &mut part).await;
+        if seed % 5 == 4 {
+            churn::run_ticking(&browser, &urls[0], seed, STEPS_PER_RUN, &mut part).await;
+        } else {
+            churn::run(&browser, &urls, seed, STEPS_PER_RUN, seed % 3 == 2, &mut part).await;
+        }
         let Tally { steps, live, excused, .. } = part;
         println!("{}, seed {seed}: {steps} steps, {live} live, {excused} excused", path.display());
         part.wrong.iter().for_each(|mismatch| println!("{mismatch}\n"));

@@ -68,7 +68,7 @@ function churn(seed) {
       `<input role="combobox" aria-controls="churn-id-1"><div role="listbox" id="churn-id-1"><div role="option" id="churn-id-2">${word()}</div><div role="option">${word()}</div></div>`,
       `<svg width="70" height="70"><title>${word()}</title><a href="#${word()}"><text y="20">${word()}</text></a></svg>`,
       `<fieldset disabled><legend><button>${word()}</button></legend><button>${word()}</button></fieldset>`,
-      `<churn-field tabindex="0">${word()}</churn-field><churn-field></churn-field>`,
+      `<churn-field tabindex="0">${word()}</churn-field><churn-field id="churn-label-${below(3)}"></churn-field>`,
       `<input type="file" multiple id="churn-id-${below(4)}"><label for="churn-id-${below(4)}">${word()}</label>`,
       `<p class="churn-count">${word()}</p><q>${word()}</q>`,
       `<div style="margin-top: 900px; content-visibility: auto"><p>${word()} <a href="#">${word()}</a></div>`,
@@ -108,6 +108,7 @@ function churn(seed) {
       "interactivity: inert",
       "-webkit-text-security: disc",
       "--churn: none",
+      "counter-increment: churn 2",
     ]);
 
   const selector = () =>

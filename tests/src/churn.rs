@@ -82,7 +82,6 @@ impl Churn<'_> {
         let kind = match self.random.u32(..300) {
             0 => {
                 self.page.goto(&self.urls[self.random.usize(..self.urls.len())]).await.unwrap();
-                // The next changes come before anything has been done in the background.
                 self.live.capture().await.unwrap();
                 "navigate"
             }
@@ -103,13 +102,14 @@ impl Churn<'_> {
                 self.live.capture_view(&views[self.random.usize(..2)]).await.unwrap();
                 "view"
             }
-            _ => {
-                let seed = self.random.u32(..);
-                let script = format!("(() => {{ {SCRIPT}\n return churn({seed}); }})()");
-                return evaluate(self.tab(), &script).await.as_str().unwrap().to_owned();
-            }
+            _ => return self.change_by_script().await,
         };
         kind.to_owned()
+    }
+
+    async fn change_by_script(&mut self) -> String {
+        let script = format!("(() => {{ {SCRIPT}\n return churn({}); }})()", self.random.u32(..));
+        evaluate(self.tab(), &script).await.as_str().unwrap().to_owned()
     }
 
     async fn fresh(&self) -> Vec<String> {
@@ -126,6 +126,65 @@ impl Churn<'_> {
         let is_stale = resolved.as_ref().is_err_and(|error| error.kind() == ErrorKind::StaleRef);
         is_stale.then(|| format!("{:?} is in the snapshot, but {resolved:?}", node.label()))
     }
+}
+
+/// Has a page never stand still: a clock, a blinking word and an animation. `stopTicking` ends that.
+const START_TICKING: &str = "{
+    const box = document.documentElement.appendChild(document.createElement('aside'));
+    box.innerHTML = '<p>0</p><p><b>Blink</b> <i>Fade</i></p><p></p>';
+    const [clock, words, mark] = box.children;
+    window.mark = mark;
+    let timer, fade;
+    window.startTicking = () => {
+        fade = words.lastChild.animate({ visibility: ['visible', 'hidden', 'hidden', 'visible'] }, { duration: 40, iterations: Infinity });
+        timer = setInterval(() => (words.firstChild.style.display = clock.textContent++ % 2 ? 'none' : ''), 3);
+    };
+    window.stopTicking = () => (clearInterval(timer), fade.cancel());
+    startTicking();
+}";
+
+/// Like `run`, on a page that never stands still. Each step's mark must be in the next snapshot. Now
+/// and then the page is stopped, and must read as it does afresh.
+pub async fn run_ticking(browser: &Browser, url: &str, seed: u64, steps: usize, tally: &mut Tally) {
+    let tab = browser.new_tab().await.unwrap();
+    let page = Page::new(tab.clone()).await.unwrap();
+    page.goto(url).await.unwrap();
+    evaluate(&tab, START_TICKING).await;
+    let live = Snapshotter::new(tab.clone());
+    live.capture().await.unwrap();
+    let mut churn =
+        Churn { page, live, urls: &[], in_background: false, random: Rng::with_seed(seed) };
+    for step in 0..steps {
+        let kind = churn.change_by_script().await;
+        let mark = format!("mark{step}x");
+        let script = format!(
+            "mark.textContent = '{mark}'; !!document.querySelector(':modal') || !mark.checkVisibility({{ visibilityProperty: true }})"
+        );
+        let is_hidden = evaluate(&tab, &script).await == true;
+        let snapshot = churn.live.capture().await.unwrap();
+        tally.steps += 1;
+        tally.live += usize::from(snapshot.source() == Source::Live);
+        // A random rule may fall on the mark too, and then a fresh reader lacks it as well.
+        let is_lost = !is_hidden
+            && !snapshot.contains_text(&mark)
+            && churn.fresh().await.concat().contains(&mark);
+        let mut fault = is_lost.then(|| format!("{mark} is missing"));
+        if churn.random.u32(..3) == 0 {
+            evaluate(&tab, "stopTicking()").await;
+            let before = churn.fresh().await;
+            let ours = essence(&churn.live.capture().await.unwrap());
+            let is_steady = before == churn.fresh().await;
+            tally.excused += usize::from(!is_steady);
+            fault =
+                fault.or((is_steady && ours != before).then(|| first_difference(&ours, &before)));
+            evaluate(&tab, "startTicking()").await;
+        }
+        if let Some(fault) = fault {
+            tally.wrong.push(format!("ticking, seed {seed}, step {step}, after {kind}\n{fault}"));
+            break;
+        }
+    }
+    browser.close_tab(tab.target_id().unwrap()).await.unwrap();
 }
 
 /// Takes `steps` steps of one to six changes each on the pages at `urls`, moving between them now

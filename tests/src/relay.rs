@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::future::ready;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -16,6 +16,7 @@ use crate::{Fake, skip_time};
 /// How long both sides must be silent for a round to be over.
 const QUIET: Duration = Duration::from_millis(100);
 
+const MESSAGES_HELD: usize = 10_000;
 const IDLE_CHECK: Duration = Duration::from_millis(2);
 const CLOCK_STEP: Duration = Duration::from_millis(400);
 
@@ -50,6 +51,13 @@ struct Log {
     /// Whether replies are held back, to be passed on a round at a time.
     in_rounds: bool,
     rounds: usize,
+    /// How long each message from the browser is held.
+    delay: Duration,
+    /// For each command since the count began, the longest chain of answers that it came after.
+    depths: HashMap<i64, usize>,
+    deepest_reply: usize,
+    /// What the browser answered, by command id, if that is being kept.
+    results: Option<HashMap<i64, Value>>,
     replies: usize,
     /// The ids of the commands passed on since the latest plan, until their replies come.
     unanswered: HashSet<i64>,
@@ -73,6 +81,7 @@ impl Log {
         self.planned.iter_mut().for_each(|(left, _)| *left -= usize::from(counts));
         self.commands.push(command.clone());
         self.unanswered.insert(id);
+        self.depths.insert(id, self.deepest_reply + 1);
         let number = self.commands.len();
         let Some((_, fault)) = self.planned.take_if(|(left, _)| *left == 0) else {
             return if Some(number) == cut_at { Fate::Cut } else { Fate::Pass };
@@ -100,6 +109,11 @@ impl Log {
 
     fn take_from_browser(&mut self, text: &str) -> Fate {
         let id = reply_id(text);
+        let depth = id.and_then(|id| self.depths.remove(&id));
+        self.deepest_reply = self.deepest_reply.max(depth.unwrap_or(0));
+        if let Some((results, id)) = self.results.as_mut().zip(id) {
+            results.insert(id, serde_json::from_str::<Value>(text).unwrap()["result"].take());
+        }
         self.unanswered.retain(|other| Some(*other) != id);
         if id.is_some() && id == self.failing {
             return Fate::Replace(
@@ -159,6 +173,14 @@ impl Relay {
                 Some((stream::iter(next_round(&mut from, shared).await?), from))
             })
             .flatten()
+            .map(move |message| async move {
+                let delay = shared.lock().unwrap().delay;
+                if !delay.is_zero() {
+                    tokio::time::sleep(delay).await;
+                }
+                message
+            })
+            .buffered(MESSAGES_HELD)
             .boxed();
             let up = pass(texts(from_client), to_browser, |text| {
                 shared.lock().unwrap().take_command(serde_json::from_str(text).unwrap(), cut_at)
@@ -238,6 +260,28 @@ impl Relay {
     /// How many round trips have been counted.
     pub fn round_trips(&self) -> usize {
         self.log.lock().unwrap().rounds
+    }
+
+    /// From now on, holds each message from the browser for this long, as a far network does.
+    pub fn delay(&self, delay: Duration) {
+        self.log.lock().unwrap().delay = delay;
+    }
+
+    /// The longest chain of commands that each waited for an answer, since this was last asked.
+    pub fn take_serial_round_trips(&self) -> usize {
+        let mut log = self.log.lock().unwrap();
+        log.depths.clear();
+        std::mem::take(&mut log.deepest_reply)
+    }
+
+    /// From now on, keeps what the browser answers.
+    pub fn keep_results(&self) {
+        self.log.lock().unwrap().results = Some(HashMap::new());
+    }
+
+    /// The result of one of [`commands`](Self::commands).
+    pub fn result_of(&self, command: &Value) -> Option<Value> {
+        self.log.lock().unwrap().results.as_ref()?.get(&command["id"].as_i64()?).cloned()
     }
 
     /// Whether the connection has ended.

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use super::channel::Channel;
 use super::file_only::{Credentials, Position};
 use super::values::{
-    Capability, FilePaths, ImageResponses, Level, Reader, Size, SnapshotMode, Switch, capabilities, choice,
-    comma_list, one_or_many,
+    Capability, FilePaths, ImageResponses, Level, Reader, Size, SnapshotMode, Switch, capabilities,
+    choice, comma_list, one_or_many,
 };
 
 #[derive(Default, Deserialize)]

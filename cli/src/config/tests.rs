@@ -6,7 +6,7 @@ use super::{Settings, env};
 use crate::Result;
 
 /// A flag, its variable, and its key as a line of INI.
-const SAME: [(&str, &str, &str); 39] = [
+const SAME: [(&str, &str, &str); 40] = [
     ("--cdp-endpoint=9333", "CDP_ENDPOINT=9333", "browser.cdpEndpoint=9333"),
     ("--cdp-header=A: b", "CDP_HEADERS=A: b", "browser.cdpHeaders.A=b"),
     ("--cdp-timeout=7", "CDP_TIMEOUT=7", "browser.cdpTimeout=7"),

@@ -114,8 +114,11 @@ impl Context {
 
     /// Ends a browser that it started, or lets go of one that it attached to.
     pub(crate) async fn close(&mut self) {
-        if let Some(tabs) = self.tabs.take().filter(|_| self.given.is_none()) {
-            tabs.close_own_contexts().await;
+        if let Some(tabs) = self.tabs.take() {
+            tabs.stop_watching().await;
+            if self.given.is_none() {
+                tabs.close_own_contexts().await;
+            }
         }
         if let Some(lease) = self.lease.take() {
             self.hosting.pool.give_back(lease).await;

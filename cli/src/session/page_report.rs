@@ -35,9 +35,9 @@ pub(crate) async fn outcome(context: &mut Context, mut outcome: Outcome) -> Repo
         }
         _ => match leading_part(&page, replies.snapshot_boxes.is_on()).await {
             Ok(snapshot) => {
- location = page.location_of(&snapshot);
- report.tree = Some(Tree::Page(snapshot));
-}
+                location = page.location_of(&snapshot);
+                report.tree = Some(Tree::Page(snapshot));
+            }
             Err(error) => {
                 report.notes.push(Note::Text(format!("The page could not be read: {error}")))
             }

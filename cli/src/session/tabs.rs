@@ -300,6 +300,12 @@ impl Tabs {
         Some("the tab was closed, and another is now the current one; take a new snapshot")
     }
 
+    /// Takes our watchers out of the pages, which may outlive the connection.
+    pub(super) async fn stop_watching(&self) {
+        let pages = self.tabs.iter().filter_map(|tab| Some(&tab.tracked.as_ref()?.page));
+        futures::future::join_all(pages.map(|page| page.snapshotter().rest())).await;
+    }
+
     /// They would last as long as the connection, which other clients may share.
     pub(super) async fn close_own_contexts(&self) {
         for context in self.own_contexts() {

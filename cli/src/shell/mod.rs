@@ -211,12 +211,17 @@ async fn snapshot(global: &GlobalFlags, tool: &Entry, given: &ArgMatches) -> Res
     let file = arguments.as_object_mut().and_then(|arguments| arguments.remove("filename"));
     let answer = if flags.names_a_page() {
         None
+    } else if flags.reader.is_some() {
+        // This only asks whether a session is open, and leaves its baseline where it is.
+        Session::named(&global.session)?.call("tabs", &json!({}), global.json).await?
     } else {
         Session::named(&global.session)?.call(tool.info.name, &arguments, global.json).await?
     };
     let mut output = match answer {
         Some(_) if flags.reader.is_some() => {
-            return Err(Error::invalid("a session keeps its reader; give --reader to `axref open`"));
+            return Err(Error::invalid(
+                "a session keeps its reader; give --reader to `axref open`",
+            ));
         }
         Some(output) => output,
         None if global.session == "default" || flags.names_a_page() => {

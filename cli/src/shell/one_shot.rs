@@ -122,7 +122,8 @@ impl Flags {
         url: Option<String>,
         request: &TakeSnapshot,
     ) -> Result<Report> {
-        let options = SnapshotOptions::new().reader(self.reader.unwrap_or_default().into()).live(false);
+        let options =
+            SnapshotOptions::new().reader(self.reader.unwrap_or_default().into()).live(false);
         let Some(url) = url else {
             let (tab, guess) = choose_tab(browser, self.tab.as_deref()).await?;
             let tab = browser.attach(tab.id()).await?;

@@ -15,6 +15,7 @@ mod mcp;
 mod mcp_client;
 mod page_tools;
 mod providers;
+mod reading;
 mod recordings;
 mod roots;
 mod scenarios;

@@ -195,6 +195,7 @@ macro_rules! cases {
 
 cases! {
     attached:
+    counter_goes_stale frame_part_boxes internals_among_many print_outlasts_navigation
     active_descendant ambiguous_selector aria_hidden_visible autocomplete_inline
     blank_optional_arguments busy_tab_keeps_deadline chess click_throws clickable_divs closed_branch
     combobox_under_its_value config_file console_and_network content_visibility contenteditable

@@ -167,8 +167,9 @@ pub(super) async fn check(
         next_frame(&point.element).await?;
         point = find().await?;
     }
-    let may_stray =
-        needs.arrival && !point.is_frame && action.tab().monitor().state().sessions().has_cross_site_frames();
+    let may_stray = needs.arrival
+        && !point.is_frame
+        && action.tab().monitor().state().sessions().has_cross_site_frames();
     if may_stray && !pointer_arrives(action, &point).await? {
         action.keep_drawing();
         return Err(Obstacle { problem: Problem::Astray, detail: None }.explain(target));
@@ -239,7 +240,14 @@ async fn follow_through_frames(
         let Some(owner) = inner.frame_owner().await? else {
             let element = element.clone();
             let top = (at.x, at.y);
-            return Ok(Ok(ActionPoint { element, local, top, is_on_widget, is_frame, has_scrolled }));
+            return Ok(Ok(ActionPoint {
+                element,
+                local,
+                top,
+                is_on_widget,
+                is_frame,
+                has_scrolled,
+            }));
         };
         tested = owner.run(through_frame(at, needs.reach != Reach::Sight)).await?;
         is_local &= owner.session().target_id() == element.session().target_id();

@@ -136,7 +136,10 @@ impl<'a> Action<'a> {
 
     /// Like `mark_start`, and watches the timers of the element's document.
     /// Its command is sent at once.
-    pub(super) fn mark_start_in(&self, element: &Element) -> impl Future<Output = Result<()>> + use<> {
+    pub(super) fn mark_start_in(
+        &self,
+        element: &Element,
+    ) -> impl Future<Output = Result<()>> + use<> {
         let mut start = lock(&self.start);
         let start = start.get_or_insert_with(|| Start::now(self.tab));
         let reset = start.watched().is_none().then(|| {
@@ -254,7 +257,9 @@ impl<'a> Action<'a> {
             self.tab.options().diffs && !is_arriving && self.tab.session().failure().is_none();
         let before = self.tab.baseline().filter(|_| is_wanted)?;
         let after = self.tab.capture(&View::new()).await;
-        let after = after.inspect_err(|error| tracing::debug!(%error, "could not read the page after an action"));
+        let after = after.inspect_err(
+            |error| tracing::debug!(%error, "could not read the page after an action"),
+        );
         Some(after.ok()?.diff(&before))
     }
 }

@@ -103,6 +103,13 @@ impl Applied {
         }
     }
 
+    /// At each navigation, a session that was attached after ours resets the media type to its own.
+    pub(super) fn restore_media(&self, settings: &Settings) {
+        if settings.media_type.as_ref().is_some_and(|media| !media.is_empty()) {
+            self.session.send(emulated_media(settings)).forget();
+        }
+    }
+
     /// Chrome may have kept a script whose identifier it never told, but it numbers them from 1.
     fn remove_all_scripts(&mut self) {
         self.scripts.clear();
@@ -236,11 +243,12 @@ impl Applied {
             SetCpuThrottlingRate::new(1.0),
         );
 
-        let features = settings.media_features.iter().filter(|(_, value)| !value.is_empty());
-        let features = Vec::from_iter(features.map(|(name, value)| MediaFeature::new(name, value)));
-        let media_type = settings.media_type.clone().unwrap_or_default();
-        let has_media = !features.is_empty() || !media_type.is_empty();
-        let media = SetEmulatedMedia::new().media(media_type).features(features);
+        let media = emulated_media(settings);
+        let has_type = media.media.as_ref().is_some_and(|media| !media.is_empty());
+        if has_type {
+            self.ensure(page::Enable::new());
+        }
+        let has_media = has_type || media.features.as_ref().is_some_and(|all| !all.is_empty());
         self.set(has_media.then_some(media), SetEmulatedMedia::new());
 
         let position = settings.geolocation.map(|(latitude, longitude)| {
@@ -319,6 +327,13 @@ impl Applied {
         self.removals.retain(|answer| answer.peek().is_none() || is_lost(answer));
         self.removals.push(answer);
     }
+}
+
+fn emulated_media(settings: &Settings) -> emulation::SetEmulatedMedia {
+    let features = settings.media_features.iter().filter(|(_, value)| !value.is_empty());
+    let features = features.map(|(name, value)| emulation::MediaFeature::new(name, value));
+    let media_type = settings.media_type.clone().unwrap_or_default();
+    emulation::SetEmulatedMedia::new().media(media_type).features(Vec::from_iter(features))
 }
 
 /// Whether a command has ended with no answer from the browser.

@@ -10,7 +10,7 @@ use super::applied::{Applied, Kind};
 use super::authentication::Attempts;
 use super::layer::{Plan, TabPath};
 use super::{Confirmation, bindings, confirmation};
-use crate::cdp::{fetch, inspector, runtime, target};
+use crate::cdp::{fetch, inspector, page, runtime, target};
 use crate::client::cdp::Event as _;
 use crate::client::{self, ErrorKind, EventOptions, Events, RawEvent};
 use crate::network::interceptor::Interceptor;
@@ -19,9 +19,10 @@ use crate::{Session, lock};
 
 /// Past this many answers under way, a page's calls of bindings are refused.
 const MAX_ANSWERS: usize = 10_000;
-const EVENTS: [&str; 5] = [
+const EVENTS: [&str; 6] = [
     fetch::AuthRequired::METHOD,
     inspector::TargetReloadedAfterCrash::METHOD,
+    page::FrameNavigated::METHOD,
     runtime::BindingCalled::METHOD,
     runtime::ConsoleApiCalled::METHOD,
     target::AttachedToTarget::METHOD,
@@ -166,6 +167,7 @@ impl EventLoop {
             fetch::AuthRequired::METHOD => {
                 self.attempts.answer(&session, &plan.settings, event.params()?)
             }
+            page::FrameNavigated::METHOD => lock(&self.state).applied.restore_media(&plan.settings),
             runtime::BindingCalled::METHOD => {
                 let is_overloaded = self.answers.len() >= MAX_ANSWERS;
                 self.answers.spawn(bindings::answer(session, plan, event.params()?, is_overloaded));

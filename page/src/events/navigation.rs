@@ -124,11 +124,17 @@ impl Navigation {
 
     /// A page that Chrome has prerendered takes the tab over with no event but those of its contexts,
     /// and with a top frame of its own. Returns whether this context shows that.
-    pub(super) fn is_taken_over(&mut self, context: &ExecutionContextDescription, now: Tick) -> bool {
+    pub(super) fn is_taken_over(
+        &mut self,
+        context: &ExecutionContextDescription,
+        now: Tick,
+    ) -> bool {
         let frame = context.aux_data.as_ref().and_then(|data| data.get("frameId")?.as_str());
         let is_first = std::mem::take(&mut self.are_contexts_cleared);
         let is_due = is_first && self.awaits_document(0);
-        let Some(frame) = frame.filter(|frame| is_due && *frame != self.top_frame) else { return false };
+        let Some(frame) = frame.filter(|frame| is_due && *frame != self.top_frame) else {
+            return false;
+        };
         (self.top_frame, self.loader) = (frame.to_owned(), String::new());
         (self.replaced_at, self.moved_at, self.has_failed) = (now, now, false);
         self.under_way.clear();

@@ -58,7 +58,10 @@ pub struct Request {
 
 impl Request {
     fn is_event_stream(&self) -> bool {
-        let mut types = self.response_headers.iter().filter(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        let mut types = self
+            .response_headers
+            .iter()
+            .filter(|(name, _)| name.eq_ignore_ascii_case("content-type"));
         types.any(|(_, value)| value.starts_with("text/event-stream"))
     }
 }
@@ -175,7 +178,9 @@ impl RequestLog {
 
     fn under_way(&self, after: Tick, until: Tick) -> impl Iterator<Item = &Request> {
         let in_span = self.since(after).filter(move |entry| entry.started_at <= until);
-        in_span.map(|entry| &entry.request).filter(|one| !one.finished && AWAITED_KINDS.contains(&&*one.kind))
+        in_span
+            .map(|entry| &entry.request)
+            .filter(|one| !one.finished && AWAITED_KINDS.contains(&&*one.kind))
     }
 
     /// Whether a document that was answered with content has been dropped, as a download is.

@@ -190,7 +190,10 @@ impl TabState {
             Event::ExceptionThrown(thrown) => self.console.add_exception(session, &thrown, now),
             Event::EntryAdded(added) => self.console.add_browser_entry(&added.entry, now),
 
-            Event::DomContentEventFired(_) | Event::TargetCrashed(_) | Event::ExecutionContextsCleared(_) | Event::ExecutionContextCreated(_) => {}
+            Event::DomContentEventFired(_)
+            | Event::TargetCrashed(_)
+            | Event::ExecutionContextsCleared(_)
+            | Event::ExecutionContextCreated(_) => {}
         }
     }
 

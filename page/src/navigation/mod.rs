@@ -56,7 +56,11 @@ pub(crate) async fn navigate(tab: &Tab, destination: Destination) -> Result<Loca
 
 /// A large app may work for seconds after its last request. It gets as long as a request would.
 /// Returns what the document says of itself, if there was no need to wait.
-async fn await_first_content(tab: &Tab, progress: &Progress, since: Tick) -> Result<Option<DocumentInfo>> {
+async fn await_first_content(
+    tab: &Tab,
+    progress: &Progress,
+    since: Tick,
+) -> Result<Option<DocumentInfo>> {
     let mut has_waited = false;
     let wait = async {
         loop {

@@ -115,7 +115,8 @@ impl Wait<'_> {
             let has_news = self.take_unreported(is_early);
             let has_changed = activity.mutated || has_news;
             last_change = if has_changed { Instant::now() } else { last_change };
-            let is_streaming = !self.has_restarted && monitor.state().network().awaits_stream(self.since, self.horizon);
+            let is_streaming = !self.has_restarted
+                && monitor.state().network().awaits_stream(self.since, self.horizon);
             is_timer_due =
                 self.watched.is_some() && (activity.timers || (is_timer_due && !has_changed));
             frame_waits += usize::from(activity.frames);
@@ -131,7 +132,8 @@ impl Wait<'_> {
                 let _ = timeout(left.min(POLL_INTERVAL), ended).await;
                 has_lingered = false;
             } else if is_streaming && self.watched.is_some() {
-                let is_still = last_change.elapsed() > options.settle_timeout * SETTLE_TIMEOUTS_PER_STREAM;
+                let is_still =
+                    last_change.elapsed() > options.settle_timeout * SETTLE_TIMEOUTS_PER_STREAM;
                 if is_still || self.start.elapsed() > request_timeout(options) {
                     return Err(Settled::StillLoading);
                 }

@@ -24,7 +24,10 @@ pub(crate) enum Difference {
     Nature(Id),
     Children(Id),
     /// A child that its parent did not have, and the parent that did, if any.
-    Arrived { child: Id, from: Option<Id> },
+    Arrived {
+        child: Id,
+        from: Option<Id>,
+    },
 }
 
 impl Mirror {
@@ -37,14 +40,7 @@ impl Mirror {
         for node in &arena.nodes {
             parents.extend(arena.children(node).iter().map(|child| (*child, node.id)));
         }
-        Self {
-            size_when_compact: arena.size(),
-            arena,
-            index,
-            parents,
-            root,
-            changed: false,
-        }
+        Self { size_when_compact: arena.size(), arena, index, parents, root, changed: false }
     }
 
     /// A mirror of which only the root's id is known.

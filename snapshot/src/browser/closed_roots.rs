@@ -45,7 +45,10 @@ impl ClosedRoots {
     }
 
     /// `top` is the session's top document. The first commands are sent at once.
-    pub(crate) fn refresh<'a>(&'a self, top: &'a IsolatedWorld) -> impl Future<Output = Result<()>> {
+    pub(crate) fn refresh<'a>(
+        &'a self,
+        top: &'a IsolatedWorld,
+    ) -> impl Future<Output = Result<()>> {
         let session = top.session();
         session.send(dom::Enable::new()).forget();
         // An empty query matches every node.
@@ -99,9 +102,12 @@ async fn find(session: &Session, top: Id) -> Result<FxHashSet<(Id, Id)>> {
                     tops.push((document, id));
                 }
                 let roots = node.shadow_roots.into_iter().flatten();
-                let roots = roots.filter(|root| root.shadow_root_type != Some(ShadowRootType::UserAgent));
+                let roots =
+                    roots.filter(|root| root.shadow_root_type != Some(ShadowRootType::UserAgent));
                 stack.extend(children.into_iter().chain(roots).map(|inner| (document, inner)));
-                stack.extend(node.content_document.map(|inner| (inner.backend_node_id as Id, *inner)));
+                stack.extend(
+                    node.content_document.map(|inner| (inner.backend_node_id as Id, *inner)),
+                );
             }
         }
     }

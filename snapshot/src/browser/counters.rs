@@ -32,7 +32,12 @@ impl CounterWatch {
         let mut events = std::iter::from_fn(|| self.0.try_recv()).flatten();
         let metrics = events.find(|event| event.title == stamp)?.metrics;
         let count = |name: &str| Some(metrics.iter().find(|metric| metric.name == name)?.value);
-        let [a, b, c, d] = ["RecalcStyleCount", "RecalcStyleDuration", "LayoutCount", "LayoutDuration"].map(count);
-        Some(Counters { passes: [a?, b?, c?, d?], nodes: count("Nodes")?, listeners: count("JSEventListeners")? })
+        let [a, b, c, d] =
+            ["RecalcStyleCount", "RecalcStyleDuration", "LayoutCount", "LayoutDuration"].map(count);
+        Some(Counters {
+            passes: [a?, b?, c?, d?],
+            nodes: count("Nodes")?,
+            listeners: count("JSEventListeners")?,
+        })
     }
 }

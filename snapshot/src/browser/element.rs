@@ -31,7 +31,10 @@ struct Handle {
 
 impl Element {
     /// The commands are sent at once.
-    pub(crate) fn of(world: &Arc<IsolatedWorld>, node: Id) -> impl Future<Output = Result<Self>> + use<> {
+    pub(crate) fn of(
+        world: &Arc<IsolatedWorld>,
+        node: Id,
+    ) -> impl Future<Output = Result<Self>> + use<> {
         let element = Self::unchecked(world, node);
         let alive = world.check_alive();
         async {

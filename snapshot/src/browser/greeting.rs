@@ -16,7 +16,7 @@ const frames = [...document.getElementsByTagName("iframe")].filter((frame) => fr
 elements: document.getElementsByTagName("*").length,
 mayHaveLongText: [...document.getElementsByTagName("textarea")].some((area) => area.textLength > 50000) ||
   new XPathEvaluator().evaluate("/descendant::text()[not(parent::script or parent::style)][string-length() > 50000]", document, null, 3).booleanValue,
-areNear: frames.map((frame) => frame.contentDocument !== null)
+areNear: frames.map((frame) => !frame.hasAttribute("sandbox") && (!frame.src || frame.src.startsWith(`${origin}/`)))
 } }), document, ...frames] }"#;
 
 /// A size that was measured this recently spares a first read a round trip.
@@ -35,7 +35,7 @@ struct Size {
 pub(crate) struct Frame {
     pub(crate) owner: Id,
     pub(crate) id: String,
-    /// It is known to be in its parent's process.
+    /// Its address suggests that it is in its parent's process.
     pub(crate) is_near: bool,
 }
 
@@ -52,7 +52,9 @@ impl Greeting {
         let (size, nodes): (Size, _) = remote_value::decode_with_node_infos(array)?;
         let mut nodes = nodes.into_iter();
         let document = nodes.next().ok_or_else(Error::navigated)?;
-        let frame = |(node, is_near): (NodeInfo, &bool)| Some(Frame { owner: node.backend_node_id, id: node.frame_id?, is_near: *is_near });
+        let frame = |(node, is_near): (NodeInfo, &bool)| {
+            Some(Frame { owner: node.backend_node_id, id: node.frame_id?, is_near: *is_near })
+        };
         Ok(Self {
             frames: nodes.zip(&size.are_near).filter_map(frame).collect(),
             size,

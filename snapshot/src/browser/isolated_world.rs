@@ -73,7 +73,8 @@ impl IsolatedWorld {
         // Worlds of one name share their node wrappers, and `instanceof` fails on another frame's.
         let create = page::CreateIsolatedWorld::new(&frame).world_name(format!("axref {frame}"));
         let inner = owner.as_ref().filter(|_| !is_top);
-        let inner = inner.map(|(_, id)| session.send(dom::DescribeNode::new().backend_node_id(*id)));
+        let inner =
+            inner.map(|(_, id)| session.send(dom::DescribeNode::new().backend_node_id(*id)));
         let context = session.send(create).await?.execution_context_id;
         let inner = match inner {
             Some(call) => Some(call.await?.node.content_document.ok_or_else(Error::navigated)?),
@@ -237,7 +238,11 @@ impl IsolatedWorld {
         self.send_within(command, self.session.timeout())
     }
 
-    fn send_within(&self, command: CallFunctionOn, timeout: Duration) -> BoxFuture<'static, Result<RemoteObject>> {
+    fn send_within(
+        &self,
+        command: CallFunctionOn,
+        timeout: Duration,
+    ) -> BoxFuture<'static, Result<RemoteObject>> {
         let is_dispatch = command.function_declaration == DISPATCH;
         let installed = is_dispatch.then(|| self.installed.clone());
         let call = self.session.send(command).timeout(timeout);

@@ -27,6 +27,7 @@ pub(crate) static COLLECTOR_SCRIPT: Script = Script::new(
         include_str!("../js/measure.js"),
         include_str!("../js/encode.js"),
         include_str!("../js/lazy_content.js"),
+        include_str!("../js/census.js"),
         include_str!("../js/collect.js"),
     ],
 );

@@ -2,12 +2,14 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
+use std::time::Duration;
 
 use axref_client::{Payload, json};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
+use tokio::runtime::Handle;
 
 use super::facts_copy::FactsCopy;
 use super::listener_copy::{ListenerCopy, Listing};
@@ -22,6 +24,8 @@ use crate::{Error, ErrorKind, Result, SnapshotOptions};
 
 /// To walk this many rows costs less than the round trip that a wrong guess does.
 const FEW_ROWS: usize = 200;
+/// A page that is stuck is not waited for. Its watcher then ends after a few thousand changes.
+const STOP_TIMEOUT: Duration = Duration::from_millis(500);
 pub(super) const SCOPE_ADVICE: &str = "read a part of it with a scoped, viewport or max-chars view";
 
 crate::entries! {
@@ -158,9 +162,11 @@ impl DomCopy {
     }
 
     /// Leaves nothing of ours in the page. The next `collect` begins afresh.
-    pub(super) fn stop(&mut self) {
-        drop(self.world.run(stop()));
+    /// The commands are sent at once. Chrome drops them if the session ends before their answer.
+    pub(super) fn stop(&mut self) -> impl Future<Output = ()> + use<> {
         self.listeners.release(&self.world);
+        let stopped = self.world.run(stop());
+        async { drop(tokio::time::timeout(STOP_TIMEOUT, stopped).await) }
     }
 
     pub(super) fn listeners(&self) -> &Listeners {
@@ -173,7 +179,12 @@ impl DomCopy {
     }
 
     /// Sends for the rows that differ. Whatever is asked of Chrome after this is at least as new.
-    pub(super) async fn request(&mut self, scope: Scope, reveals: bool, facts: &FactsCopy) -> (Collecting, Revealed) {
+    pub(super) async fn request(
+        &mut self,
+        scope: Scope,
+        reveals: bool,
+        facts: &FactsCopy,
+    ) -> (Collecting, Revealed) {
         (self.send(scope, reveals, facts).await, Revealed(reveals.then(|| self.world.clone())))
     }
 
@@ -185,7 +196,8 @@ impl DomCopy {
             Some(_) if !is_wider && !self.is_lazy && self.table.len() > FEW_ROWS => self.walk,
             _ => Walk::Thorough,
         };
-        let counters = CounterWatch::new(self.world.session(), self.is_live && self.counters.is_none());
+        let counters =
+            CounterWatch::new(self.world.session(), self.is_live && self.counters.is_none());
         let json = self.world.run(collect(Request {
             serial: self.serial,
             stamp: &self.stamp,
@@ -202,7 +214,11 @@ impl DomCopy {
     }
 
     /// Asks again if Chrome's counts show that the script did not look closely enough.
-    pub(super) async fn receive(&mut self, collecting: Collecting, facts: &mut FactsCopy) -> Result<News> {
+    pub(super) async fn receive(
+        &mut self,
+        collecting: Collecting,
+        facts: &mut FactsCopy,
+    ) -> Result<News> {
         let (scope, reveals, mut news) = (collecting.scope, collecting.reveals, News::default());
         let (walked, needed) = self.take_in(collecting, facts, &mut news).await?;
         let was_asked_for = std::mem::replace(&mut self.walk, needed) > Walk::IfTouched;
@@ -218,12 +234,18 @@ impl DomCopy {
 
     /// Returns how closely the script looked, and how closely it had to. If this is cancelled, the
     /// script and the copy disagree on the serial, and so nothing is lost.
-    async fn take_in(&mut self, collecting: Collecting, facts: &mut FactsCopy, news: &mut News) -> Result<(Walk, Walk)> {
+    async fn take_in(
+        &mut self,
+        collecting: Collecting,
+        facts: &mut FactsCopy,
+        news: &mut News,
+    ) -> Result<(Walk, Walk)> {
         let Collecting { scope, json, listing, counters, .. } = collecting;
         let collected: Collected = Payload::from_json(json.await?).decode()?;
         if let Some(count) = collected.too_many {
             let limit = self.max_elements;
-            let message = format!("the page has {count} elements, over the limit of {limit}; {SCOPE_ADVICE}");
+            let message =
+                format!("the page has {count} elements, over the limit of {limit}; {SCOPE_ADVICE}");
             return Err(Error::new(ErrorKind::TooLarge, message));
         }
         let counters = counters.take(&self.stamp);
@@ -232,7 +254,8 @@ impl DomCopy {
         self.serial += 1;
         news.listeners.extend(listed.changed);
 
-        let expected = self.counters.zip(collected.added_texts).map(|(then, added)| then.nodes + added);
+        let expected =
+            self.counters.zip(collected.added_texts).map(|(then, added)| then.nodes + added);
         let has_more_nodes = expected.is_none() || expected != counters.map(|now| now.nodes);
         let needed = match self.counters.zip(counters) {
             Some((then, now)) if then.passes == now.passes => Walk::IfTouched,
@@ -256,6 +279,10 @@ impl DomCopy {
 
 impl Drop for DomCopy {
     fn drop(&mut self) {
-        self.stop();
+        // The call keeps its session attached.
+        let stopping = self.stop();
+        if let Ok(runtime) = Handle::try_current() {
+            runtime.spawn(stopping);
+        }
     }
 }

@@ -58,7 +58,10 @@ impl FactsCopy {
         let open = Vec::from_iter(open.copied());
         self.is_stale = !open.is_empty();
         if self.is_stale {
-            self.answers.add(&open, Payload::from_json(world.run(answer(&json!(open).to_string())).await?).decode()?);
+            self.answers.add(
+                &open,
+                Payload::from_json(world.run(answer(&json!(open).to_string())).await?).decode()?,
+            );
         }
         Ok(())
     }

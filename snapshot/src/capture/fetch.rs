@@ -68,7 +68,10 @@ pub(super) fn some(world: &IsolatedWorld, calls: Vec<Fetch>) -> Fetching<Vec<(Fe
     async move {
         let mut nodes = Vec::with_capacity(sent.len());
         for (call, reply) in sent {
-            nodes.push((call, unless_node_gone(reply.await)?.map(|it| it.nodes).unwrap_or_default()));
+            nodes.push((
+                call,
+                unless_node_gone(reply.await)?.map(|it| it.nodes).unwrap_or_default(),
+            ));
         }
         Ok(Fetched { nodes, unsteady: unsteady.await?, decode_time: Duration::ZERO })
     }

@@ -64,12 +64,22 @@ pub(super) struct Listed {
     pub(super) changed: FxHashSet<Id>,
 }
 
-fn decode(reply: GetEventListenersResult, own: Option<Id>, stamp: &str) -> (Listeners, FxHashMap<Key, Id>) {
+fn decode(
+    reply: GetEventListenersResult,
+    own: Option<Id>,
+    stamp: &str,
+) -> (Listeners, FxHashMap<Key, Id>) {
     let all = reply.listeners.into_iter();
-    Listeners::decode(all.filter_map(|it| Some((own.or(it.backend_node_id.map(|id| id as Id))?, it.r#type))), stamp)
+    Listeners::decode(
+        all.filter_map(|it| Some((own.or(it.backend_node_id.map(|id| id as Id))?, it.r#type))),
+        stamp,
+    )
 }
 
-fn list_all(world: &IsolatedWorld, stamp: &str) -> BoxFuture<'static, Result<GetEventListenersResult>> {
+fn list_all(
+    world: &IsolatedWorld,
+    stamp: &str,
+) -> BoxFuture<'static, Result<GetEventListenersResult>> {
     let (listeners, untagged) = (world.request_listeners(), world.run(untag(stamp)));
     async { untagged.await.and(Ok(listeners.await?)) }.boxed()
 }
@@ -77,7 +87,9 @@ fn list_all(world: &IsolatedWorld, stamp: &str) -> BoxFuture<'static, Result<Get
 impl ListenerCopy {
     /// Returns whether the next `collect` is to tag its new rows. The handles have long since come.
     pub(super) async fn prepare(&mut self) -> bool {
-        if let Some(Watched::Resolving(calls)) = self.watched.take_if(|it| matches!(it, Watched::Resolving(_))) {
+        if let Some(Watched::Resolving(calls)) =
+            self.watched.take_if(|it| matches!(it, Watched::Resolving(_)))
+        {
             let mut handles = Vec::new();
             for (id, call) in calls {
                 handles.push(call.await.ok().and_then(|it| Some((id, it.object.object_id?))));
@@ -88,9 +100,16 @@ impl ListenerCopy {
     }
 
     pub(super) fn request(&self, world: &IsolatedWorld, stamp: &str) -> Listing {
-        let Some(Watched::Held(handles)) = &self.watched else { return Listing::All(list_all(world, stamp)) };
-        let list = |(id, handle): &(Id, String)| (*id, world.session().send(GetEventListeners::new(handle).depth(0)));
-        Listing::Few { unknown: world.query(list_unknown()).boxed(), lists: handles.iter().map(list).collect() }
+        let Some(Watched::Held(handles)) = &self.watched else {
+            return Listing::All(list_all(world, stamp));
+        };
+        let list = |(id, handle): &(Id, String)| {
+            (*id, world.session().send(GetEventListeners::new(handle).depth(0)))
+        };
+        Listing::Few {
+            unknown: world.query(list_unknown()).boxed(),
+            lists: handles.iter().map(list).collect(),
+        }
     }
 
     /// `count` is Chrome's, as of the `collect`.
@@ -111,7 +130,10 @@ impl ListenerCopy {
                     holds &= self.listeners.agree_on(id, &decode(list.await?, Some(id), stamp).0);
                 }
                 if let Some(keys) = keys.filter(|_| holds) {
-                    return Ok(Listed { ids: keys.into_iter().zip(nodes).collect(), ..Listed::default() });
+                    return Ok(Listed {
+                        ids: keys.into_iter().zip(nodes).collect(),
+                        ..Listed::default()
+                    });
                 }
                 drop(world.run(tag(stamp)));
                 own += 1.0;
@@ -125,7 +147,13 @@ impl ListenerCopy {
         self.size = size - ids.len();
         let earlier = std::mem::replace(&mut self.listeners, listeners).hearing_the_mouse;
         self.release(world);
-        Ok(Listed { ids, changed: earlier.symmetric_difference(&self.listeners.hearing_the_mouse).copied().collect() })
+        Ok(Listed {
+            ids,
+            changed: earlier
+                .symmetric_difference(&self.listeners.hearing_the_mouse)
+                .copied()
+                .collect(),
+        })
     }
 
     /// Begins to watch the elements whose listeners matter, if that costs less than a listing.
@@ -136,23 +164,29 @@ impl ListenerCopy {
         let mut ids = Vec::from_iter(self.listeners.elements().filter(|id| matters(*id)));
         ids.sort_unstable();
         ids.dedup();
-        if matches!(&self.watched, Some(Watched::Held(held)) if held.iter().map(|it| &it.0).eq(&ids)) {
+        if matches!(&self.watched, Some(Watched::Held(held)) if held.iter().map(|it| &it.0).eq(&ids))
+        {
             return;
         }
         self.release(world);
         let resolve = |id: Id| (id, world.session().send(ResolveNode::new().backend_node_id(id)));
         let is_cheaper = ids.len() * LISTENERS_PER_CALL * 2 < self.size;
-        self.watched = is_cheaper.then(|| Watched::Resolving(ids.into_iter().map(resolve).collect()));
+        self.watched =
+            is_cheaper.then(|| Watched::Resolving(ids.into_iter().map(resolve).collect()));
     }
 
     pub(super) fn release(&mut self, world: &IsolatedWorld) {
         let handles = match self.watched.take() {
             None => return,
             Some(Watched::Held(held)) => held.into_iter().map(|(_, handle)| handle).collect(),
-            Some(Watched::Resolving(calls)) => {
-                Vec::from_iter(calls.into_iter().filter_map(|(_, call)| call.now_or_never()?.ok()?.object.object_id))
-            }
+            Some(Watched::Resolving(calls)) => Vec::from_iter(
+                calls
+                    .into_iter()
+                    .filter_map(|(_, call)| call.now_or_never()?.ok()?.object.object_id),
+            ),
         };
-        handles.into_iter().for_each(|handle: String| world.session().send(ReleaseObject::new(handle)).forget());
+        handles
+            .into_iter()
+            .for_each(|handle: String| world.session().send(ReleaseObject::new(handle)).forget());
     }
 }

@@ -30,8 +30,13 @@ impl PlainTree {
         let after = target.loader_of(frame);
         let (nodes, decode) = fetch::decode(tree, 0).await?;
         let (before, after) = (before.await?, after.await?);
-        let loader = after.filter(|after| before.as_ref() == Some(after)).ok_or_else(Error::navigated)?;
-        Ok(Self { loader, mirror: Mirror::new(nodes), timing: Timing { decode, ..Timing::default() } })
+        let loader =
+            after.filter(|after| before.as_ref() == Some(after)).ok_or_else(Error::navigated)?;
+        Ok(Self {
+            loader,
+            mirror: Mirror::new(nodes),
+            timing: Timing { decode, ..Timing::default() },
+        })
     }
 
     pub(super) fn build(
@@ -43,7 +48,8 @@ impl PlainTree {
     ) -> Reading {
         let (start, refs) = (Instant::now(), &mut lock(refs));
         let region = measured.map(Measured::region);
-        let mut tree = build::tree(&self.mirror, &Table::default(), &[], region, pruning, document, refs);
+        let mut tree =
+            build::tree(&self.mirror, &Table::default(), &[], region, pruning, document, refs);
         refs.finish_build(self.mirror.len());
         tree.notes.extend(measured.and_then(Measured::note));
         let timing = Timing { build: start.elapsed(), ..self.timing };

@@ -15,7 +15,12 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub(super) fn empty() -> Self {
-        Self { tree: Arc::default(), source: Source::Live, timing: Timing::default(), unread_chars: 0 }
+        Self {
+            tree: Arc::default(),
+            source: Source::Live,
+            timing: Timing::default(),
+            unread_chars: 0,
+        }
     }
 
     /// Counts a frame's work as part of this reading's.

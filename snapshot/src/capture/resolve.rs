@@ -46,14 +46,20 @@ fn hidden() -> Error {
 
 pub(super) fn ask(world: &Arc<IsolatedWorld>, issued: &Issued) -> Asked {
     // A text may be too long to ask Chrome about, and has no name to check.
-    let node = (issued.identity.role != Role::Text).then(|| request_node(world.session(), issued.dom));
+    let node =
+        (issued.identity.role != Role::Text).then(|| request_node(world.session(), issued.dom));
     Asked { node, element: Element::of(world, issued.dom).boxed() }
 }
 
 impl Asked {
     /// The element, if it still has the identity that it had. `known` is `None` for a node that has
     /// no row, and `needs_row` says that its record cannot be told without one.
-    pub(super) async fn judge(self, issued: &Issued, known: Option<Known<'_>>, needs_row: bool) -> Result<Element> {
+    pub(super) async fn judge(
+        self,
+        issued: &Issued,
+        known: Option<Known<'_>>,
+        needs_row: bool,
+    ) -> Result<Element> {
         let (identity, element) = (&issued.identity, self.element.await?);
         let stale = |why: &str| Err(Error::new(ErrorKind::StaleRef, why));
         let known = match known {
@@ -79,9 +85,11 @@ impl Asked {
         let is_called = |kind: Kind, name: &str| {
             identity.role == kind.role() && *identity.name == name_without_password(name)
         };
-        let stands_in = |one: &StandIn| is_called(Kind::of(&one.role).unwrap_or_default(), &one.name);
+        let stands_in =
+            |one: &StandIn| is_called(Kind::of(&one.role).unwrap_or_default(), &one.name);
         let labels = identity.label.as_ref().zip(known.label.as_ref());
-        let has_its_name = is_called(node.kind, mirror.text(node.name)) || known.stand_in.is_some_and(stands_in);
+        let has_its_name =
+            is_called(node.kind, mirror.text(node.name)) || known.stand_in.is_some_and(stands_in);
         if !has_its_name || labels.is_some_and(|(then, now)| !then.is_same(now)) {
             return stale("its element's role or name has changed");
         }

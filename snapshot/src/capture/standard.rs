@@ -84,9 +84,9 @@ impl StandardReader {
     }
 
     /// Leaves nothing of ours in the page, until the next read.
-    pub(super) fn stop(&mut self) {
-        self.dom.stop();
+    pub(super) fn stop(&mut self) -> impl Future<Output = ()> + use<> {
         self.tree.is_tracked = false;
+        self.dom.stop()
     }
 
     /// Reads the document without its frames.
@@ -102,7 +102,9 @@ impl StandardReader {
             self.find_closed_roots().await?;
             measured = Some(lens.measure(&self.world).await?);
         }
-        let is_part = |it: &&Measured| it.total_elements() > self.max_elements || it.is_worth_fetching_alone();
+        let is_part = |it: &&Measured| {
+            it.total_elements() > self.max_elements || it.is_worth_fetching_alone()
+        };
         let part = measured.as_ref().filter(is_part).map(Measured::region);
         let mut source = self.sync(part).await?;
         if self.known_roots != self.target.closed_roots.version() && part.is_none() {
@@ -116,7 +118,8 @@ impl StandardReader {
 
         let start = Instant::now();
         let tree = self.build(lens.pruning(), measured.as_ref(), &mut lock(refs));
-        let timing = Timing { decode: self.tree.decode_time, build: start.elapsed(), ..Timing::default() };
+        let timing =
+            Timing { decode: self.tree.decode_time, build: start.elapsed(), ..Timing::default() };
         let unread_chars = measured.as_ref().map_or(0, Measured::unread_chars);
         Ok((Reading { tree, source, timing, unread_chars }, measured))
     }
@@ -133,24 +136,29 @@ impl StandardReader {
                 world.session().send(GetFullAxTree::new().frame_id(&frame.id).depth(0)).forget();
             }
         }
-        let first_size = greeting.and_then(|it| it.plain_size()).filter(|size| *size <= self.max_elements);
+        let first_size =
+            greeting.and_then(|it| it.plain_size()).filter(|size| *size <= self.max_elements);
         if tree.has_too_many_polls() {
             dom.demand_walk();
         }
-        let (collecting, mut revealed) = dom.request(part.map_or(Scope::Document, |_| Scope::Region), true, facts).await;
+        let (collecting, mut revealed) =
+            dom.request(part.map_or(Scope::Document, |_| Scope::Region), true, facts).await;
         let early = match first_size.filter(|_| part.is_none()) {
             Some(elements) => Some(Early::Whole(fetch::whole(world, elements))),
             None => tree.begin(world, &dom.table),
         };
         let looks_for_roots = self.is_top && part.is_none();
         let look_for_roots = || target.closed_roots.refresh(world);
-        let roots = (looks_for_roots && matches!(early, Some(Early::Whole(_)))).then(look_for_roots);
+        let roots =
+            (looks_for_roots && matches!(early, Some(Early::Whole(_)))).then(look_for_roots);
 
         let news = dom.receive(collecting, facts).await?;
         revealed.keep_if(dom.is_lazy());
         tree.note(&dom.table, &news);
         facts.note_listeners(dom.listeners(), &tree.mirror);
-        let roots = roots.or_else(|| (looks_for_roots && dom.has_unseen_nodes && news.is_redrawn).then(look_for_roots));
+        let roots = roots.or_else(|| {
+            (looks_for_roots && dom.has_unseen_nodes && news.is_redrawn).then(look_for_roots)
+        });
         let has_looked = roots.is_some();
         let deciding = async {
             // The commands go out first, so that Chrome works while we do.
@@ -168,8 +176,12 @@ impl StandardReader {
         self.finish_facts().await?;
         let Self { dom, facts, tree, .. } = self;
         // An `<a>` with no address is a link only while it listens.
-        let is_link = |id: Id| tree.mirror.get(id).is_some_and(|it| it.kind.role() == Role::Link && it.url.is_empty());
-        dom.watch_listeners(|table, id| is_link(id) || (facts.listening.contains_key(&id) && table.find(id).is_some()));
+        let is_link = |id: Id| {
+            tree.mirror.get(id).is_some_and(|it| it.kind.role() == Role::Link && it.url.is_empty())
+        };
+        dom.watch_listeners(|table, id| {
+            is_link(id) || (facts.listening.contains_key(&id) && table.find(id).is_some())
+        });
         Ok(source)
     }
 
@@ -178,7 +190,8 @@ impl StandardReader {
         facts.note_listeners(dom.listeners(), &tree.mirror);
         facts.finish(world, &dom.table).await?;
         if self.built.as_ref().is_none_or(|(version, _)| *version != facts.version) {
-            let hears = |node: &DomNode<'_>| facts.listening.get(&node.id()).is_some_and(|it| it.clicks);
+            let hears =
+                |node: &DomNode<'_>| facts.listening.get(&node.id()).is_some_and(|it| it.clicks);
             let keys = dom.table.nodes().filter(hears).map(DomNode::key);
             world.defer(set_listening(&Vec::from_iter(keys)));
         }
@@ -202,15 +215,32 @@ impl StandardReader {
         Ok(())
     }
 
-    fn build(&mut self, pruning: Pruning, measured: Option<&Measured>, refs: &mut RefTable) -> Arc<Tree> {
+    fn build(
+        &mut self,
+        pruning: Pruning,
+        measured: Option<&Measured>,
+        refs: &mut RefTable,
+    ) -> Arc<Tree> {
         let is_usual = pruning == Pruning::On && measured.is_none();
-        if let Some((_, tree)) = self.built.as_ref().filter(|it| is_usual && it.0 == self.facts.version) {
+        if let Some((_, tree)) =
+            self.built.as_ref().filter(|it| is_usual && it.0 == self.facts.version)
+        {
             return tree.clone();
         }
         let (table, facts) = (&self.dom.table, &self.facts.findings.facts);
         let region = measured.map(Measured::region);
-        let mut tree = build::tree(&self.tree.mirror, table, facts, region, pruning, self.world.serial(), refs);
-        refs.finish_build(measured.map_or(tree.lines.len(), |it| it.total_elements() * NODES_PER_ELEMENT));
+        let mut tree = build::tree(
+            &self.tree.mirror,
+            table,
+            facts,
+            region,
+            pruning,
+            self.world.serial(),
+            refs,
+        );
+        refs.finish_build(
+            measured.map_or(tree.lines.len(), |it| it.total_elements() * NODES_PER_ELEMENT),
+        );
         tree.notes.extend(table.document.is_pdf.then(|| PDF_NOTE.to_owned()));
         tree.notes.extend(measured.and_then(Measured::note));
         let tree = Arc::new(tree);
@@ -224,7 +254,10 @@ impl StandardReader {
     pub(super) async fn resolve(&mut self, issued: &Issued) -> Result<Element> {
         match self.check(issued, false).await {
             // Chrome leaves skipped content out of its tree, and out of the names around it.
-            Err(error) if self.dom.is_lazy() && matches!(error.kind(), ErrorKind::Hidden | ErrorKind::StaleRef) => {
+            Err(error)
+                if self.dom.is_lazy()
+                    && matches!(error.kind(), ErrorKind::Hidden | ErrorKind::StaleRef) =>
+            {
                 self.check(issued, true).await
             }
             checked => checked,
@@ -242,7 +275,8 @@ impl StandardReader {
             return asked.judge(issued, None, history.is_bound(issued.dom)).await;
         };
         self.world.defer(bind_to_rows(node.key(), &history.marks_around(node)));
-        let is_drawn = node.lineage().find(|it| it.is_element()).is_some_and(|it| it.style().is_drawn);
+        let is_drawn =
+            node.lineage().find(|it| it.is_element()).is_some_and(|it| it.style().is_drawn);
         let mut stand_ins = findings.facts.iter().flat_map(|facts| &facts.stand_ins);
         let known = Known {
             is_drawn,

@@ -48,12 +48,16 @@ impl Target {
     /// The loader of the top document, if a navigation has been heard of since this was last asked.
     pub(crate) fn take_navigation(&self) -> Option<String> {
         let mut navigations = lock(&self.navigations);
-        let frames = std::iter::from_fn(|| navigations.try_recv()).flatten().map(|event| event.frame);
+        let frames =
+            std::iter::from_fn(|| navigations.try_recv()).flatten().map(|event| event.frame);
         Some(frames.filter(|frame| frame.parent_id.is_none()).last()?.loader_id)
     }
 
     /// The loader of the document that a frame has now. The command is sent at once.
-    pub(super) fn loader_of(&self, frame: Option<&str>) -> impl Future<Output = Result<Option<String>>> {
+    pub(super) fn loader_of(
+        &self,
+        frame: Option<&str>,
+    ) -> impl Future<Output = Result<Option<String>>> {
         let call = self.session.send(page::GetFrameTree::new());
         async move {
             let mut trees = vec![call.await?.frame_tree];

@@ -64,7 +64,8 @@ impl TreeCopy {
         if news.is_redrawn || news.changes.iter().any(|changes| !changes.is_empty(table)) {
             unsignalled::add_layout_dependent(table, &self.mirror, &mut self.dirty);
         }
-        for node in std::mem::take(&mut self.unsteady).into_iter().filter_map(|key| table.get(key)) {
+        for node in std::mem::take(&mut self.unsteady).into_iter().filter_map(|key| table.get(key))
+        {
             if node.descendants().len() < MAX_UNSTEADY_ROWS {
                 marks.mark_element(node, false);
             }
@@ -121,7 +122,9 @@ impl TreeCopy {
         let source = match tree {
             Some(tree) => self.replace(tree).await?,
             None if is_followed => Source::Live,
-            _ if limits.allow_the_whole_tree() => self.replace(fetch::whole(world, table.len())).await?,
+            _ if limits.allow_the_whole_tree() => {
+                self.replace(fetch::whole(world, table.len())).await?
+            }
             _ => {
                 (self.mirror, self.dirty) = (Mirror::below(world.document()), DirtySet::default());
                 self.dirty.add(world.document(), Extent::Subtree);

@@ -65,8 +65,11 @@ impl WireRows {
     /// `ids` are the backend ids of the rows that are new.
     pub(crate) fn decode(self, ids: &FxHashMap<Key, Id>) -> Update {
         let string = |at: u32| self.strings.get(at as usize).cloned().unwrap_or_default();
-        let row = |key: Key, text: Arc<str>| {
-            Row { key, id: ids.get(&key).copied().unwrap_or_default(), text, ..Row::default() }
+        let row = |key: Key, text: Arc<str>| Row {
+            key,
+            id: ids.get(&key).copied().unwrap_or_default(),
+            text,
+            ..Row::default()
         };
         let mut styles: FxHashMap<u32, Arc<Style>> = FxHashMap::default();
         let mut rows = FxHashMap::default();

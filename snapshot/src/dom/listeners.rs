@@ -59,14 +59,17 @@ impl Listeners {
     }
 
     pub(crate) fn agree_on(&self, element: Id, other: &Self) -> bool {
-        let of = |all: &Self| (all.own.get(&element).copied(), all.hearing_the_mouse.contains(&element));
+        let of =
+            |all: &Self| (all.own.get(&element).copied(), all.hearing_the_mouse.contains(&element));
         of(self) == of(other)
     }
 
     /// Those that tell something new. A click listener on a named control does not.
     pub(crate) fn telling(&self, mirror: &Mirror) -> FxHashMap<Id, Hears> {
         let is_named_control = |id: Id| {
-            mirror.get(id).is_some_and(|node| node.kind.role().is_control() && !node.name.is_empty())
+            mirror
+                .get(id)
+                .is_some_and(|node| node.kind.role().is_control() && !node.name.is_empty())
         };
         let news = |(id, hears): (&Id, &Hears)| {
             let hears = Hears { clicks: hears.clicks && !is_named_control(*id), ..*hears };

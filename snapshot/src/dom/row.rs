@@ -60,9 +60,31 @@ impl Element {
             && element.attribute("aria-hidden").is_some_and(|it| it.eq_ignore_ascii_case("true"));
         element.flows = matches!(
             &*element.tag,
-            "a" | "abbr" | "b" | "bdi" | "br" | "cite" | "code" | "dfn" | "em" | "font" | "i"
-                | "kbd" | "mark" | "q" | "s" | "samp" | "small" | "span" | "strong" | "sub"
-                | "sup" | "time" | "tt" | "u" | "var" | "wbr"
+            "a" | "abbr"
+                | "b"
+                | "bdi"
+                | "br"
+                | "cite"
+                | "code"
+                | "dfn"
+                | "em"
+                | "font"
+                | "i"
+                | "kbd"
+                | "mark"
+                | "q"
+                | "s"
+                | "samp"
+                | "small"
+                | "span"
+                | "strong"
+                | "sub"
+                | "sup"
+                | "time"
+                | "tt"
+                | "u"
+                | "var"
+                | "wbr"
         );
         element
     }

@@ -44,8 +44,20 @@ fn shows_a_counter(content: &str) -> bool {
 impl Style {
     pub(crate) fn parse(text: &str) -> Self {
         let mut lines = text.split('\n');
-        let [display, visibility, cursor, own_box, space, modify, rest, counters, before, after, parts, letter] =
-            std::array::from_fn(|_| lines.next().unwrap_or_default());
+        let [
+            display,
+            visibility,
+            cursor,
+            own_box,
+            space,
+            modify,
+            rest,
+            counters,
+            before,
+            after,
+            parts,
+            letter,
+        ] = std::array::from_fn(|_| lines.next().unwrap_or_default());
         let mut words = own_box.split(' ');
         let [position, float, across, down, skips] =
             std::array::from_fn(|_| words.next().unwrap_or_default());
@@ -83,7 +95,8 @@ impl Style {
     }
 
     pub(crate) fn is_block(&self) -> bool {
-        let flows = ["inline", "ruby", "-webkit-inline"].iter().any(|s| self.display.starts_with(s));
+        let flows =
+            ["inline", "ruby", "-webkit-inline"].iter().any(|s| self.display.starts_with(s));
         !flows && !matches!(&*self.display, "contents" | "math")
     }
 
@@ -104,7 +117,10 @@ impl Style {
     pub(crate) fn generated_text(&self) -> Option<String> {
         let mut text = String::new();
         for (styles, content) in self.generated.iter().filter_map(|it| it.split_once('\t')) {
-            let string = content.strip_prefix('"')?.strip_suffix('"').filter(|it| !it.contains(['"', '\\']))?;
+            let string = content
+                .strip_prefix('"')?
+                .strip_suffix('"')
+                .filter(|it| !it.contains(['"', '\\']))?;
             let styles = Vec::from_iter(styles.split(' '));
             match styles[..] {
                 ["none", ..] | [_, "hidden" | "collapse", ..] => {}

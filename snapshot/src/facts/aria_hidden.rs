@@ -74,7 +74,9 @@ impl<'a> HiddenRegions<'a> {
             }
             let is_apart = (node != region && node.is_aria_hidden()) || node.has("inert");
             let is_read = node.style().is_drawn && !is_apart;
-            let Some(clips) = is_read.then(|| sight.clips_of(node, clip)).flatten() else { continue };
+            let Some(clips) = is_read.then(|| sight.clips_of(node, clip)).flatten() else {
+                continue;
+            };
             let index = list.len();
             let stand_in = stand_ins::for_element(node, parent, labels, sight.0);
             let is_seen = matches!(&*stand_in.role, "generic" | "LineBreak")
@@ -82,7 +84,9 @@ impl<'a> HiddenRegions<'a> {
             list.push((node, if is_seen { stand_in } else { stand_ins::wrapper(node, parent) }));
             if node.tag() == "select" && is_seen {
                 let options = node.descendants().filter(|inner| inner.tag() == "option");
-                list.extend(options.map(|it| (it, stand_ins::for_element(it, index, labels, sight.0))));
+                list.extend(
+                    options.map(|it| (it, stand_ins::for_element(it, index, labels, sight.0))),
+                );
             }
             if !is_field_or_frame(node) {
                 let start = stack.len();
@@ -96,30 +100,38 @@ impl<'a> HiddenRegions<'a> {
     fn find_barriers(&self, root: DomNode<'a>) -> Vec<DomNode<'a>> {
         let sight = self.sight;
         let is_open_modal = |node: &DomNode<'_>| {
-            (node.attribute("aria-modal") == Some("true") || node.state().is_some_and(|it| it.is_modal))
+            (node.attribute("aria-modal") == Some("true")
+                || node.state().is_some_and(|it| it.is_modal))
                 && node.style().is_visible
                 && !node.lineage().any(DomNode::is_aria_hidden)
                 && sight.is_seen_at_all(*node)
         };
         let [_, _, width, height] = sight.viewport(root);
         let fills_viewport = |node: &DomNode<'_>| {
-            sight.0.area(*node).is_some_and(|it| it.width() >= width * 0.9 && it.height() >= height * 0.9)
+            sight
+                .0
+                .area(*node)
+                .is_some_and(|it| it.width() >= width * 0.9 && it.height() >= height * 0.9)
         };
         let covers = Vec::from_iter(root.subtree().filter(is_fixed).filter(fills_viewport));
         let on_top = root.subtree().any(|it| is_fixed(&it)).then(|| sight.top(root, Aspect::Cover));
-        let cover = covers.into_iter().find(|it| on_top.flatten().is_some_and(|top| it.contains(top)));
+        let cover =
+            covers.into_iter().find(|it| on_top.flatten().is_some_and(|top| it.contains(top)));
         root.subtree().rfind(is_open_modal).into_iter().chain(cover).collect()
     }
 
     /// `sample` is something that is drawn in the region.
     fn is_behind_modal(&self, region: DomNode<'a>, sample: DomNode<'_>) -> bool {
         let body = region.ancestors().find(|node| node.tag() == "body");
-        if body.is_some_and(|body| self.sight.ignores_pointer(body)) && self.sight.ignores_pointer(region) {
+        if body.is_some_and(|body| self.sight.ignores_pointer(body))
+            && self.sight.ignores_pointer(region)
+        {
             return true;
         }
         // A banner may float over the barrier in its turn.
         let floats = sample.lineage().any(|node| is_fixed(&node));
-        let is_on_top = floats && self.sight.top(sample, Aspect::Top).is_some_and(|top| region.contains(top));
+        let is_on_top =
+            floats && self.sight.top(sample, Aspect::Top).is_some_and(|top| region.contains(top));
         let root = || region.lineage().last().unwrap_or(region);
         let barriers = self.barriers.get_or_init(|| self.find_barriers(root()));
         !is_on_top && barriers.iter().any(|it| !it.contains(region) && !region.contains(*it))
@@ -145,7 +157,8 @@ fn exposed_text(node: DomNode<'_>) -> Option<Cow<'_, str>> {
         return Some("".into());
     }
     matches!(node.tag(), "input" | "select" | "textarea" | "img" | "svg").then(|| {
-        let names = ["aria-label", "alt", "placeholder"].map(|it| node.attribute(it).unwrap_or_default());
+        let names =
+            ["aria-label", "alt", "placeholder"].map(|it| node.attribute(it).unwrap_or_default());
         format!(" {} {} ", names.join(" "), node.field().map_or("", |field| &field.value)).into()
     })
 }

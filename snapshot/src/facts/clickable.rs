@@ -9,8 +9,8 @@ use super::states::{integer, may_have_states};
 use crate::Role;
 use crate::dom::geometry::{Aspect, Geometry};
 use crate::dom::listeners::Hears;
-use crate::dom::table::DomNode;
 use crate::dom::style::Overflow;
+use crate::dom::table::DomNode;
 use crate::dom::text::has_words;
 
 /// With more elements than this inside, a listener is taken to serve its descendants.
@@ -50,8 +50,9 @@ fn has_item_tag(node: DomNode<'_>) -> bool {
 
 /// Whether it holds a native control, drawn or not, or an element that `also` accepts.
 fn holds_control(node: DomNode<'_>, also: impl Fn(DomNode<'_>) -> bool) -> bool {
-    node.descendants()
-        .any(|inner| inner.is_native_control() || inner.element().hidden.holds_controls || also(inner))
+    node.descendants().any(|inner| {
+        inner.is_native_control() || inner.element().hidden.holds_controls || also(inner)
+    })
 }
 
 /// Whether the values of these attributes have one of the words in them.
@@ -85,10 +86,11 @@ fn items_of(container: DomNode<'_>, looks_clickable: bool) -> Vec<DomNode<'_>> {
             children.iter().all(|child| class(*child) == class(first))
                 && (!looks_clickable || (children.len() > 2 && !class(first).is_empty()))
         };
-        let is_list =
-            are_alike && (has_item_tag(first) || children.iter().all(carries_data) || share_class());
+        let is_list = are_alike
+            && (has_item_tag(first) || children.iter().all(carries_data) || share_class());
         if is_list && first.tag() != "tr" {
-            let is_bare = |one: &DomNode<'_>| !one.is_native_control() && !holds_control(*one, |_| false);
+            let is_bare =
+                |one: &DomNode<'_>| !one.is_native_control() && !holds_control(*one, |_| false);
             items.extend(children.into_iter().filter(is_bare));
         } else if is_list && looks_clickable {
             items.extend(children);
@@ -133,12 +135,14 @@ fn is_separator(node: DomNode<'_>) -> bool {
         children.next().is_some_and(|only| only.tag() == "hr") && children.next().is_none();
     node.tag() == "hr"
         || holds_only_rule
-        || (is_called(node, &["class", "data-type"], &["separator", "divider"]) && !node.holds_words())
+        || (is_called(node, &["class", "data-type"], &["separator", "divider"])
+            && !node.holds_words())
 }
 
 /// Whether a child of a menu is one of its entries, though it lacks their role.
 pub(super) fn is_menu_entry(node: DomNode<'_>) -> bool {
-    let is_menu = |it: &DomNode<'_>| matches!(it.role(), "menu" | "menubar" | "tablist" | "listbox");
+    let is_menu =
+        |it: &DomNode<'_>| matches!(it.role(), "menu" | "menubar" | "tablist" | "listbox");
     let Some(menu) = node.parent().filter(|it| node.role().is_empty() && is_menu(it)) else {
         return false;
     };
@@ -157,7 +161,9 @@ pub(super) fn is_entry_icon(node: DomNode<'_>, hears: Hears, geometry: &Geometry
     };
     let naming = ["class", "part", "title", "aria-label", "data-icon"];
     let is_branch = owner.role() == "treeitem" && owner.has("aria-expanded");
-    (hears.clicks || is_called(node, &naming, &CLOSES) || (is_branch && is_called(node, &naming, &EXPANDS)))
+    (hears.clicks
+        || is_called(node, &naming, &CLOSES)
+        || (is_branch && is_called(node, &naming, &EXPANDS)))
         && !shows_words(node)
         && !holds_control(node, |_| false)
         && geometry.area(node).is_none_or(|it| it.width().max(it.height()) <= MAX_ICON_PIXELS)
@@ -173,14 +179,16 @@ pub(super) fn is_unnamed_picture(node: DomNode<'_>, geometry: &Geometry<'_>) -> 
         && node.style().is_visible
         && !node.holds_words()
         && geometry.area(node).is_none_or(|it| {
-            it.width().min(it.height()) >= MIN_PICTURE_SIDE && it.width() * it.height() >= MIN_PICTURE_AREA
+            it.width().min(it.height()) >= MIN_PICTURE_SIDE
+                && it.width() * it.height() >= MIN_PICTURE_AREA
         })
 }
 
 /// Whether an element only listens on behalf of the controls in it. One of several alike may be a
 /// row that is reused, and so must be known by its text.
 fn only_holds_controls(node: DomNode<'_>) -> bool {
-    let is_alike = |it: DomNode<'_>| it.tag() == node.tag() && it.first_class() == node.first_class();
+    let is_alike =
+        |it: DomNode<'_>| it.tag() == node.tag() && it.first_class() == node.first_class();
     let is_row = has_item_tag(node)
         || node.previous_element().is_some_and(is_alike)
         || node.next_element().is_some_and(is_alike);
@@ -212,7 +220,9 @@ pub(super) fn examine_control(
         format @ ("date" | "time" | "datetime-local" | "month" | "week" | "color" | "password") => {
             format.to_owned()
         }
-        _ if matches!(node.tag(), "input" | "select" | "textarea") || node.holds_text() => String::new(),
+        _ if matches!(node.tag(), "input" | "select" | "textarea") || node.holds_text() => {
+            String::new()
+        }
         _ => hint_of(node, geometry),
     };
     let facts = DomFacts { hint, ..drag_facts(node, hears) };
@@ -266,7 +276,8 @@ pub(super) fn examine(
     // The box of a flat SVG line leaves its stroke out.
     let has_area = || {
         geometry.area(node).is_none_or(|it| {
-            it.width() * it.height() > 0.0 || (node.element().is_svg && it.width() + it.height() > 0.0)
+            it.width() * it.height() > 0.0
+                || (node.element().is_svg && it.width() + it.height() > 0.0)
         })
     };
     // A slot only stands for what its host was given.

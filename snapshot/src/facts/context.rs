@@ -27,4 +27,3 @@ impl Context<'_> {
         self.is_left_out || self.is_inert
     }
 }
-

@@ -25,7 +25,8 @@ fn is_in(list: &str, word: &str) -> bool {
 fn is_noise(class: &str) -> bool {
     let (first, rest) = class.split_once('-').unwrap_or((class, ""));
     let utility = class.strip_prefix('-').unwrap_or(class).split('-').next().unwrap_or_default();
-    let is_spacing = matches!(utility.as_bytes(), [b'm' | b'p', side] if b"xytblrse".contains(side));
+    let is_spacing =
+        matches!(utility.as_bytes(), [b'm' | b'p', side] if b"xytblrse".contains(side));
     let is_scale = first == "fa" && matches!(rest.as_bytes(), [b'0'..=b'9', b'x']);
     is_spacing
         || is_scale
@@ -68,7 +69,8 @@ fn is_word(part: &str) -> bool {
     let is_camel_case = !pieces.is_empty()
         && part.len() - letters.len() <= 2
         && pieces.iter().all(|it| it.len() > 1 && it.bytes().all(|b| b.is_ascii_alphabetic()));
-    let has_vowel = |piece: &str| piece.contains(|it: char| VOWELS.contains(it.to_ascii_lowercase()));
+    let has_vowel =
+        |piece: &str| piece.contains(|it: char| VOWELS.contains(it.to_ascii_lowercase()));
     let short = pieces.iter().filter(|piece| piece.len() < 3 || !has_vowel(piece)).count();
     is_short
         || (is_camel_case
@@ -91,7 +93,9 @@ fn without_suffix(name: &str) -> String {
             && hash.bytes().any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
     };
     match name.split_at_checked(name.len().saturating_sub(7)) {
-        Some((start, end)) if end.len() == 7 && end.strip_prefix("__").is_some_and(is_hash) => start,
+        Some((start, end)) if end.len() == 7 && end.strip_prefix("__").is_some_and(is_hash) => {
+            start
+        }
         _ => name,
     }
     .to_owned()
@@ -112,8 +116,11 @@ fn file_name(address: &str) -> &str {
     let address = if address.contains("data:") { "" } else { address };
     let path = address.trim_end_matches("\")").split('?').next().unwrap_or_default();
     let file = path.rsplit(['/', '#', '"']).next().unwrap_or_default();
-    let is_extension = |end: &str| !end.is_empty() && end.bytes().all(|it| it.is_ascii_alphanumeric());
-    file.rsplit_once('.').filter(|(stem, end)| !stem.is_empty() && is_extension(end)).map_or(file, |it| it.0)
+    let is_extension =
+        |end: &str| !end.is_empty() && end.bytes().all(|it| it.is_ascii_alphanumeric());
+    file.rsplit_once('.')
+        .filter(|(stem, end)| !stem.is_empty() && is_extension(end))
+        .map_or(file, |it| it.0)
 }
 
 fn class_clue(node: DomNode<'_>) -> String {
@@ -158,4 +165,34 @@ pub(super) fn hint_of(node: DomNode<'_>, geometry: &Geometry<'_>) -> String {
     first_clue_of(node, geometry)
         .or_else(|| first_clue_of(node.descendants().find(is_icon)?, geometry))
         .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_loses_what_a_bundler_added() {
+        for (name, words) in [
+            ("Toolbar_trash__x9Kq2", "Toolbar-trash"),
+            ("icon-close", "icon-close"),
+            ("close-3f2a9c1e-7b4d-4e8f-9a1b-2c3d4e5f6a7b", "close"),
+            ("kXjZqw", ""),
+            ("12345", ""),
+            ("削除", "削除"),
+        ] {
+            assert_eq!(without_hashes(name), words, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_picture_is_known_by_its_file() {
+        let addresses = [
+            "/img/pen.svg?v=2",
+            "url(\"https://example.com/a/pen.png\")",
+            "sprite.svg#pen",
+            "data:image/png;base64,pen",
+        ];
+        assert_eq!(addresses.map(file_name), ["pen", "pen", "pen", ""]);
+    }
 }

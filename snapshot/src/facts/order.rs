@@ -12,7 +12,10 @@ fn is_placed_freely(node: &DomNode<'_>) -> bool {
 
 /// The children as they are drawn, where they are the rows of one column or the cells of one row,
 /// and out of order. Whatever else stands between them stays where it is.
-pub(super) fn sort_rows<'a>(parent: DomNode<'a>, geometry: &Geometry<'_>) -> Option<Vec<DomNode<'a>>> {
+pub(super) fn sort_rows<'a>(
+    parent: DomNode<'a>,
+    geometry: &Geometry<'_>,
+) -> Option<Vec<DomNode<'a>>> {
     let count = parent.child_elements().count();
     parent.child_elements().nth(count / 2).filter(is_placed_freely)?;
     let free = Vec::from_iter(parent.child_elements().filter(is_placed_freely));
@@ -21,7 +24,8 @@ pub(super) fn sort_rows<'a>(parent: DomNode<'a>, geometry: &Geometry<'_>) -> Opt
     }
     let direction = if geometry.is_right_to_left(parent) { -1.0 } else { 1.0 };
     let measured = free.into_iter().filter_map(|row| Some((row, geometry.area(row)?)));
-    let rows = Vec::from_iter(measured.filter(|(_, area)| area.width() > 0.0 && area.height() > 0.0));
+    let rows =
+        Vec::from_iter(measured.filter(|(_, area)| area.width() > 0.0 && area.height() > 0.0));
     let &(first, corner) = rows.first()?;
     let share = |side: fn(&Area) -> f64| {
         rows.iter().all(|(row, area)| {

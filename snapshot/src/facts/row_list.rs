@@ -45,7 +45,8 @@ fn texts_of(row: DomNode<'_>) -> Vec<String> {
         let is_typed = matches!(node.input_type(), "text" | "email" | "url" | "tel");
         let text = node.field().filter(|_| is_typed).map_or(node.text(), |field| &field.value);
         let text = start_of(text, MAX_TEXT_CHARS);
-        let touches = !node.is_element() && last_text.is_some_and(|it| it.next_sibling() == Some(node));
+        let touches =
+            !node.is_element() && last_text.is_some_and(|it| it.next_sibling() == Some(node));
         let is_said = !text.trim().is_empty();
         let is_full = texts.len() == MAX_TEXTS;
         match texts.last_mut() {
@@ -62,16 +63,20 @@ fn texts_of(row: DomNode<'_>) -> Vec<String> {
 pub(super) fn read_rows(list: DomNode<'_>, tags: &[Box<str>], before: &[Row]) -> Vec<Row> {
     let is_row = |child: &DomNode<'_>| {
         let mut elements = child.descendants().filter(|inner| inner.is_element());
-        tags.iter().any(|tag| &**tag == child.tag())
-            && elements.nth(MAX_ROW_ELEMENTS).is_none()
+        tags.iter().any(|tag| &**tag == child.tag()) && elements.nth(MAX_ROW_ELEMENTS).is_none()
     };
     let hidden = std::cell::OnceCell::new();
     let read = |(index, row): (usize, DomNode<'_>)| {
         if !row.style().is_drawn {
-            return hidden.get_or_init(|| FxHashMap::from_iter(before.iter().map(|it| (it.node, it)))).get(&row.id()).copied().cloned();
+            return hidden
+                .get_or_init(|| FxHashMap::from_iter(before.iter().map(|it| (it.node, it))))
+                .get(&row.id())
+                .copied()
+                .cloned();
         }
         let declarations = row.attribute("style").unwrap_or_default().split(';');
-        let places = |it: &&str| ["top:", "left:", "transform:"].iter().any(|name| it.contains(name));
+        let places =
+            |it: &&str| ["top:", "left:", "transform:"].iter().any(|name| it.contains(name));
         Some(Row {
             node: row.id(),
             texts: texts_of(row),

@@ -10,7 +10,8 @@ const UNITS: &str = "% ms s sec secs second seconds m min mins minute minutes h 
 
 /// The length of the amount or time that `text` starts with, if it does. Those tick.
 fn measure_length(text: &str) -> Option<usize> {
-    let skip_space = |text: &'_ str| text.len() - text.strip_prefix(char::is_whitespace).unwrap_or(text).len();
+    let skip_space =
+        |text: &'_ str| text.len() - text.strip_prefix(char::is_whitespace).unwrap_or(text).len();
     let sign = text.chars().next().filter(|it| CURRENCIES.contains(*it)).map_or(0, char::len_utf8);
     let start = if sign > 0 { sign + skip_space(&text[sign..]) } else { 0 };
     let mut end = start;
@@ -18,14 +19,19 @@ fn measure_length(text: &str) -> Option<usize> {
     loop {
         let from = end + usize::from(groups > 0);
         let is_joined = groups == 0 || text[end..].starts_with(['.', ',', ':']);
-        let digits = if is_joined { text[from..].bytes().take_while(u8::is_ascii_digit).count() } else { 0 };
+        let digits =
+            if is_joined { text[from..].bytes().take_while(u8::is_ascii_digit).count() } else { 0 };
         if digits == 0 {
             break;
         }
         (end, groups) = (from + digits, groups + 1);
     }
     let rest = &text[end + skip_space(&text[end..])..];
-    let word = if rest.starts_with('%') { 1 } else { rest.bytes().take_while(u8::is_ascii_alphanumeric).count() };
+    let word = if rest.starts_with('%') {
+        1
+    } else {
+        rest.bytes().take_while(u8::is_ascii_alphanumeric).count()
+    };
     let has_unit = UNITS.split(' ').any(|unit| unit.eq_ignore_ascii_case(&rest[..word]));
     match groups {
         0 => None,
@@ -67,4 +73,24 @@ pub(super) fn marks_of(texts: &[String]) -> Vec<String> {
     let mut seen = FxHashSet::default();
     marks.retain(|mark| seen.insert(mark.clone()));
     marks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn amounts_and_times_come_last_among_a_rows_marks() {
+        let (rest, measures) =
+            split_measures("Job 7, 12 s ago at 09:30 for € 4.50, 35%, 3 seats é");
+        assert_eq!(measures, ["12 s", "09:30", "€ 4.50", "35%"]);
+        assert_eq!(
+            Vec::from_iter(words(&rest)),
+            ["Job", "7", "ago", "at", "for", "3", "seats", "é"]
+        );
+        assert_eq!(
+            marks_of(&["Invoice 9".into(), "2 min".into()]),
+            ["Invoice", "Invoice 9", "2 min", "Invoice 9 2 min"]
+        );
+    }
 }

@@ -52,7 +52,8 @@ fn twins<'a>(controls: &[Control<'a>]) -> Vec<(DomNode<'a>, Option<String>)> {
     let is_prose = |block: DomNode<'_>| {
         matches!(block.tag(), "p" | "dt" | "dd" | "pre" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6")
     };
-    let candidates = controls.iter().filter(|it| it.node.tag() != "a" || !it.block.is_some_and(is_prose));
+    let candidates =
+        controls.iter().filter(|it| it.node.tag() != "a" || !it.block.is_some_and(is_prose));
     let text_of = |node: DomNode<'_>| (node.tag() == "a").then(|| node.whole_text(MAX_LINK_TEXT));
     let candidates = Vec::from_iter(candidates.map(|it| (it.node, text_of(it.node))));
     let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
@@ -74,15 +75,29 @@ fn may_be_a_row(node: DomNode<'_>) -> bool {
     !node.element().flows
         && !matches!(
             kind,
-            "td" | "th" | "cell" | "gridcell" | "columnheader" | "body" | "main" | "form" | "ul" | "ol"
-                | "dl" | "dd" | "tbody"
+            "td" | "th"
+                | "cell"
+                | "gridcell"
+                | "columnheader"
+                | "body"
+                | "main"
+                | "form"
+                | "ul"
+                | "ol"
+                | "dl"
+                | "dd"
+                | "tbody"
         )
 }
 
 impl RowHistory {
     /// Compares each list with how it was last seen. Returns the controls whose rows have been
     /// reused, each with how often.
-    pub(super) fn review<'a>(&mut self, table: &'a Table, controls: &[Control<'a>]) -> Vec<(DomNode<'a>, u32)> {
+    pub(super) fn review<'a>(
+        &mut self,
+        table: &'a Table,
+        controls: &[Control<'a>],
+    ) -> Vec<(DomNode<'a>, u32)> {
         let twins = twins(controls);
         self.find_lists(table, &twins);
         self.bound.extend(twins.iter().map(|(node, _)| node.id()));
@@ -116,14 +131,17 @@ impl RowHistory {
         }
         let mut first_holders = FxHashMap::default();
         for (&position, held) in holders.iter().filter(|(_, held)| held.len() <= MAX_ROW_CONTROLS) {
-            let Some((row, parent)) = table.at(position).and_then(|it| Some((it, it.parent()?))) else {
+            let Some((row, parent)) = table.at(position).and_then(|it| Some((it, it.parent()?)))
+            else {
                 continue;
             };
             let mut is_row = matches!(row.tag(), "li" | "tr")
                 && held.contains(&None)
                 && parent.child_elements().nth(1).is_none();
             for kind in held {
-                is_row |= *first_holders.entry((parent.position(), row.tag(), *kind)).or_insert(position) != position;
+                is_row |=
+                    *first_holders.entry((parent.position(), row.tag(), *kind)).or_insert(position)
+                        != position;
             }
             if is_row {
                 let tags = &mut self.lists.entry(parent.id()).or_default().tags;

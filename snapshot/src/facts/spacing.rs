@@ -66,7 +66,18 @@ fn is_plain_block(block: DomNode<'_>) -> bool {
     // Our tree lets these flow with their text, whatever their box.
     let flows = matches!(
         block.tag(),
-        "a" | "abbr" | "code" | "del" | "dfn" | "em" | "ins" | "mark" | "s" | "strong" | "sub" | "sup" | "time"
+        "a" | "abbr"
+            | "code"
+            | "del"
+            | "dfn"
+            | "em"
+            | "ins"
+            | "mark"
+            | "s"
+            | "strong"
+            | "sub"
+            | "sup"
+            | "time"
     );
     !flows && !matches!(owner.role(), "presentation" | "none")
 }
@@ -114,13 +125,15 @@ impl<'a> SeamFinder<'a> {
     }
 
     fn seam_between(&self, before: &Text<'_>, after: &Text<'_>) -> Option<Seam> {
-        let Between { space, passed, owed, ends_line, has_block, has_word_break, .. } = self.between;
+        let Between { space, passed, owed, ends_line, has_block, has_word_break, .. } =
+            self.between;
         let is_exposed = !after.context.stands_in;
         if owed == Some(Seam::Break) {
             return owed;
         }
         if before.context.block != after.context.block {
-            let are_plain = [before, after].iter().all(|it| it.context.block.is_none_or(is_plain_block));
+            let are_plain =
+                [before, after].iter().all(|it| it.context.block.is_none_or(is_plain_block));
             return (!are_plain || !is_exposed).then_some(Seam::Break);
         }
         // It had no text, and may be a floating picture in the middle of a sentence.
@@ -134,7 +147,8 @@ impl<'a> SeamFinder<'a> {
             return owed;
         }
         if let Some(space) = space {
-            return (!is_exposed || !self.keeps_space(before, &space, after)).then_some(Seam::Space);
+            return (!is_exposed || !self.keeps_space(before, &space, after))
+                .then_some(Seam::Space);
         }
         // In a name, Chrome puts a space for each `<wbr>`.
         if has_word_break && !after.starts_with_space() {
@@ -149,7 +163,8 @@ impl<'a> SeamFinder<'a> {
     fn keeps_space(&self, before: &Text<'_>, space: &Text<'_>, after: &Text<'_>) -> bool {
         let levels_below = |text: &Text<'_>| {
             let levels = text.context.depth.checked_sub(space.context.depth)?;
-            (levels <= MAX_PLAIN_DEPTH && text.context.own_box == space.context.own_box).then_some(levels)
+            (levels <= MAX_PLAIN_DEPTH && text.context.own_box == space.context.own_box)
+                .then_some(levels)
         };
         self.between.passed_before_space == 0
             && levels_below(before).is_some()

@@ -7,16 +7,22 @@ use super::labels::Labels;
 use super::states::integer;
 use crate::ax::StandIn;
 use crate::dom::geometry::{Aspect, Geometry};
-use crate::dom::table::DomNode;
 use crate::dom::row::MAX_TEXT_CHARS;
 use crate::dom::state::Link;
+use crate::dom::table::DomNode;
 use crate::dom::text::{collapse_space, start_of};
 use crate::model::Id;
 
 const MAX_NAME_LENGTH: usize = 1000;
 const ARIA_PROPERTIES: [&str; 8] = [
-    "aria-checked", "aria-disabled", "aria-expanded", "aria-level", "aria-pressed", "aria-selected",
-    "aria-valuemin", "aria-valuemax",
+    "aria-checked",
+    "aria-disabled",
+    "aria-expanded",
+    "aria-level",
+    "aria-pressed",
+    "aria-selected",
+    "aria-valuemin",
+    "aria-valuemax",
 ];
 
 /// As Chrome spells it.
@@ -72,8 +78,21 @@ fn is_named_by_content(role: &str) -> bool {
     role.starts_with("menuitem")
         || matches!(
             role,
-            "button" | "cell" | "checkbox" | "columnheader" | "gridcell" | "heading" | "link" | "option"
-                | "radio" | "rowheader" | "switch" | "tab" | "term" | "tooltip" | "treeitem"
+            "button"
+                | "cell"
+                | "checkbox"
+                | "columnheader"
+                | "gridcell"
+                | "heading"
+                | "link"
+                | "option"
+                | "radio"
+                | "rowheader"
+                | "switch"
+                | "tab"
+                | "term"
+                | "tooltip"
+                | "treeitem"
         )
 }
 
@@ -87,7 +106,8 @@ fn content_of<'a>(node: DomNode<'a>) -> String {
 
 fn name_of(node: DomNode<'_>, role: &str, labels: &Labels<'_>) -> String {
     let is_generic = role == "generic";
-    if is_generic && !["aria-labelledby", "aria-label", "placeholder"].iter().any(|it| node.has(it)) {
+    if is_generic && !["aria-labelledby", "aria-label", "placeholder"].iter().any(|it| node.has(it))
+    {
         return String::new();
     }
     let attribute = |name: &str, counts: bool| {
@@ -126,7 +146,11 @@ fn value_of<'a>(node: DomNode<'a>, role: &str) -> Option<&'a str> {
     (!has_none).then_some(&field.value)
 }
 
-fn properties_of(node: DomNode<'_>, role: &str, is_disabled: bool) -> BTreeMap<&'static str, String> {
+fn properties_of(
+    node: DomNode<'_>,
+    role: &str,
+    is_disabled: bool,
+) -> BTreeMap<&'static str, String> {
     let mut properties = BTreeMap::new();
     for name in ARIA_PROPERTIES {
         let value = node.attribute(name).filter(|value| !value.is_empty());
@@ -156,7 +180,13 @@ fn properties_of(node: DomNode<'_>, role: &str, is_disabled: bool) -> BTreeMap<&
 
 /// Stands for an element that only holds others.
 pub(super) fn wrapper(node: DomNode<'_>, parent: usize) -> StandIn {
-    StandIn { node: node.id(), dom: node.id(), parent, role: "generic".to_owned(), ..StandIn::default() }
+    StandIn {
+        node: node.id(),
+        dom: node.id(),
+        parent,
+        role: "generic".to_owned(),
+        ..StandIn::default()
+    }
 }
 
 pub(super) fn for_element(
@@ -198,7 +228,8 @@ pub(super) fn for_text(node: DomNode<'_>, parent: usize) -> Option<StandIn> {
         name += &format!("\n… (the text is cut here, after {MAX_TEXT_CHARS} characters)");
     }
     // Chrome's own negative ids lie far below any key.
-    let (id, dom) = if node.is_blank() { (-(node.key() as Id), holder.id()) } else { (node.id(), node.id()) };
+    let (id, dom) =
+        if node.is_blank() { (-(node.key() as Id), holder.id()) } else { (node.id(), node.id()) };
     let role = "StaticText".to_owned();
     (!name.is_empty()).then(|| StandIn { node: id, dom, parent, role, name, ..StandIn::default() })
 }

@@ -12,12 +12,23 @@ pub(super) fn may_have_states(node: DomNode<'_>) -> bool {
         matches!(
             name.strip_prefix("aria-"),
             Some(
-                "current" | "sort" | "haspopup" | "valuetext" | "readonly" | "required"
-                    | "placeholder" | "invalid" | "rowcount" | "rowindex" | "labelledby"
+                "current"
+                    | "sort"
+                    | "haspopup"
+                    | "valuetext"
+                    | "readonly"
+                    | "required"
+                    | "placeholder"
+                    | "invalid"
+                    | "rowcount"
+                    | "rowindex"
+                    | "labelledby"
             )
         )
     };
-    node.field().is_some() || node.role() == "spinbutton" || node.element().attribute_names().any(is_state)
+    node.field().is_some()
+        || node.role() == "spinbutton"
+        || node.element().attribute_names().any(is_state)
 }
 
 fn token(node: DomNode<'_>, name: &str) -> Option<String> {
@@ -63,7 +74,10 @@ fn error_of(node: DomNode<'_>) -> Option<String> {
 /// Chrome says 0 for a spin button that has no value.
 fn spin_value(node: DomNode<'_>) -> Option<String> {
     match node.input_type() {
-        "" => node.attribute("aria-valuenow").is_none_or(|now| now.trim().is_empty()).then(String::new),
+        "" => node
+            .attribute("aria-valuenow")
+            .is_none_or(|now| now.trim().is_empty())
+            .then(String::new),
         "password" => None,
         _ => Some(node.field()?.value.clone()),
     }
@@ -82,18 +96,32 @@ fn row_index_of(row: DomNode<'_>, partly_drawn: &mut FxHashMap<usize, bool>) -> 
 }
 
 fn is_disabled_option(node: DomNode<'_>) -> bool {
-    let is_in_disabled_group = || node.ancestors().any(|it| it.tag() == "optgroup" && it.has("disabled"));
+    let is_in_disabled_group =
+        || node.ancestors().any(|it| it.tag() == "optgroup" && it.has("disabled"));
     node.tag() == "option"
-        && (node.has("disabled") || node.attribute("aria-disabled") == Some("true") || is_in_disabled_group())
+        && (node.has("disabled")
+            || node.attribute("aria-disabled") == Some("true")
+            || is_in_disabled_group())
 }
 
 /// `partly_drawn` is what this pass knows of each grid.
-pub(super) fn of(node: DomNode<'_>, partly_drawn: &mut FxHashMap<usize, bool>) -> Option<DomStates> {
+pub(super) fn of(
+    node: DomNode<'_>,
+    partly_drawn: &mut FxHashMap<usize, bool>,
+) -> Option<DomStates> {
     let is_field = node.field().is_some();
     let takes_text = (is_field && node.tag() == "textarea")
         || !matches!(
             node.input_type(),
-            "" | "checkbox" | "radio" | "range" | "color" | "file" | "button" | "submit" | "reset" | "image"
+            "" | "checkbox"
+                | "radio"
+                | "range"
+                | "color"
+                | "file"
+                | "button"
+                | "submit"
+                | "reset"
+                | "image"
         );
     let is_true = |name: &str| token(node, name).as_deref() == Some("true");
     let text = |name: &str| node.attribute(name).filter(|text| !text.is_empty()).map(str::to_owned);
@@ -107,7 +135,9 @@ pub(super) fn of(node: DomNode<'_>, partly_drawn: &mut FxHashMap<usize, bool>) -
         current: token(node, "aria-current"),
         sort: token(node, "aria-sort"),
         popup: token(node, "aria-haspopup"),
-        placeholder: text("placeholder").filter(|_| takes_text).or_else(|| text("aria-placeholder")),
+        placeholder: text("placeholder")
+            .filter(|_| takes_text)
+            .or_else(|| text("aria-placeholder")),
         value: (node.role() == "spinbutton").then(|| spin_value(node)).flatten(),
         value_text: text("aria-valuetext").filter(|_| node.input_type() != "password"),
         row_count: count(node, "aria-rowcount"),

@@ -1,8 +1,8 @@
 //! Whether a node is in sight: not faded, cut away or clipped.
 
 use crate::dom::geometry::{Area, Aspect, Geometry};
-use crate::dom::table::DomNode;
 use crate::dom::style::Overflow;
+use crate::dom::table::DomNode;
 
 const ICON_FONTS: [&str; 4] = ["icon", "symbol", "awesome", "glyph"];
 

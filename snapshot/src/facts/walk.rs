@@ -15,8 +15,8 @@ use super::spacing::SeamFinder;
 use super::{order, stand_ins, states};
 use crate::dom::geometry::{Answers, Geometry, Question};
 use crate::dom::listeners::Hears;
-use crate::dom::table::DomNode;
 use crate::dom::style::Overflow;
+use crate::dom::table::DomNode;
 use crate::dom::table::Table;
 use crate::model::Id;
 use crate::model::line::Seam;
@@ -178,7 +178,8 @@ impl<'a> Walk<'a> {
         let facts = if is_control {
             clickable::examine_control(node, hears, geometry)
         } else {
-            let may_scroll = !node.element().flows && node.style().overflow.contains(&Overflow::Scrolls);
+            let may_scroll =
+                !node.element().flows && node.style().overflow.contains(&Overflow::Scrolls);
             let signs = Signs {
                 hears,
                 looks_clickable: is_pointer && (!context.in_pointer || sets_pointer_itself(node)),
@@ -190,7 +191,8 @@ impl<'a> Walk<'a> {
             };
             clickable::examine(node, signs, &mut self.items, geometry)
         };
-        let acts = |it: &DomFacts| it.clickable || it.draggable || it.editable || it.control.is_some();
+        let acts =
+            |it: &DomFacts| it.clickable || it.draggable || it.editable || it.control.is_some();
         if is_control || facts.as_ref().is_some_and(acts) {
             self.controls.push(Control { node, block: context.block });
         }
@@ -205,7 +207,8 @@ impl<'a> Walk<'a> {
                 self.of(node).states = Some(states.into());
             }
         }
-        let may_be_picture = (tag == "img" || tag == "svg" || role == "img") && !node.is_aria_hidden();
+        let may_be_picture =
+            (tag == "img" || tag == "svg" || role == "img") && !node.is_aria_hidden();
         if may_be_picture && !context.in_control && clickable::is_unnamed_picture(node, geometry) {
             self.of(node).picture = true;
             self.of(node).hint = hint_of(node, geometry);
@@ -226,12 +229,17 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn sorted_children(&mut self, node: DomNode<'a>, inner: &Context<'_>) -> Option<Vec<DomNode<'a>>> {
+    fn sorted_children(
+        &mut self,
+        node: DomNode<'a>,
+        inner: &Context<'_>,
+    ) -> Option<Vec<DomNode<'a>>> {
         if node.element().flows || inner.is_out_of_reach() {
             return None;
         }
         let sorted = order::sort_rows(node, self.geometry)?;
-        self.of(node).rows = sorted.iter().filter(|one| one.is_element()).map(|one| one.id()).collect();
+        self.of(node).rows =
+            sorted.iter().filter(|one| one.is_element()).map(|one| one.id()).collect();
         Some(sorted)
     }
 
@@ -250,7 +258,8 @@ impl<'a> Walk<'a> {
                 let seam = self.indexes.get(&text.position()).and_then(|at| self.facts[*at].seam);
                 seam.is_some_and(|seam| seam != Seam::None)
             };
-            let texts = labels.iter().map(|it| it.visible_text_with(MAX_NAME_LENGTH, unread, is_apart));
+            let texts =
+                labels.iter().map(|it| it.visible_text_with(MAX_NAME_LENGTH, unread, is_apart));
             let spaced = texts.collect::<Vec<_>>().join(" ");
             self.of(node).spaced_name = Some(spaced);
         }

@@ -1,6 +1,6 @@
 // Walks what is drawn, and sends the rows that differ from the last time. It decides nothing.
 
-import { countElements, shadowOf } from "./dom.js";
+import { countElements } from "./dom.js";
 import { encode, forgetUnknown, poll, tag } from "./encode.js";
 import { conceal, reveal, setLazyElements } from "./lazy_content.js";
 import { answerAgain, hasScrolled } from "./measure.js";
@@ -194,26 +194,4 @@ export function collect(request) {
 export function listUnsteady() {
   flushRecords();
   return [...Array.from(restyled, (row) => row.key), ...animated];
-}
-
-/** The nodes that this script can reach, in frames too. The debugger counts those it cannot as well. */
-export function countNodes() {
-  /** @type {(Document | ShadowRoot)[]} */
-  const roots = [document];
-  const path = new XPathEvaluator().createExpression("count(descendant-or-self::node())");
-  let count = 0;
-  for (const root of roots) {
-    const tops = root.nodeType === Node.DOCUMENT_NODE ? root.children : root.childNodes;
-    for (const top of tops) count += path.evaluate(top, XPathResult.NUMBER_TYPE).numberValue;
-    const elements = root.querySelectorAll("*");
-    for (let at = 0, element; (element = elements[at]); at++) {
-      const inner = shadowOf(element);
-      if (inner) roots.push(inner);
-    }
-    for (const owner of root.querySelectorAll("iframe, frame, object")) {
-      const inner = /** @type {HTMLIFrameElement} */ (owner).contentDocument;
-      if (inner) roots.push(inner);
-    }
-  }
-  return count;
 }

@@ -39,6 +39,7 @@ import { drawnChildren, findFocused, localName, parentOrHost, shadowOf } from ".
 
 /** A reader that has gone without a word costs the page no more than this. */
 const MAX_RECORDS = 5000;
+const MAX_WATCHERS = 4;
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true };
 
 /** @type {Map<Node, ElementRow>} */
@@ -51,6 +52,9 @@ export const polled = new Set();
 export const restyled = new Set();
 /** The texts that have been set or moved since then. @type {Set<Node>} */
 const rewritten = new Set();
+const world = /** @type {Record<symbol, Set<() => void>>} */ (/** @type {unknown} */ (globalThis));
+/** What stops each watcher of this frame. */
+const watchers = (world[Symbol.for("watchers")] ??= new Set());
 let lastKey = 0;
 let records = 0;
 /** How many texts have been put in, or NaN once an element has. */
@@ -195,6 +199,9 @@ export function watch(root) {
 
 export function startWatching() {
   watching = new AbortController();
+  // A reader that was killed could not stop its own.
+  const [oldest] = watchers.add(stop);
+  if (watchers.size > MAX_WATCHERS) oldest?.();
 }
 
 /** What has happened since `clearRecords`. Unless the page is watched, that is not known. */
@@ -211,6 +218,7 @@ export function clearRecords() {
 
 /** Leaves nothing in the page. */
 export function stop() {
+  watchers.delete(stop);
   observer.disconnect();
   watching?.abort();
   watching = null;

@@ -5,9 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::plan::{DirtySet, Extent};
 use crate::ax::Mirror;
 use crate::dom::Key;
-use crate::dom::table::DomNode;
 use crate::dom::row::{Element, Row};
 use crate::dom::state::{ElementState, Link};
+use crate::dom::table::DomNode;
 use crate::dom::table::{ChangedRow, Changes, Table};
 
 const MAX_NEIGHBOURS: usize = 64;
@@ -22,7 +22,8 @@ pub(crate) fn is_sweeping(table: &Table, changes: &Changes) -> bool {
         let is_now = is_modal(table.get(row.old.key).and_then(DomNode::state));
         is_now != was_modal(&row.old) || (is_now && row.touched.iter().any(|name| name == "open"))
     };
-    let mut added = changes.added.iter().filter_map(|key| table.get(*key)).flat_map(DomNode::subtree);
+    let mut added =
+        changes.added.iter().filter_map(|key| table.get(*key)).flat_map(DomNode::subtree);
     changes.is_first
         || (then.root, &then.premises) != (now.root, &now.premises)
         || changes.changed.iter().any(has_toggled)
@@ -36,16 +37,21 @@ fn reach_of(attribute: &str) -> Option<Extent> {
         "" | "class" | "style" => None,
         _ if attribute.starts_with("data-") => None,
         ":focus" | "activedescendant" | "alt" | "busy" | "checked" | "controls" | "current"
-        | "describedby" | "expanded" | "for" | "href" | "id" | "invalid" | "label" | "labelledby"
-        | "placeholder" | "pressed" | "selected" | "sort" | "src" | "srcset" | "tabindex"
-        | "title" | "valuemax" | "valuemin" | "valuenow" | "valuetext" => Some(Extent::Node),
+        | "describedby" | "expanded" | "for" | "href" | "id" | "invalid" | "label"
+        | "labelledby" | "placeholder" | "pressed" | "selected" | "sort" | "src" | "srcset"
+        | "tabindex" | "title" | "valuemax" | "valuemin" | "valuenow" | "valuetext" => {
+            Some(Extent::Node)
+        }
         _ => Some(Extent::Subtree),
     }
 }
 
 /// Chrome's tree for these does not follow their DOM, so any change inside touches all of it.
 fn is_opaque(node: &DomNode<'_>) -> bool {
-    matches!(node.tag(), "select" | "svg" | "math" | "canvas" | "object" | "ruby" | "video" | "audio")
+    matches!(
+        node.tag(),
+        "select" | "svg" | "math" | "canvas" | "object" | "ruby" | "video" | "audio"
+    )
 }
 
 /// The rows that an element's state points to.
@@ -82,16 +88,19 @@ impl<'a> Marks<'a> {
         for node in self.table.nodes().filter(|node| node.style().is_drawn) {
             let has_none = !mirror.is_attached(node.id());
             let children = mirror.children(node.id()).iter().filter(|_| !has_none);
-            hidden = hidden.filter(|it| it.contains(node)).or(node.is_aria_hidden().then_some(node));
+            hidden =
+                hidden.filter(|it| it.contains(node)).or(node.is_aria_hidden().then_some(node));
             let known: String = children.flat_map(|id| mirror.generated_texts(*id)).collect();
-            let is_same = node.style().generated_text().is_some_and(|text| text.trim() == known.trim());
+            let is_same =
+                node.style().generated_text().is_some_and(|text| text.trim() == known.trim());
             if !is_same && (hidden.is_none() || mirror.exposes(node.id()) || !known.is_empty()) {
                 self.mark_place_of(node);
             }
             // A first letter may have lost its own case.
             for text in node.children().filter(|child| !child.is_element()) {
                 let known = mirror.get(text.id()).map_or("", |it| mirror.text(it.name));
-                let [mut ours, mut theirs] = [text.text(), known].map(|it| it.chars().filter(|it| it.is_alphabetic()));
+                let [mut ours, mut theirs] =
+                    [text.text(), known].map(|it| it.chars().filter(|it| it.is_alphabetic()));
                 if !known.is_empty() && ours.next() != theirs.next() && ours.eq(theirs) {
                     self.mark(text, Extent::Node);
                 }
@@ -110,14 +119,26 @@ impl<'a> Marks<'a> {
         for focus in [then.focus, now.focus].into_iter().filter(|_| then.focus != now.focus) {
             table.get(focus).inspect(|node| self.mark_focus(*node));
         }
-        table.root().filter(|_| then.caption != now.caption).inspect(|it| self.mark(*it, Extent::Node));
+        table
+            .root()
+            .filter(|_| then.caption != now.caption)
+            .inspect(|it| self.mark(*it, Extent::Node));
     }
 
-    fn mark_element_row(&mut self, node: DomNode<'a>, old: &Element, row: &ChangedRow, changes: &Changes) {
+    fn mark_element_row(
+        &mut self,
+        node: DomNode<'a>,
+        old: &Element,
+        row: &ChangedRow,
+        changes: &Changes,
+    ) {
         let mut extent = row.touched.iter().filter_map(|name| reach_of(name)).max();
         let (was, style) = (&old.style, node.style());
         if let Some(parent) = node.parent().filter(|_| was.counters != style.counters) {
             self.mark_siblings("", parent, true);
+        }
+        if let Some(parent) = node.parent().filter(|_| was.scroll_parts != style.scroll_parts) {
+            self.mark(parent, Extent::Subtree);
         }
         if !style.reads_as(was) || (!style.generates_as(was) && !changes.begins_generated) {
             extent = Some(Extent::Subtree);
@@ -135,7 +156,10 @@ impl<'a> Marks<'a> {
         for (name, key) in partners(then).filter(|old| !partners(now).any(|new| new == *old)) {
             let Some(partner) = self.table.get(key) else { continue };
             self.mark(partner, Extent::Node);
-            partner.parent().filter(|_| name == "aria-owns").inspect(|it| self.mark(*it, Extent::Node));
+            partner
+                .parent()
+                .filter(|_| name == "aria-owns")
+                .inspect(|it| self.mark(*it, Extent::Node));
         }
         match extent {
             Some(Extent::Subtree) => self.mark_element(node, old.style.is_list_item()),
@@ -160,7 +184,9 @@ impl<'a> Marks<'a> {
             match old_befores.get(&child.key()) {
                 None if child.is_element() => self.mark_element(child, false),
                 None => self.mark_place_of(child),
-                Some(was) if *was != before.map(DomNode::key) => self.mark_between(parent, before, Some(child)),
+                Some(was) if *was != before.map(DomNode::key) => {
+                    self.mark_between(parent, before, Some(child))
+                }
                 Some(_) => {}
             }
             before = Some(child);
@@ -194,11 +220,15 @@ impl<'a> Marks<'a> {
         self.is_reshaped = true;
         // What is inside these depends on which child comes first. A cell's role depends on its row's.
         let is_ordered = matches!(parent.tag(), "fieldset" | "details" | "figure");
-        if (is_ordered && matches!(tag, "legend" | "summary" | "figcaption")) || parent.tag() == "tr" {
+        if (is_ordered && matches!(tag, "legend" | "summary" | "figcaption"))
+            || parent.tag() == "tr"
+        {
             self.mark(parent, Extent::Subtree);
         }
         let list = parent.lineage().find(|it| matches!(it.tag(), "ol" | "ul" | "menu"));
-        for item in list.unwrap_or(parent).descendants().take(if may_renumber { usize::MAX } else { 0 }) {
+        for item in
+            list.unwrap_or(parent).descendants().take(if may_renumber { usize::MAX } else { 0 })
+        {
             if item.style().is_numbered {
                 self.mark(item, Extent::Children);
             }
@@ -206,14 +236,25 @@ impl<'a> Marks<'a> {
     }
 
     /// Whether white space counts depends on its neighbours, so the texts on both sides are marked.
-    fn mark_between(&mut self, parent: DomNode<'a>, before: Option<DomNode<'a>>, after: Option<DomNode<'a>>) {
+    fn mark_between(
+        &mut self,
+        parent: DomNode<'a>,
+        before: Option<DomNode<'a>>,
+        after: Option<DomNode<'a>>,
+    ) {
         self.mark(parent, Extent::Children);
         self.mark_nearest_text(parent, before, false);
         self.mark_nearest_text(parent, after, true);
     }
 
-    fn mark_nearest_text(&mut self, mut parent: DomNode<'a>, mut next: Option<DomNode<'a>>, is_forward: bool) {
-        let step = |it: DomNode<'a>| if is_forward { it.next_sibling() } else { it.previous_sibling() };
+    fn mark_nearest_text(
+        &mut self,
+        mut parent: DomNode<'a>,
+        mut next: Option<DomNode<'a>>,
+        is_forward: bool,
+    ) {
+        let step =
+            |it: DomNode<'a>| if is_forward { it.next_sibling() } else { it.previous_sibling() };
         for _ in 0..MAX_NEIGHBOURS {
             self.mark(parent, Extent::Children);
             match next {
@@ -224,15 +265,21 @@ impl<'a> Marks<'a> {
                 }
                 Some(node) if node.is_blank() => next = step(node),
                 Some(node) if !node.is_element() => return,
-                Some(node) if !node.style().is_drawn || node.style().is_out_of_flow() => next = step(node),
+                Some(node) if !node.style().is_drawn || node.style().is_out_of_flow() => {
+                    next = step(node)
+                }
                 Some(node) if !node.style().is_inline() => return,
                 Some(node) => {
                     let mut children = node.children();
-                    (parent, next) = (node, if is_forward { children.next() } else { children.last() });
+                    (parent, next) =
+                        (node, if is_forward { children.next() } else { children.last() });
                 }
             }
         }
-        parent.lineage().find(|it| !it.style().is_inline()).inspect(|it| self.mark(*it, Extent::Subtree));
+        parent
+            .lineage()
+            .find(|it| !it.style().is_inline())
+            .inspect(|it| self.mark(*it, Extent::Subtree));
     }
 
     /// Chrome stops heeding `aria-hidden` for good once the focus has been inside.
@@ -253,7 +300,11 @@ impl<'a> Marks<'a> {
     /// Adds Chrome's nodes for the marked rows, and for all that depends on those.
     pub(crate) fn add_to(mut self, dirty: &mut DirtySet, mirror: &Mirror) {
         let table = self.table;
-        for node in table.nodes().filter(|node| self.is_reshaped && node.style().counts()).collect::<Vec<_>>() {
+        for node in table
+            .nodes()
+            .filter(|node| self.is_reshaped && node.style().counts())
+            .collect::<Vec<_>>()
+        {
             self.mark(node, Extent::Children);
         }
         for (node, _) in self.marked() {
@@ -265,16 +316,20 @@ impl<'a> Marks<'a> {
             if covering.is_some_and(|top| top.contains(node)) {
                 continue;
             }
-            let inside = node.descendants().take(if extent == Extent::Subtree { usize::MAX } else { 0 });
+            let inside =
+                node.descendants().take(if extent == Extent::Subtree { usize::MAX } else { 0 });
             for affected in node.lineage().chain(inside) {
                 is_affected[affected.position()] = true;
             }
             covering = Some(node).filter(|_| extent == Extent::Subtree).or(covering);
             add_row(node, extent, dirty, mirror);
         }
-        let related = table.nodes().take(is_affected.len()).filter_map(|it| Some((it, it.state()?)));
+        let related =
+            table.nodes().take(is_affected.len()).filter_map(|it| Some((it, it.state()?)));
         for (node, state) in related {
-            for (name, partner) in partners(state).filter_map(|(name, key)| Some((name, table.get(key)?))) {
+            for (name, partner) in
+                partners(state).filter_map(|(name, key)| Some((name, table.get(key)?)))
+            {
                 if is_affected[node.position()] || is_affected[partner.position()] {
                     dirty.probe(node.id());
                     dirty.probe(partner.id());
@@ -301,8 +356,11 @@ fn add_row(node: DomNode<'_>, extent: Extent, dirty: &mut DirtySet, mirror: &Mir
     }
     let mut unlikely = FxHashSet::default();
     for inner in node.subtree() {
-        let is_in_unlikely = inner.parent().is_some_and(|parent| unlikely.contains(&parent.position()));
-        let is_unlikely = is_in_unlikely || inner.is_aria_hidden() || (inner.is_element() && !inner.style().is_drawn);
+        let is_in_unlikely =
+            inner.parent().is_some_and(|parent| unlikely.contains(&parent.position()));
+        let is_unlikely = is_in_unlikely
+            || inner.is_aria_hidden()
+            || (inner.is_element() && !inner.style().is_drawn);
         if is_attached(&inner) {
             dirty.add(inner.id(), Extent::Subtree);
         } else if !is_unlikely && inner.id() != 0 && may_have_a_node(inner) {
@@ -317,5 +375,6 @@ fn add_row(node: DomNode<'_>, extent: Extent, dirty: &mut DirtySet, mirror: &Mir
 /// White space has a node only between two things of one line.
 fn may_have_a_node(node: DomNode<'_>) -> bool {
     let flows = |it: DomNode<'_>| !it.is_element() || !it.style().is_block();
-    !node.is_blank() || [node.previous_sibling(), node.next_sibling()].iter().all(|it| it.is_some_and(flows))
+    !node.is_blank()
+        || [node.previous_sibling(), node.next_sibling()].iter().all(|it| it.is_some_and(flows))
 }

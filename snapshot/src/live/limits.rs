@@ -25,7 +25,11 @@ impl<'a> Limits<'a> {
     pub(crate) fn new(table: &Table, region: Option<&'a Region>) -> Self {
         let mut limits = Self { region, ..Self::default() };
         for node in table.nodes().filter(|node| node.is_long_text()) {
-            let kind = if node.is_element() { &mut limits.long_text_areas } else { &mut limits.long_texts };
+            let kind = if node.is_element() {
+                &mut limits.long_text_areas
+            } else {
+                &mut limits.long_texts
+            };
             kind.insert(node.id());
             limits.holders.extend(node.lineage().map(DomNode::id));
         }
@@ -50,7 +54,9 @@ impl<'a> Limits<'a> {
         let is_field = |id: Id| {
             has(id, States::PLAIN_TEXT)
                 && has(id, States::FOCUSABLE)
-                && !mirror.ancestors(id).any(|it| has(it, States::RICH_TEXT) || has(it, States::PLAIN_TEXT))
+                && !mirror
+                    .ancestors(id)
+                    .any(|it| has(it, States::RICH_TEXT) || has(it, States::PLAIN_TEXT))
         };
         if mirror.ancestors(id).take(2).any(is_field) {
             return false;

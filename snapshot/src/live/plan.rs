@@ -131,15 +131,16 @@ impl DirtySet {
             let is_worth_it = is_needed || covered.len() * (CALL_COST + 1) > cost;
             if is_worth_it && limits.allow_relatives(mirror, owner) && self.asked.insert(owner) {
                 for id in &covered {
- wanted.remove(id);
-}
+                    wanted.remove(id);
+                }
                 self.expected.extend(covered);
                 round.calls.push(Fetch::Relatives(owner));
                 round.cost += cost;
             }
         }
         round.calls.reverse();
-        let mut singles = Vec::from_iter(wanted.into_iter().filter(|id| *id > 0).map(|id| (depth(id), id)));
+        let mut singles =
+            Vec::from_iter(wanted.into_iter().filter(|id| *id > 0).map(|id| (depth(id), id)));
         singles.sort_unstable();
         let guesses = self.guesses.drain(..).filter(|id| limits.allow(mirror, *id));
         for id in singles.into_iter().map(|(_, id)| id).chain(guesses) {

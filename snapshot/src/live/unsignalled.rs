@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::plan::DirtySet;
 use crate::ax::Mirror;
-use crate::dom::table::DomNode;
 use crate::dom::style::Overflow;
+use crate::dom::table::DomNode;
 use crate::dom::table::Table;
 use crate::model::Id;
 
@@ -35,7 +35,9 @@ impl Polls {
             for holder in node.lineage().filter(|it| mirror.is_attached(it.id())).take(2) {
                 let rows: FxHashSet<Id> = holder.descendants().map(DomNode::id).collect();
                 polls.nodes.push(holder.id());
-                polls.subtrees.extend(mirror.children(holder.id()).iter().filter(|id| !rows.contains(id)));
+                polls
+                    .subtrees
+                    .extend(mirror.children(holder.id()).iter().filter(|id| !rows.contains(id)));
             }
         }
         polls
@@ -64,7 +66,9 @@ pub(crate) fn add_layout_dependent(table: &Table, mirror: &Mirror, dirty: &mut D
         if control.field.as_ref().is_some_and(|it| matches!(&*it.r#type, "checkbox" | "radio")) {
             let is_shown = table.get(control.key).is_some_and(|input| mirror.exposes(input.id()));
             let texts = node.children().filter(|it| !it.is_element() && !it.is_blank());
-            texts.filter(|text| mirror.exposes(text.id()) == is_shown).for_each(|it| dirty.probe(it.id()));
+            texts
+                .filter(|text| mirror.exposes(text.id()) == is_shown)
+                .for_each(|it| dirty.probe(it.id()));
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ax::{AxNode, Kind, Mirror};
 use super::corrected::CorrectedTree;
-use crate::facts::found::DomFacts;
 use super::pending_node::{self, PendingNode};
 use super::prune;
 use super::region::{Extent, Region};
 use super::text_run::TextRun;
+use crate::ax::{AxNode, Kind, Mirror};
 use crate::dom::table::Table;
+use crate::facts::found::DomFacts;
 use crate::model::Id;
 use crate::model::escape::normalize;
 use crate::model::line::Seam;

@@ -4,9 +4,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ax::{Arena, AxNode, Kind, Mirror};
-use crate::facts::found::DomFacts;
 use crate::dom::table::DomNode;
 use crate::dom::table::Table;
+use crate::facts::found::DomFacts;
 use crate::model::Id;
 
 pub(super) struct CorrectedTree<'a> {

@@ -8,4 +8,6 @@ mod prune;
 pub(crate) mod region;
 mod saved_reply;
 mod states;
+#[cfg(test)]
+mod tests;
 mod text_run;

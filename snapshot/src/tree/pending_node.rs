@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::states;
 use crate::ax::{AxNode, Kind, Mirror};
 use crate::facts::found::DomFacts;
-use super::states;
 use crate::model::Id;
 use crate::model::escape::{normalize, safe_hint};
 use crate::model::line::{Key, Line, Seam};

@@ -1,7 +1,7 @@
 //! Drops what costs tokens and says nothing: repeated text, and wrappers without meaning.
 
-use crate::ax::Kind;
 use super::pending_node::PendingNode;
+use crate::ax::Kind;
 use crate::model::Id;
 use crate::model::escape::normalize;
 use crate::model::line::Seam;

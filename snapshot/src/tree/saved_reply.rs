@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use axref_client::Payload;
 
-use crate::ax::{Mirror, Nodes};
 use super::build;
+use crate::ax::{Mirror, Nodes};
 use crate::dom::table::Table;
 use crate::model::ref_table::RefTable;
 use crate::{RefSource, Result, Snapshot, Source, Timing};

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::ax::AxNode;
 use super::pending_node::PendingNode;
+use crate::ax::AxNode;
 use crate::model::escape::normalize;
 use crate::model::line::{Markup, Seam};
 use crate::model::state::States;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use axref_page::client::{ConnectOptions, json};
 use axref_page::snapshot::SnapshotOptions;
 use axref_page::{Browser, ErrorKind, Page, PageOptions, Result, Route, Session, View};
-use axref_tests::{Fault, PATIENCE, Relay, SharedChrome, Site, assert_has, evaluate, skip_time};
+use axref_tests::{Fault, PATIENCE, Relay, SharedChrome, Site, assert_has, evaluate};
 
 use crate::page::js;
 
@@ -209,11 +209,6 @@ impl Sweep {
                     true,
                     "a false success at {place}"
                 );
-            }
-            // These leave work for the background, where a dropped command holds the next read up
-            // until its deadline.
-            if matches!(self.case, Case::FirstCapture | Case::PartialCapture) {
-                skip_time(TIMEOUT);
             }
             if let Err(error) = self.perform(&page, "Second").await {
                 panic!("the call after {place} failed: {error}");

@@ -21,6 +21,7 @@ mod routes;
 mod rows;
 mod settings;
 mod storage;
+mod waits;
 
 use axref_page::{Error, ErrorKind, Page};
 use axref_tests::assert_has;

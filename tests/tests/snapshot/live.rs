@@ -1,11 +1,11 @@
 use std::time::Duration;
 
-use axref_client::json;
+use axref_client::{Value, json};
 use axref_page::{Browser, Page, PageOptions, Role, Snapshot, View};
 use axref_snapshot::{SnapshotOptions, Snapshotter, Source};
 use axref_tests::churn::{self, Tally};
 use axref_tests::{
-    Relay, SharedChrome, Site, assert_has, assert_lacks, evaluate, eventually, open,
+    Relay, SharedChrome, Site, assert_has, assert_lacks, evaluate, eventually, open, skip_time,
 };
 
 use crate::snapshot::{bare, read_after, read_live_after};
@@ -55,7 +55,6 @@ async fn a_cancelled_capture_loses_no_change() {
     let (page, _site) = open(&"<p>Row</p>".repeat(50)).await;
     page.snapshot().await.unwrap();
     for polls in 1..12 {
-        page.snapshotter().warm_up().await;
         evaluate(
             page.session(),
             &format!("document.body.children[{polls}].innerHTML = '<b onclick=0>Edit {polls}</b>'"),
@@ -74,14 +73,13 @@ async fn a_cancelled_capture_loses_no_change() {
 }
 
 #[tokio::test]
-async fn a_page_that_never_stops_changing_is_read_at_one_moment() {
-    let (page, _site) = open("<p id=a>n0</p><div><p id=b>n0</div><script>let n = 0; setInterval(() => a.textContent = b.textContent = 'n' + ++n, 1)</script>").await;
-    for _ in 0..30 {
-        let snapshot = page.snapshot().await.unwrap();
-        let texts: Vec<_> = snapshot.nodes().map(|node| node.text()).collect();
-        assert!(texts.len() == 2 && texts[0] == texts[1], "{snapshot}");
-        page.snapshotter().warm_up().await;
-    }
+async fn a_page_that_never_stops_changing_is_read_live_with_every_earlier_change() {
+    let (chrome, site) = (SharedChrome::borrow().await, Site::start().await);
+    let url = site.page("/", include_str!("../../pages/workbench.html"));
+    let mut tally = Tally::default();
+    churn::run_ticking(&chrome.connect().await, &url, 5, 60, &mut tally).await;
+    tally.assert_exact();
+    assert!(tally.live * 4 > tally.steps * 3, "{tally:?}");
 }
 
 #[tokio::test]
@@ -125,40 +123,111 @@ async fn open_relayed(
     (page, relay, (chrome, site))
 }
 
-async fn until_sent(relay: &Relay, method: &str, times: usize) {
-    let count = || relay.methods().iter().filter(|sent| *sent == method).count();
-    eventually(method, async || (count() >= times).then_some(())).await;
+fn calls_to(relay: &Relay, function: &str) -> usize {
+    let is_call = |sent: &&Value| sent["params"]["arguments"][0]["value"] == function;
+    relay.commands().iter().filter(is_call).count()
 }
 
 #[tokio::test]
-async fn an_audit_heals_what_no_signal_showed_and_ends_the_trust() {
-    // So many custom elements that say nothing are not polled, which leaves a gap to fall into.
-    let html = "<script>customElements.define('x-cell', class extends HTMLElement { own = this.attachInternals() })</script>"
-        .to_owned() + &"<x-cell style='display: block'>Cell</x-cell>".repeat(250);
-    let (page, relay, _kept) = open_relayed(&html, None).await;
-    page.snapshot().await.unwrap();
-    evaluate(page.session(), "document.querySelector('x-cell').own.role = 'button'").await;
-    assert_lacks(page.snapshot().await.unwrap(), "button");
-
-    until_sent(&relay, "Accessibility.disable", 1).await;
-    for _ in 0..2 {
-        let snapshot = page.snapshot().await.unwrap();
-        assert_has(&snapshot, "button \"Cell\"");
-        assert_eq!(snapshot.source(), Source::Full);
-    }
-    assert!(!page.snapshotter().warm_up().await);
-}
-
-#[tokio::test]
-async fn an_audit_that_finds_nothing_leaves_the_page_live() {
+async fn nothing_is_sent_between_two_reads() {
     let (page, relay, _kept) = open_relayed(include_str!("../../pages/workbench.html"), None).await;
+    page.snapshot_view(&View::new().max_chars(300)).await.unwrap();
     page.snapshot().await.unwrap();
-    assert_has(read_after(&page, "city.selectedIndex = 2").await, "\"Quito\" [selected]");
-    assert_eq!(page.snapshot().await.unwrap().source(), Source::Live);
-    let so_far = relay.methods().iter().filter(|sent| sent.ends_with("FullAXTree")).count();
-    until_sent(&relay, "Accessibility.getFullAXTree", so_far + 1).await;
-    assert_has(read_after(&page, "city.style.display = 'none'").await, "City");
-    assert_eq!(page.snapshot().await.unwrap().source(), Source::Live);
+    read_after(&page, "city.selectedIndex = 2").await;
+    evaluate(page.session(), "0").await;
+    let sent = relay.commands().len();
+    skip_time(Duration::from_secs(60));
+    evaluate(page.session(), "0").await;
+    assert_eq!(relay.methods()[sent..], ["Runtime.evaluate"]);
+}
+
+#[tokio::test]
+async fn a_dropped_snapshotter_leaves_no_observer_and_no_listener() {
+    let (page, _site) = open(&"<p>Row <b>bold</b></p>".repeat(20)).await;
+    let tab = page.session();
+    let document =
+        tab.send_raw("Runtime.evaluate", &json!({ "expression": "document" })).await.unwrap();
+    let all = json!({ "objectId": document["result"]["objectId"], "depth": -1, "pierce": true });
+    let listeners = async || {
+        tab.send_raw("DOMDebugger.getEventListeners", &all).await.unwrap()["listeners"]
+            .as_array()
+            .unwrap()
+            .len()
+    };
+    let world = json!({ "frameId": tab.target_id(), "worldName": format!("axref {}", tab.target_id().unwrap()) });
+    let context =
+        tab.send_raw("Page.createIsolatedWorld", &world).await.unwrap()["executionContextId"]
+            .take();
+    let observers = async || {
+        let class = json!({ "expression": "MutationObserver.prototype", "contextId": context });
+        let class = tab.send_raw("Runtime.evaluate", &class).await.unwrap();
+        let query =
+            json!({ "prototypeObjectId": class["result"]["objectId"], "objectGroup": "count" });
+        let found = tab.send_raw("Runtime.queryObjects", &query).await.unwrap();
+        tab.send_raw("Runtime.releaseObjectGroup", &json!({ "objectGroup": "count" }))
+            .await
+            .unwrap();
+        found["objects"]["description"].clone()
+    };
+    let before = (listeners().await, observers().await);
+    for visit in 0..5 {
+        let snapshots = Snapshotter::new(tab.clone());
+        snapshots.capture().await.unwrap();
+        if visit == 0 {
+            assert_eq!(listeners().await, before.0 + 1);
+            assert_ne!(observers().await, before.1);
+        }
+    }
+    assert_eq!((listeners().await, observers().await), before);
+}
+
+#[tokio::test]
+async fn reading_undoes_no_emulation_of_the_callers() {
+    let (chrome, site) = (SharedChrome::borrow().await, Site::start().await);
+    let tab = &chrome.tab;
+    site.page("/", "<style>@media screen { p { display: none } }</style><p>On paper</p>");
+    tab.send_raw("Emulation.setEmulatedMedia", &json!({ "media": "print" })).await.unwrap();
+    let snapshots = Snapshotter::new(tab.clone());
+    for url in [site.url("/"), site.other("/"), site.url("/")] {
+        tab.send_raw("Page.navigate", &json!({ "url": url })).await.unwrap();
+        let arrived = async || {
+            snapshots
+                .capture()
+                .await
+                .ok()
+                .filter(|it| it.url() == url && it.contains_text("On paper"))
+        };
+        eventually("the printed page", arrived).await;
+    }
+    drop(snapshots);
+    assert_eq!(evaluate(tab, "matchMedia('print').matches").await, true);
+}
+
+#[tokio::test]
+async fn a_long_list_of_listeners_is_fetched_only_when_one_has_come_or_gone() {
+    let html =
+        "<p id=note>Note</p><div id=tile>Tile</div><a id=go>Go</a><div id=roots></div><script>
+        const hear = () => {}; go.addEventListener('click', hear);
+        for (let at = 0; at < 2000; at++) roots.addEventListener('event' + at, hear)</script>";
+    let (page, relay, _kept) = open_relayed(html, None).await;
+    let listings =
+        || relay.commands().iter().filter(|sent| sent["params"]["pierce"] == true).count();
+    page.snapshot().await.unwrap();
+    let before = listings();
+    for round in 0..8 {
+        evaluate(page.session(), &format!("note.innerHTML = '<b>Edit {round}</b>'")).await;
+        assert_has(page.snapshot().await.unwrap(), &format!("Edit {round}"));
+    }
+    // A garbage collection moves the count too.
+    assert!(listings() - before < 4, "{}", listings() - before);
+    for (script, expected) in [
+        ("tile.addEventListener('click', hear)", "- generic [clickable]: Tile\n- link \"Go\"\n"),
+        ("go.removeEventListener('click', hear)", "- generic [clickable]: Tile\n- text: Go\n"),
+        ("tile.removeEventListener('click', hear)", "- text: Tile\n- text: Go\n"),
+    ] {
+        page.snapshot().await.unwrap();
+        assert_has(read_live_after(&page, script).await, expected);
+    }
 }
 
 #[tokio::test]
@@ -167,7 +236,9 @@ async fn a_page_that_nobody_reads_is_let_go_and_taken_up_again() {
     let html = "<p id=p>Old</p><button>Stay</button><iframe srcdoc=Advert></iframe>";
     let (page, relay, _kept) = open_relayed(html, Some(options)).await;
     let before = page.snapshot().await.unwrap();
-    until_sent(&relay, "Accessibility.disable", 2).await;
+    let stops = calls_to(&relay, "stop");
+    eventually("both to stop", async || (calls_to(&relay, "stop") == stops + 2).then_some(()))
+        .await;
     evaluate(page.session(), "p.textContent = 'New'; document.querySelector('iframe').remove()")
         .await;
     let after = page.snapshot().await.unwrap();
@@ -177,17 +248,6 @@ async fn a_page_that_nobody_reads_is_let_go_and_taken_up_again() {
     assert_eq!(stay(&after), stay(&before));
     assert_has(read_after(&page, "p.textContent = 'Newer'").await, "Newer");
     assert!(page.snapshotter().warm_up().await);
-}
-
-#[tokio::test]
-async fn the_rest_of_a_page_is_read_while_the_caller_thinks() {
-    let rows = "<p><a href=#>Row of a long page</a></p>".repeat(1000);
-    let (page, relay, _kept) = open_relayed(&rows, None).await;
-    let start = page.snapshot_view(&View::new().max_chars(300)).await.unwrap();
-    assert_eq!(start.source(), Source::Partial);
-    until_sent(&relay, "Accessibility.getFullAXTree", 1).await;
-    let whole = page.snapshot().await.unwrap();
-    assert_eq!((whole.source(), whole.text().matches("Row").count()), (Source::Live, 1000));
 }
 
 #[tokio::test]

@@ -4,14 +4,14 @@ use axref_page::Page;
 use axref_snapshot::{SnapshotOptions, Snapshotter, Source};
 use axref_tests::{assert_has, churn, evaluate, open};
 
-use crate::snapshot::{bare, read, read_after, read_live_after};
+use crate::snapshot::{bare, read, read_live_after};
 
 /// Each step must change the snapshot, by the live path, to what a fresh reader gets.
 async fn assert_seen(html: &str, steps: &[&str]) {
     let (page, _site) = open(html).await;
     let mut before = churn::essence(&page.snapshot().await.unwrap());
     for step in steps {
-        read_live_after(&page, &format!("{step}; 0")).await;
+        read_live_after(&page, &format!("(async () => {{ {step} }})()")).await;
         let after = churn::essence(&page.snapshot().await.unwrap());
         assert_ne!(after, before, "{step} changed nothing");
         before = after;
@@ -96,9 +96,64 @@ seen! {
     an_animation_hides_an_element:
         "<p>Top <b id=word>word</b>",
         ["window.run = word.animate({ visibility: ['hidden', 'hidden'] }, { fill: 'forwards' })", "run.cancel()"];
+    a_counter_follows_what_comes_before_it:
+        "<style>form { counter-reset: n } :checked { counter-increment: n } p::after { content: counter(n) ' chosen' }</style><form><input type=checkbox id=box><p></p></form>",
+        ["box.checked = true", "box.checked = false", "document.styleSheets[0].insertRule('p { counter-set: n 7 }')"];
+    internals_name_another_element:
+        "<x-name id=shown></x-name><x-name id=unseen hidden></x-name><button aria-labelledby=shown>A</button><button aria-labelledby=unseen>B</button>
+        <script>customElements.define('x-name', class extends HTMLElement { own = this.attachInternals() })</script>",
+        ["shown.own.ariaLabel = 'Save'", "unseen.own.ariaLabel = 'Send'"];
+    scroll_buttons_come_and_follow_their_box:
+        "<style>#box { display: flex; width: 99px; overflow: auto } p { flex: 0 0 99px }</style><main><div id=box><p>One<p>Two</div></main>",
+        ["document.styleSheets[0].insertRule('#box::scroll-button(right) { content: \"Next\" }')",
+         "box.scrollLeft = 99; await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))",
+         "document.styleSheets[0].cssRules[0].style.content = '\"On\"'", "document.styleSheets[0].deleteRule(0)"];
+    generated_text_changes_before_it_was_ever_read:
+        "<style>i::before { content: 'Old' }</style><p>A <i>b</i>", ["document.styleSheets[0].cssRules[0].style.content = '\"New\"'"];
+    generated_text_goes_before_it_was_ever_read:
+        "<style>i::before { content: 'Old' } p::first-letter { text-transform: uppercase }</style><p>a <i>b</i>",
+        ["document.styleSheets[0].disabled = true"];
     a_clipping_box_scrolls_hidden_content_into_sight:
         "<div id=box style='height: 20px; overflow: hidden'><div style='height: 90px'></div><div aria-hidden=true>Second slide</div></div>",
         ["box.scrollTop = 90"];
+}
+
+#[tokio::test]
+async fn internals_are_seen_among_many_custom_elements() {
+    let html = "<script>customElements.define('x-cell', class extends HTMLElement { own = this.attachInternals() })</script>"
+        .to_owned() + &"<x-cell style='display: block'>Cell</x-cell>".repeat(300);
+    let (page, _site) = open(&html).await;
+    page.snapshot().await.unwrap();
+    evaluate(page.session(), "document.querySelectorAll('x-cell')[250].own.role = 'button'").await;
+    assert_has(page.snapshot().await.unwrap(), "button \"Cell\"");
+}
+
+#[tokio::test]
+async fn a_large_page_shows_what_makes_a_node_and_no_mutation() {
+    let rows = "<p>Row <a href=#>link</a></p>".repeat(200);
+    let (page, _site) = open(&format!(
+        "<style></style><p id=clock>0<h2 id=title>title</h2><div id=host></div>{rows}"
+    ))
+    .await;
+    page.snapshot().await.unwrap();
+    let tick = "clock.textContent++";
+    for (script, expected) in [
+        ("document.styleSheets[0].insertRule('#title::after { content: \"!\" }')", "title!"),
+        ("document.styleSheets[0].cssRules[0].style.content = '\"?\"'", "title?"),
+        ("document.styleSheets[0].insertRule('#title::first-letter { color: red }')", "title?"),
+        ("document.styleSheets[0].cssRules[0].style.textTransform = 'uppercase'", "Title?"),
+        (
+            "window.root = host.attachShadow({ mode: 'closed' }); root.innerHTML = '<p hidden>Shade'",
+            "Row",
+        ),
+        ("root.firstChild.hidden = false", "Shade"),
+    ] {
+        for _ in 0..2 {
+            evaluate(page.session(), tick).await;
+            page.snapshot().await.unwrap();
+        }
+        assert_has(read_live_after(&page, &format!("{tick}; {script}")).await, expected);
+    }
 }
 
 #[tokio::test]
@@ -119,8 +174,7 @@ async fn the_rules_of_a_sheet_from_another_origin_are_followed_unread() {
     )
     .await;
     read(&page).await;
-    // A change that comes before the first styles are in may cost a full read.
-    assert_has(read_after(&page, "document.body.className = 'on'").await, "one! TWO");
+    assert_has(read_live_after(&page, "document.body.className = 'on'").await, "one! TWO");
     assert_has(read_live_after(&page, "document.body.className = ''").await, "one two");
     assert_has(read_live_after(&page, "document.body.className = 'on'").await, "one! TWO");
 }

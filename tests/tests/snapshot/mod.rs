@@ -6,6 +6,7 @@ mod frames;
 mod live;
 mod live_changes;
 mod markdown;
+mod plain;
 mod refs;
 mod states;
 mod stored;

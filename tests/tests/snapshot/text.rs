@@ -126,12 +126,11 @@ async fn a_long_text_is_read_whole_and_chrome_is_never_asked_about_it() {
     let html = "<h1>Log</h1><main><a href=#>Raw</a><div><pre id=log>Waiting</pre></div></main><button>Retry</button>";
     page.goto(&site.page("/", html)).await.unwrap();
     let before = page.snapshot().await.unwrap();
-    assert!(page.snapshotter().warm_up().await);
     evaluate(page.session(), &format!("void (log.textContent = {LOG})")).await;
 
     let sent = relay.commands().len();
     let snapshot = page.snapshot().await.unwrap();
-    assert_eq!(snapshot.source(), Source::Full);
+    assert_eq!(snapshot.source(), Source::Live);
     assert_eq!(snapshot.text().matches("all is well").count(), 30000);
     assert_lacks(relay.methods()[sent..].join(" "), "getFullAXTree");
     for (role, name) in [(Role::Link, "Raw"), (Role::Button, "Retry")] {

@@ -37,20 +37,28 @@ pub(super) struct Frames {
 
 impl Frames {
     pub(super) fn expect(&self, frames: &[Frame]) {
-        *lock(&self.expected) = frames.iter().map(|frame| (frame.owner, Some(frame.clone()))).collect();
+        *lock(&self.expected) =
+            frames.iter().map(|frame| (frame.owner, Some(frame.clone()))).collect();
     }
 }
 
 impl Document {
     /// Reads this document and its frames.
-    pub(crate) fn read<'a>(self: &'a Arc<Self>, lens: &'a Lens, depth: usize) -> BoxFuture<'a, Result<Reading>> {
+    pub(crate) fn read<'a>(
+        self: &'a Arc<Self>,
+        lens: &'a Lens,
+        depth: usize,
+    ) -> BoxFuture<'a, Result<Reading>> {
         async move {
             if self.options.reader == Reader::Standard {
                 self.world().await?;
             }
-            let expected = if lens.shows_all() { lock(&self.frames.expected).clone() } else { Vec::new() };
+            let expected =
+                if lens.shows_all() { lock(&self.frames.expected).clone() } else { Vec::new() };
             let is_begun = Vec::from_iter(expected.iter().map(|(owner, _)| *owner));
-            let begin = |(owner, frame)| self.read_frame(owner, frame, lens.clone(), depth + 1).map(move |it| (owner, it));
+            let begin = |(owner, frame)| {
+                self.read_frame(owner, frame, lens.clone(), depth + 1).map(move |it| (owner, it))
+            };
             let mut begun: FuturesUnordered<_> = expected.into_iter().map(begin).collect();
             let mut done = FxHashMap::default();
             let roots_version = self.target.closed_roots.version();
@@ -64,7 +72,9 @@ impl Document {
                 }
             };
             let own = reading.tree.clone();
-            let lines = Vec::from_iter((0..own.lines.len()).filter(|at| own.lines[*at].role == Role::Iframe));
+            let lines = Vec::from_iter(
+                (0..own.lines.len()).filter(|at| own.lines[*at].role == Role::Iframe),
+            );
             let owners = Vec::from_iter(lines.iter().map(|at| own.lines[*at].key.node));
             while owners.iter().any(|owner| is_begun.contains(owner) && !done.contains_key(owner)) {
                 let Some((owner, frame)) = begun.next().await else { break };
@@ -76,7 +86,12 @@ impl Document {
             }
             let frames = join_all(owners.iter().map(|owner| match done.remove(owner) {
                 Some(frame) => Either::Left(std::future::ready(frame)),
-                None => Either::Right(self.read_frame(*owner, None, lens.inside(*owner, measured.as_ref()), depth + 1)),
+                None => Either::Right(self.read_frame(
+                    *owner,
+                    None,
+                    lens.inside(*owner, measured.as_ref()),
+                    depth + 1,
+                )),
             }));
             let frames = frames.await;
 
@@ -130,7 +145,13 @@ impl Document {
     }
 
     /// `None` for a frame that vanished, hangs, or is nested too deep.
-    async fn read_frame(self: &Arc<Self>, owner: Id, mut seen: Option<Frame>, lens: Lens, depth: usize) -> Option<Reading> {
+    async fn read_frame(
+        self: &Arc<Self>,
+        owner: Id,
+        mut seen: Option<Frame>,
+        lens: Lens,
+        depth: usize,
+    ) -> Option<Reading> {
         let known = || lock(&self.frames.documents).get(owner);
         if depth > MAX_FRAME_DEPTH || known().is_some_and(|frame| frame.is_stuck()) {
             return None;
@@ -179,7 +200,8 @@ impl Document {
         let (frame, is_in_process) = match seen {
             Some(frame) => (frame.id, frame.is_near),
             None => {
-                let described = self.target.session.send(dom::DescribeNode::new().backend_node_id(owner));
+                let described =
+                    self.target.session.send(dom::DescribeNode::new().backend_node_id(owner));
                 // A node id means nothing once this document is gone.
                 if self.has_ended().await {
                     return Err(Error::navigated());
@@ -190,8 +212,10 @@ impl Document {
             }
         };
         let target = if is_in_process { None } else { self.target.of_frame(&frame).await? };
-        let place = Place { parent: Arc::downgrade(self), owner, frame, is_apart: target.is_some() };
-        let document = Self::new(target.unwrap_or_else(|| self.target.clone()), Some(place), &self.options);
+        let place =
+            Place { parent: Arc::downgrade(self), owner, frame, is_apart: target.is_some() };
+        let document =
+            Self::new(target.unwrap_or_else(|| self.target.clone()), Some(place), &self.options);
         Ok(Some(lock(&self.frames.documents).insert(owner, document)))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use futures::FutureExt;
-use futures::future::BoxFuture;
+use futures::future::{BoxFuture, OptionFuture};
 use tokio::sync::{MappedMutexGuard, MutexGuard, OnceCell};
 
 use super::lens::{Lens, Measured};
@@ -106,7 +106,10 @@ impl Document {
         let session = &self.target.session;
         let open = |frame: String, owner| {
             let is_top = self.inner_frame().is_none();
-            IsolatedWorld::open(Address { session: session.clone(), frame, is_top, owner }, self.serial)
+            IsolatedWorld::open(
+                Address { session: session.clone(), frame, is_top, owner },
+                self.serial,
+            )
         };
         let (world, greeting) = match &self.place {
             Some(place) => {
@@ -115,12 +118,20 @@ impl Document {
                 open(place.frame.clone(), Some(owner)).await?
             }
             // A tab and its top frame share an id, except after a prerendered page has taken over.
-            None => match open(session.target_id().map(ToString::to_string).unwrap_or_default(), None).await {
-                Err(error) if error.is_gone() => {
-                    open(session.send(page::GetFrameTree::new()).await?.frame_tree.frame.id, None).await?
+            None => {
+                match open(session.target_id().map(ToString::to_string).unwrap_or_default(), None)
+                    .await
+                {
+                    Err(error) if error.is_gone() => {
+                        open(
+                            session.send(page::GetFrameTree::new()).await?.frame_tree.frame.id,
+                            None,
+                        )
+                        .await?
+                    }
+                    opened => opened?,
                 }
-                opened => opened?,
-            },
+            }
         };
         self.expect_loader(greeting.loader.clone())?;
         self.frames.expect(&greeting.frames);
@@ -166,10 +177,11 @@ impl Document {
     }
 
     /// Stops watching the page, unless it is being read.
-    pub(crate) fn rest(&self) {
-        if let Some(reader) = self.reader.try_lock().ok().as_deref_mut().and_then(Option::as_mut) {
-            reader.stop();
-        }
+    pub(crate) async fn rest(&self) {
+        let stop = |mut reader: MutexGuard<'_, Option<StandardReader>>| {
+            reader.as_mut().map(StandardReader::stop)
+        };
+        OptionFuture::from(self.reader.try_lock().ok().and_then(stop)).await;
     }
 
     /// A stale ref's error says only why; the caller adds what stands there now.
@@ -185,7 +197,9 @@ impl Document {
         let checked = async {
             match self.options.reader {
                 Reader::Standard => self.reader().await?.resolve(&issued).await,
-                Reader::Plain => resolve::ask(self.world().await?, &issued).judge(&issued, None, false).await,
+                Reader::Plain => {
+                    resolve::ask(self.world().await?, &issued).judge(&issued, None, false).await
+                }
             }
         };
         checked.await.map_err(|error| match error.kind() {
@@ -215,7 +229,8 @@ impl Document {
         let tree = PlainTree::fetch(&self.target, self.inner_frame()).await?;
         self.expect_loader(tree.loader.clone())?;
         let lens = lens.clone().without_budget();
-        let measured = if lens.shows_all() { None } else { Some(lens.measure(self.world().await?).await?) };
+        let measured =
+            if lens.shows_all() { None } else { Some(lens.measure(self.world().await?).await?) };
         Ok((tree.build(measured.as_ref(), lens.pruning(), self.serial, &self.refs), measured))
     }
 }

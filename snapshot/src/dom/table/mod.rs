@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::node::DomNode;
 use super::Key;
-use super::update::{Update, UpdatedRow};
 use super::row::Row;
 use super::state::DocumentState;
+use super::update::{Update, UpdatedRow};
 use crate::model::Id;
 
 const NO_PARENT: u32 = u32::MAX;
@@ -89,7 +89,12 @@ impl Table {
             let places = std::iter::successors(next(parent + 1), |at| next(shape[*at].1 as usize));
             places.map(|at| shape[at].0).collect::<Vec<_>>()
         };
-        let mut changes = Changes { is_first, begins_generated: walk_count == 2, old_document, ..Changes::default() };
+        let mut changes = Changes {
+            is_first,
+            begins_generated: walk_count == 2,
+            old_document,
+            ..Changes::default()
+        };
         self.rows.reserve_exact(old_rows.len() + updated.len());
         self.positions.reserve(old_rows.len().max(updated.len()));
         // Each entry is a key, its parent's position, and whether that parent is new.
@@ -103,7 +108,11 @@ impl Table {
             let (mut row, children) = match (updated.remove(&key), old) {
                 (Some(UpdatedRow { mut row, children, touched }), Some((at, old))) => {
                     row.id = if row.id == 0 { old.id } else { row.id };
-                    changes.changed.push(ChangedRow { old, old_children: old_children(at), touched });
+                    changes.changed.push(ChangedRow {
+                        old,
+                        old_children: old_children(at),
+                        touched,
+                    });
                     (row, children)
                 }
                 (Some(UpdatedRow { row, children, .. }), None) => {

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use super::Table;
 use crate::dom::Key;
 use crate::dom::row::{Element, LONG_TEXT, Row};
 use crate::dom::state::{ElementState, Field, Link};
 use crate::dom::style::Style;
-use super::Table;
 use crate::model::Id;
 
 /// What a text answers where an element is asked.
