@@ -170,6 +170,8 @@ impl Snapshotter {
                 Some(Scope::Element(element)) => Some(element.clone()),
                 Some(Scope::Selector(_)) | None => None,
             };
+            // The first is for a read that is cancelled.
+            self.restart_idle_timer();
             let read = self.read(view, root).await;
             self.restart_idle_timer();
             let mut snapshot = read?;

@@ -136,17 +136,16 @@ impl<'a> Action<'a> {
 
     /// Like `mark_start`, and watches the timers of the element's document.
     /// Its command is sent at once.
-    pub(super) fn mark_start_in(
-        &self,
-        element: &Element,
-    ) -> impl Future<Output = Result<()>> + use<> {
-        let mut start = lock(&self.start);
-        let start = start.get_or_insert_with(|| Start::now(self.tab));
-        let reset = start.watched().is_none().then(|| {
-            start.watch(element);
-            element.run(settle::reset_activity())
-        });
-        async { Ok(OptionFuture::from(reset).await.unwrap_or(Ok(()))?) }
+    pub(super) fn mark_start_in(&self, element: &Element) -> impl Future<Output = Result<()>> {
+        let is_watching =
+            lock(&self.start).get_or_insert_with(|| Start::now(self.tab)).watched().is_some();
+        let reset = (!is_watching).then(|| element.run(settle::reset_activity()));
+        async {
+            let Some(reset) = reset else { return Ok(()) };
+            reset.await?;
+            lock(&self.start).get_or_insert_with(|| Start::now(self.tab)).watch(element);
+            Ok(())
+        }
     }
 
     pub(super) async fn mark_start_in_top_document(&self) -> Result<()> {

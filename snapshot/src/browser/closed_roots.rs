@@ -58,12 +58,17 @@ impl ClosedRoots {
             let search = search.await?;
             session.send(dom::DiscardSearchResults::new(search.search_id)).forget();
             let surplus = search.result_count - counted.await?;
-            if surplus != 0 && surplus != lock(&self.0).surplus {
-                let roots = find(session, top.document()).await?;
-                let mut found = lock(&self.0);
-                let version = found.version + u64::from(!roots.is_subset(&found.roots));
-                *found = Found { roots, surplus, version };
+            let known = std::mem::take(&mut lock(&self.0).surplus);
+            if surplus == 0 || surplus == known {
+                lock(&self.0).surplus = surplus;
+                return Ok(());
             }
+            let roots = find(session, top.document()).await?;
+            let mut found = lock(&self.0);
+            // New roots leave the surplus once the script knows them.
+            let has_new = !roots.is_subset(&found.roots);
+            let version = found.version + u64::from(has_new);
+            *found = Found { roots, surplus: if has_new { 0 } else { surplus }, version };
             Ok(())
         }
     }

@@ -18,7 +18,7 @@ use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::script::COLLECTOR_SCRIPT;
 use crate::dom::decode::Collected;
 use crate::dom::listeners::Listeners;
-use crate::dom::table::{Changes, Table};
+use crate::dom::table::{Changes, DomNode, Table};
 use crate::model::Id;
 use crate::{Error, ErrorKind, Result, SnapshotOptions};
 
@@ -174,8 +174,9 @@ impl DomCopy {
     }
 
     /// For after a read. `matters` says whether an element's listeners show in the snapshot.
-    pub(super) fn watch_listeners(&mut self, matters: impl Fn(&Table, Id) -> bool) {
-        self.listeners.watch(&self.world, |id| matters(&self.table, id));
+    pub(super) fn watch_listeners(&mut self, matters: impl Fn(Id) -> bool) {
+        let ids = self.table.nodes().filter(|node| node.is_element()).map(|node| node.id());
+        self.listeners.watch(&self.world, ids.filter(|id| matters(*id)));
     }
 
     /// Sends for the rows that differ. Whatever is asked of Chrome after this is at least as new.
@@ -257,7 +258,13 @@ impl DomCopy {
         let expected =
             self.counters.zip(collected.added_texts).map(|(then, added)| then.nodes + added);
         let has_more_nodes = expected.is_none() || expected != counters.map(|now| now.nodes);
+        // A shadow root in what is read but not drawn, as in a canvas, comes with no restyling.
+        let is_undrawn_host = |node: DomNode<'_>| {
+            let has_children = node.children().next().is_some();
+            has_children && !node.style().is_drawn && !node.tag().starts_with("opt")
+        };
         let needed = match self.counters.zip(counters) {
+            _ if has_more_nodes && self.table.nodes().any(is_undrawn_host) => Walk::Thorough,
             Some((then, now)) if then.passes == now.passes => Walk::IfTouched,
             _ if has_more_nodes => Walk::Thorough,
             _ => Walk::Light,
@@ -265,7 +272,8 @@ impl DomCopy {
         news.is_redrawn |= needed > Walk::IfTouched;
         let Some(rows) = collected.rows else { return Ok((Walk::IfTouched, needed)) };
         let changes = self.table.apply(rows.decode(&listed.ids));
-        self.is_whole = scope == Scope::Document || (self.is_whole && !changes.is_first);
+        self.is_whole = scope == Scope::Document
+            || (scope == Scope::Known && self.is_whole && !changes.is_first);
         self.is_lazy = collected.is_lazy;
         facts.note_table(!changes.is_empty(&self.table), collected.answers);
         news.changes.push(changes);

@@ -157,13 +157,13 @@ impl ListenerCopy {
     }
 
     /// Begins to watch the elements whose listeners matter, if that costs less than a listing.
-    pub(super) fn watch(&mut self, world: &IsolatedWorld, matters: impl Fn(Id) -> bool) {
+    pub(super) fn watch(&mut self, world: &IsolatedWorld, matter: impl Iterator<Item = Id>) {
         if self.size < MANY_LISTENERS || self.count.is_none() {
             return;
         }
-        let mut ids = Vec::from_iter(self.listeners.elements().filter(|id| matters(*id)));
+        let listening = FxHashSet::from_iter(self.listeners.elements());
+        let mut ids = Vec::from_iter(matter.filter(|id| listening.contains(id)));
         ids.sort_unstable();
-        ids.dedup();
         if matches!(&self.watched, Some(Watched::Held(held)) if held.iter().map(|it| &it.0).eq(&ids))
         {
             return;

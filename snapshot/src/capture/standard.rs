@@ -97,8 +97,16 @@ impl StandardReader {
     ) -> Result<(Reading, Option<Measured>)> {
         self.tree.is_tracked = self.is_tracked();
         self.is_reading = true;
-        let mut measured = None;
-        if !lens.shows_all() && !self.tree.is_tracked {
+        let (mut source, mut measured) = (None, None);
+        if lens.shows_all() || self.tree.is_tracked {
+            match self.sync(None).await {
+                // The page has grown, and a part of it can still be read.
+                Err(error) if error.kind() == ErrorKind::TooLarge && !lens.shows_all() => {}
+                synced => source = Some(synced?),
+            }
+        }
+        if source.is_none() {
+            self.tree.is_tracked = false;
             self.find_closed_roots().await?;
             measured = Some(lens.measure(&self.world).await?);
         }
@@ -106,7 +114,10 @@ impl StandardReader {
             it.total_elements() > self.max_elements || it.is_worth_fetching_alone()
         };
         let part = measured.as_ref().filter(is_part).map(Measured::region);
-        let mut source = self.sync(part).await?;
+        let mut source = match source {
+            Some(source) => source,
+            None => self.sync(part).await?,
+        };
         if self.known_roots != self.target.closed_roots.version() && part.is_none() {
             let again = self.sync(None).await?;
             source = if source == Source::Live { again } else { source };
@@ -179,9 +190,7 @@ impl StandardReader {
         let is_link = |id: Id| {
             tree.mirror.get(id).is_some_and(|it| it.kind.role() == Role::Link && it.url.is_empty())
         };
-        dom.watch_listeners(|table, id| {
-            is_link(id) || (facts.listening.contains_key(&id) && table.find(id).is_some())
-        });
+        dom.watch_listeners(|id| is_link(id) || facts.listening.contains_key(&id));
         Ok(source)
     }
 

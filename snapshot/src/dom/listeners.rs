@@ -25,7 +25,7 @@ pub(crate) struct Listeners {
 
 impl Listeners {
     /// Takes each listener's node and event type. Those whose type is `stamp` and a key were put
-    /// there by `js/collect.js`, and give the backend id for that key.
+    /// there by `js/encode.js`, and give the backend id for that key.
     pub(crate) fn decode(
         all: impl IntoIterator<Item = (Id, String)>,
         stamp: &str,

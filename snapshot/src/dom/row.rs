@@ -11,7 +11,7 @@ use crate::model::Id;
 
 /// About a thousand lines. Chrome's time to describe a text grows with the square of its lines.
 pub(crate) const LONG_TEXT: usize = 50_000;
-/// `js/collect.js` sends one character more of a longer text.
+/// `js/encode.js` sends one character more of a longer text.
 pub(crate) const MAX_TEXT_CHARS: usize = 10_000_000;
 
 #[derive(Debug, Default)]

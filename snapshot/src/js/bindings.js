@@ -1,14 +1,18 @@
 // Holds what Rust has found out and an action must know in the page, at the moment of its input.
 
 import { drawnLineage, isField, isRendered, visibleText } from "./dom.js";
-import { keyOf, rowOf } from "./rows.js";
+import { flushRecords, keyOf, rowOf } from "./rows.js";
+
+/** @import { Row } from "./rows.js" */
 
 const MAX_ROW_TEXT = 5000;
 
 /** @type {Set<number>} */
 let listening = new Set();
-/** The rows around a control, each with the words that it is known by. @type {WeakMap<Node, [Element, string][]>} */
-const rowsAround = new WeakMap();
+/** For each row around a control, whether it is still the same record. @type {WeakMap<Node, (() => boolean)[]>} */
+const rowChecks = new WeakMap();
+/** The collector had forgotten the control that was last to be bound. */
+let isLost = false;
 
 /**
  * Null for a node that is no longer in the document.
@@ -45,27 +49,41 @@ function shows(row, mark, control) {
 }
 
 /**
- * @param {number} key
- * @param {[number, string][]} rows
+ * @param {Row} row
+ * @returns {boolean} whether anything in it has changed since the last walk
  */
-export function bindToRows(key, rows) {
-  const control = rowOf(key)?.node;
-  if (!control) return;
-  /** @type {[Element, string][]} */
-  const bound = [];
-  for (const [rowKey, mark] of rows) {
-    const row = rowOf(rowKey)?.node;
-    if (row instanceof Element && shows(row, mark, control)) bound.push([row, mark]);
-  }
-  rowsAround.set(control, bound);
+function isTouched(row) {
+  return row.tag !== null && (row.touched !== null || (row.children ?? []).some(isTouched));
 }
 
 /**
- * Whether a row around a control has lost its mark since the control's ref was checked.
+ * This runs a moment after the walk that Rust judged by, so a row may have been reused already.
+ * @param {number} key
+ * @param {[number, string][]} rows each with the words that it is known by
+ */
+export function bindToRows(key, rows) {
+  flushRecords();
+  const control = rowOf(key)?.node;
+  isLost = !control && rows.length > 0;
+  if (!control) return;
+  const checks = rows.map(([rowKey, mark]) => {
+    const row = rowOf(rowKey);
+    if (!row?.tag) return () => false;
+    if (shows(row.node, mark, control)) return () => shows(row.node, mark, control);
+    // A mark may be part of a word, or not be drawn.
+    const text = isTouched(row) ? null : row.node.textContent;
+    return () => row.node.textContent === text;
+  });
+  rowChecks.set(control, checks);
+}
+
+/**
+ * Whether a row around a control may have lost its mark since the control's ref was checked.
  * @param {Node} control
  */
 export function isRowReused(control) {
-  const isReused = rowsAround.get(control)?.some(([row, mark]) => !shows(row, mark, control));
-  if (isReused) rowsAround.delete(control);
-  return isReused === true;
+  const isReused = isLost || rowChecks.get(control)?.some((holds) => !holds()) === true;
+  if (isReused) rowChecks.delete(control);
+  isLost = false;
+  return isReused;
 }

@@ -1,6 +1,7 @@
 // Counts the nodes that this script can reach. `browser/closed_roots.rs` says why.
 
 import { shadowOf } from "./dom.js";
+import { watch } from "./rows.js";
 
 /** A frame's element that is touched from here stays a stranger to `instanceof`, should it be moved here. */
 const HOLDERS_IN_FRAMES = "descendant-or-self::*[self::iframe or contains(local-name(), '-')]";
@@ -28,6 +29,8 @@ export function countNodes() {
     const tops = [...(root.nodeType === Node.DOCUMENT_NODE ? root.children : root.childNodes)];
     for (const top of tops) count += path.evaluate(top, XPathResult.NUMBER_TYPE).numberValue;
     const isOwn = root === document || root.ownerDocument === document;
+    // The walk does not come to a root that is not drawn, which may yet give a name.
+    if (isOwn && root !== document) watch(root);
     const holders = isOwn ? root.querySelectorAll("*") : tops.flatMap(holdersInFrame);
     for (let at = 0, holder; (holder = holders[at]); at++) {
       const isFrame = holder.localName === "iframe" || holder.localName === "frame";

@@ -1,7 +1,7 @@
 // Walks what is drawn, and sends the rows that differ from the last time. It decides nothing.
 
-import { countElements } from "./dom.js";
-import { encode, forgetUnknown, poll, tag } from "./encode.js";
+import { countElements, isField } from "./dom.js";
+import { encode, forgetUnknown, poll, stateOf, tag } from "./encode.js";
 import { conceal, reveal, setLazyElements } from "./lazy_content.js";
 import { answerAgain, hasScrolled } from "./measure.js";
 import {
@@ -10,9 +10,9 @@ import {
   forgetRows,
   keyOf,
   listChildren,
+  listRoot,
   polled,
   restyled,
-  rowFor,
   rowOf,
   startWatching,
   stop,
@@ -43,6 +43,8 @@ let serial = 0;
 let lastDocument = "";
 /** How many walks there have been. The first leaves generated content, which is dear, to the second. */
 let walkCount = 0;
+/** A pseudo-element that has gone may hide a new one in Chrome's count of nodes. */
+let hasLostGenerated = false;
 /** @type {Set<Node> | null} */
 let region = null;
 /** The keys of the elements whose contents a running animation may change. @type {number[]} */
@@ -54,11 +56,13 @@ export function setRegion(nodes) {
 }
 
 /**
- * Chrome's tree has what is in a drop-down or a canvas, though it is not drawn.
+ * Chrome's tree has what is in a drop-down or a canvas, and HTML in SVG, though it is not drawn.
  * @param {ElementRow} row
  */
-function isInUndrawnHolder({ parent }) {
-  return parent !== null && (!parent.isDrawn || parent.tag === "select" || parent.tag === "canvas");
+function isInUndrawnHolder({ parent, isSvg }) {
+  if (!parent) return false;
+  const { isDrawn, tag } = parent;
+  return !isDrawn || tag === "select" || tag === "canvas" || (parent.isSvg && !isSvg);
 }
 
 /**
@@ -82,7 +86,7 @@ function readElement(row, { isLive, walk }, newTexts, isInSteadyParent) {
     style = readStyle(row, display, isLive);
     if (!row.isDrawn) style = `${display}\n\n\n\n\n\n${style.replaceAll("\n", " ")}\n`;
     // A new pseudo-element is a new node, which Rust sees in Chrome's count.
-    const mayHaveAny = walk === "thorough" || row.generated || style !== row.style;
+    const mayHaveAny = walk === "thorough" || row.generated || row.touched || style !== row.style;
     if (walkCount > 1 && mayHaveAny) generated = readGenerated(row, display);
   } else if (row.children) {
     forgetRows(row.children);
@@ -90,6 +94,7 @@ function readElement(row, { isLive, walk }, newTexts, isInSteadyParent) {
     row.isListed = false;
   }
   differs ||= style !== row.style || generated !== row.generated;
+  hasLostGenerated ||= row.generated !== "" && generated === "";
   row.style = style;
   row.generated = generated;
   return differs;
@@ -104,14 +109,16 @@ function walkRows(request, changed, newTexts) {
   /** @type {(Document | ShadowRoot)[]} */
   const roots = [document];
   const lazy = [];
-  const stack = document.documentElement ? [rowFor(document.documentElement, null)] : [];
+  const stack = listRoot();
   for (let row; (row = stack.pop());) {
     if (row.isNew || row.touched) changed.add(row);
     if (!row.style && request.scope !== "document") {
       const isWanted = request.scope === "region" ? region?.has(row.node) : row.isNew;
       if (!isWanted && !isInUndrawnHolder(row)) continue;
     }
-    const isInSteadyParent = row.parent !== null && !changed.has(row.parent);
+    // An element with no box counts as drawn whatever is around it.
+    const isInSteadyParent =
+      row.parent !== null && !changed.has(row.parent) && !row.parent.style.startsWith("contents");
     if (readElement(row, request, newTexts, isInSteadyParent)) changed.add(row);
     if (!row.children) continue;
     if (row.root) roots.push(row.root);
@@ -153,7 +160,7 @@ export function collect(request) {
 
   /** @type {Set<ElementRow>} */
   const changed = new Set();
-  for (const row of polled) if (poll(row)) changed.add(row);
+  for (const row of polled) if (row.node.isConnected && poll(row)) changed.add(row);
   // What is typed makes nodes too.
   if (changed.size) request.walk = "thorough";
   const walks =
@@ -168,9 +175,12 @@ export function collect(request) {
     const hadCounters = areCountersShown();
     /** @type {TextRow[]} */
     const newTexts = [];
+    hasLostGenerated = false;
     isLazy = walkRows(request, changed, newTexts);
     clearRecords();
-    if (areCountersShown() !== hadCounters) walkRows(request, changed, newTexts);
+    const wasTooLight = hasLostGenerated && request.walk !== "thorough";
+    if (wasTooLight) request.walk = "thorough";
+    if (wasTooLight || areCountersShown() !== hadCounters) walkRows(request, changed, newTexts);
     // What a relation points to may have a new key.
     for (const row of polled)
       if ((row.relations || row.tag === "label" || row.tag === "select") && poll(row))
@@ -190,8 +200,9 @@ export function collect(request) {
   return JSON.stringify({ result: { rows, answers, isLazy, isThorough, addedTexts } });
 }
 
-/** The rows whose styles may have been otherwise, for a moment, since `collect` read them. */
+/** The rows whose styles or values may have been otherwise, for a moment, since `collect` read them. */
 export function listUnsteady() {
   flushRecords();
-  return [...Array.from(restyled, (row) => row.key), ...animated];
+  const fields = [...polled].filter((row) => isField(row.node) && stateOf(row) !== row.state);
+  return [...[...restyled, ...fields].map((row) => row.key), ...animated];
 }

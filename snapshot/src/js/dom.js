@@ -14,11 +14,11 @@ function getter(prototype, name) {
 /** @type {(node: Node) => Node | null} */
 export const parentNode = getter(Node.prototype, "parentNode");
 /** @type {(node: Node) => Node | null} */
-export const firstChild = getter(Node.prototype, "firstChild");
+const firstChild = getter(Node.prototype, "firstChild");
 /** @type {(node: Node) => Node | null} */
 export const lastChild = getter(Node.prototype, "lastChild");
 /** @type {(node: Node) => Node | null} */
-export const nextSibling = getter(Node.prototype, "nextSibling");
+const nextSibling = getter(Node.prototype, "nextSibling");
 /** @type {(node: Node) => Node | null} */
 export const previousSibling = getter(Node.prototype, "previousSibling");
 /** @type {(node: Element) => string} */

@@ -13,7 +13,7 @@ const SENT_ATTRIBUTES = new Set(
 );
 const MAX_ATTRIBUTE = 1000;
 const MAX_HIDDEN_TEXT = 1000;
-/** `dom/row.rs` tells by the last character that a text was cut. */
+/** `facts/stand_ins.rs` tells by the last character that a text was cut. */
 const MAX_TEXT = 10_000_001;
 const HAS_STATE = new Set(["input", "select", "textarea", "label", "dialog"]);
 const HAS_NO_TEXT = new Set(["head", "script", "style", "noscript", "template"]);
@@ -45,10 +45,15 @@ function readAttributes(row) {
   return pairs;
 }
 
+/** @param {ElementRow} row */
+export function stateOf(row) {
+  return JSON.stringify(readState(row.node, row.relations ?? []));
+}
+
 /** @param {ElementRow} row returns whether its state differs */
 export function poll(row) {
   const before = row.state;
-  row.state = JSON.stringify(readState(row.node, row.relations ?? []));
+  row.state = stateOf(row);
   return row.state !== before;
 }
 

@@ -55,6 +55,9 @@ const rewritten = new Set();
 const world = /** @type {Record<symbol, Set<() => void>>} */ (/** @type {unknown} */ (globalThis));
 /** What stops each watcher of this frame. */
 const watchers = (world[Symbol.for("watchers")] ??= new Set());
+let watchedRoots = new WeakSet();
+/** @type {ElementRow | null} */
+let rootRow = null;
 let lastKey = 0;
 let records = 0;
 /** How many texts have been put in, or NaN once an element has. */
@@ -77,7 +80,7 @@ export function rowOf(key) {
  * @param {Element} node
  * @param {ElementRow | null} parent
  */
-export function rowFor(node, parent) {
+function rowFor(node, parent) {
   const known = byNode.get(node);
   if (known?.parent === parent) return known;
   /** @type {ElementRow} */
@@ -107,6 +110,14 @@ export function rowFor(node, parent) {
   byNode.set(node, row);
   byKey.set(row.key, row);
   return row;
+}
+
+/** The row of the document's element, if it has one. */
+export function listRoot() {
+  const before = rootRow;
+  rootRow = document.documentElement && rowFor(document.documentElement, null);
+  if (before && before !== rootRow) forgetRows([before]);
+  return rootRow ? [rootRow] : [];
 }
 
 /**
@@ -192,7 +203,8 @@ function noteFocus() {
 
 /** @param {Document | ShadowRoot} root */
 export function watch(root) {
-  if (!watching) return;
+  if (!watching || (root !== document && watchedRoots.has(root))) return;
+  watchedRoots.add(root);
   observer.observe(root, OBSERVED);
   root.addEventListener("focusin", noteFocus, { capture: true, signal: watching.signal });
 }
@@ -221,7 +233,8 @@ export function stop() {
   watchers.delete(stop);
   observer.disconnect();
   watching?.abort();
-  watching = null;
+  watching = rootRow = null;
+  watchedRoots = new WeakSet();
   byNode.clear();
   byKey.clear();
   polled.clear();

@@ -22,7 +22,7 @@ const TOKEN = new RegExp(
  * @param {string} selector
  * @returns {string[]}
  */
-export function selectorTokens(selector) {
+function selectorTokens(selector) {
   return selector.match(TOKEN) ?? [];
 }
 

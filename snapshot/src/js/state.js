@@ -65,7 +65,8 @@ export function readState(element, relations) {
     const key = keyOf(other);
     if (key && (other.checkVisibility() || is(other, "option, slot"))) return key;
     if (!/label|descri|href/.test(name)) return "";
-    const hides = (/** @type {Element} */ part) => isField(part) || part.localName.includes("-");
+    const hides = (/** @type {Element} */ part) =>
+      isField(part) || part.localName.includes("-") || is(part, "[alt], [aria-label], [title]");
     isOpaque ||= hides(other) || [...other.querySelectorAll("*")].some(hides);
     return other.textContent.slice(0, MAX_LINKED_TEXT);
   };

@@ -94,6 +94,18 @@ async fn a_row_that_is_reused_as_the_pointer_comes_is_not_pressed() {
 }
 
 #[tokio::test]
+async fn a_reused_row_whose_words_are_drawn_as_one_is_not_pressed() {
+    let row = |first, last| format!("<p><b>{first}</b><b>{last}</b> <button>Delete</button>");
+    let (page, _site) = open(&(row("Ann", "Lee") + &row("Bob", "Ray"))).await;
+    let old = page.snapshot().await.unwrap().find(Role::Button, "Delete").unwrap().reference();
+    let reuse = "() => { window.hits = 0; onclick = () => hits++; const [first, last] = document.querySelectorAll('b');
+        onpointermove = () => { first.firstChild.data = 'Cy'; last.firstChild.data = 'Orr' } }";
+    js(&page, reuse).await;
+    assert_fails(page.click(old).await, ErrorKind::StaleRef, "another item");
+    assert_eq!(js(&page, "hits").await, json!(0));
+}
+
+#[tokio::test]
 async fn a_lists_only_row_is_another_when_its_name_has_gone() {
     let (page, _site) = open(&list("li", "<button>Remove</button>")).await;
     js(&page, "draw(['Alice 1'])").await;

@@ -57,7 +57,22 @@ seen! {
          "customElements.define('x-late', class extends HTMLElement { role = (this.attachInternals().role = 'button', null) })"];
     an_owned_element_moves_and_comes_back:
         "<ul id=one><li id=item>Moved<li>Stays</ul><ul id=two><li>Other</ul>",
-        ["two.setAttribute('aria-owns', 'item')", "item.id = 'free'"];
+        ["two.setAttribute('aria-owns', 'item')", "item.id = 'free'", "free.id = 'item'", "two.remove()"];
+    a_field_loses_a_label_that_is_far_from_it:
+        "<header><p id=note><label for=field>Name</label></p></header><main><input id=field></main>",
+        ["note.remove()"];
+    a_hidden_label_changes_an_attribute:
+        "<button aria-labelledby=text>A</button><p id=text hidden><img id=icon alt=Play></p>",
+        ["icon.alt = 'Pause'"];
+    what_stands_in_for_a_canvas_gains_shadow_roots:
+        "<a href=/go><canvas><p id=one>One</p><p id=two>Two</p></canvas></a>",
+        ["one.attachShadow({ mode: 'open' }).innerHTML = '<b>Open</b>'", "two.attachShadow({ mode: 'closed' }).innerHTML = '<b>Closed</b>'"];
+    a_fold_hides_what_is_in_an_element_with_no_box:
+        "<details id=fold open><summary>More</summary><div style='display: contents'><p onclick=0 title=Go style='height: 20px'></p></div></details>",
+        ["fold.open = false", "fold.open = true"];
+    a_tick_moves_on_a_long_page:
+        &format!("<style>.on::before {{ content: 'Yes ' }}</style><p id=one class=on>One<p id=two>Two{}", "<p>More".repeat(200)),
+        ["one.append('!')", "one.append('!')", "one.className = ''; two.className = 'on'"];
     list_items_are_renumbered_by_their_siblings:
         "<ol id=list><li id=first>One<li>Two<li>Three</ol>",
         ["first.hidden = true", "list.prepend(document.createElement('li'))", "list.start = 5"];

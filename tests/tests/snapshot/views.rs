@@ -109,6 +109,16 @@ async fn a_page_past_the_limit_can_still_be_read_in_parts() {
 }
 
 #[tokio::test]
+async fn a_page_that_outgrows_the_limit_can_still_be_read_in_parts() {
+    let (page, _site) = open("<h1>Top</h1>").await;
+    let snapshots =
+        Snapshotter::with_options(page.session().clone(), SnapshotOptions::new().max_elements(500));
+    snapshots.capture().await.unwrap();
+    evaluate(page.session(), "document.body.innerHTML += '<p>More</p>'.repeat(600)").await;
+    assert_has(snapshots.capture_view(&View::new().selector("h1")).await.unwrap(), "Top");
+}
+
+#[tokio::test]
 async fn a_diff_says_what_changed_and_where() {
     let (page, _site) = open(
         "<h1 id=h>Cart</h1><input id=c type=checkbox aria-label=Gift><button id=b>Pay</button>",

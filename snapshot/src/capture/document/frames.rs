@@ -81,9 +81,9 @@ impl Document {
                 done.insert(owner, frame);
             }
             drop(begun);
-            if roots_version != self.target.closed_roots.version() {
-                done.retain(|_, frame| frame.is_none());
-            }
+            // A frame in this process may have run out of time while it waited for its parent.
+            let has_same_roots = roots_version == self.target.closed_roots.version();
+            done.retain(|_, frame| frame.is_some() && has_same_roots);
             let frames = join_all(owners.iter().map(|owner| match done.remove(owner) {
                 Some(frame) => Either::Left(std::future::ready(frame)),
                 None => Either::Right(self.read_frame(
@@ -94,6 +94,9 @@ impl Document {
                 )),
             }));
             let frames = frames.await;
+            if frames.iter().any(Option::is_none) && self.has_ended().await {
+                return Err(Error::navigated());
+            }
 
             if lens.shows_all() {
                 *lock(&self.frames.expected) = owners.iter().map(|owner| (*owner, None)).collect();

@@ -1,14 +1,16 @@
-//! Turns the changes of a table into the nodes that Chrome must be asked about again.
+//! Turns the changes of a table into the rows that Chrome must be asked about again.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plan::{DirtySet, Extent};
+use super::plan::Extent;
 use crate::ax::Mirror;
 use crate::dom::Key;
 use crate::dom::row::{Element, Row};
 use crate::dom::state::{ElementState, Link};
 use crate::dom::table::DomNode;
 use crate::dom::table::{ChangedRow, Changes, Table};
+
+mod dependents;
 
 const MAX_NEIGHBOURS: usize = 64;
 
@@ -46,14 +48,6 @@ fn reach_of(attribute: &str) -> Option<Extent> {
     }
 }
 
-/// Chrome's tree for these does not follow their DOM, so any change inside touches all of it.
-fn is_opaque(node: &DomNode<'_>) -> bool {
-    matches!(
-        node.tag(),
-        "select" | "svg" | "math" | "canvas" | "object" | "ruby" | "video" | "audio"
-    )
-}
-
 /// The rows that an element's state points to.
 fn partners(state: &ElementState) -> impl Iterator<Item = (&str, Key)> {
     let links = state.links.iter().filter_map(|(name, link)| match link {
@@ -69,11 +63,18 @@ pub(crate) struct Marks<'a> {
     extents: FxHashMap<usize, Extent>,
     /// An element has come, gone or been restyled.
     is_reshaped: bool,
+    /// The lists whose numbered items have been marked.
+    renumbered: FxHashSet<usize>,
 }
 
 impl<'a> Marks<'a> {
     pub(crate) fn new(table: &'a Table) -> Self {
-        Self { table, extents: FxHashMap::default(), is_reshaped: false }
+        Self {
+            table,
+            extents: FxHashMap::default(),
+            is_reshaped: false,
+            renumbered: FxHashSet::default(),
+        }
     }
 
     pub(crate) fn mark(&mut self, node: DomNode<'_>, extent: Extent) {
@@ -115,6 +116,9 @@ impl<'a> Marks<'a> {
                 self.mark_element_row(node, old, row, changes);
             }
         }
+        let gone =
+            changes.removed.values().filter_map(|row| row.element.as_ref()?.state.as_deref());
+        self.mark_former(gone.flat_map(partners));
         let (then, now) = (&changes.old_document, &table.document);
         for focus in [then.focus, now.focus].into_iter().filter(|_| then.focus != now.focus) {
             table.get(focus).inspect(|node| self.mark_focus(*node));
@@ -123,6 +127,16 @@ impl<'a> Marks<'a> {
             .root()
             .filter(|_| then.caption != now.caption)
             .inspect(|it| self.mark(*it, Extent::Node));
+    }
+
+    /// These have lost a label or an owner. What was owned goes back to its parent.
+    fn mark_former<'b>(&mut self, partners: impl Iterator<Item = (&'b str, Key)>) {
+        for (name, key) in partners {
+            let Some(partner) = self.table.get(key) else { continue };
+            self.mark(partner, Extent::Node);
+            let home = partner.parent().filter(|_| name == "aria-owns");
+            home.inspect(|it| self.mark(*it, Extent::Node));
+        }
     }
 
     fn mark_element_row(
@@ -153,14 +167,7 @@ impl<'a> Marks<'a> {
         } else if then != now {
             self.mark(node, if then.field == now.field { Extent::Node } else { Extent::Subtree });
         }
-        for (name, key) in partners(then).filter(|old| !partners(now).any(|new| new == *old)) {
-            let Some(partner) = self.table.get(key) else { continue };
-            self.mark(partner, Extent::Node);
-            partner
-                .parent()
-                .filter(|_| name == "aria-owns")
-                .inspect(|it| self.mark(*it, Extent::Node));
-        }
+        self.mark_former(partners(then).filter(|old| !partners(now).any(|new| new == *old)));
         match extent {
             Some(Extent::Subtree) => self.mark_element(node, old.style.is_list_item()),
             Some(extent) => self.mark(node, extent),
@@ -226,10 +233,9 @@ impl<'a> Marks<'a> {
             self.mark(parent, Extent::Subtree);
         }
         let list = parent.lineage().find(|it| matches!(it.tag(), "ol" | "ul" | "menu"));
-        for item in
-            list.unwrap_or(parent).descendants().take(if may_renumber { usize::MAX } else { 0 })
-        {
-            if item.style().is_numbered {
+        let list = list.unwrap_or(parent);
+        if may_renumber && self.renumbered.insert(list.position()) {
+            for item in list.descendants().filter(|item| item.style().is_numbered) {
                 self.mark(item, Extent::Children);
             }
         }
@@ -290,91 +296,4 @@ impl<'a> Marks<'a> {
             region.parent().inspect(|parent| self.mark(*parent, Extent::Subtree));
         }
     }
-
-    fn marked(&self) -> Vec<(DomNode<'a>, Extent)> {
-        let mut all = Vec::from_iter(self.extents.iter().map(|(at, extent)| (*at, *extent)));
-        all.sort_unstable();
-        all.into_iter().filter_map(|(at, extent)| Some((self.table.at(at)?, extent))).collect()
-    }
-
-    /// Adds Chrome's nodes for the marked rows, and for all that depends on those.
-    pub(crate) fn add_to(mut self, dirty: &mut DirtySet, mirror: &Mirror) {
-        let table = self.table;
-        for node in table
-            .nodes()
-            .filter(|node| self.is_reshaped && node.style().counts())
-            .collect::<Vec<_>>()
-        {
-            self.mark(node, Extent::Children);
-        }
-        for (node, _) in self.marked() {
-            node.lineage().filter(is_opaque).last().inspect(|it| self.mark(*it, Extent::Subtree));
-        }
-        let mut is_affected = vec![false; if self.extents.is_empty() { 0 } else { table.len() }];
-        let mut covering: Option<DomNode<'_>> = None;
-        for (node, extent) in self.marked() {
-            if covering.is_some_and(|top| top.contains(node)) {
-                continue;
-            }
-            let inside =
-                node.descendants().take(if extent == Extent::Subtree { usize::MAX } else { 0 });
-            for affected in node.lineage().chain(inside) {
-                is_affected[affected.position()] = true;
-            }
-            covering = Some(node).filter(|_| extent == Extent::Subtree).or(covering);
-            add_row(node, extent, dirty, mirror);
-        }
-        let related =
-            table.nodes().take(is_affected.len()).filter_map(|it| Some((it, it.state()?)));
-        for (node, state) in related {
-            for (name, partner) in
-                partners(state).filter_map(|(name, key)| Some((name, table.get(key)?)))
-            {
-                if is_affected[node.position()] || is_affected[partner.position()] {
-                    dirty.probe(node.id());
-                    dirty.probe(partner.id());
-                    if name == "aria-owns" {
-                        partner.parent().inspect(|it| add_row(*it, Extent::Node, dirty, mirror));
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// Chrome has no node for many an element, and what is in one then lies in the nearest that has.
-fn add_row(node: DomNode<'_>, extent: Extent, dirty: &mut DirtySet, mirror: &Mirror) {
-    let is_attached = |node: &DomNode<'_>| mirror.is_attached(node.id());
-    if is_attached(&node) {
-        dirty.add(node.id(), extent);
-    } else {
-        let holder = node.ancestors().find(is_attached).map_or(mirror.root(), DomNode::id);
-        dirty.add(holder, extent.min(Extent::Children));
-    }
-    if extent != Extent::Subtree {
-        return;
-    }
-    let mut unlikely = FxHashSet::default();
-    for inner in node.subtree() {
-        let is_in_unlikely =
-            inner.parent().is_some_and(|parent| unlikely.contains(&parent.position()));
-        let is_unlikely = is_in_unlikely
-            || inner.is_aria_hidden()
-            || (inner.is_element() && !inner.style().is_drawn);
-        if is_attached(&inner) {
-            dirty.add(inner.id(), Extent::Subtree);
-        } else if !is_unlikely && inner.id() != 0 && may_have_a_node(inner) {
-            dirty.guess(inner.id());
-        }
-        if is_unlikely || inner.tag() == "svg" {
-            unlikely.insert(inner.position());
-        }
-    }
-}
-
-/// White space has a node only between two things of one line.
-fn may_have_a_node(node: DomNode<'_>) -> bool {
-    let flows = |it: DomNode<'_>| !it.is_element() || !it.style().is_block();
-    !node.is_blank()
-        || [node.previous_sibling(), node.next_sibling()].iter().all(|it| it.is_some_and(flows))
 }
