@@ -13,7 +13,7 @@ const UNLINKABLE = [
 ];
 
 export default [
-  { ignores: ["**/target/"] },
+  { ignores: ["target/", "bench/rivals/target/", "fuzz/target/"] },
   js.configs.recommended,
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   {

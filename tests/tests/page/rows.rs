@@ -97,9 +97,10 @@ async fn a_row_that_is_reused_as_the_pointer_comes_is_not_pressed() {
 async fn a_reused_row_whose_words_are_drawn_as_one_is_not_pressed() {
     let row = |first, last| format!("<p><b>{first}</b><b>{last}</b> <button>Delete</button>");
     let (page, _site) = open(&(row("Ann", "Lee") + &row("Bob", "Ray"))).await;
-    let old = page.snapshot().await.unwrap().find(Role::Button, "Delete").unwrap().reference();
-    let reuse = "() => { window.hits = 0; onclick = () => hits++; const [first, last] = document.querySelectorAll('b');
-        onpointermove = () => { first.firstChild.data = 'Cy'; last.firstChild.data = 'Orr' } }";
+    let snapshot = page.snapshot().await.unwrap();
+    let old = snapshot.nodes().find(|node| node.role() == Role::Button).unwrap().reference();
+    let reuse = "() => { window.hits = 0; onclick = () => hits++; const next = ['Cy', 'Orr', 'Di', 'Fox'];
+        onpointermove = () => document.querySelectorAll('b').forEach((word, at) => word.firstChild.data = next[at]) }";
     js(&page, reuse).await;
     assert_fails(page.click(old).await, ErrorKind::StaleRef, "another item");
     assert_eq!(js(&page, "hits").await, json!(0));
