@@ -38,6 +38,7 @@ import { areCountersShown, readGenerated, readStyle } from "./styles.js";
  */
 
 const ANIMATES_CONTENT = /^(display|visibility|content|textTransform|interactivity|--.*)$/;
+const SVG_HOLDERS = new Set(["a", "g", "svg", "switch", "text", "tspan"]);
 
 let serial = 0;
 let lastDocument = "";
@@ -56,13 +57,13 @@ export function setRegion(nodes) {
 }
 
 /**
- * Chrome's tree has what is in a drop-down or a canvas, and HTML in SVG, though it is not drawn.
+ * Chrome's tree has what is in a drop-down or a canvas, and what is misplaced in SVG, though it is not drawn.
  * @param {ElementRow} row
  */
-function isInUndrawnHolder({ parent, isSvg }) {
+function isInUndrawnHolder({ parent, isSvg, tag }) {
   if (!parent) return false;
-  const { isDrawn, tag } = parent;
-  return !isDrawn || tag === "select" || tag === "canvas" || (parent.isSvg && !isSvg);
+  if (!parent.isDrawn || parent.tag === "select" || parent.tag === "canvas") return true;
+  return parent.isSvg && parent.tag !== "foreignObject" && (!isSvg || SVG_HOLDERS.has(tag));
 }
 
 /**
@@ -77,7 +78,8 @@ function readElement(row, { isLive, walk }, newTexts, isInSteadyParent) {
   const display = (row.declaration ??= getComputedStyle(node)).display;
   const isShown = display !== "none" && tag !== "defs" && tag !== "symbol";
   const staysDrawn = isInSteadyParent && row.isDrawn && !row.touched && display !== "";
-  row.isDrawn = isShown && (staysDrawn || node.checkVisibility() || display === "contents");
+  const isWrapper = display === "contents" && !isInUndrawnHolder(row);
+  row.isDrawn = isShown && (staysDrawn || node.checkVisibility() || isWrapper);
   let style = display || "none";
   let generated = "";
   let differs = false;

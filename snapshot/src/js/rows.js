@@ -50,6 +50,8 @@ const byKey = new Map();
 export const polled = new Set();
 /** The rows whose attributes have been set since the last walk. @type {Set<ElementRow>} */
 export const restyled = new Set();
+/** The dialogs that may be modal. One blocks the page even while it is hidden. @type {Set<Element>} */
+export const dialogs = new Set();
 /** The texts that have been set or moved since then. @type {Set<Node>} */
 const rewritten = new Set();
 const world = /** @type {Record<symbol, Set<() => void>>} */ (/** @type {unknown} */ (globalThis));
@@ -183,6 +185,7 @@ function takeIn(batch) {
     if (row) touch(row, (holder === target && attributeName) || "");
     if (row && attributeName) restyled.add(row);
     if (row && !attributeName) row.isListed = false;
+    if (target instanceof HTMLDialogElement) dialogs.add(target);
     if (type === "characterData") rewritten.add(target);
     // It may be back where it was, and while it was away nothing was watching it.
     for (const node of addedNodes) {
@@ -238,5 +241,6 @@ export function stop() {
   byNode.clear();
   byKey.clear();
   polled.clear();
+  dialogs.clear();
   clearRecords();
 }

@@ -1,7 +1,7 @@
 // Reads what changes with no mutation and no style. `dom/state.rs` describes the fields.
 
 import { attribute, findFocused, is, isField } from "./dom.js";
-import { keyOf } from "./rows.js";
+import { dialogs, keyOf } from "./rows.js";
 
 const MAX_LINKED_TEXT = 1000;
 /** Each attribute that relates two elements, with the property that reflects it. */
@@ -96,11 +96,10 @@ export function readDocument() {
   const { documentElement, body, designMode, fullscreenElement } = document;
   // Every relative link's address follows the base.
   const base = document.baseURI.split("#")[0];
+  for (const dialog of document.querySelectorAll("dialog:modal")) dialogs.add(dialog);
+  for (const dialog of dialogs) if (!is(dialog, ":modal")) dialogs.delete(dialog);
   // On macOS, Chrome leaves out what is behind the first of these too.
-  const modals = [
-    focus && Element.prototype.closest.call(focus, "[aria-modal=true]"),
-    ...document.querySelectorAll("dialog:modal"),
-  ];
+  const modals = [focus && Element.prototype.closest.call(focus, "[aria-modal=true]"), ...dialogs];
   const keys = [body, fullscreenElement, ...modals].map((element) => keyOf(element ?? null));
   return {
     root: keyOf(documentElement),

@@ -51,6 +51,22 @@ async fn each_snapshot_names_its_path_and_other_clients_do_not_disturb_it() {
 }
 
 #[tokio::test]
+async fn a_modal_dialog_blocks_the_page_while_it_is_hidden_in_a_shadow_root() {
+    let html = "<button>Go</button><div id=host><template shadowrootmode=open><dialog>Wait</dialog></template></div>";
+    let (page, _site) = open(html).await;
+    page.snapshot().await.unwrap();
+    for (step, is_blocked) in [
+        ("host.shadowRoot.firstChild.showModal()", true),
+        ("host.hidden = true", true),
+        ("host.shadowRoot.firstChild.close()", false),
+    ] {
+        evaluate(page.session(), step).await;
+        let text = page.snapshot().await.unwrap().to_string();
+        assert_eq!(!text.contains("Go"), is_blocked, "after {step}: {text}");
+    }
+}
+
+#[tokio::test]
 async fn a_cancelled_capture_loses_no_change() {
     let (page, _site) = open(&"<p>Row</p>".repeat(50)).await;
     page.snapshot().await.unwrap();

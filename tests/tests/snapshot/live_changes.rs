@@ -67,6 +67,9 @@ seen! {
     what_stands_in_for_a_canvas_gains_shadow_roots:
         "<a href=/go><canvas><p id=one>One</p><p id=two>Two</p></canvas></a>",
         ["one.attachShadow({ mode: 'open' }).innerHTML = '<b>Open</b>'", "two.attachShadow({ mode: 'closed' }).innerHTML = '<b>Closed</b>'"];
+    what_stands_in_for_a_canvas_is_slotted:
+        "<canvas><div><template shadowrootmode=open><slot></slot></template><p id=host><template shadowrootmode=open><button>Go</button><button>Stop</button></template></p></div></canvas>",
+        ["host.shadowRoot.firstChild.remove()"];
     a_fold_hides_what_is_in_an_element_with_no_box:
         "<details id=fold open><summary>More</summary><div style='display: contents'><p onclick=0 title=Go style='height: 20px'></p></div></details>",
         ["fold.open = false", "fold.open = true"];
