@@ -1,7 +1,7 @@
 // Writes rows for `dom/decode.rs`, and has Rust learn their backend ids.
 
 import { CONTROLS, attribute, attributeNames, withNodes } from "./dom.js";
-import { polled } from "./rows.js";
+import { polled, watchRootsIn } from "./rows.js";
 import { RELATIONS, readState } from "./state.js";
 
 /** @import { ElementRow, Row, TextRow } from "./rows.js" */
@@ -60,6 +60,8 @@ export function poll(row) {
 /** @param {ElementRow} row what is in one that is not drawn */
 function summarize({ node, tag }) {
   if (HAS_NO_TEXT.has(tag)) return undefined;
+  // `census.js` does this for the top document.
+  if (window !== window.top) watchRootsIn(node);
   return {
     text: node.textContent.slice(0, MAX_HIDDEN_TEXT),
     elements: node.childElementCount && node.querySelectorAll("*").length,

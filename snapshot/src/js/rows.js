@@ -212,6 +212,18 @@ export function watch(root) {
   root.addEventListener("focusin", noteFocus, { capture: true, signal: watching.signal });
 }
 
+/** @param {Element} hidden whose shadow roots may yet give a name, or open a modal dialog */
+export function watchRootsIn(hidden) {
+  const stack = [hidden];
+  for (let top; (top = stack.pop());) {
+    for (const element of [top, ...Element.prototype.querySelectorAll.call(top, "*")]) {
+      const root = shadowOf(element);
+      if (root) watch(root);
+      for (const child of root?.children ?? []) stack.push(child);
+    }
+  }
+}
+
 export function startWatching() {
   watching = new AbortController();
   // A reader that was killed could not stop its own.
