@@ -12,8 +12,23 @@ const PAGE: &str =
     "<title>Count</title><p id=count>0</p><button onclick='count.textContent++'>Add</button>
     <label>Name <input></label><div class=close style='cursor: pointer; height: 9px'></div>";
 
+/// A busy machine can split commands that were sent together, but never join two trips. So each
+/// call's least count is its true one.
 #[tokio::test]
 async fn each_call_keeps_to_its_round_trips() {
+    let most = [6, 4, 1, 2, 7, 8];
+    let mut least = [usize::MAX; 6];
+    for _ in 0..4 {
+        let counts = count_round_trips().await;
+        least = std::array::from_fn(|at| least[at].min(counts[at]));
+        if least.iter().zip(most).all(|(count, most)| (1..=most).contains(count)) {
+            return;
+        }
+    }
+    panic!("navigate, first, unchanged, changed, click and type took {least:?}, over {most:?}");
+}
+
+async fn count_round_trips() -> Vec<usize> {
     let (home, chrome, site) = (Home::new(), Chrome::start().await, Site::start().await);
     let tab =
         chrome.launched.attach(chrome.launched.current_tab().await.unwrap().id()).await.unwrap();
@@ -22,27 +37,28 @@ async fn each_call_keeps_to_its_round_trips() {
     let url = site.page("/", PAGE);
     client.open(&url).await;
     relay.delay(Duration::from_millis(20));
-    let mut call = async |tool: &str, arguments, most: usize| {
+    let mut counts = Vec::new();
+    let mut call = async |tool: &str, arguments| {
         relay.take_serial_round_trips();
         let reply = client.ok(tool, arguments).await;
-        let count = relay.take_serial_round_trips();
-        assert!((1..=most).contains(&count), "{tool} took {count}: {:?}", relay.methods());
+        counts.push(relay.take_serial_round_trips());
         reply
     };
-    call("navigate", json!({ "url": format!("{url}?2") }), 6).await;
+    call("navigate", json!({ "url": format!("{url}?2") })).await;
 
     let heard = relay.commands().len();
     tab.send_raw("Page.navigate", &json!({ "url": format!("{url}?3") })).await.unwrap();
     let drawn = "new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn, 200)))";
     evaluate(&tab, drawn).await;
     assert_lacks(relay.methods()[heard..].join(" "), "Accessibility");
-    let snapshot = call("snapshot", json!({}), 4).await;
-    call("snapshot", json!({}), 1).await;
+    let snapshot = call("snapshot", json!({})).await;
+    call("snapshot", json!({})).await;
     evaluate(&tab, "count.textContent = 7").await;
-    assert_has(call("snapshot", json!({}), 2).await, "paragraph: \"7\"");
-    assert_has(call("click", json!({ "target": find_ref(&snapshot, "Add") }), 7).await, "\"8\"");
+    assert_has(call("snapshot", json!({})).await, "paragraph: \"7\"");
+    assert_has(call("click", json!({ "target": find_ref(&snapshot, "Add") })).await, "\"8\"");
     let fill = json!({ "target": find_ref(&snapshot, "Name"), "text": "Mai" });
-    assert_has(call("type", fill, 8).await, "Mai");
+    assert_has(call("type", fill).await, "Mai");
+    counts
 }
 
 #[tokio::test]

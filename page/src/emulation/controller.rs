@@ -172,6 +172,11 @@ impl Controller {
         let weak = Arc::downgrade(self);
         Box::new(move |session, attached| {
             let controller = weak.upgrade();
+            // To end any session of a tab resets its media type, so a spare one on ours stays.
+            let is_ours = controller.as_ref().is_some_and(|it| {
+                let state = lock(&it.state);
+                state.path_of(&attached.target_info).plan(state.layers.values()).is_some()
+            });
             let adopted =
                 controller.and_then(|it| it.take_attached(&session, &attached, inside.clone()));
             let resumed = attached.waiting_for_debugger.then(|| debugger::resume(session.clone()));
@@ -181,7 +186,7 @@ impl Controller {
                 futures::future::OptionFuture::from(resumed).await;
                 match adopted {
                     Some(confirmed) => report(confirmed).await,
-                    None if is_tab => session.detach_in_background(),
+                    None if is_tab && !is_ours => session.detach_in_background(),
                     None => {}
                 }
             });

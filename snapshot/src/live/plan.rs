@@ -50,6 +50,8 @@ pub(crate) struct DirtySet {
     guesses: Vec<Id>,
     /// What the latest calls for relatives should bring, unless it has moved or gone.
     expected: Vec<Id>,
+    /// The nodes that Chrome turned out not to have.
+    gone: Vec<Id>,
     /// The nodes whose relatives have been asked for.
     asked: FxHashSet<Id>,
     fresh: FxHashSet<Id>,
@@ -112,8 +114,8 @@ impl DirtySet {
 
     /// The calls that are due now. When there are none, the mirror is up to date.
     pub(crate) fn plan(&mut self, mirror: &Mirror, limits: &Limits<'_>) -> Round {
+        let mut round = self.plan_for_gone(mirror, limits);
         let mut wanted = self.take_wanted(mirror, limits);
-        let mut round = Round::default();
         let depth = |id: Id| mirror.ancestors(id).count();
         let mut owners = FxHashMap::default();
         for owner in wanted.iter().filter_map(|id| owner_of(mirror, *id)) {
@@ -150,6 +152,27 @@ impl DirtySet {
                 round.calls.push(Fetch::Node(id));
                 round.cost += CALL_COST + 1;
             }
+        }
+        round
+    }
+
+    /// A node that its parent still lists was replaced between two calls. One call for both cannot
+    /// be overtaken again.
+    fn plan_for_gone(&mut self, mirror: &Mirror, limits: &Limits<'_>) -> Round {
+        let mut round = Round::default();
+        let mut owners = FxHashSet::default();
+        for id in std::mem::take(&mut self.gone) {
+            let is_torn = |parent: &Id| self.fresh.contains(parent) && mirror.is_attached(*parent);
+            let Some(parent) = mirror.parent(id).filter(is_torn) else { continue };
+            match owner_of(mirror, id).filter(|owner| limits.allow_relatives(mirror, *owner)) {
+                Some(owner) => drop(owners.insert(owner)),
+                None => drop(self.fresh.remove(&parent)),
+            }
+        }
+        for owner in owners {
+            round.calls.push(Fetch::Relatives(owner));
+            round.cost +=
+                CALL_COST + mirror.ancestors(owner).count() + brought_by(mirror, owner).len();
         }
         round
     }
@@ -193,6 +216,7 @@ impl DirtySet {
             }
             if reply.nodes.is_empty() {
                 self.fresh.insert(id);
+                self.gone.push(id);
                 self.nodes.extend(mirror.parent(id));
                 self.note_surprise(id, mirror.is_attached(id));
             } else if mirror.is_listed(id) || reply.nodes.len() > 1 {

@@ -67,6 +67,22 @@ async fn a_modal_dialog_blocks_the_page_while_it_is_hidden_in_a_shadow_root() {
 }
 
 #[tokio::test]
+async fn texts_that_are_replaced_between_two_calls_are_not_lost() {
+    let html = "<p><span></span> <button>Delete</button></p>".repeat(5)
+        + "<script>let count = 0; const { port1, port2 } = new MessageChannel();
+        port1.onmessage = () => {
+            for (const span of document.querySelectorAll('span')) span.textContent = `Invoice ${count++}`;
+            setTimeout(() => port2.postMessage(0), 1);
+        };
+        port1.onmessage()</script>";
+    let (page, _site) = open(&html).await;
+    for _ in 0..60 {
+        let text = page.snapshot().await.unwrap().to_string();
+        assert_eq!(text.matches("Invoice").count(), 5, "{text}");
+    }
+}
+
+#[tokio::test]
 async fn a_cancelled_capture_loses_no_change() {
     let (page, _site) = open(&"<p>Row</p>".repeat(50)).await;
     page.snapshot().await.unwrap();

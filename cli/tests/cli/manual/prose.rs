@@ -6,7 +6,7 @@ use super::{Document, checkout, paste};
 use crate::repository;
 
 /// Flags of Chrome, Cargo and the benchmark, and those of Playwright MCP that are named as refused.
-const FOREIGN_FLAGS: &str = "--remote-debugging-port --enable-features --do-not-de-elevate --only --rounds \
+const FOREIGN_FLAGS: &str = "--remote-debugging-port --enable-features --do-not-de-elevate --only --rounds --servers \
     --extension --init-page --endpoint --remote-header --bind --resume-session --codegen";
 
 fn captures(pattern: &str, text: &str) -> Vec<String> {
