@@ -6,7 +6,6 @@ import { NEVER_STOP } from "../changes.mjs";
 import { createStage } from "../stage.mjs";
 import { Samples, interleave, printTable } from "../tables.mjs";
 
-/** Shorter than the idle time before an audit, which has a bound of its own. */
 const WATCHED_MS = 1500;
 
 /** @param {import("../tables.mjs").Plan} plan */
