@@ -199,6 +199,10 @@ impl Diff {
         &self.later
     }
 
+    pub(super) fn with_changes(&self, changes: Changes) -> Self {
+        Self { earlier: self.earlier.clone(), later: self.later.clone(), changes, ..*self }
+    }
+
     /// The same changes between the results of `change`, which keeps each line in its place.
     #[doc(hidden)]
     pub fn map_snapshots(self, change: &dyn Fn(Snapshot) -> Snapshot) -> Self {

@@ -3,6 +3,7 @@
 mod alignment;
 pub(crate) mod details;
 pub(crate) mod diff;
+mod diff_part;
 mod diff_text;
 pub(crate) mod escape;
 mod json;
