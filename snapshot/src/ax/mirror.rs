@@ -65,6 +65,11 @@ impl Mirror {
         self.index.get(&id).map(|at| &self.arena.nodes[*at as usize])
     }
 
+    /// In no order. Some may have left the tree.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &AxNode> {
+        self.index.values().map(|at| &self.arena.nodes[*at as usize])
+    }
+
     pub(crate) fn text(&self, span: Span) -> &str {
         self.arena.text(span)
     }

@@ -13,6 +13,7 @@ use tokio::runtime::Handle;
 
 use super::facts_copy::FactsCopy;
 use super::listener_copy::{ListenerCopy, Listing};
+use super::options::OnPassword;
 use crate::browser::counters::{CounterWatch, Counters};
 use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::script::COLLECTOR_SCRIPT;
@@ -76,6 +77,7 @@ struct Request<'a> {
 }
 
 pub(super) struct DomCopy {
+    on_password: Option<OnPassword>,
     world: Arc<IsolatedWorld>,
     is_live: bool,
     max_elements: usize,
@@ -137,6 +139,7 @@ impl DomCopy {
             world,
             is_live: options.live,
             max_elements: options.max_elements,
+            on_password: options.on_password.clone(),
             serial: 0,
             table: Table::default(),
             is_whole: false,
@@ -271,7 +274,11 @@ impl DomCopy {
         };
         news.is_redrawn |= needed > Walk::IfTouched;
         let Some(rows) = collected.rows else { return Ok((Walk::IfTouched, needed)) };
-        let changes = self.table.apply(rows.decode(&listed.ids));
+        let update = rows.decode(&listed.ids);
+        if let Some(OnPassword(hear)) = &self.on_password {
+            update.passwords().for_each(&**hear);
+        }
+        let changes = self.table.apply(update);
         self.is_whole = scope == Scope::Document
             || (scope == Scope::Known && self.is_whole && !changes.is_first);
         self.is_lazy = collected.is_lazy;

@@ -1,3 +1,5 @@
+use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::RefSource;
@@ -24,6 +26,16 @@ pub struct SnapshotOptions {
     pub(crate) frame_timeout: Duration,
     pub(crate) max_elements: usize,
     pub(crate) refs: RefSource,
+    pub(crate) on_password: Option<OnPassword>,
+}
+
+#[derive(Clone)]
+pub(crate) struct OnPassword(pub(crate) Arc<dyn Fn(&str) + Send + Sync>);
+
+impl fmt::Debug for OnPassword {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("OnPassword")
+    }
 }
 
 impl Default for SnapshotOptions {
@@ -35,6 +47,7 @@ impl Default for SnapshotOptions {
             frame_timeout: Duration::from_secs(5),
             max_elements: 300_000,
             refs: RefSource::new(),
+            on_password: None,
         }
     }
 }
@@ -81,6 +94,13 @@ impl SnapshotOptions {
     /// Where refs come from. Snapshotters made from clones of one set of options share a source.
     pub fn refs(mut self, source: RefSource) -> Self {
         self.refs = source;
+        self
+    }
+
+    /// Tells `hear` what each password field is found to hold, so that it can be masked elsewhere.
+    #[doc(hidden)]
+    pub fn on_password(mut self, hear: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.on_password = Some(OnPassword(Arc::new(hear)));
         self
     }
 }

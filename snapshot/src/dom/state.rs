@@ -27,6 +27,8 @@ pub(crate) struct Field {
     pub(crate) r#type: String,
     /// A `<select>`'s is the label of its first choice, and a password's one bullet.
     pub(crate) value: String,
+    /// What a password field holds. It goes only to whoever masks it.
+    pub(crate) password: Option<String>,
     pub(crate) checked: bool,
     pub(crate) mixed: bool,
     pub(crate) disabled: bool,

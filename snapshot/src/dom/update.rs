@@ -13,6 +13,14 @@ pub(crate) struct Update {
     pub(super) walk_count: u64,
 }
 
+impl Update {
+    pub(crate) fn passwords(&self) -> impl Iterator<Item = &str> {
+        let states =
+            self.rows.values().filter_map(|updated| updated.row.element.as_ref()?.state.as_ref());
+        states.filter_map(|state| state.field.as_ref()?.password.as_deref())
+    }
+}
+
 pub(super) struct UpdatedRow {
     pub(super) row: Row,
     pub(super) children: Vec<Key>,

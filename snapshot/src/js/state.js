@@ -20,10 +20,36 @@ export const RELATIONS = new Map(
   }),
 );
 
+/** The fields that have hidden their text, each with what it was called. @type {WeakMap<Element, string>} */
+const onceHidden = new WeakMap();
+
+/** @param {HTMLInputElement} field */
+function hidesText(field) {
+  const { type, value } = field;
+  const isText = field.tagName === "TEXTAREA" || /^(text|search|tel|number|email|url)$/.test(type);
+  const style = /** @type {any} */ (isText && value ? getComputedStyle(field) : undefined);
+  const hides = type === "password" || /^[dcs]/.test(style?.webkitTextSecurity ?? "");
+  if (hides) onceHidden.set(field, `${field.name} ${field.id}`);
+  return hides;
+}
+
+/**
+ * Whether a field is for a password, even while a "Show" button has it spelt out.
+ * @param {HTMLInputElement} field
+ */
+export function isForPassword(field, hides = hidesText(field)) {
+  if (hides) return true;
+  if (field.type !== "text") return false;
+  const called = `${field.name} ${field.id}`;
+  // Ordinary fields say `new-password` to turn autofill off.
+  const isNamedSo = /(passw(or)?d|passphrase|pwd)\]?( |$)/i.test(called);
+  return isNamedSo || field.autocomplete === "current-password" || onceHidden.get(field) === called;
+}
+
 /** @param {HTMLInputElement} field */
 function readField(field) {
   const { type, validity } = field;
-  const isSecret = type === "password";
+  const isSecret = hidesText(field);
   const isRejected = validity.customError || is(field, ":user-invalid");
   // Chrome's words would give a password's length away.
   const tellsLength = isSecret && (validity.tooShort || validity.tooLong);
@@ -32,6 +58,7 @@ function readField(field) {
   return {
     type,
     value: isSecret ? field.value && "•" : chosen ? chosen[0]?.label : field.value,
+    password: field.value && isForPassword(field, isSecret) ? field.value : undefined,
     checked: field.checked || undefined,
     mixed: field.indeterminate || undefined,
     disabled: is(field, ":disabled") || undefined,

@@ -32,7 +32,7 @@ pub enum State {
     Required,
     /// Its value was rejected.
     Invalid,
-    /// A password field is not empty.
+    /// A password field, or one that is drawn as dots, is not empty.
     Filled,
     /// It reacts to clicks, though its role does not say so.
     Clickable,

@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::corrected::CorrectedTree;
 use super::pending_node::{self, PendingNode};
-use super::prune;
 use super::region::{Extent, Region};
 use super::text_run::TextRun;
+use super::{dotted, prune};
 use crate::ax::{AxNode, Kind, Mirror};
 use crate::dom::table::Table;
 use crate::facts::found::DomFacts;
@@ -82,10 +82,12 @@ pub(crate) fn tree(
     };
     let top = builder.gather();
     let root = mirror.get(mirror.root()).copied().unwrap_or_default();
+    let mut lines = pending_node::into_lines(builder.nodes, &top, document, refs);
+    dotted::hide_values(mirror, table, &mut lines);
     Tree {
         url: mirror.text(root.url).to_owned(),
         title: normalize(mirror.text(root.name)),
-        lines: pending_node::into_lines(builder.nodes, &top, document, refs),
+        lines,
         ..Tree::default()
     }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod build;
 mod corrected;
+mod dotted;
 pub(crate) mod join_frames;
 pub(crate) mod pending_node;
 mod prune;

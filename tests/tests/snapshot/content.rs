@@ -63,6 +63,25 @@ async fn a_password_shows_only_whether_it_is_filled() {
 }
 
 #[tokio::test]
+async fn a_field_that_is_drawn_as_dots_is_a_password_field_to_both_readers() {
+    let (page, _site) = open(
+        "<style>.dots { -webkit-text-security: disc }</style>
+        <table><tr><th>Key<tr><td>Pin <input class=dots id=pin value=hunter2></table>
+        <textarea id=p style='-webkit-text-security: square'>hunter2</textarea><button aria-labelledby=p></button>
+        <div aria-hidden=true><input class=dots value=hunter2></div><input id=late value=plum>",
+    )
+    .await;
+    let plain = axref_snapshot::SnapshotOptions::new().reader(axref_snapshot::Reader::Plain);
+    let plain = axref_snapshot::Snapshotter::with_options(page.session().clone(), plain);
+    assert_has(page.snapshot().await.unwrap(), "plum");
+    axref_tests::evaluate(page.session(), "late.className = 'dots'; pin.value = 'hunter3'").await;
+    for snapshot in [page.snapshot().await.unwrap(), plain.capture().await.unwrap()] {
+        assert_has(&snapshot, "[filled]");
+        ["hunter", "plum"].iter().for_each(|secret| assert_lacks(json!(snapshot), secret));
+    }
+}
+
+#[tokio::test]
 async fn a_styled_box_says_its_label_once_whatever_the_letter_case() {
     let label = "<label style='text-transform: uppercase'><input type=checkbox hidden>Gift</label>";
     let (page, _site) = open(label).await;
