@@ -17,6 +17,7 @@
 pub mod agent;
 mod cdp;
 mod config;
+mod disk;
 mod error;
 mod journal;
 mod mcp;
@@ -24,6 +25,7 @@ mod registry;
 mod reply;
 mod session;
 mod shell;
+mod signal;
 mod toolbox;
 mod tools;
 mod webmcp;

@@ -103,7 +103,7 @@ impl Error {
 
 impl Redact for Error {
     fn redact(&mut self, redactor: &Redactor) {
-        self.message = redactor.prose(&self.message);
+        self.message = redactor.message(&self.message);
     }
 }
 

@@ -53,7 +53,7 @@ pub use axref_snapshot::{
 pub use context::BrowserContext;
 pub use emulation::settings::Settings;
 pub use error::{Error, ErrorKind, Result};
-pub use events::network::Request;
+pub use events::capacity::Dropped;
 pub use input::layout::Modifier;
 pub use input::mouse::{Button, Click};
 pub use locator::Locator;
@@ -63,6 +63,7 @@ pub use network::route::Route;
 pub use outcome::console_message::{ConsoleMessage, Level};
 pub use outcome::dialog::{Dialog, DialogKind, DialogPolicy};
 pub use outcome::download::{Download, DownloadState};
+pub use outcome::request::Request;
 pub use outcome::{FileChooser, Location, Outcome, Reshaped};
 pub use output::pdf::PdfOptions;
 pub use output::screenshot::{ImageFormat, ScreenshotOptions};
@@ -79,9 +80,11 @@ pub use wait::Condition;
 pub mod internal {
     pub use crate::context::shared_overrides::SharedOverrides;
     pub use crate::download::watcher::DownloadWatcher;
+    pub use crate::input::layout::typed_character;
     pub use crate::locator::generate::GeneratedLocator;
+    pub use crate::network::action::abort_codes;
     pub use crate::network::interceptor::Interceptor;
-    pub use crate::redact::{Redact, Redactor};
+    pub use crate::redact::{MASK, Redact, Redactor};
     pub use crate::storage::cookie::describe_refusal;
 }
 

@@ -12,7 +12,7 @@ use super::flags::{Attachment, Pages, Replies, Server, Settings, Startup, Tools}
 use super::foreign::{no_effect, refusal};
 use super::lenient::{self, parse_bool, text_of};
 use super::values::Switch;
-use crate::{Error, Result};
+use crate::{Error, Result, disk};
 
 /// Accepted with a warning, by section.
 const COSMETIC: [(&str, &str); 3] = [
@@ -42,8 +42,7 @@ pub(super) fn read(path: &Path) -> Result<(Settings, Vec<String>)> {
     let unreadable = |cause: &dyn std::fmt::Display| Error::of_file("read", path, cause);
     let source =
         |key: &str| format!("{} in {}", key.escape_debug(), quote(&path.to_string_lossy()));
-    let text = std::fs::read_to_string(path).map_err(|error| unreadable(&error))?;
-    let text = text.trim_start_matches('\u{feff}');
+    let text = &disk::read_text(path)?;
     let config = if text.trim_start().starts_with('{') {
         serde_json::from_str(text).map_err(|error| unreadable(&error))?
     } else {

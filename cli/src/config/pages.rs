@@ -5,7 +5,7 @@ use axref_page::Settings as PageSettings;
 use super::devices::{DEFAULT_PHONE, Device};
 use super::file_only::FileOnly;
 use super::flags::Settings;
-use crate::{Error, Result};
+use crate::Result;
 
 impl Settings {
     /// Whether `page_settings` has use for the browser's version.
@@ -25,8 +25,7 @@ impl Settings {
         all = pages.viewport_size.iter().fold(all, |all, size| all.viewport(size.0, size.1));
         all = pages.user_agent.iter().fold(all, |all, text| all.user_agent(text));
         for path in &pages.init_script {
-            let source = std::fs::read_to_string(path);
-            all = all.init_script(source.map_err(|error| Error::of_file("read", path, error))?);
+            all = all.init_script(crate::disk::read_text(path)?);
         }
         for name in pages.grant_permissions.iter().filter(|name| !name.trim().is_empty()) {
             all = all.permission("*", name);

@@ -108,25 +108,25 @@ impl Settings {
         let (keys, of_file) = path.map(|path| file::read(path)).transpose()?.unwrap_or_default();
         let settings = self.over(variables.over(keys));
         warnings.extend(of_file.into_iter().chain(settings.cosmetic.warnings()));
-        settings.validate().map(|()| (settings, warnings))
+        settings.validate(settings.attachment.cdp_endpoint.is_some()).map(|()| (settings, warnings))
     }
 
     /// The rules that hold between settings, wherever each was given.
-    fn validate(&self) -> Result<()> {
-        let is_attached = self.attachment.cdp_endpoint.is_some();
+    pub(crate) fn validate(&self, is_attached: bool) -> Result<()> {
+        let running = match self.attachment.cdp_endpoint {
+            Some(_) => "--cdp-endpoint",
+            None => "a browser that is given",
+        };
         let has_profile = self.startup.user_data_dir.is_some();
         let conflicts = [
-            (self.pages.isolated.is_on() && has_profile, "--isolated and --user-data-dir"),
-            (is_attached && has_profile, "--cdp-endpoint and --user-data-dir"),
-            (
-                is_attached && self.startup.proxy_server.is_some(),
-                "--cdp-endpoint and --proxy-server",
-            ),
-            (self.pages.mobile.is_on() && self.pages.device.is_some(), "--mobile and --device"),
+            (self.pages.isolated.is_on() && has_profile, "--isolated", "--user-data-dir"),
+            (is_attached && has_profile, running, "--user-data-dir"),
+            (is_attached && self.startup.proxy_server.is_some(), running, "--proxy-server"),
+            (self.pages.mobile.is_on() && self.pages.device.is_some(), "--mobile", "--device"),
         ];
-        if let Some((_, pair)) = conflicts.iter().find(|(holds, _)| *holds) {
+        if let Some((_, one, other)) = conflicts.iter().find(|(holds, ..)| *holds) {
             return Err(Error::invalid(format!(
-                "{pair} cannot be used together, whether as flags, variables or keys"
+                "{one} and {other} cannot be used together, whether as flags, variables or keys"
             )));
         }
         if self

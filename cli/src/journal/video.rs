@@ -7,6 +7,7 @@ use std::time::Duration;
 use axref_page::client::Events;
 use axref_page::snapshot::quote;
 use axref_page::{Page, Session};
+use tempfile::{NamedTempFile, TempPath};
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, ChildStdin, Command};
 use tokio::sync::watch;
@@ -33,6 +34,8 @@ pub(crate) struct Format {
 /// Dropping it ends the film, and ffmpeg finishes the file.
 pub(crate) struct Video {
     path: PathBuf,
+    /// Where ffmpeg writes, if there is a file that must outlive a failure.
+    draft: Option<TempPath>,
     current: watch::Sender<Session>,
     encoder: Child,
     camera: JoinHandle<()>,
@@ -90,6 +93,9 @@ fn start_encoder(path: &Path, Format { width, height, fps }: Format) -> Result<C
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::piped());
+    // Ctrl-C must reach only us, so that the film gets its end.
+    #[cfg(unix)]
+    command.process_group(0);
     command.spawn().map_err(|error| match error.kind() {
         std::io::ErrorKind::NotFound => Error::failed(
             "a video needs ffmpeg, which is not on the PATH; ask the user to install it",
@@ -134,11 +140,14 @@ impl Video {
         let mut cast = Screencast::start(page.session(), format).await?;
         let first = timeout(FIRST_FRAME_TIMEOUT, cast.next_frame()).await;
         let first = first.map_err(|_| Error::new(ErrorKind::Timeout, "the tab drew no picture"))?;
-        let mut encoder = start_encoder(&path, format)?;
+        let draft = path.parent().filter(|_| path.is_file()).map(NamedTempFile::new_in).transpose();
+        let draft = draft.map_err(|error| Error::of_file("write", &path, error))?;
+        let draft = draft.map(NamedTempFile::into_temp_path);
+        let mut encoder = start_encoder(draft.as_deref().unwrap_or(&path), format)?;
         let input = encoder.stdin.take().ok_or_else(|| Error::failed("ffmpeg takes no input"))?;
         let (current, changes) = watch::channel(page.session().clone());
         let camera = tokio::spawn(film(cast, first, changes, input, format));
-        Ok(Self { path, current, encoder, camera })
+        Ok(Self { path, draft, current, encoder, camera })
     }
 
     pub(crate) fn follow(&self, page: &Page) {
@@ -148,7 +157,7 @@ impl Video {
     }
 
     pub(crate) async fn finish(self) -> Result<PathBuf> {
-        let Self { path, current, mut encoder, camera } = self;
+        let Self { path, draft, current, mut encoder, camera } = self;
         drop(current);
         if timeout(ENCODING_TIMEOUT, encoder.wait()).await.is_err() {
             camera.abort();
@@ -160,6 +169,8 @@ impl Video {
             let words = quote(String::from_utf8_lossy(&ended.stderr).trim());
             return Err(Error::failed(format!("ffmpeg failed, which needs libvpx here: {words}")));
         }
+        let replaced = draft.map(|draft| draft.persist(&path)).transpose();
+        replaced.map_err(|error| Error::of_file("write", &path, error))?;
         Ok(path)
     }
 }

@@ -10,7 +10,7 @@ use tokio::sync::{Mutex, OwnedSemaphorePermit, watch};
 use tokio::time::timeout;
 
 use crate::reply::report::Note;
-use crate::{Reply, ToolSpec, Toolbox};
+use crate::{Error, Reply, ToolSpec, Toolbox};
 
 /// Dropping it closes its tabs.
 pub(super) struct Client {
@@ -20,6 +20,7 @@ pub(super) struct Client {
     pub(super) knows_roots: AtomicBool,
     /// It changes as each call ends.
     pub(super) calls: watch::Sender<()>,
+    is_closing: watch::Sender<bool>,
     _seat: OwnedSemaphorePermit,
 }
 
@@ -32,7 +33,14 @@ impl Client {
             tokio::spawn(close_when_idle(Arc::downgrade(&toolbox), calls.subscribe(), idle));
         }
         let page_tools = watch::Sender::default();
-        Arc::new(Self { toolbox, page_tools, knows_roots: false.into(), calls, _seat: seat })
+        Arc::new(Self {
+            toolbox,
+            page_tools,
+            knows_roots: false.into(),
+            calls,
+            is_closing: watch::Sender::new(false),
+            _seat: seat,
+        })
     }
 
     /// `roots` is awaited only while they are not known. Says too whether the page's tools changed.
@@ -48,7 +56,12 @@ impl Client {
             take_roots(&mut toolbox, roots.await).await;
             self.knows_roots.store(true, Ordering::Relaxed);
         }
-        let reply = toolbox.call(name, arguments).await;
+        let mut closing = self.is_closing.subscribe();
+        let reply = tokio::select! {
+            biased;
+            _ = closing.wait_for(|is_closing| *is_closing) => Error::failed("the server is ending").into(),
+            reply = toolbox.call(name, arguments) => reply,
+        };
         let now = toolbox.page_tools();
         let has_changed =
             self.page_tools.send_if_modified(|known| std::mem::replace(known, now) != *known);
@@ -57,6 +70,7 @@ impl Client {
 
     /// A call that is still running has nobody left to answer, and must not keep us alive.
     pub(super) async fn close(&self) {
+        self.is_closing.send_replace(true);
         if let Ok(mut toolbox) = timeout(Duration::from_secs(1), self.toolbox.lock()).await {
             toolbox.close().await;
         }
@@ -104,7 +118,7 @@ async fn close_when_idle(
         if let Ok(mut toolbox) = toolbox.try_lock()
             && toolbox.context().is_running()
         {
-            toolbox.context_mut().keep_overrides();
+            toolbox.context_mut().note_interruption();
             toolbox.close().await;
             let context = toolbox.context_mut();
             let fate = if context.is_attached() { "let go of" } else { "closed, with its pages," };

@@ -54,12 +54,6 @@ impl Handler {
         Self { host, own: OnceLock::new() }
     }
 
-    pub(super) async fn close(&self) {
-        if let Some(client) = self.own.get() {
-            client.close().await;
-        }
-    }
-
     fn has_no_session(&self, context: &Request) -> bool {
         self.host.settings.server.port.is_some() && roots::is_stateless(context)
     }

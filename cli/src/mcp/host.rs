@@ -1,7 +1,7 @@
 //! What the clients of one server share.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::client::Client;
 use crate::config::Settings;
 use crate::session::{Hosting, Pool, Secrets};
-use crate::{Error, ErrorKind, Result, ToolSpec, Toolbox};
+use crate::{Error, ErrorKind, Result, ToolSpec, Toolbox, signal};
 
 const MAX_CLIENTS: usize = 64;
 /// How long an HTTP client that holds no connection may say nothing.
@@ -22,6 +22,7 @@ pub(super) struct Host {
     pool: Pool,
     secrets: Secrets,
     seats: Arc<Semaphore>,
+    clients: Mutex<Vec<Weak<Client>>>,
     /// The clients of a protocol version without sessions, by the handle that each was given.
     by_handle: Mutex<HashMap<String, Arc<Client>>>,
 }
@@ -36,6 +37,7 @@ impl Host {
             settings,
             pool: Pool::default(),
             seats: Arc::new(Semaphore::new(MAX_CLIENTS)),
+            clients: Mutex::default(),
             by_handle: Mutex::default(),
         }))
     }
@@ -65,7 +67,23 @@ impl Host {
                 .then(|| self.secrets.clone()),
             private_as: is_private.then(|| Uuid::new_v4().simple().to_string()),
         };
-        Ok(Client::new(Toolbox::hosted(self.settings.clone(), hosting)?, seat))
+        let client = Client::new(Toolbox::hosted(self.settings.clone(), hosting)?, seat);
+        let clients = &mut self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        clients.retain(|client| client.strong_count() > 0);
+        clients.push(Arc::downgrade(&client));
+        Ok(client)
+    }
+
+    /// Serves until that ends or a signal comes, and then has each client save what it holds.
+    pub(super) async fn close_after(&self, serving: impl Future) {
+        let mut serving = std::pin::pin!(serving);
+        tokio::select! {
+            _ = &mut serving => {}
+            () = signal::end_asked() => {}
+        }
+        let clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let clients = Vec::from_iter(clients.iter().filter_map(Weak::upgrade));
+        futures::future::join_all(clients.iter().map(|client| client.close())).await;
     }
 
     pub(super) fn find(&self, handle: &str) -> Option<Arc<Client>> {

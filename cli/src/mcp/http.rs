@@ -70,11 +70,11 @@ pub(super) async fn serve(mut settings: Settings, port: u16) -> Result<()> {
     let server = Host::new(settings)?;
     let (listeners, port) = bind(addresses).await.map_err(unusable)?;
     let name = if host.contains(':') { format!("[{host}]") } else { host.clone() };
-    let endpoint = Arc::new(Endpoint::new(server, &name, port, token));
+    let endpoint = Arc::new(Endpoint::new(server.clone(), &name, port, token));
     eprintln!("Listening on http://{name}:{port}{PATH}");
     let room = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     let accepting = listeners.iter().map(|listener| accept(listener, &endpoint, &room));
-    futures::future::join_all(accepting).await;
+    server.close_after(futures::future::join_all(accepting)).await;
     Ok(())
 }
 

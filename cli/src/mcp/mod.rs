@@ -36,11 +36,11 @@ pub(crate) async fn serve(settings: Settings) -> Result<()> {
     if settings.server.host.is_some() {
         eprintln!("axref: warning: --host has no effect without --port");
     }
-    let handler = Arc::new(Handler::new(Host::new(settings)?));
+    let host = Host::new(settings)?;
+    let handler = Arc::new(Handler::new(host.clone()));
     let running = handler.clone().serve(rmcp::transport::stdio()).await.map_err(|error| {
         Error::failed(format!("the MCP client did not start a session: {error}"))
     })?;
-    let _ = running.waiting().await;
-    handler.close().await;
+    host.close_after(running.waiting()).await;
     Ok(())
 }

@@ -23,6 +23,12 @@ const SWEEPING: [&str; 5] =
     ["cookie_clear", "localstorage_clear", "sessionstorage_clear", "unroute", "tabs"];
 const LIKE_A_FILTER: [&str; 8] =
     ["domain", "name", "key", "url", "path", "id", "tabid", "tabindex"];
+/// Playwright MCP's arguments that we lack, each with its tool and the values that ask for nothing.
+const UNIMPLEMENTED: [(&str, &str, &[&str]); 3] = [
+    ("evaluate", "format", &["default", "json"]),
+    ("start_video", "cursor", &["false"]),
+    ("take_screenshot", "omitBackground", &["false"]),
+];
 const MAX_NAMED: usize = 10;
 const MAX_NAME_CHARS: usize = 60;
 
@@ -72,6 +78,22 @@ impl Coerced {
             _ => Ok(()),
         }
     }
+}
+
+/// Whoever gives one of these relies on it, unlike on an argument that a model has made up.
+pub(super) fn refuse_unimplemented(tool: &str, arguments: &Value) -> Result<()> {
+    for (given, value) in arguments.as_object().into_iter().flatten() {
+        let value = value.to_string().trim_matches('"').to_ascii_lowercase();
+        let is_it = |(of, name, _): &&(&str, &str, _)| *of == tool && plain(name) == plain(given);
+        if let Some((_, name, idle)) = UNIMPLEMENTED.iter().find(is_it)
+            && !idle.iter().chain(&["", "null"]).any(|idle| *idle == value)
+        {
+            return Err(Error::invalid(format!(
+                "Playwright MCP's argument {name} is not supported; leave it out"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// `max_chars` and `MaxChars` are both `maxChars`.

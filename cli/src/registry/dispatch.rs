@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Entry;
 use crate::journal::recording::file::Step;
 use crate::journal::trace::Call;
+use crate::reply::arguments::Hidden;
 use crate::reply::report::{Destination, Note, Report};
 use crate::session::{Context, page_report};
 use crate::{Reply, Result};
@@ -18,6 +19,7 @@ const RECORDING_TIMEOUT: Duration = Duration::from_secs(1);
 /// A failure is a report too.
 pub(crate) async fn call(context: &mut Context, tool: &Entry, arguments: Value) -> Report {
     let start = Instant::now();
+    let secret_keys = context.secrets().redactor().secret_keys();
     let traced = context.trace.is_some().then(|| arguments.clone());
     let mut report = match tool.coerce(arguments) {
         Ok(coerced) => {
@@ -36,8 +38,14 @@ pub(crate) async fn call(context: &mut Context, tool: &Entry, arguments: Value) 
     if let (Some(arguments), Some(trace)) = (traced.filter(|_| !is_batch(tool)), &mut context.trace)
     {
         let error = report.error.clone();
-        let call =
-            Call { tool: tool.info.name.to_owned(), arguments, duration: start.elapsed(), error };
+        let hidden = Hidden::after(error.is_some(), secret_keys, &redactor);
+        let call = Call {
+            tool: tool.info.name.to_owned(),
+            arguments,
+            hidden,
+            duration: start.elapsed(),
+            error,
+        };
         trace.add(call, page.as_ref(), &redactor).await;
     }
     report
@@ -69,7 +77,9 @@ async fn run_and_record(context: &mut Context, tool: &Entry, arguments: Value) -
             step.replace_refs(&now, page).await;
         }
     }
+    let secret_keys = context.secrets().redactor().secret_keys();
     let result = tool.run(context, arguments).await;
+    step.is_secret_key = context.secrets().redactor().secret_keys() > secret_keys;
     match &result {
         Ok(report) => record(context, step, before, report),
         Err(_) => context.recorder.step_failed(),

@@ -7,7 +7,7 @@ use axref_page::snapshot::quote;
 use axref_page::{ConsoleMessage, Cookie, Download, DownloadState, Request, Snapshot};
 use serde_json::{Value, json};
 
-use super::escape::{inline, json_text};
+use super::escape::{inline, json_text, link};
 use super::report::{Answer, RequestPart, TabEntry};
 use crate::webmcp::PageTool;
 
@@ -16,11 +16,24 @@ pub(super) struct Rendered {
     pub(super) data: Value,
     /// What a file gets, where that is not `text`.
     pub(super) verbatim: Option<String>,
+    /// How many entries a log has lost.
+    pub(super) dropped: u64,
 }
 
 impl Rendered {
     fn new(text: String, data: Value) -> Self {
-        Self { text, data, verbatim: None }
+        Self { text, data, verbatim: None, dropped: 0 }
+    }
+
+    fn of_log(
+        lines: impl Iterator<Item = String>,
+        data: Value,
+        entries: &str,
+        dropped: u64,
+    ) -> Self {
+        let gap = format!("The log was full, and {dropped} older {entries} were dropped");
+        let lines = (dropped > 0).then_some(gap).into_iter().chain(lines);
+        Self { dropped, ..Self::new(lines_or(lines, &format!("No {entries}")), data) }
     }
 
     fn of_text(text: String) -> Self {
@@ -58,18 +71,22 @@ pub(super) fn render(answer: Answer, redactor: &Redactor) -> Rendered {
             routes.iter().map(|one| as_asked(&one.to_string())),
             "No routes",
         )),
-        Answer::Console(mut messages) => {
+        Answer::Console(mut messages, dropped) => {
             messages.redact(redactor);
-            Rendered::new(
-                lines_or(messages.iter().map(console_line), "No messages"),
+            Rendered::of_log(
+                messages.iter().map(console_line),
                 json!(messages),
+                "messages",
+                dropped,
             )
         }
-        Answer::Requests(mut requests) => {
+        Answer::Requests(mut requests, dropped) => {
             requests.redact(redactor);
-            Rendered::new(
-                lines_or(requests.iter().map(request_line), "No requests"),
+            Rendered::of_log(
+                requests.iter().map(request_line),
                 json!(requests),
+                "requests",
+                dropped,
             )
         }
         Answer::Request(mut request, part) => {
@@ -78,12 +95,13 @@ pub(super) fn render(answer: Answer, redactor: &Redactor) -> Rendered {
         }
         Answer::ResponseBody(body) => {
             let body = redactor.body(&body);
-            Rendered { text: inline(&body), data: json!(body), verbatim: Some(body) }
+            Rendered { verbatim: Some(body.clone()), ..Rendered::new(inline(&body), json!(body)) }
         }
         Answer::Saved { paths, shown_from } => {
             let line = |path: &PathBuf| {
                 let short = path.strip_prefix(&shown_from).unwrap_or(path).to_string_lossy();
-                format!("Saved to [{0}]({0})", inline(&as_asked(&short)))
+                let short = as_asked(&short);
+                format!("Saved to {}", link(&short, &short))
             };
             let main = paths.first().map(|path| as_asked(&path.to_string_lossy()));
             Rendered::new(lines_or(paths.iter().map(line), ""), json!(main))
@@ -182,7 +200,7 @@ fn lines_or(lines: impl Iterator<Item = String>, nothing: &str) -> String {
 
 fn tab_line(tab: &TabEntry) -> String {
     let mark = if tab.current { " (current)" } else { "" };
-    format!("- {}:{mark} [{}]({})", tab.index, inline(&tab.title), inline(&tab.url))
+    format!("- {}:{mark} {}", tab.index, link(&tab.title, &tab.url))
 }
 
 pub(super) fn download_line(download: &Download, redactor: &Redactor) -> String {
@@ -232,7 +250,9 @@ fn render_request(request: &Request, part: RequestPart) -> Rendered {
     match part {
         RequestPart::RequestHeaders => Rendered::new(sent, json!(request.headers)),
         RequestPart::ResponseHeaders => Rendered::new(received, json!(request.response_headers)),
-        RequestPart::RequestBody => Rendered::new(body, json!(request.body)),
+        RequestPart::RequestBody => {
+            Rendered { verbatim: request.body.clone(), ..Rendered::new(body, json!(request.body)) }
+        }
         RequestPart::All => {
             let line = request_line(request);
             let text = format!(

@@ -1,9 +1,8 @@
 //! A call's arguments as they may be kept in a file.
 
-use axref_page::internal::Redactor;
+use axref_page::internal::{MASK, Redactor, typed_character};
 use serde_json::{Map, Value};
 
-pub(crate) const MASK: &str = "[redacted]";
 /// The arguments that may be typed into a page.
 pub(crate) const TYPED: [&str; 3] = ["text", "value", "promptText"];
 /// The arguments that hold others.
@@ -15,11 +14,29 @@ fn is_typed(name: &str) -> bool {
     TYPED.iter().any(|typed| typed.eq_ignore_ascii_case(&name.replace('_', "")))
 }
 
-/// For a log. What a failed call was to type is left out, because no field has shown whether it is
-/// a password.
-pub(crate) fn for_log(arguments: &Value, failed: bool, redactor: &Redactor) -> Value {
-    let hide = |text: &str| (failed || redactor.is_typed_password(text)).then(|| MASK.to_owned());
-    mask(arguments, redactor, &hide)
+/// What a log leaves out of a call's input, beyond the secrets that are known.
+#[derive(Clone, Copy)]
+pub(crate) struct Hidden {
+    /// What a failed call was to type, because no field has shown whether it is a password.
+    texts: bool,
+    /// Each key that types a character.
+    keys: bool,
+}
+
+impl Hidden {
+    /// `secret_keys` is the redactor's count from before the call.
+    pub(crate) fn after(has_failed: bool, secret_keys: u64, redactor: &Redactor) -> Self {
+        Self { texts: has_failed, keys: has_failed || redactor.secret_keys() > secret_keys }
+    }
+}
+
+pub(crate) fn for_log(arguments: &Value, hidden: Hidden, redactor: &Redactor) -> Value {
+    let hide = |text: &str| (hidden.texts || redactor.is_password(text)).then(|| MASK.to_owned());
+    Masker { redactor, replace_typed: &hide, hides_keys: hidden.keys }.value(
+        "",
+        arguments,
+        &Map::new(),
+    )
 }
 
 /// `replace_typed` may give what stands for the whole of a typed text.
@@ -28,12 +45,13 @@ pub(crate) fn mask(
     redactor: &Redactor,
     replace_typed: &dyn Fn(&str) -> Option<String>,
 ) -> Value {
-    Masker { redactor, replace_typed }.value("", arguments, &Map::new())
+    Masker { redactor, replace_typed, hides_keys: false }.value("", arguments, &Map::new())
 }
 
 struct Masker<'a> {
     redactor: &'a Redactor,
     replace_typed: &'a dyn Fn(&str) -> Option<String>,
+    hides_keys: bool,
 }
 
 impl Masker<'_> {
@@ -45,7 +63,7 @@ impl Masker<'_> {
             {
                 self.value(name, &serde_json::from_str(text).unwrap_or(MASK.into()), beside)
             }
-            Value::Number(number) if is_typed(name) => {
+            Value::Number(number) if is_typed(name) || name == "key" => {
                 let masked = self.text(name, &number.to_string(), beside);
                 if masked == number.to_string() { value.clone() } else { masked.into() }
             }
@@ -69,22 +87,25 @@ impl Masker<'_> {
         }
         // A cookie's, a stored value's or a form field's.
         let own_name = beside.get("name").or(beside.get("key")).and_then(Value::as_str);
-        let is_credential = |name: &str| redactor.header(name, "") == MASK;
+        let is_credential = |name: &str| redactor.is_credential(name, text);
         let is_stored = !beside.contains_key("type");
         let names_a_login =
             |name: &str| LOGINS.iter().any(|part| name.to_lowercase().contains(part));
         let is_a_login = is_stored && own_name.is_some_and(names_a_login);
-        let known = redactor.text(text);
+        let known = redactor.prose(text);
         match (name, text.split_once(':')) {
-            ("url", _) => redactor.url(text),
+            ("key", _) if self.hides_keys && typed_character(text).is_some() => MASK.to_owned(),
+            ("url" | "upstream", _) => redactor.url(text),
             ("body", _) => redactor.body(text),
             _ if known != text => known,
-            ("headers", Some((header, _))) if is_credential(header.trim()) => {
+            ("headers", Some((header, value)))
+                if redactor.header(header.trim(), value.trim()) == MASK =>
+            {
                 format!("{header}: {MASK}")
             }
             ("value", _) if own_name.is_some_and(is_credential) || is_a_login => MASK.to_owned(),
-            // As in the input of a page's tool. Our own `key` is a keyboard's or a store's.
-            _ if name != "key" && is_credential(name) => MASK.to_owned(),
+            // As in the input of a page's tool.
+            _ if is_credential(name) => MASK.to_owned(),
             _ => known,
         }
     }

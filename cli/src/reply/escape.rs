@@ -9,6 +9,15 @@ pub(crate) fn inline(text: &str) -> String {
     if needs_quotes || text.starts_with(['#', '-', '`']) { quoted } else { text.to_owned() }
 }
 
+/// A Markdown link, which no text in it can end early or follow with another.
+pub(crate) fn link(label: &str, address: &str) -> String {
+    let escape = |text: &str| text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    let label = inline(label);
+    let label =
+        if label.contains(['[', ']']) || label.ends_with('\\') { escape(&label) } else { label };
+    format!("[{label}]({})", inline(address).replace("](", "]\\("))
+}
+
 /// JSON on one line. serde leaves a few characters bare that a terminal would act on.
 pub(crate) fn json_text(value: &impl serde::Serialize) -> String {
     let text = serde_json::to_string(value).unwrap_or_default();

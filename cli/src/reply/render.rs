@@ -57,7 +57,7 @@ impl Reply {
             dialog.default_text = redactor.prose(&dialog.default_text);
         }
         let mask_error = |error: Error| {
-            let message = redactor.prose(&error.to_string());
+            let message = redactor.message(&error.to_string());
             error.reworded(message)
         };
         Self {
@@ -104,6 +104,9 @@ impl Reply {
         }
         if let Some(answer) = &self.answer {
             json["result"] = answer.data.clone();
+            if answer.dropped > 0 {
+                json["dropped"] = answer.dropped.into();
+            }
         }
         json
     }

@@ -39,8 +39,9 @@ pub(crate) enum Answer {
     Downloads(Vec<Download>),
     Cookies(Vec<Cookie>),
     Routes(Vec<Route>),
-    Console(Vec<ConsoleMessage>),
-    Requests(Vec<Request>),
+    /// With how many the log has dropped.
+    Console(Vec<ConsoleMessage>, u64),
+    Requests(Vec<Request>, u64),
     Request(Box<Request>, RequestPart),
     ResponseBody(String),
     Saved {

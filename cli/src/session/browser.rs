@@ -13,20 +13,18 @@ use super::tabs::{TabScope, Tabs};
 use super::{Context, profile};
 use crate::config::millis;
 use crate::reply::report::Note;
-use crate::{Error, Result};
+use crate::{Error, Result, disk};
 
 pub(crate) fn read_state(path: &Path) -> Result<StorageState> {
-    let text =
-        std::fs::read_to_string(path).map_err(|error| Error::of_file("read", path, error))?;
     let malformed =
         |error| Error::of_file("read", path, format!("it is not a storage state: {error}"));
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(malformed)
+    serde_json::from_str(&disk::read_text(path)?).map_err(malformed)
 }
 
 impl Context {
     pub(super) async fn start(&mut self) -> Result<Tabs> {
         let browser = match self.given.clone() {
-            Some(given) => given,
+            Some(given) => self.settings.validate(true).map(|()| given)?,
             None => {
                 self.close().await;
                 let lease = self.hosting.pool.clone().lease(self.open_browser()).await?;
@@ -34,18 +32,27 @@ impl Context {
             }
         };
         let scope = self.scope();
-        let (settings, routes) = match self.kept_overrides.take() {
-            Some(kept) => kept,
+        let (settings, routes) = match &self.interrupted {
+            Some(kept) => (kept.settings.clone(), kept.routes.clone()),
             None => (self.page_settings(&browser).await?, Vec::new()),
         };
-        let overrides = SharedOverrides::new(&browser, settings, routes)?;
+        // A browser of our own has the filter as a whole.
+        let filter = self.policy.origin_filter().filter(|_| self.is_attached());
+        let overrides = SharedOverrides::new(&browser, settings, routes, filter)?;
         let console_level = self.settings.replies.console_level.map(Into::into);
-        let options = self.page_options();
+        let options = self.page_options().stays_awake(scope != TabScope::UsersBrowser);
         let mut tabs = Tabs::new(browser, scope, overrides, options, console_level).await?;
-        // A client that joins others must not set their cookies back.
+        if let Some(kept) = &self.interrupted {
+            tabs.return_to(&kept.place).await?;
+        }
+        self.interrupted = None;
+        // A client that joins others, or comes back to its tab, must not set the cookies back.
         let joins_others = scope != TabScope::OwnContext
             && self.lease.as_ref().is_some_and(|lease| Arc::strong_count(lease) > 1);
-        if let Some(state) = self.state.as_ref().filter(|_| !joins_others) {
+        if let Some(state) =
+            self.state.as_ref().filter(|_| !joins_others && tabs.current_index().is_none())
+        {
+            tabs.open_if_lost().await?;
             let refused = tabs.page().await?.restore_storage_state(state).await?;
             if !refused.is_empty() {
                 let refusal = describe_refusal(&refused);

@@ -1,6 +1,5 @@
 //! Keeps the output folder within its size, and deletes nothing that tools did not write.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -20,8 +19,13 @@ fn has_a_name_of_ours(path: &Path) -> bool {
     })
 }
 
-/// Deletes the oldest files until the rest fit. The `newest` stay, however large.
-pub(super) fn trim(folder: &Path, limit: u64, written: &HashSet<PathBuf>, newest: &[PathBuf]) {
+/// Deletes the oldest files until the rest fit.
+pub(super) fn trim(
+    folder: &Path,
+    limit: u64,
+    written: &[PathBuf],
+    stays: impl Fn(&PathBuf) -> bool,
+) {
     let listed = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let named = listed.map(|entry| entry.path()).filter(|path| has_a_name_of_ours(path));
     let inside = written.iter().filter(|path| path.starts_with(folder)).cloned();
@@ -34,7 +38,7 @@ pub(super) fn trim(folder: &Path, limit: u64, written: &HashSet<PathBuf>, newest
     files.dedup();
     let mut total: u64 = files.iter().map(|(_, _, bytes)| bytes).sum();
     for (_, path, bytes) in files {
-        if total > limit && !newest.contains(&path) && std::fs::remove_file(path).is_ok() {
+        if total > limit && !stays(&path) && std::fs::remove_file(path).is_ok() {
             total -= bytes;
         }
     }

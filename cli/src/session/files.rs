@@ -1,6 +1,7 @@
 //! Which files tools may read and write.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -8,6 +9,7 @@ use axref_page::snapshot::quote;
 
 use super::eviction;
 use crate::config::{FilePaths, Settings};
+use crate::disk::{self, Readers};
 use crate::reply::report::Answer;
 use crate::{Error, Result};
 
@@ -29,8 +31,10 @@ pub(crate) struct Files {
     pub(crate) unrestricted: bool,
     shows_whole_paths: bool,
     max_output_bytes: Option<u64>,
-    /// What tools have written, and so may write again.
-    written: Arc<Mutex<HashSet<PathBuf>>>,
+    /// Whether the output folder holds only what tools have put there.
+    owns_output: bool,
+    /// What tools have written, and so may write again, with a hash of each.
+    written: Arc<Mutex<HashMap<PathBuf, u64>>>,
 }
 
 /// The path with every link followed, though its end may not exist yet.
@@ -46,8 +50,11 @@ impl Files {
     pub(super) fn new(settings: &Settings, client: Option<String>) -> Result<Self> {
         let here = std::env::current_dir()
             .map_err(|error| Error::of_file("use", Path::new("."), error))?;
+        let output = settings.tools.output_dir.as_ref().map(|folder| here.join(folder));
+        let mut held = output.iter().filter_map(|folder| folder.read_dir().ok()).flatten();
         Ok(Self {
-            output: settings.tools.output_dir.as_ref().map(|folder| here.join(folder)),
+            owns_output: held.next().is_none(),
+            output,
             downloads: settings.file_only.downloads_path.clone(),
             working: here.clone(),
             started_in: here,
@@ -143,13 +150,48 @@ impl Files {
         })?;
         // Clients let read-only tools run unasked, so these must not replace a project's files.
         let is_ours = real(&self.output_folder()).is_some_and(|output| path.starts_with(output));
-        if path.exists() && !is_ours && !self.unrestricted && !self.written().contains(&path) {
+        if path.exists() && !is_ours && !self.unrestricted && !self.written().contains_key(&path) {
             return Err(Error::of_file("write", &path, "it exists already; choose another name"));
         }
+        self.refuse_if_edited(&path)?;
         let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
         made.map_err(|error| Error::of_file("write", &path, error))?;
-        self.written().insert(path.clone());
+        self.keep_output_out_of_git();
         Ok(path)
+    }
+
+    fn is_edited(&self, path: &Path) -> bool {
+        let written = self.written().get(path).copied();
+        written.is_some_and(|then| std::fs::read(path).is_ok_and(|now| hash(&now) != then))
+    }
+
+    fn refuse_if_edited(&self, path: &Path) -> Result<()> {
+        let cause = "it has been edited since it was saved; choose another name";
+        if self.is_edited(path) { Err(Error::of_file("write", path, cause)) } else { Ok(()) }
+    }
+
+    /// Writes to a path from [`to_write`](Self::to_write).
+    pub(crate) fn write(&self, path: &Path, contents: &[u8], readers: Readers) -> Result<()> {
+        self.refuse_if_edited(path)?;
+        disk::write(path, contents, readers)?;
+        if path.is_file() {
+            self.written().insert(path.to_owned(), hash(contents));
+        }
+        Ok(())
+    }
+
+    /// Takes a file that another program has written for the tools.
+    pub(crate) fn adopt(&self, path: &Path) {
+        self.written()
+            .extend(std::fs::read(path).map(|contents| (path.to_owned(), hash(&contents))));
+    }
+
+    /// A folder that has the user's own files is left as it is.
+    pub(super) fn keep_output_out_of_git(&self) {
+        let rules = self.common_output_folder().join(".gitignore");
+        if self.owns_output && !rules.exists() {
+            let _ = disk::write(&rules, b"*\n", Readers::Usual);
+        }
     }
 
     /// Writes under `name`, or under a fresh name in the output folder, and says where.
@@ -160,24 +202,27 @@ impl Files {
         contents: &[u8],
     ) -> Result<Answer> {
         let path = self.to_write(name, "page", extension)?;
-        write(&path, contents)?;
+        let is_a_picture = matches!(extension, "png" | "jpeg" | "webp" | "pdf");
+        self.write(&path, contents, if is_a_picture { Readers::Usual } else { Readers::Owner })?;
         Ok(self.saved(vec![path]))
     }
 
     /// Makes room for files that have just been written, and says where they are.
     pub(crate) fn saved(&self, paths: Vec<PathBuf>) -> Answer {
         if let Some((limit, folder)) = self.max_output_bytes.zip(real(&self.output_folder())) {
-            eviction::trim(&folder, limit, &self.written(), &paths);
+            let written = Vec::from_iter(self.written().keys().cloned());
+            let stays = |path: &PathBuf| paths.contains(path) || self.is_edited(path);
+            eviction::trim(&folder, limit, &written, stays);
         }
         let shown_from = if self.shows_whole_paths { PathBuf::new() } else { self.working.clone() };
         Answer::Saved { paths, shown_from }
     }
 
-    fn written(&self) -> MutexGuard<'_, HashSet<PathBuf>> {
+    fn written(&self) -> MutexGuard<'_, HashMap<PathBuf, u64>> {
         self.written.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<()> {
-    std::fs::write(path, contents).map_err(|error| Error::of_file("write", path, error))
+fn hash(contents: &[u8]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(contents)
 }

@@ -8,6 +8,7 @@ pub(crate) mod page_report;
 pub(crate) mod policy;
 mod pool;
 mod profile;
+mod recovery;
 mod secrets;
 mod tabs;
 mod tracked_tab;
@@ -15,13 +16,15 @@ mod tracked_tab;
 use std::sync::Arc;
 
 use axref_page::snapshot::RefSource;
-use axref_page::{Browser, Page, Route, StorageState, client};
+use axref_page::{Browser, Page, StorageState};
 
 pub(crate) use self::browser::read_state;
-pub(crate) use self::files::{Files, write};
+pub(crate) use self::files::Files;
 use self::policy::Policy;
 use self::pool::Lease;
 pub(crate) use self::pool::Pool;
+use self::recovery::Interrupted;
+pub(crate) use self::recovery::Loss;
 pub(crate) use self::secrets::Secrets;
 use self::tabs::Tabs;
 use crate::Result;
@@ -56,8 +59,7 @@ pub(crate) struct Context {
     given: Option<Browser>,
     lease: Option<Arc<Lease>>,
     tabs: Option<Tabs>,
-    /// The settings and routes of a browser that closed without a tool asking for it.
-    kept_overrides: Option<(axref_page::Settings, Vec<Route>)>,
+    interrupted: Option<Interrupted>,
     has_started: bool,
     /// For the next reply.
     pub(crate) notes: Vec<Note>,
@@ -76,7 +78,7 @@ impl Context {
             given: None,
             lease: None,
             tabs: None,
-            kept_overrides: None,
+            interrupted: None,
             has_started: false,
             notes: Vec::new(),
             recorder: Recorder::default(),
@@ -114,22 +116,12 @@ impl Context {
 
     /// Ends a browser that it started, or lets go of one that it attached to.
     pub(crate) async fn close(&mut self) {
-        if let Some(tabs) = self.tabs.take() {
+        if let Some(mut tabs) = self.tabs.take() {
             tabs.stop_watching().await;
-            if self.given.is_none() {
-                tabs.close_own_contexts().await;
-            }
+            tabs.close_own_contexts().await;
         }
         if let Some(lease) = self.lease.take() {
             self.hosting.pool.give_back(lease).await;
-        }
-    }
-
-    /// Has the next browser start with this one's routes and emulation, so that no request that was
-    /// to be mocked goes out.
-    pub(crate) fn keep_overrides(&mut self) {
-        if let Some(tabs) = &self.tabs {
-            self.kept_overrides = Some((tabs.overrides.settings(), tabs.overrides.routes()));
         }
     }
 
@@ -142,34 +134,12 @@ impl Context {
         self.tabs.is_some()
     }
 
-    /// If the tab or the browser has gone, makes the next call work, and says what happened.
-    pub(crate) async fn recover(&mut self) -> Option<&'static str> {
-        let tabs = self.tabs.as_mut()?;
-        if tabs.browser().session().failure().is_none() {
-            let ending = tabs.tracked().and_then(|page| page.session().failure());
-            let loss = tabs.recover().await;
-            if tabs.browser().session().failure().is_none() {
-                if ending.is_some_and(|ending| ending.kind() != client::ErrorKind::Crashed) {
-                    self.recorder.tab_closed();
-                }
-                return loss;
-            }
-        }
-        self.keep_overrides();
-        self.close().await;
-        Some(if self.is_attached() {
-            "the browser closed or crashed; the next call attaches again"
-        } else {
-            "the browser closed or crashed; the next call starts a new one, so navigate again"
-        })
-    }
-
     pub(crate) fn is_attached(&self) -> bool {
         self.given.is_some() || self.settings.attachment.cdp_endpoint.is_some()
     }
 
     pub(crate) async fn close_with_our_tabs(&mut self) {
-        self.kept_overrides = None;
+        self.interrupted = None;
         if let (true, Some(tabs)) = (self.is_attached(), &mut self.tabs) {
             tabs.close_ours().await;
         }
@@ -193,7 +163,12 @@ impl Context {
 
     /// What has happened in the browser that no reply has told yet.
     pub(crate) fn take_notes(&mut self) -> Vec<Note> {
-        self.notes.drain(..).chain(self.tabs.iter_mut().flat_map(Tabs::take_notes)).collect()
+        let of_tabs = self.tabs.iter_mut().flat_map(Tabs::take_notes);
+        let notes = Vec::from_iter(self.notes.drain(..).chain(of_tabs));
+        if notes.iter().any(|note| matches!(note, Note::Download(_))) {
+            self.files().keep_output_out_of_git();
+        }
+        notes
     }
 
     pub(crate) async fn page(&mut self) -> Result<Page> {

@@ -28,6 +28,16 @@ pub(crate) async fn outcome(context: &mut Context, mut outcome: Outcome) -> Repo
         Some(diff) if is_brief(&diff) && !replies.snapshot_boxes.is_on() => {
             report.tree = Some(Tree::Changes(diff));
         }
+        // The start of a long page may hold none of the changes.
+        Some(diff) if diff.later().text().len() > BUDGET && !diff.is_empty() => {
+            let part = diff.part(BUDGET);
+            page.move_baseline(&part.baseline);
+            report.notes.extend((part.left_out > 0).then(|| {
+                let count = part.left_out;
+                Note::Text(format!("{count} more lines changed than fit here. Take a snapshot to see them, or the next reply will go on with them"))
+            }));
+            report.tree = Some(Tree::Changes(part.shown));
+        }
         None if page.dialog().is_some() || (outcome.still_loading && !outcome.new_document) => {}
         // The page cannot be read again, and the next diff will not repeat these changes.
         Some(diff) if page.dialog().is_some() => {

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use axref_page::internal::Redactor;
 
 use crate::config::Settings;
-use crate::{Error, Result};
+use crate::{Result, disk};
 
 #[derive(Clone)]
 pub(crate) struct Secrets {
     by_name: BTreeMap<String, String>,
-    /// It also learns the passwords that are typed in any tab.
+    /// It also learns the passwords that any tab holds.
     redactor: Redactor,
 }
 
@@ -18,9 +18,7 @@ impl Secrets {
     pub(super) fn new(settings: &Settings) -> Result<Self> {
         let mut by_name = settings.file_only.secrets.clone();
         if let Some(path) = &settings.tools.secrets {
-            let text = std::fs::read_to_string(path)
-                .map_err(|error| Error::of_file("read", path, error))?;
-            by_name.extend(dotenv_compat::parse(text.trim_start_matches('\u{feff}').as_bytes()));
+            by_name.extend(dotenv_compat::parse(disk::read_text(path)?.as_bytes()));
         }
         by_name.retain(|_, value| !value.is_empty());
         let redactor = Redactor::with_parameters(settings.masked_parameters());

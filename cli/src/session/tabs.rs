@@ -3,9 +3,10 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use axref_page::client::{self, ContextId, Target, TargetId};
+use axref_page::client::{Call, ContextId, Target, TargetId};
 use axref_page::internal::{DownloadWatcher, SharedOverrides};
 use axref_page::{Browser, BrowserContext, Download, Level, Page, PageOptions, Snapshot};
+use serde::de::IgnoredAny;
 
 use super::tracked_tab::TrackedTab;
 use crate::cdp::{page, target};
@@ -29,7 +30,9 @@ pub(super) enum TabScope {
 
 pub(crate) struct Tabs {
     browser: Browser,
+    scope: TabScope,
     tabs: Vec<Tab>,
+    /// It may have closed, where no other could take its place.
     current: Option<TargetId>,
     /// The other tabs that the user may have meant, until a reply has named them.
     other_candidates: Vec<TargetId>,
@@ -53,6 +56,18 @@ pub(crate) struct Tab {
     pub(crate) shown: Option<(String, Snapshot)>,
 }
 
+/// Where the tools were, when they let go of a browser.
+pub(super) struct Place {
+    current: Option<TargetId>,
+    opened_here: Vec<TargetId>,
+}
+
+impl Tab {
+    pub(super) fn forget_page(&mut self) {
+        (self.tracked, self.shown) = (None, None);
+    }
+}
+
 impl Tabs {
     pub(super) async fn new(
         browser: Browser,
@@ -66,6 +81,7 @@ impl Tabs {
             ever_tracked: VecDeque::new(),
             other_candidates: Vec::new(),
             browser,
+            scope,
             tabs: Vec::new(),
             current: None,
             home: None,
@@ -91,6 +107,31 @@ impl Tabs {
 
     pub(super) fn browser(&self) -> &Browser {
         &self.browser
+    }
+
+    pub(super) fn place(&self) -> Place {
+        let ours = self.tabs.iter().filter(|tab| tab.opened_here);
+        let opened_here = ours.map(|tab| tab.target.id().clone()).collect();
+        Place { current: self.current.clone(), opened_here }
+    }
+
+    pub(super) async fn return_to(&mut self, place: &Place) -> Result<()> {
+        self.list().await?;
+        self.current.clone_from(&place.current);
+        for tab in &mut self.tabs {
+            tab.opened_here = place.opened_here.contains(tab.target.id());
+        }
+        Ok(())
+    }
+
+    /// Whether the current tab has gone, and the others are the user's.
+    pub(super) fn is_lost(&self) -> bool {
+        let has_gone = self.current.is_some() && self.current_index().is_none();
+        has_gone && self.scope == TabScope::UsersBrowser && !self.tabs.is_empty()
+    }
+
+    pub(crate) async fn open_if_lost(&mut self) -> Result<()> {
+        if self.is_lost() { self.open(None).await } else { Ok(()) }
     }
 
     async fn new_context(&mut self) -> Result<ContextId> {
@@ -181,7 +222,7 @@ impl Tabs {
 
     /// Where there is no current tab yet, takes the one that the user is looking at.
     pub(crate) async fn choose_current(&mut self) -> Result<()> {
-        if !self.list().await?.is_empty() && self.current_index().is_none() {
+        if !self.list().await?.is_empty() && self.current_index().is_none() && !self.is_lost() {
             let mut front = self.front_tabs().await?.into_iter();
             let last = self.tabs.last().map(|tab| tab.target.id().clone());
             self.current = front.next().or(last);
@@ -198,7 +239,12 @@ impl Tabs {
         if self.tabs.is_empty() {
             self.open(None).await?;
         }
-        let gone = || Error::new(ErrorKind::Browser, "the tab closed; try again");
+        let gone = || {
+            Error::new(
+                ErrorKind::Browser,
+                "the tab has closed; navigate to open a new one, or select one of the others",
+            )
+        };
         let target = self.current().ok_or_else(gone)?.target.clone();
         let session = self.browser.attach(target.id()).await?;
         let page = Page::with_options(session, self.options.clone()).await?;
@@ -267,37 +313,33 @@ impl Tabs {
             },
         };
         self.browser.close_tab(&id).await?;
-        self.leave(&id).await
+        self.leave(&id, true).await
     }
 
-    /// Moves on from a tab that has closed: to its opener, or else to its neighbour.
-    async fn leave(&mut self, id: &TargetId) -> Result<()> {
+    /// Moves on from a tab that has closed: to its opener, or else to its neighbour. Among the
+    /// user's tabs, only to one that tools have worked on, and to a neighbour only if they closed it.
+    pub(super) async fn leave(&mut self, id: &TargetId, was_asked: bool) -> Result<()> {
         let place = self.current_index().filter(|_| self.current.as_ref() == Some(id));
         let opener = place.and_then(|at| self.tabs[at].target.opener().cloned());
         self.list().await?;
         self.tabs.retain(|tab| tab.target.id() != id);
-        if let Some(at) = place {
-            let opener = self.tabs.iter().find(|tab| Some(tab.target.id()) == opener.as_ref());
-            self.current = opener
-                .or(self.tabs.get(at))
-                .or(self.tabs.last())
-                .map(|tab| tab.target.id().clone());
-        }
+        let Some(at) = place else { return Ok(()) };
+        let is_users = self.scope == TabScope::UsersBrowser;
+        let opener = self.tabs.iter().find(|tab| Some(tab.target.id()) == opener.as_ref());
+        let neighbours = self.tabs.iter().skip(at).chain(self.tabs.iter().rev());
+        let mut candidates =
+            opener.into_iter().chain(neighbours.filter(|_| was_asked || !is_users));
+        let next = candidates.find(|tab| !is_users || tab.opened_here || tab.tracked.is_some());
+        self.current = Some(next.map_or(id, |tab| tab.target.id()).clone());
         Ok(())
     }
 
-    /// If the current tab has closed or crashed, makes the next call work, and says what happened.
-    pub(super) async fn recover(&mut self) -> Option<&'static str> {
-        let session = self.tracked()?.session().clone();
-        if session.failure()?.kind() == client::ErrorKind::Crashed {
-            let tab = self.current()?;
-            tab.tracked = None;
-            tab.shown = None;
-            let _ = session.send(page::Reload::new()).await;
-            return Some("the tab crashed, and has been reloaded; take a new snapshot");
-        }
-        let _ = self.leave(session.target_id()?).await;
-        Some("the tab was closed, and another is now the current one; take a new snapshot")
+    /// Ends the page of a tab that is too stuck to be attached to. A page of another site gets a
+    /// process of its own, so the browser can go there without the stuck one.
+    pub(crate) async fn abandon_page(&mut self) -> Result<()> {
+        let Some(id) = &self.current else { return Ok(()) };
+        let session = self.browser.attach(id).await?;
+        Ok(session.send(page::Navigate::new("data:text/html,")).await.map(drop)?)
     }
 
     /// Takes our watchers out of the pages, which may outlive the connection.
@@ -307,10 +349,14 @@ impl Tabs {
     }
 
     /// They would last as long as the connection, which other clients may share.
-    pub(super) async fn close_own_contexts(&self) {
-        for context in self.own_contexts() {
-            let _ = self.browser.close_context(context).await;
-        }
+    pub(super) async fn close_own_contexts(&mut self) {
+        futures::future::join_all(self.dispose_own_contexts()).await;
+    }
+
+    fn dispose_own_contexts(&mut self) -> Vec<Call<IgnoredAny>> {
+        let own = self.home.take().into_iter().chain(self.contexts.drain().map(|(_, id)| id));
+        let dispose = |id: ContextId| target::DisposeBrowserContext::new(id.as_str());
+        own.map(|id| self.browser.session().send(dispose(id))).collect()
     }
 
     /// Closes the tabs that tools opened. The user's own stay.
@@ -318,5 +364,11 @@ impl Tabs {
         for tab in self.tabs.iter().filter(|tab| tab.opened_here) {
             let _ = self.browser.close_tab(tab.target.id()).await;
         }
+    }
+}
+
+impl Drop for Tabs {
+    fn drop(&mut self) {
+        self.dispose_own_contexts().into_iter().for_each(Call::forget);
     }
 }

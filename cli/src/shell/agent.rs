@@ -1,6 +1,5 @@
 //! `axref agent`: its flags, its progress on stderr and its transcript.
 
-use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,8 +10,10 @@ use serde_json::{Value, json};
 use super::{Output, warned};
 use crate::agent::{Agent, OpenAi, Step};
 use crate::config::Settings;
+use crate::disk::{self, Readers};
 use crate::reply::escape::{inline, json_text};
-use crate::{Error, Result, Toolbox};
+use crate::signal;
+use crate::{Result, Toolbox};
 
 const MAX_SHOWN_CHARS: usize = 160;
 
@@ -112,7 +113,7 @@ impl Flags {
             .into_iter()
             .fold(model, |model, (name, value)| model.request_field(name, value));
         let create = |path: &PathBuf| {
-            File::create(path).map_err(|error| Error::of_file("write", path, error))
+            disk::write(path, b"", Readers::Owner).and_then(|()| disk::open_to_append(path))
         };
         let mut transcript = self.transcript.as_ref().map(create).transpose()?;
         let mut toolbox = Toolbox::with_settings(warned(self.settings.with_file()?))?;
@@ -140,7 +141,7 @@ impl Flags {
             }
             agent.run(&mut toolbox, &self.task, on_step).await
         };
-        let answer = work.await;
+        let answer = signal::unless_ended(work).await;
         toolbox.close().await;
         let ((steps, input, output), seconds) = (last, start.elapsed().as_secs_f64());
         eprintln!("Total: {steps} steps, {seconds:.1} s, {input} tokens in, {output} out");

@@ -21,6 +21,7 @@ use serde_json::{Value, json};
 use self::daemon::Session;
 use self::output::Output;
 use crate::config::{self, Settings};
+use crate::disk::{self, Readers};
 use crate::registry::Entry;
 use crate::{Error, ErrorKind, Result, mcp, tools};
 
@@ -230,8 +231,7 @@ async fn snapshot(global: &GlobalFlags, tool: &Entry, given: &ArgMatches) -> Res
         None => return Err(no_session()),
     };
     if let Some(path) = file.as_ref().and_then(Value::as_str).filter(|_| output.code == 0) {
-        std::fs::write(path, std::mem::take(&mut output.stdout))
-            .map_err(|error| Error::of_file("write", path.as_ref(), error))?;
+        disk::write(path.as_ref(), std::mem::take(&mut output.stdout).as_bytes(), Readers::Owner)?;
     }
     Ok(output)
 }

@@ -13,21 +13,21 @@ use crate::journal::recording::file::{self, Step, placeholder};
 use crate::reply::answer::map_strings;
 use crate::reply::escape::json_text;
 use crate::session::Secrets;
-use crate::{Error, ErrorKind, Result, Toolbox, tools};
+use crate::{Error, ErrorKind, Result, Toolbox, disk, tools};
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 pub(crate) fn read(path: &Path) -> Result<Vec<Step>> {
     let unreadable = |cause: &dyn std::fmt::Display| Error::of_file("read", path, cause);
-    let mut text = String::new();
+    let mut bytes = Vec::new();
     std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_string(&mut text))
+        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|error| unreadable(&error))?;
-    if text.len() as u64 > MAX_FILE_BYTES {
+    if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(unreadable(&format!("a recording is at most {} MiB", MAX_FILE_BYTES >> 20)));
     }
-    file::parse(&text).map_err(|cause| unreadable(&cause))
+    file::parse(&disk::decode(path, &bytes)?).map_err(|cause| unreadable(&cause))
 }
 
 /// Nothing is played unless every step can be. `on_step` hears of each as it begins.

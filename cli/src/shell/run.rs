@@ -9,7 +9,7 @@ use super::{Output, replay, warned};
 use crate::config::Settings;
 use crate::journal::recording::file::Step;
 use crate::reply::escape::{inline, json_text};
-use crate::{Result, Toolbox};
+use crate::{Result, Toolbox, signal};
 
 #[derive(Args)]
 pub(super) struct Flags {
@@ -37,7 +37,7 @@ impl Flags {
         if self.trace.is_some() {
             toolbox.call_any("start_tracing", json!({})).await.into_result()?;
         }
-        let mut played = replay::play(&mut toolbox, &steps, on_step).await;
+        let mut played = signal::unless_ended(replay::play(&mut toolbox, &steps, on_step)).await;
         if let Some(name) = &self.trace {
             let saved = toolbox.call_any("stop_tracing", json!({ "filename": name })).await;
             eprint!("{}", saved.main_text());

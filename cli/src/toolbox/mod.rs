@@ -11,8 +11,9 @@ use serde_json::Value;
 use self::session_log::SessionLog;
 use crate::config::{Settings, refuse_unsupported};
 use crate::registry::{Entry, dispatch};
+use crate::reply::arguments::{Hidden, for_log};
 use crate::reply::report::{Note, Report, Tree};
-use crate::session::{Context, Hosting};
+use crate::session::{Context, Hosting, Loss};
 use crate::tools::{self, journal, webmcp};
 use crate::{Error, ErrorKind, Reply, Result, ToolSpec};
 
@@ -50,7 +51,8 @@ impl Toolbox {
         Ok(Self { context: Context::new(settings, hosting)?, log, told_of: Vec::new() })
     }
 
-    /// Works on this browser, starting on its current tab, and leaves it open.
+    /// Works on this browser, starting on its current tab, and leaves it open. Flags that only a
+    /// launch can honour, such as `--proxy-server`, fail the first call that needs the browser.
     pub fn with_browser(mut self, browser: Browser) -> Self {
         self.context.use_browser(browser);
         self
@@ -71,7 +73,8 @@ impl Toolbox {
         }
     }
 
-    /// Ends a browser that it started, or lets go of one that it attached to. A trace or a video
+    /// Ends a browser that it started, or lets go of one that it attached to and closes the contexts
+    /// that it made there. A trace or a video
     /// that is still running is saved in the output folder.
     pub async fn close(&mut self) {
         journal::save_unfinished(&mut self.context).await;
@@ -101,15 +104,18 @@ impl Toolbox {
 
     async fn run(&mut self, tool: &Entry, arguments: Value) -> Reply {
         let logged = self.log.is_some().then(|| arguments.clone());
+        let secret_keys = self.context.secrets().redactor().secret_keys();
         let mut report = match self.context.recover().await {
-            Some(loss) if tool.info.name != "close" => Error::new(ErrorKind::Browser, loss).into(),
+            Some(Loss { message, is_lasting: false }) if tool.info.name != "close" => {
+                Error::new(ErrorKind::Browser, message).into()
+            }
             _ => dispatch::call(&mut self.context, tool, arguments).await,
         };
         report.notes.extend(self.context.take_notes());
-        if let Some(loss) = self.context.recover().await {
+        if let Some(Loss { message, .. }) = self.context.recover().await {
             match report.error {
-                Some(_) => report.error = Some(Error::new(ErrorKind::Browser, loss)),
-                None => report.notes.push(Note::Text(loss.to_owned())),
+                Some(_) => report.error = Some(Error::new(ErrorKind::Browser, message)),
+                None => report.notes.push(Note::Text(message.to_owned())),
             }
         }
         if let Some(page) = self.context.tracked() {
@@ -117,9 +123,12 @@ impl Toolbox {
             report.awaits_files = page.file_chooser().is_some();
         }
         self.tell_of_page_tools(&mut report).await;
-        let mut reply = Reply::new(report, self.context.secrets().redactor());
+        let redactor = self.context.secrets().redactor();
+        let hidden = Hidden::after(report.error.is_some(), secret_keys, redactor);
+        let mut reply = Reply::new(report, redactor);
         if let Some((log, arguments)) = self.log.as_mut().zip(logged)
-            && let Err(error) = log.add(&self.context, tool, &arguments, &reply)
+            && let Err(error) =
+                log.add(&self.context, tool, &for_log(&arguments, hidden, redactor), &reply)
         {
             reply.add_note(format!("The session was not saved: {error}"));
         }

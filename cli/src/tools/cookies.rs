@@ -9,22 +9,27 @@ use serde_json::json;
 
 use crate::config::Capability;
 use crate::registry::{Info, Tool};
-use crate::reply::report::{Answer, Report};
+use crate::reply::report::{Answer, Note, Report};
 use crate::session::{Context, read_state};
 use crate::{Error, ErrorKind, Result};
 
+fn bare(domain: &str) -> String {
+    domain.trim().trim_start_matches('.').to_ascii_lowercase()
+}
+
+/// A cookie that is asked for by name is on `domain` itself, and any other on a subdomain too.
 async fn matching(
     context: &mut Context,
     name: Option<&str>,
     domain: Option<&str>,
     path: Option<&str>,
 ) -> Result<Vec<Cookie>> {
-    let bare = |domain: &str| domain.trim().trim_start_matches('.').to_ascii_lowercase();
     let mut cookies = context.page().await?.cookies().await?;
     cookies.retain(|cookie| {
         name.is_none_or(|name| cookie.name == name.trim())
             && domain.is_none_or(|domain| {
-                format!(".{}", bare(&cookie.domain)).ends_with(&format!(".{}", bare(domain)))
+                let (own, wanted) = (bare(&cookie.domain), bare(domain));
+                own == wanted || (name.is_none() && own.ends_with(&format!(".{wanted}")))
             })
             && path.is_none_or(|path| cookie.path == path.trim())
     });
@@ -143,7 +148,7 @@ impl Tool for Set {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Delete {
     name: String,
-    /// Only on this domain
+    /// Only on this domain, and not on its subdomains
     domain: Option<String>,
     /// Only on this path
     path: Option<String>,
@@ -175,7 +180,7 @@ impl Tool for Clear {
     }
 }
 
-/// Save cookies and local storage to a file, in Playwright's format.
+/// Save cookies, local storage and IndexedDB to a file, in Playwright's format.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct SaveState {
@@ -191,11 +196,13 @@ impl Tool for SaveState {
     async fn run(self, context: &mut Context) -> Result<Report> {
         let state = context.page().await?.storage_state().await?;
         let text = format!("{:#}\n", json!(state));
-        Ok(context.files().save(self.filename.as_deref(), "json", text.as_bytes())?.into())
+        let saved = context.files().save(self.filename.as_deref(), "json", text.as_bytes())?;
+        let notes = state.left_out().iter().map(|what| Note::Text(format!("Left out: {what}")));
+        Ok(Report { notes: notes.collect(), ..saved.into() })
     }
 }
 
-/// Load cookies and local storage from a file. Others are kept.
+/// Load cookies, local storage and IndexedDB from a file. Others are kept.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct LoadState {

@@ -5,13 +5,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::config::Capability;
+use crate::disk::Readers;
 use crate::journal::recording::Recorder;
 use crate::journal::trace::Trace;
 use crate::journal::video::{Format, Video};
 use crate::registry::schema::Count;
 use crate::registry::{Info, Tool};
 use crate::reply::report::{Answer, Note, Report};
-use crate::session::{Context, write};
+use crate::session::Context;
 use crate::{Error, Result};
 
 const DEFAULT_VIDEO: Format = Format { width: 1280, height: 720, fps: 25 };
@@ -43,13 +44,14 @@ impl Tool for SaveRecording {
         {
             context.recorder.observe(&now);
         }
-        let written = context.recorder.write(context.secrets().by_name());
+        let written =
+            context.recorder.write(context.secrets().by_name(), context.secrets().redactor());
         if self.restart && written.is_err() {
             context.recorder = Recorder::default();
         }
         let (text, advice) = written?;
         let path = context.files().to_write(self.filename.as_deref(), "recording", "json")?;
-        write(&path, text.as_bytes())?;
+        context.files().write(&path, text.as_bytes(), Readers::Owner)?;
         if self.restart {
             context.recorder = Recorder::default();
         }
@@ -97,7 +99,7 @@ impl Tool for StopTracing {
 async fn save_trace(context: &mut Context, name: Option<&str>) -> Result<Answer> {
     let none = || Error::failed("no trace is being made; start one first");
     context.trace.as_ref().ok_or_else(none)?;
-    // A name that is refused must not cost the trace.
+    // A name that is refused, or a full disk, must not cost the trace.
     let files = context.files();
     let html = files.to_write(name, "trace", "html")?;
     let har =
@@ -105,11 +107,12 @@ async fn save_trace(context: &mut Context, name: Option<&str>) -> Result<Answer>
     if har == html {
         return Err(Error::invalid("name the HTML file; the HAR is named after it"));
     }
-    let trace = context.trace.take().ok_or_else(none)?;
-    let texts = trace.finish(context.tracked(), context.secrets().redactor()).await;
+    let (page, redactor) = (context.tracked().cloned(), context.secrets().redactor().clone());
+    let texts = context.trace.as_mut().ok_or_else(none)?.finish(page.as_ref(), &redactor).await;
     for (path, text) in [&html, &har].into_iter().zip(texts) {
-        write(path, text.as_bytes())?;
+        files.write(path, text.as_bytes(), Readers::Owner)?;
     }
+    context.trace = None;
     Ok(files.saved(vec![html, har]))
 }
 
@@ -175,6 +178,7 @@ impl Tool for StopVideo {
 async fn save_video(context: &mut Context) -> Result<Answer> {
     let none = || Error::failed("no video is being made; start one first");
     let path = context.video.take().ok_or_else(none)?.finish().await?;
+    context.files().adopt(&path);
     Ok(context.files().saved(vec![path]))
 }
 

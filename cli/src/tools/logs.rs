@@ -33,9 +33,11 @@ impl Tool for ConsoleMessages {
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let least = self.level.into();
-        let mut messages = context.page().await?.console();
+        let page = context.page().await?;
+        let (mut messages, dropped) = (page.console(), page.dropped_messages(least));
         messages.retain(|message| message.level >= least && (self.all || message.is_current));
-        Ok(Report::from(Answer::Console(messages)).save_if_named(self.filename))
+        let dropped = if self.all { dropped.total } else { dropped.current };
+        Ok(Report::from(Answer::Console(messages, dropped)).save_if_named(self.filename))
     }
 }
 
@@ -66,7 +68,8 @@ impl Tool for NetworkRequests {
             })
         };
         let filter = self.filter.map(compile).transpose()?;
-        let mut requests = context.page().await?.requests();
+        let page = context.page().await?;
+        let (mut requests, dropped) = (page.requests(), page.dropped_requests());
         requests.retain(|request| {
             let is_static = !matches!(&*request.kind, "document" | "fetch" | "xhr" | "eventsource")
                 && request.status.is_some_and(|status| status < 400);
@@ -74,7 +77,8 @@ impl Tool for NetworkRequests {
                 && (self.r#static || !is_static)
                 && filter.iter().all(|filter| filter.is_match(&request.url))
         });
-        Ok(Report::from(Answer::Requests(requests)).save_if_named(self.filename))
+        let dropped = if self.all { dropped.total } else { dropped.current };
+        Ok(Report::from(Answer::Requests(requests, dropped)).save_if_named(self.filename))
     }
 }
 
@@ -108,7 +112,7 @@ impl Tool for NetworkRequest {
         let missing = || {
             Error::new(
                 ErrorKind::Target,
-                format!("there is no request {}; list the requests first", self.index.0),
+                format!("the log has no request {}; list the requests first", self.index.0),
             )
         };
         let request = page

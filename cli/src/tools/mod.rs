@@ -10,6 +10,7 @@ mod logs;
 mod mouse;
 mod navigation;
 mod network;
+mod routes;
 mod screenshot;
 mod script;
 pub(crate) mod snapshot;
@@ -72,9 +73,9 @@ pub(crate) const ALL: &[Entry] = &[
     entry::<mouse::Wheel>(Mouse),
     entry::<screenshot::SavePdf>(Logs),
     entry::<network::SetNetworkState>(Network),
-    entry::<network::AddRoute>(Network),
-    entry::<network::ListRoutes>(Network),
-    entry::<network::Unroute>(Network),
+    entry::<routes::AddRoute>(Network),
+    entry::<routes::ListRoutes>(Network),
+    entry::<routes::Unroute>(Network),
     entry::<cookies::List>(Cookies),
     entry::<cookies::Get>(Cookies),
     entry::<cookies::Set>(Cookies),

@@ -9,7 +9,7 @@ use crate::registry::schema::Count;
 use crate::registry::{Info, Tool};
 use crate::reply::report::{Answer, Report, TabEntry};
 use crate::session::{Context, page_report};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Open an address in the current tab. The reply shows the start of the page.
 #[derive(Deserialize, JsonSchema)]
@@ -24,7 +24,14 @@ impl Tool for Navigate {
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let url = context.policy().address(&self.url)?;
-        let page = context.page().await?;
+        context.tabs().await?.open_if_lost().await?;
+        let page = match context.page().await {
+            Err(error) if error.kind() == ErrorKind::Timeout && context.tracked().is_none() => {
+                context.tabs().await?.abandon_page().await?;
+                context.page().await?
+            }
+            page => page?,
+        };
         page_report::arrival(context, &page, page.goto(&url)).await
     }
 }

@@ -13,12 +13,17 @@ mod http;
 mod manual;
 mod mcp;
 mod mcp_client;
+mod omissions;
 mod page_tools;
 mod providers;
 mod reading;
 mod recordings;
+mod recovery;
 mod roots;
+mod routes;
+mod saves;
 mod scenarios;
+mod secrets;
 mod settings;
 mod shell;
 

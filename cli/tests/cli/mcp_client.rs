@@ -123,6 +123,11 @@ impl Client {
         serde_json::from_str(reply.lines().nth(1).unwrap()).unwrap()
     }
 
+    pub(crate) async fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.server.id().unwrap());
+        assert!(Command::new("sh").args(["-c", &kill]).status().await.unwrap().success());
+    }
+
     /// Ends the input, waits for a clean exit, and gives stderr.
     pub(crate) async fn finish(mut self) -> String {
         let mut stderr = String::new();

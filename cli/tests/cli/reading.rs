@@ -16,7 +16,7 @@ const PAGE: &str =
 /// call's least count is its true one.
 #[tokio::test]
 async fn each_call_keeps_to_its_round_trips() {
-    let most = [6, 4, 1, 2, 7, 8];
+    let most = [7, 4, 1, 2, 7, 8];
     let mut least = [usize::MAX; 6];
     for _ in 0..4 {
         let counts = count_round_trips().await;

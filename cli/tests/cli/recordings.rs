@@ -49,8 +49,11 @@ async fn a_replay_finds_its_elements_anew_and_fails_where_the_page_differs() {
     {
         assert_has(&recording, part);
     }
-    let session =
-        std::fs::read_dir(home.work().join(".axref")).unwrap().next().unwrap().unwrap().path();
+    let session = std::fs::read_dir(home.work().join(".axref"))
+        .unwrap()
+        .map(|it| it.unwrap().path())
+        .find(|it| it.is_dir())
+        .unwrap();
     let [log, kept] = ["session.md", "recording.json"]
         .map(|name| std::fs::read_to_string(session.join(name)).unwrap());
     assert_has(&log, "## browser_click");

@@ -188,7 +188,7 @@ async fn pointer_arrives(
     action: &Action<'_>,
     ActionPoint { element, local, .. }: &ActionPoint,
 ) -> Result<bool> {
-    let send = || action.tab().input().mouse().move_to(element.session(), *local).forget();
+    let send = || action.tab().mouse().move_to(element.session(), *local).forget();
     guard::arrives(element, send, FRAME_TIMEOUT * 3).await
 }
 

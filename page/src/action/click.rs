@@ -20,7 +20,7 @@ pub(crate) async fn click(
     purpose: Purpose,
 ) -> Result<()> {
     click.validate()?;
-    let mouse = action.tab().input().mouse();
+    let mouse = action.tab().mouse();
     let releases = if click.duration().is_zero() { click.clicks() } else { 0 };
     let has_read_back = action.has_read_back();
     let attempt = |attempt| async move {
@@ -56,7 +56,7 @@ pub(crate) async fn click(
 }
 
 pub(crate) async fn hover(action: &Action<'_>, target: &Locator) -> Result<()> {
-    let mouse = action.tab().input().mouse();
+    let mouse = action.tab().mouse();
     let point = actionability::ready(action, target, Actionability::HOVER).await?;
     action.mark_start_in(&point.element).await?;
     action.commit();

@@ -62,7 +62,7 @@ pub(crate) async fn drag(
         let message = format!("{source} was picked up and let go again, because {error}");
         error.with_kind(ErrorKind::NoEffect).reworded(message)
     })?;
-    action.tab().input().mouse().place(to.top);
+    action.tab().mouse().place(to.top);
     action.begin_input(Duration::ZERO);
     if is_native {
         return drop_data(action, destination, &to, &intercepted_drag(action).await?).await;

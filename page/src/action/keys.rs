@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
+use futures::future::try_join;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -13,7 +14,7 @@ use super::pipeline::Action;
 use super::precondition::Checked;
 use super::verify::{ReadBack, Wanted, remember_field};
 use crate::input::keyboard::{self, press_chord};
-use crate::input::layout::{Key, parse_chord};
+use crate::input::layout::{Key, parse_chord, typed_character};
 use crate::locator::resolve;
 use crate::script::PAGE_SCRIPT;
 use crate::snapshot::internal::{Entry, WithNodes};
@@ -27,6 +28,8 @@ axref_snapshot::entries! {
     /// Says whether it took the focus.
     fn focus_field() -> bool = focusField;
     fn focused_element() -> WithNodes<()> = focusedElement;
+    /// `None` where the focus is in a frame.
+    fn is_focus_secret() -> Option<bool> = isFocusSecret;
     fn prepare_typing(needs_text: bool) -> Checked<Typing> = prepareTyping;
 }
 
@@ -100,9 +103,27 @@ pub(crate) async fn focus(action: &Action<'_>, target: &Locator) -> Result<()> {
     Ok(())
 }
 
+async fn is_in_a_password(action: &Action<'_>) -> Result<bool> {
+    let mut document = action.tab().document().await?;
+    loop {
+        if let Some(is_secret) = document.run(is_focus_secret()).await? {
+            return Ok(is_secret);
+        }
+        let Some(frame) = document.find(focused_element()).await?.1.pop() else { return Ok(false) };
+        document = resolve::contents(action.tab(), frame.clone()).await?;
+        if document == frame {
+            return Ok(false);
+        }
+    }
+}
+
 pub(crate) async fn press(action: &Action<'_>, chord: &str) -> Result<()> {
     let keys = parse_chord(chord)?;
-    action.mark_start_in_top_document().await?;
+    let is_secret =
+        async { Ok(typed_character(chord).is_some() && is_in_a_password(action).await?) };
+    if try_join(action.mark_start_in_top_document(), is_secret).await?.1 {
+        action.tab().redactor().count_secret_key();
+    }
     action.commit();
     press_chord(action.tab().session(), &keys).await
 }

@@ -15,6 +15,7 @@ use crate::navigation::settle::{self, Settled};
 use crate::progress::Progress;
 use crate::tab::Tab;
 use crate::tab::screencast::Screencast;
+use crate::tab::wakefulness::Awake;
 use crate::{Diff, Element, Error, ErrorKind, Locator, Outcome, Result, View, client, lock};
 
 pub(crate) struct Action<'a> {
@@ -27,6 +28,7 @@ pub(crate) struct Action<'a> {
     read_back: Mutex<Option<ReadBack>>,
     is_opened_by_hover: AtomicBool,
     screencast: OnceLock<Screencast>,
+    awake: OnceLock<Awake>,
     _choosers: Intercepting<'a>,
     _turn: tokio::sync::MutexGuard<'a, ()>,
 }
@@ -43,6 +45,7 @@ impl<'a> Action<'a> {
             read_back: Mutex::default(),
             is_opened_by_hover: false.into(),
             screencast: OnceLock::new(),
+            awake: OnceLock::new(),
             _choosers: tab.intercept_file_choosers(),
             _turn: turn,
         }
@@ -89,7 +92,7 @@ impl<'a> Action<'a> {
         };
         let reading = (settled != Settled::Unresponsive).then(|| self.read_diff(since));
         let (result, diff) = join(verifying, OptionFuture::from(reading)).await;
-        let mut outcome = self.tab.redacted(outcome);
+        outcome.errors = self.tab.redacted(outcome.errors);
         outcome.diff = diff.flatten();
         outcome.dialog = self.tab.monitor().state().prompts().dialog().cloned();
         if let Err(error) = result {
@@ -142,7 +145,7 @@ impl<'a> Action<'a> {
         let reset = (!is_watching).then(|| element.run(settle::reset_activity()));
         async {
             let Some(reset) = reset else { return Ok(()) };
-            reset.await?;
+            reset.await?.iter().for_each(|password| self.tab.redactor().add_password(password));
             lock(&self.start).get_or_insert_with(|| Start::now(self.tab)).watch(element);
             Ok(())
         }
@@ -182,12 +185,17 @@ impl<'a> Action<'a> {
         self.screencast.get_or_init(|| Screencast::start(self.tab.session()));
     }
 
+    /// Has the tab count as shown and focused until the action is over. Its command is sent at once.
+    pub(crate) fn wake(&self) -> impl Future<Output = Result<()>> {
+        self.awake.get_or_init(|| self.tab.wakefulness().hold()).confirmed()
+    }
+
     async fn perform(&self, work: BoxFuture<'_, Result<()>>) -> Result<()> {
         let awake = async {
             self.tab.downloads().watch().await?;
             self.tab.downloads().mark_action();
             // The work's commands queue behind the one that wakes the tab.
-            try_join(self.tab.input().wake(), work).await.map(drop)
+            try_join(self.wake(), work).await.map(drop)
         };
         let Err(error) = self.tab.run(&self.progress, awake).await else { return Ok(()) };
         let has_stopped_the_page = match error.kind() {
@@ -238,7 +246,7 @@ impl<'a> Action<'a> {
         match verification {
             Verification::Confirmed => Ok(()),
             Verification::Reshaped(reshaped) => {
-                outcome.reshaped.push(reshaped);
+                outcome.reshaped.push(self.tab.redacted(reshaped));
                 Ok(())
             }
             Verification::Refuted(error) => Err(error),

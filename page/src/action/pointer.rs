@@ -20,11 +20,11 @@ pub(crate) async fn click_at(action: &Action<'_>, at: Point, click: &Click) -> R
     begin_at(action, &[at]).await?;
     action.commit();
     action.begin_input(click.duration());
-    action.tab().input().mouse().click(action.tab().session(), at, click).await
+    action.tab().mouse().click(action.tab().session(), at, click).await
 }
 
 pub(crate) async fn perform(action: &Action<'_>, gesture: Gesture) -> Result<()> {
-    let mouse = action.tab().input().mouse();
+    let mouse = action.tab().mouse();
     let destination = if let Gesture::Move(to) = gesture { Some(to) } else { None };
     let document = begin_at(action, destination.as_slice()).await?;
     action.commit();
@@ -57,7 +57,7 @@ pub(super) async fn begin_at(action: &Action<'_>, points: &[Point]) -> Result<El
         return Err(Error::invalid(message));
     }
     if let Some(last) = points.last() {
-        action.tab().input().mouse().place(*last);
+        action.tab().mouse().place(*last);
     }
     action.mark_start_in(&document).await?;
     Ok(document)

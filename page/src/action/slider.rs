@@ -77,7 +77,7 @@ impl Slider<'_> {
         else {
             return Ok(false);
         };
-        let mouse = self.action.tab().input().mouse();
+        let mouse = self.action.tab().mouse();
         mouse.place(thumb.top);
         self.element.run(hold_still()).await?;
         let click = Click::new();

@@ -2,6 +2,7 @@
 
 use crate::emulation::layer::Scope;
 use crate::emulation::overrides::{Overrides, Wait};
+use crate::network::rules::RequestFilter;
 use crate::{Browser, BrowserContext, Page, Result, Route, Settings};
 
 /// One set of settings and routes for chosen contexts, and for chosen tabs with their popups.
@@ -10,9 +11,15 @@ use crate::{Browser, BrowserContext, Page, Result, Route, Settings};
 pub struct SharedOverrides(Overrides);
 
 impl SharedOverrides {
-    /// It applies nowhere yet.
-    pub fn new(browser: &Browser, settings: Settings, routes: Vec<Route>) -> Result<Self> {
-        Overrides::shared(browser, settings, routes).map(Self)
+    /// It applies nowhere yet. Requests that `permits` refuses are blocked, before any route.
+    pub fn new(
+        browser: &Browser,
+        settings: Settings,
+        routes: Vec<Route>,
+        permits: Option<impl Fn(&str) -> bool + Send + Sync + 'static>,
+    ) -> Result<Self> {
+        let filter = permits.map(|permits| RequestFilter::new("", permits));
+        Overrides::shared(browser, settings, routes, filter).map(Self)
     }
 
     /// Has it apply to all tabs of a context.

@@ -13,10 +13,11 @@ use crate::cdp::browser::{
     DownloadProgress, DownloadProgressState, DownloadWillBegin, SetDownloadBehavior,
     SetDownloadBehaviorBehavior as Behavior,
 };
-use crate::cdp::target::{self, TargetCreated};
+use crate::cdp::target::{self, TargetCreated, TargetInfoChanged};
 use crate::client::cdp::Event as _;
 use crate::client::{self, EventOptions, RawEvent};
 use crate::target::browser_session::BrowserSession;
+use crate::target::used_origins;
 use crate::text::bounded;
 use crate::{Browser, DownloadState, Result};
 
@@ -33,7 +34,12 @@ impl Listener {
     pub(super) async fn start(browser: &Browser, log: SharedLog) -> Result<Self> {
         let browser = BrowserSession::open(browser).await?;
         let session = browser.session();
-        let methods = [DownloadWillBegin::METHOD, DownloadProgress::METHOD, TargetCreated::METHOD];
+        let methods = [
+            DownloadWillBegin::METHOD,
+            DownloadProgress::METHOD,
+            TargetCreated::METHOD,
+            TargetInfoChanged::METHOD,
+        ];
         #[expect(clippy::disallowed_methods, reason = "`take` gives each its generated type")]
         let mut events = session.raw_events(EventOptions::new().only(methods).lossless(true));
         let own = log.clone();
@@ -89,6 +95,11 @@ fn take(log: &SharedLog, event: &RawEvent) -> client::Result<()> {
             if let Some(opener) = tab.opener_id {
                 log.send_modify(|log| log.note_popup(tab.target_id, opener));
             }
+        }
+        // No page may follow a login's popup, and this session hears of every tab anyway.
+        TargetInfoChanged::METHOD => {
+            let tab = event.params::<TargetInfoChanged>()?.target_info;
+            used_origins::note(&tab.browser_context_id.unwrap_or_default(), &tab.url);
         }
         DownloadWillBegin::METHOD => {
             let begun: DownloadWillBegin = event.params()?;

@@ -129,7 +129,13 @@ impl DownloadLog {
         self.now += 1;
         self.entries.push_back(Entry {
             guid: guid.to_owned(),
-            download: Download { url, file_name, state: DownloadState::InProgress, path: None },
+            download: Download {
+                url,
+                file_name,
+                state: DownloadState::InProgress,
+                path: None,
+                redactor: Default::default(),
+            },
             tabs,
             is_followed,
             began_at: self.now,

@@ -15,6 +15,7 @@ use tokio::time::timeout;
 use super::log::DownloadTick;
 use super::watcher::DownloadWatcher;
 use crate::cdp::page::{DownloadProgress, DownloadProgressState, DownloadWillBegin};
+use crate::redact::Redactor;
 use crate::target::context::Context;
 use crate::text::bounded;
 use crate::{Download, DownloadState, Error, ErrorKind, Result, Session, Updates};
@@ -24,13 +25,14 @@ pub(crate) struct Downloads {
     session: Session,
     tab: String,
     folder: Option<PathBuf>,
+    redactor: Redactor,
     has_set_folder: OnceCell<()>,
     last_action: AtomicU64,
     has_closed: watch::Sender<bool>,
 }
 
 impl Downloads {
-    pub(crate) fn new(session: &Session, folder: Option<PathBuf>) -> Self {
+    pub(crate) fn new(session: &Session, folder: Option<PathBuf>, redactor: Redactor) -> Self {
         let watcher = DownloadWatcher::of(&session.browser());
         let tab = session.target_id().map(ToString::to_string).unwrap_or_default();
         watcher.change(|log| log.follow(&tab));
@@ -40,6 +42,7 @@ impl Downloads {
             session: session.clone(),
             tab,
             folder,
+            redactor,
             has_set_folder,
             last_action: 0.into(),
             has_closed: watch::Sender::new(false),
@@ -71,7 +74,14 @@ impl Downloads {
     }
 
     pub(crate) fn since(&self, moment: DownloadTick) -> Vec<Download> {
-        self.watcher.read().begun_since(&self.tab, moment)
+        let begun = self.watcher.read().begun_since(&self.tab, moment);
+        begun.into_iter().map(self.as_ours()).collect()
+    }
+
+    /// Has a download's `Debug` form mask the secrets that this tab knows.
+    fn as_ours(&self) -> impl Fn(Download) -> Download + use<> {
+        let redactor = self.redactor.clone();
+        move |download| Download { redactor: redactor.clone(), ..download }
     }
 
     /// Waits briefly for an expected download to begin.
@@ -97,7 +107,7 @@ impl Downloads {
     pub(crate) async fn next_ended(&self, patience: Duration) -> Result<Download> {
         let since = self.last_action.load(Ordering::Relaxed);
         let ended = self.watcher.until(|log| log.take_ended(&self.tab, since));
-        timeout(patience, ended).await.map_err(|_| {
+        timeout(patience, ended).await.map(self.as_ours()).map_err(|_| {
             let is_under_way =
                 self.since(0).iter().any(|one| one.state == DownloadState::InProgress);
             let seen = if is_under_way {
@@ -124,7 +134,7 @@ impl Downloads {
             };
             Some((download, (watcher, tab, moment, has_closed)))
         });
-        Updates::new(ended.map(Ok))
+        Updates::new(ended.map(self.as_ours()).map(Ok))
     }
 
     pub(crate) fn note_tab_closed(&self) {

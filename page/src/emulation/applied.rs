@@ -48,6 +48,8 @@ pub(super) struct Applied {
     scripts_added: u64,
     /// Removals of scripts that are not confirmed yet.
     removals: Vec<Confirmation>,
+    /// The sessions of the service workers that are attached to this one.
+    pub(super) service_workers: HashSet<String>,
     calls: Vec<PendingCall>,
     /// A plan also changes when a page is dropped, which may be outside of any runtime.
     runtime: Handle,
@@ -65,6 +67,7 @@ impl Applied {
             scripts: Vec::new(),
             scripts_added: 0,
             removals: Vec::new(),
+            service_workers: HashSet::new(),
             calls: Vec::new(),
             runtime,
         }
@@ -173,9 +176,13 @@ impl Applied {
     fn update_network(&mut self, plan: &Plan) {
         use network::{SetBypassServiceWorker, SetCacheDisabled, SetExtraHttpHeaders};
         let settings = &plan.settings;
-        let has_routes = plan.rules.iter().any(|rules| rules.has_routes());
-        let bypasses = settings.blocks_service_workers == Some(true);
+        let has_routes = plan.has_routes();
         let is_offline = settings.is_offline == Some(true);
+        // Offline, a service worker may answer from its cache. One that we have not reached yet
+        // would also ask the network.
+        let bypasses = settings.blocks_service_workers == Some(true)
+            || has_routes
+            || (is_offline && self.service_workers.is_empty() && self.kind != Kind::Worker);
         let throttling = settings.throttling.unwrap_or_default();
         let is_slowed = is_offline || throttling != Throttling::default();
         if has_routes || bypasses || is_slowed || !settings.headers.is_empty() {
@@ -206,13 +213,13 @@ impl Applied {
     }
 
     /// New frames wait for us, or their first requests and scripts would slip past. A debugger keeps
-    /// a service worker from ever stopping, so those are attached only to apply a filter.
+    /// a service worker from ever stopping, so those are attached only to stop their requests.
     fn update_auto_attach(&mut self, plan: &Plan) {
         let has_filter = plan.rules.iter().any(|rules| rules.filters_the_web());
         let kinds = [
             ("iframe", true),
-            ("worker", !plan.settings.headers.is_empty()),
-            ("service_worker", has_filter),
+            ("worker", !plan.settings.headers.is_empty() || plan.has_routes()),
+            ("service_worker", has_filter || plan.settings.is_offline == Some(true)),
         ];
         let wanted = kinds.into_iter().filter(|(_, is_wanted)| *is_wanted);
         let filter =

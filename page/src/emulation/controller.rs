@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
+use futures::FutureExt;
+
 use super::applied::Kind;
 use super::layer::{Layer, Scope, TabPath};
 use super::managed_target::{ManagedTarget, OnAttached};
@@ -37,7 +39,8 @@ struct Registry {
 /// The commands that a change has sent.
 #[derive(Default)]
 pub(super) struct SentCommands {
-    pub(super) permissions: Option<Confirmation>,
+    /// For permissions and new tabs.
+    pub(super) browser: Option<Confirmation>,
     /// To each target, with its id if it is a tab.
     pub(super) targets: Vec<(Option<String>, Confirmation)>,
 }
@@ -104,9 +107,12 @@ impl Controller {
             sent.targets.push((target.is_tab().then(|| target.path().tab.clone()), confirmed));
             true
         });
-        if let Some(new_tabs) = &state.new_tabs {
-            let calls = state.permissions.update(new_tabs.session(), state.layers.values());
-            sent.permissions = Some(confirmation(calls));
+        if let Some(new_tabs) = &mut state.new_tabs {
+            let mut calls = state.permissions.update(new_tabs.session(), state.layers.values());
+            let pauses = self.is_launched() || state.layers.values().any(Layer::must_come_first);
+            // A browser that refuses has said so already, to `watch_new_tabs`.
+            calls.push(new_tabs.set_pauses(pauses).map(|_| Ok(())).boxed());
+            sent.browser = Some(confirmation(calls));
         }
         state.announced.retain(|tab| state.targets.iter().any(|one| one.path().tab == *tab));
         if state.announced.is_empty() && !state.layers.values().any(|layer| layer.reaches_new_tabs)
@@ -141,9 +147,14 @@ impl Controller {
             return Ok(started.await?);
         }
         let session = BrowserSession::open(&self.browser).await?;
-        let watch = || NewTabs::watch(session, self.on_attached(None));
+        let watch = || NewTabs::watch(session, self.is_launched(), self.on_attached(None));
         let started = lock(&self.state).new_tabs.get_or_insert_with(watch).started();
         Ok(started.await?)
+    }
+
+    /// Such a browser has no tabs but ours.
+    fn is_launched(&self) -> bool {
+        self.browser.process_id().is_some()
     }
 
     /// `None` if the target needs no session, or has one.
@@ -202,8 +213,11 @@ impl Controller {
         let state = &mut *lock(&self.state);
         let is_waiting = attached.waiting_for_debugger;
         let kind = match &*attached.target_info.r#type {
-            // Those that were open already are covered by whoever has a layer for them.
-            "page" if inside.is_none() && is_waiting => Kind::Tab,
+            // Those that were open already, and so have a title, are covered by whoever has a
+            // layer for them.
+            "page" if inside.is_none() && (is_waiting || attached.target_info.title.is_empty()) => {
+                Kind::Tab
+            }
             "iframe" => Kind::CrossSiteFrame,
             "worker" => Kind::Worker,
             "service_worker" => Kind::ServiceWorker,

@@ -58,6 +58,13 @@ impl Layer {
         }
     }
 
+    /// Whether a new tab must wait for it. A page follows its screen and media whenever they come.
+    pub(super) fn must_come_first(&self) -> bool {
+        let rest = self.settings.without_screen_and_media();
+        let has_rules = self.rules.has_routes() || self.rules.filters_the_web();
+        self.reaches_new_tabs && (has_rules || rest != Settings::new())
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.settings == Settings::new() && self.rules.prefix().is_none()
     }
@@ -103,9 +110,18 @@ impl TabPath {
 }
 
 impl Plan {
-    /// A service worker is shared with other tabs, so only the filters apply to it.
-    pub(super) fn only_filters(&self) -> Self {
-        let rules = self.rules.iter().map(|rules| Arc::new(rules.without_routes())).collect();
-        Self { rules, settings: Settings::default() }
+    pub(super) fn has_routes(&self) -> bool {
+        self.rules.iter().any(|rules| rules.has_routes())
+    }
+
+    /// A service worker is shared with other tabs, so routes go past it instead. Chrome's own offline
+    /// mode does not hold for one.
+    pub(super) fn for_service_worker(&self) -> Self {
+        let filters = self.rules.iter().map(|rules| rules.without_routes());
+        let offline = (self.settings.is_offline == Some(true)).then(Rules::offline);
+        Self {
+            rules: filters.chain(offline).map(Arc::new).collect(),
+            settings: Settings::default(),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! A tab, frame or worker that a plan applies to, and the events that the plan causes.
 
+use std::collections::HashSet;
 use std::future::ready;
 use std::sync::{Arc, Mutex};
 
@@ -19,13 +20,14 @@ use crate::{Session, lock};
 
 /// Past this many answers under way, a page's calls of bindings are refused.
 const MAX_ANSWERS: usize = 10_000;
-const EVENTS: [&str; 6] = [
+const EVENTS: [&str; 7] = [
     fetch::AuthRequired::METHOD,
     inspector::TargetReloadedAfterCrash::METHOD,
     page::FrameNavigated::METHOD,
     runtime::BindingCalled::METHOD,
     runtime::ConsoleApiCalled::METHOD,
     target::AttachedToTarget::METHOD,
+    target::DetachedFromTarget::METHOD,
 ];
 
 /// Takes a target that a session has announced, which may be waiting for us.
@@ -116,7 +118,7 @@ impl ManagedTarget {
 
     pub(super) fn update(&self, mut plan: Plan, is_waiting: bool) -> Confirmation {
         if self.kind == Kind::ServiceWorker {
-            plan = plan.only_filters();
+            plan = plan.for_service_worker();
         }
         let state = &mut *lock(&self.state);
         state.plan = Arc::new(plan);
@@ -160,6 +162,13 @@ impl EventLoop {
         }
     }
 
+    fn change_service_workers(&self, change: impl FnOnce(&mut HashSet<String>) -> bool) {
+        let state = &mut *lock(&self.state);
+        if change(&mut state.applied.service_workers) {
+            drop(state.send(false));
+        }
+    }
+
     fn take(&mut self, event: RawEvent) -> client::Result<()> {
         let session = self.session.clone();
         let plan = lock(&self.state).plan.clone();
@@ -182,11 +191,17 @@ impl EventLoop {
                 state.latest = state.send(false);
                 tokio::spawn(debugger::resume(session));
             }
+            target::DetachedFromTarget::METHOD => {
+                let gone: target::DetachedFromTarget = event.params()?;
+                self.change_service_workers(|attached| attached.remove(&gone.session_id));
+            }
             _ => {
                 let attached: target::AttachedToTarget = event.params()?;
-                if let Some(child) = session.child(&attached.session_id) {
-                    (self.on_attached)(child, attached);
-                }
+                let Some(child) = session.child(&attached.session_id) else { return Ok(()) };
+                let is_service_worker = attached.target_info.r#type == "service_worker";
+                let id = attached.session_id.clone();
+                (self.on_attached)(child, attached);
+                self.change_service_workers(|attached| is_service_worker && attached.insert(id));
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Pauses each new tab of the browser until its settings have been sent.
+//! Hears of each new tab of the browser, and can pause it until its settings have been sent.
 
 use tokio::task::AbortHandle;
 
@@ -13,17 +13,18 @@ use crate::target::browser_session::BrowserSession;
 pub(super) struct NewTabs {
     browser: BrowserSession,
     started: Confirmation,
+    /// While it does, a suspended program leaves every new tab of the browser blank.
+    pauses: bool,
     task: AbortHandle,
 }
 
 impl NewTabs {
     /// Chrome also announces the tabs that are open already.
-    pub(super) fn watch(browser: BrowserSession, on_attached: OnAttached) -> Self {
+    pub(super) fn watch(browser: BrowserSession, pauses: bool, on_attached: OnAttached) -> Self {
         let session = browser.session().clone();
         let mut events =
             session.events_with::<AttachedToTarget>(EventOptions::new().lossless(true));
-        let pages = [FilterEntry::new().r#type("page")];
-        let start = session.send(SetAutoAttach::new(true, true).flatten(true).filter(pages));
+        let started = start(&session, pauses);
         let task = tokio::spawn(async move {
             while let Some(event) = events.recv().await {
                 let Ok(attached) = event else { continue };
@@ -32,11 +33,14 @@ impl NewTabs {
                 }
             }
         });
-        Self {
-            browser,
-            started: confirmation(vec![pending_call(start)]),
-            task: task.abort_handle(),
+        Self { browser, started, pauses, task: task.abort_handle() }
+    }
+
+    pub(super) fn set_pauses(&mut self, pauses: bool) -> Confirmation {
+        if std::mem::replace(&mut self.pauses, pauses) != pauses {
+            self.started = start(self.session(), pauses);
         }
+        self.started()
     }
 
     pub(super) fn session(&self) -> &Session {
@@ -46,6 +50,12 @@ impl NewTabs {
     pub(super) fn started(&self) -> Confirmation {
         self.started.clone()
     }
+}
+
+fn start(browser: &Session, pauses: bool) -> Confirmation {
+    let pages = [FilterEntry::new().r#type("page")];
+    let command = SetAutoAttach::new(true, pauses).flatten(true).filter(pages);
+    confirmation(vec![pending_call(browser.send(command))])
 }
 
 impl Drop for NewTabs {

@@ -49,9 +49,10 @@ impl Overrides {
         browser: &Browser,
         settings: Settings,
         routes: Vec<Route>,
+        filter: Option<RequestFilter>,
     ) -> Result<Self> {
         settings.validate()?;
-        let rules = Rules::new(None);
+        let rules = Rules::new(filter);
         routes.into_iter().try_for_each(|route| rules.add(route))?;
         let layer = Layer::new(Vec::new(), settings, rules.into());
         Ok(Self::of(browser, Layer { shares_routes: true, ..layer }))
@@ -197,8 +198,8 @@ impl Overrides {
         self.edit(|layer| std::mem::replace(&mut layer.settings, settings))
     }
 
-    /// From now on, new tabs are paused until the layer has reached them. Permissions are granted
-    /// through the session that does so.
+    /// From now on, the layer reaches new tabs. Permissions are granted through the session that
+    /// hears of those.
     async fn reach_new_tabs(&self, settings: &Settings) -> Result<()> {
         let grants = !settings.permissions.is_empty();
         if grants {
@@ -267,7 +268,7 @@ impl Overrides {
         let (required, others): (Vec<_>, Vec<_>) =
             sent.targets.into_iter().partition(|(tab, _)| tab.as_deref().is_some_and(is_required));
         let required = required.into_iter().map(|(_, confirmed)| confirmed);
-        try_join_all(Vec::from_iter(required.chain(sent.permissions))).await.map_err(refusal)?;
+        try_join_all(Vec::from_iter(required.chain(sent.browser))).await.map_err(refusal)?;
         let others =
             join_all(others.into_iter().map(|(_, confirmed)| timeout(wait.others, confirmed)));
         let mut errors = others.await.into_iter().flatten().filter_map(Result::err);

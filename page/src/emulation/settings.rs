@@ -20,7 +20,8 @@ pub(crate) type Binding = Callback<Vec<Value>, Result<Value, String>>;
 
 /// Settings for a [tab](crate::Page::configure) or a whole
 /// [context](crate::BrowserContext::configure). They reach cross-site frames and popups before their
-/// first script or request. Whatever is not set here stays as it was.
+/// first script or request, but for a screen and media, which in a browser that you attached to come
+/// a moment later. Whatever is not set here stays as it was.
 ///
 /// ```no_run
 /// # async fn run(page: axref_page::Page) -> axref_page::Result<()> {
@@ -282,6 +283,17 @@ impl Settings {
         take(&mut self.cpu_slowdown, &later.cpu_slowdown);
         take(&mut self.blocks_service_workers, &later.blocks_service_workers);
         take(&mut self.ignores_https_errors, &later.ignores_https_errors);
+    }
+
+    pub(crate) fn without_screen_and_media(&self) -> Self {
+        Self {
+            viewport: None,
+            scale_factor: None,
+            media_type: None,
+            media_features: BTreeMap::new(),
+            is_offline: self.is_offline.filter(|is_offline| *is_offline),
+            ..self.clone()
+        }
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

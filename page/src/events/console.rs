@@ -3,29 +3,35 @@
 use std::collections::VecDeque;
 
 use super::Tick;
+use super::capacity::{Dropped, make_room};
 use crate::cdp::log::{LogEntry, LogEntryLevel, LogEntrySource};
 use crate::cdp::runtime::{
     self, ConsoleApiCalledType as CallType, PropertyPreview, PropertyPreviewType, RemoteObject,
     RemoteObjectSubtype, RemoteObjectType,
 };
 use crate::client::{self, Value};
-use crate::redact::{mask_member, mask_named};
+use crate::redact::{MASK, is_secret_member};
 use crate::text::bounded;
 use crate::updates::{Publisher, Updates};
 use crate::{ConsoleMessage, Level, Session};
 
-const MESSAGES_KEPT: usize = 1000;
 const ERRORS_REPORTED: usize = 5;
 
 #[derive(Default)]
 pub(crate) struct ConsoleLog {
     kept: VecDeque<(Tick, ConsoleMessage)>,
+    /// By level.
+    dropped: [Dropped; 4],
     streams: Publisher<ConsoleMessage>,
 }
 
 impl ConsoleLog {
     pub(crate) fn messages(&self) -> Vec<ConsoleMessage> {
         self.kept.iter().map(|(_, message)| message.clone()).collect()
+    }
+
+    pub(crate) fn dropped(&self, least: Level) -> Dropped {
+        self.dropped[least as usize..].iter().fold(Dropped::default(), Dropped::plus)
     }
 
     /// The first few that differ. The browser asks for an icon by itself, whatever was done.
@@ -51,6 +57,7 @@ impl ConsoleLog {
 
     pub(super) fn begin_document(&mut self) {
         self.kept.iter_mut().for_each(|(_, message)| message.is_current = false);
+        self.dropped.iter_mut().for_each(|dropped| dropped.current = 0);
     }
 
     pub(super) fn add_call(
@@ -126,8 +133,8 @@ impl ConsoleLog {
 
     /// Chrome counts lines from 0.
     fn add(&mut self, level: Level, text: &str, url: Option<&str>, line: Option<i64>, now: Tick) {
-        if self.kept.len() == MESSAGES_KEPT {
-            self.kept.pop_front();
+        if let Some((_, old)) = make_room(&mut self.kept, |(_, one)| one.level as usize) {
+            self.dropped[old.level as usize].add(old.is_current);
         }
         let message = ConsoleMessage {
             level,
@@ -152,8 +159,7 @@ fn preview(object: &RemoteObject) -> String {
         members.map(show).collect::<Vec<_>>().join(", ")
     };
     match (&object.value, object.subtype, object.description.as_deref()) {
-        // Here, because JSON that has been cut or joined to other text no longer parses.
-        (Some(Value::String(text)), ..) => mask_named(text),
+        (Some(Value::String(text)), ..) => text.clone(),
         (_, Some(RemoteObjectSubtype::Array), _) => format!("[{}]", list(preview_item)),
         (_, None, Some("Object")) => format!("{{{}}}", list(preview_member)),
         (_, _, Some(description)) => description.to_owned(),
@@ -168,8 +174,9 @@ fn preview_item(item: &PropertyPreview) -> String {
 
 fn preview_member(member: &PropertyPreview) -> String {
     let mut text = member.value.as_deref().unwrap_or_default();
-    if member.r#type == PropertyPreviewType::String {
-        text = mask_member(&member.name, text);
+    // Here, because in the text nothing tells a member from other words.
+    if member.r#type == PropertyPreviewType::String && is_secret_member(&member.name, text) {
+        text = MASK;
     }
     format!("{}: {text}", member.name)
 }

@@ -1,5 +1,6 @@
 //! The state that the events of a tab, its frames and its workers build up.
 
+pub(crate) mod capacity;
 pub(crate) mod console;
 mod event;
 pub(crate) mod file_choosers;

@@ -10,8 +10,7 @@ use tokio::task::AbortHandle;
 
 use super::event::SourceKind;
 use super::tab_state::TabState;
-use crate::cdp::{inspector, page};
-use crate::download::tab_downloads::Downloads;
+use crate::cdp::{inspector, page, target};
 use crate::{DialogPolicy, Result, Session, lock};
 
 /// A tab that does not answer in this time is blocked, and the error should say so soon.
@@ -26,15 +25,15 @@ pub(crate) struct Monitor {
 impl Monitor {
     pub(crate) async fn start(
         tab: &Session,
-        downloads: Arc<Downloads>,
+        mut state: TabState,
         dialogs: DialogPolicy,
     ) -> Result<Arc<Self>> {
         // This has a discarded tab fail at once, where it would never answer.
         tab.send(inspector::Enable::new()).forget();
-        let mut state = TabState::new(downloads);
         state.set_dialog_policy(tab, dialogs);
         let setup = state.sessions_mut().follow(tab.clone(), SourceKind::Tab);
         let frames = tab.send(page::GetFrameTree::new()).timeout(START_TIMEOUT.min(tab.timeout()));
+        let info = tab.send(target::GetTargetInfo::new());
         let monitor = Arc::new(Self {
             state: state.into(),
             changed: Default::default(),
@@ -47,7 +46,8 @@ impl Monitor {
         });
         monitor.pump.get_or_init(|| tokio::spawn(pump).abort_handle());
         let top = frames.await?.frame_tree.frame;
-        monitor.state().begin_at(&top);
+        let context = info.await?.target_info.browser_context_id;
+        monitor.state().begin_at(context, &top);
         try_join_all(setup).await?;
         Ok(monitor)
     }

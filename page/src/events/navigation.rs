@@ -1,12 +1,11 @@
 //! Pending navigations, and the loading stage of the top document.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::Tick;
 use crate::cdp::page::{self, NavigationType};
 use crate::cdp::runtime::ExecutionContextDescription;
-
-const ORIGINS_KEPT: usize = 256;
+use crate::target::used_origins;
 
 #[derive(Default)]
 pub(crate) struct Navigation {
@@ -17,7 +16,8 @@ pub(crate) struct Navigation {
     has_failed: bool,
     /// The next context to be made is the top frame's.
     are_contexts_cleared: bool,
-    origins: BTreeSet<String>,
+    /// The tab's browser context.
+    context: String,
     under_way: HashMap<String, (Tick, Stage)>,
 }
 
@@ -52,9 +52,8 @@ impl Navigation {
         self.has_failed
     }
 
-    /// The origins whose storage this tab may have written.
-    pub(crate) fn origins(&self) -> &BTreeSet<String> {
-        &self.origins
+    pub(crate) fn context(&self) -> &str {
+        &self.context
     }
 
     /// Whether the top frame has yet to get a usable document for a navigation begun after `since`.
@@ -69,6 +68,10 @@ impl Navigation {
 
     pub(crate) fn is_requested(&self, since: Tick) -> bool {
         self.under_way.values().any(|(at, stage)| *at > since && *stage == Stage::Requested)
+    }
+
+    pub(super) fn set_context(&mut self, context: Option<String>) {
+        self.context = context.unwrap_or_default();
     }
 
     pub(super) fn begin_at(&mut self, top: &page::Frame) {
@@ -142,9 +145,7 @@ impl Navigation {
         true
     }
 
-    pub(super) fn note_origin(&mut self, origin: &str) {
-        if origin.starts_with("http") && self.origins.len() < ORIGINS_KEPT {
-            self.origins.insert(origin.to_owned());
-        }
+    pub(super) fn note_origin(&self, origin: &str) {
+        used_origins::note(&self.context, origin);
     }
 }

@@ -1,80 +1,25 @@
 //! The log of requests.
 
 use std::collections::VecDeque;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::Serialize;
 use tokio::time::Instant;
 
 use super::Tick;
+use super::capacity::{Dropped, make_room};
 use super::event::{Source, SourceKind};
 use super::sessions::MAX_POST_BYTES;
-use crate::Session;
 use crate::cdp::network;
 use crate::client::Value;
 use crate::client::serde_json::Map;
-use crate::redact::{Redact, Redactor};
+use crate::redact::Redactor;
 use crate::text::bounded;
 use crate::updates::{Publisher, Updates};
+use crate::{Request, Session};
 
-const REQUESTS_KEPT: usize = 1000;
 /// The kinds whose arrival changes what a page shows.
 const AWAITED_KINDS: [&str; 5] = ["document", "fetch", "script", "stylesheet", "xhr"];
-
-/// One request, as far as it had come when it was listed. Credentials in it are masked.
-#[derive(Debug, Clone, Default, Serialize)]
-#[non_exhaustive]
-pub struct Request {
-    /// Its place among this page's requests, from 1.
-    pub number: u64,
-    /// The HTTP method.
-    pub method: String,
-    /// The address. Each hop of a redirect is a request of its own.
-    pub url: String,
-    /// `document`, `fetch`, `xhr`, `script`, `image` and so on.
-    pub kind: String,
-    /// The headers that the page set.
-    pub headers: Vec<(String, String)>,
-    /// What was posted, if it is text of at most 64 KiB.
-    pub body: Option<String>,
-    /// The HTTP status, once there is a response.
-    pub status: Option<u16>,
-    /// The headers of the response.
-    pub response_headers: Vec<(String, String)>,
-    /// Why it failed, such as `net::ERR_CONNECTION_REFUSED`.
-    pub failure: Option<String>,
-    /// Whether it has ended, well or badly.
-    pub finished: bool,
-    /// Whether it belongs to the document that the tab shows now.
-    pub is_current: bool,
-    /// When we heard that it had begun, by this machine's clock.
-    #[serde(skip)]
-    pub started: Option<SystemTime>,
-    /// How long after that we heard that it had ended.
-    #[serde(skip)]
-    pub duration: Option<Duration>,
-}
-
-impl Request {
-    fn is_event_stream(&self) -> bool {
-        let mut types = self
-            .response_headers
-            .iter()
-            .filter(|(name, _)| name.eq_ignore_ascii_case("content-type"));
-        types.any(|(_, value)| value.starts_with("text/event-stream"))
-    }
-}
-
-impl Redact for Request {
-    fn redact(&mut self, redactor: &Redactor) {
-        self.url = redactor.url(&self.url);
-        self.body = self.body.as_deref().map(|body| redactor.body(body));
-        for (name, value) in self.headers.iter_mut().chain(&mut self.response_headers) {
-            *value = redactor.header(name, value);
-        }
-    }
-}
 
 struct Entry {
     request: Request,
@@ -88,6 +33,8 @@ struct Entry {
 pub(crate) struct RequestLog {
     entries: VecDeque<Entry>,
     count: u64,
+    dropped: Dropped,
+    redactor: Redactor,
     last_activity: Tick,
     last_active: Instant,
     streams: Publisher<Request>,
@@ -96,6 +43,22 @@ pub(crate) struct RequestLog {
 impl Entry {
     fn has_id(&self, id: &str) -> bool {
         self.id.as_deref() == Some(id)
+    }
+
+    /// For [`make_room`].
+    fn sort(&self) -> usize {
+        let Request { kind, method, status, failure, finished, .. } = &self.request;
+        let is_from_a_script = matches!(&**kind, "fetch" | "xhr");
+        let has_failed = failure.is_some() || *status >= Some(400);
+        let sorts = [
+            kind == "document",
+            !finished,
+            has_failed && is_from_a_script,
+            has_failed,
+            method != "GET",
+            is_from_a_script,
+        ];
+        sorts.iter().position(|holds| *holds).unwrap_or(sorts.len())
     }
 
     fn respond(&mut self, response: &network::Response, now: Tick) {
@@ -113,10 +76,12 @@ impl Entry {
 }
 
 impl RequestLog {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(redactor: Redactor) -> Self {
         Self {
             entries: VecDeque::new(),
             count: 0,
+            dropped: Dropped::default(),
+            redactor,
             last_activity: 0,
             last_active: Instant::now(),
             streams: Publisher::default(),
@@ -125,6 +90,10 @@ impl RequestLog {
 
     pub(crate) fn requests(&self) -> Vec<Request> {
         self.entries.iter().map(|entry| entry.request.clone()).collect()
+    }
+
+    pub(crate) fn dropped(&self) -> Dropped {
+        self.dropped
     }
 
     pub(crate) fn get(&self, number: u64) -> Option<&Request> {
@@ -201,6 +170,13 @@ impl RequestLog {
         self.entries.iter().rfind(|entry| entry.has_id(loader)).map(|entry| &entry.request)
     }
 
+    /// The methods of a document's request, and of those for documents since.
+    pub(crate) fn methods_from(&self, loader: &str) -> impl Iterator<Item = &str> {
+        let start = self.entries.iter().rposition(|entry| entry.has_id(loader));
+        let later = self.entries.range(start.unwrap_or(self.entries.len())..);
+        later.filter(|one| one.request.kind == "document").map(|one| &*one.request.method)
+    }
+
     /// Chrome says nothing more of a request whose frame or worker has gone.
     pub(super) fn abandon_session(&mut self, session: &Session) {
         for entry in self.entries.iter_mut().filter(|entry| entry.session.id() == session.id()) {
@@ -210,6 +186,7 @@ impl RequestLog {
 
     /// Chrome says nothing more of a request whose document has gone.
     pub(super) fn begin_document(&mut self, loader: &str) {
+        self.dropped.current = 0;
         for entry in &mut self.entries {
             entry.request.is_current = entry.has_id(loader);
             if !entry.request.is_current {
@@ -244,13 +221,14 @@ impl RequestLog {
             finished: is_worker_script,
             is_current: true,
             started: Some(SystemTime::now()),
+            redactor: self.redactor.clone(),
             ..Request::default()
         };
         if request.finished {
             self.streams.publish(&request);
         }
-        if self.entries.len() == REQUESTS_KEPT {
-            self.entries.pop_front();
+        if let Some(old) = make_room(&mut self.entries, Entry::sort) {
+            self.dropped.add(old.request.is_current);
         }
         let session = source.session.clone();
         self.entries.push_back(Entry {

@@ -14,6 +14,7 @@ use super::sessions::{SessionEvent, Sessions};
 use crate::cdp::input::DragData;
 use crate::cdp::page::{self, ClientNavigationDisposition as Disposition};
 use crate::download::tab_downloads::Downloads;
+use crate::redact::Redactor;
 use crate::{ConsoleMessage, DialogPolicy, Request, Session, Updates};
 
 pub(crate) struct TabState {
@@ -30,7 +31,7 @@ pub(crate) struct TabState {
 }
 
 impl TabState {
-    pub(super) fn new(downloads: Arc<Downloads>) -> Self {
+    pub(crate) fn new(downloads: Arc<Downloads>, redactor: Redactor) -> Self {
         Self {
             now: 0,
             sessions: Sessions::new(),
@@ -39,7 +40,7 @@ impl TabState {
             new_targets: NewTargets::default(),
             downloads,
             console: ConsoleLog::default(),
-            network: RequestLog::new(),
+            network: RequestLog::new(redactor),
             drag: None,
         }
     }
@@ -102,12 +103,13 @@ impl TabState {
         self.new_targets.note_download_link(self.now);
     }
 
-    pub(crate) fn note_origin(&mut self, origin: &str) {
+    pub(crate) fn note_origin(&self, origin: &str) {
         self.navigation.note_origin(origin);
     }
 
-    /// Takes the frame that the tab showed when we came.
-    pub(super) fn begin_at(&mut self, top: &page::Frame) {
+    /// Takes the tab's browser context, and the frame that it showed when we came.
+    pub(super) fn begin_at(&mut self, context: Option<String>, top: &page::Frame) {
+        self.navigation.set_context(context);
         self.navigation.begin_at(top);
     }
 

@@ -249,6 +249,14 @@ pub(crate) fn parse_chord(chord: &str) -> Result<Vec<Key>> {
     names.into_iter().map(|name| Key::parse(name).ok_or_else(|| unknown(name))).collect()
 }
 
+/// The character that a chord types, if it is no shortcut.
+pub fn typed_character(chord: &str) -> Option<char> {
+    let keys = parse_chord(chord).ok()?;
+    let (key, held) = keys.split_last()?;
+    let shifted = key.with_shift.filter(|_| !held.is_empty());
+    shifted.or(key.name.parse().ok()).filter(|_| held.iter().all(|key| key.name == "Shift"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -162,7 +162,7 @@ pub(crate) struct Mouse {
 }
 
 impl Mouse {
-    pub(super) fn new(tab: Session) -> Self {
+    pub(crate) fn new(tab: Session) -> Self {
         Self { tab, position: Mutex::default(), held: Mutex::default() }
     }
 

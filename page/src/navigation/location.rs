@@ -10,7 +10,7 @@ use crate::{Location, Result, Snapshot};
 /// A busy page does not answer, but the browser knows where it is.
 const PAGE_ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// It answers behind a dialog too. Nothing in it is masked.
+/// It answers behind a dialog too.
 pub(crate) async fn current(tab: &Tab) -> Result<Location> {
     given(tab, ask_page(tab).await).await
 }
@@ -48,6 +48,7 @@ fn describe(tab: &Tab, url: String, title: String) -> Location {
         title,
         status: request.and_then(|request| request.status),
         failure: state.navigation().has_failed().then_some(failure),
+        redactor: tab.redactor().clone(),
     }
 }
 

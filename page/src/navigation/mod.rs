@@ -4,8 +4,14 @@ pub(crate) mod content;
 pub(crate) mod location;
 pub(crate) mod settle;
 
+use std::pin::pin;
+use std::time::Duration;
+
+use futures::future::try_join;
+use tokio::time::timeout;
+
 use self::settle::{POLL_INTERVAL, request_timeout, settle};
-use crate::cdp::page;
+use crate::cdp::{page, runtime};
 use crate::download::log::DownloadTick;
 use crate::events::Tick;
 use crate::progress::Progress;
@@ -19,6 +25,9 @@ axref_snapshot::entries! {
     fn arrived_document() -> Option<DocumentInfo> = arrivedDocument;
 }
 
+/// How long the page that is being left may keep its tab busy.
+const SCRIPT_PATIENCE: Duration = Duration::from_secs(2);
+const MAX_TERMINATIONS: usize = 3;
 const PROXY_AUTHENTICATION_REQUIRED: u16 = 407;
 const PROXY_FAILED: &str =
     "the proxy could not be reached, or refused; check the proxy's address and that it runs";
@@ -34,7 +43,7 @@ pub(crate) async fn navigate(tab: &Tab, destination: Destination) -> Result<Loca
     let _turn = tab.take_turn().await;
     let progress = Progress::new("the page to arrive", tab.options().navigation_timeout);
     let work = async {
-        tab.downloads().watch().await?;
+        try_join(tab.downloads().watch(), end_endless_script(tab)).await?;
         tab.downloads().mark_action();
         let since = tab.monitor().state().now();
         let _stopper = StopOnDrop { tab, since };
@@ -52,6 +61,23 @@ pub(crate) async fn navigate(tab: &Tab, destination: Destination) -> Result<Loca
         Some(failure) if location.status.is_none() => Err(failed(failure, None)),
         _ => Ok(location),
     }
+}
+
+/// A document of the same site cannot arrive while a script runs. Once the navigation has begun,
+/// Chrome holds back the command that would end it.
+async fn end_endless_script(tab: &Tab) -> Result<()> {
+    if tab.monitor().state().navigation().awaits_document(0) {
+        return Ok(());
+    }
+    let mut answer = pin!(tab.session().send(runtime::Evaluate::new("0")));
+    // A timer may start the script again.
+    for _ in 0..MAX_TERMINATIONS {
+        if timeout(SCRIPT_PATIENCE, &mut answer).await.is_ok() {
+            break;
+        }
+        tab.session().send(runtime::TerminateExecution::new()).forget();
+    }
+    Ok(())
 }
 
 /// A large app may work for seconds after its last request. It gets as long as a request would.
@@ -72,7 +98,7 @@ async fn await_first_content(
         }
     };
     // The page has arrived, whatever keeps it from answering this.
-    let document = tokio::time::timeout(request_timeout(tab.options()), wait).await.ok().flatten();
+    let document = timeout(request_timeout(tab.options()), wait).await.ok().flatten();
     if has_waited {
         settle(tab, progress, since, None).await;
     }
@@ -126,7 +152,7 @@ async fn became_download(tab: &Tab, since: DownloadTick) -> Error {
     tab.downloads().await_beginning(since, patience).await;
     let downloads = tab.downloads().settled_since(since, patience).await;
     let message = "that address is a download, not a page; the tab stays where it was";
-    let outcome = tab.redacted(Outcome { downloads, ..Outcome::default() });
+    let outcome = Outcome { downloads, ..Outcome::default() };
     Error::new(ErrorKind::Navigation, message).with_outcome(outcome)
 }
 

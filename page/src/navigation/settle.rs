@@ -27,8 +27,8 @@ const LATE_NAVIGATIONS: usize = 2;
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
-    /// Starts to note a document's timers and mutations.
-    pub(crate) fn reset_activity() -> () = resetActivity;
+    /// Starts to note a document's timers and mutations, and gives the passwords that it holds.
+    pub(crate) fn reset_activity() -> Vec<String> = resetActivity;
     fn take_activity() -> Activity = takeActivity;
 }
 
@@ -39,6 +39,7 @@ struct Activity {
     frames: bool,
     mutated: bool,
     download: bool,
+    passwords: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -160,6 +161,7 @@ impl Wait<'_> {
             return Ok(Activity::default());
         };
         self.watched = Some(element);
+        activity.passwords.iter().for_each(|password| self.tab.redactor().add_password(password));
         if activity.download {
             self.tab.monitor().state().note_download_link();
         }

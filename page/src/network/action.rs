@@ -6,7 +6,23 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::headers::HeaderChanges;
 use crate::cdp::fetch;
+use crate::cdp::network::ErrorReason;
 use crate::{Error, Result};
+
+#[rustfmt::skip]
+const REASONS: [ErrorReason; 14] = {
+    use ErrorReason::*;
+    [
+        Failed, Aborted, AccessDenied, AddressUnreachable, BlockedByClient, BlockedByResponse,
+        ConnectionAborted, ConnectionClosed, ConnectionFailed, ConnectionRefused, ConnectionReset,
+        InternetDisconnected, NameNotResolved, TimedOut,
+    ]
+};
+
+/// What [`RouteAction::abort`] takes.
+pub fn abort_codes() -> Vec<String> {
+    REASONS.iter().map(|reason| reason.as_str().to_ascii_lowercase()).collect()
+}
 
 /// A request that waits for a [route's closure](crate::Route::handle). Nothing in it is masked.
 #[derive(Clone)]
@@ -68,13 +84,16 @@ pub struct RouteAction {
     pub(super) url: Option<String>,
     pub(super) method: Option<String>,
     pub(super) post_data: Option<Vec<u8>>,
+    pub(super) response_headers: HeaderChanges,
+    pub(super) response_status: Option<u16>,
 }
 
 #[derive(Clone)]
 pub(super) enum Verdict {
     Pass,
     Fallback,
-    Block,
+    /// `None` for a code that Chrome does not have.
+    Abort(Option<ErrorReason>),
     Fulfill(u16, Vec<u8>),
 }
 
@@ -86,6 +105,8 @@ impl RouteAction {
             url: None,
             method: None,
             post_data: None,
+            response_headers: HeaderChanges::default(),
+            response_status: None,
         }
     }
 
@@ -101,7 +122,14 @@ impl RouteAction {
 
     /// Fails the request.
     pub fn block() -> Self {
-        Self::new(Verdict::Block)
+        Self::new(Verdict::Abort(Some(ErrorReason::BlockedByClient)))
+    }
+
+    /// Fails the request with one of Playwright's error codes, such as `failed`, `timedout`,
+    /// `connectionrefused` or `namenotresolved`.
+    pub fn abort(code: &str) -> Self {
+        let is_meant = |reason: &ErrorReason| reason.as_str().eq_ignore_ascii_case(code.trim());
+        Self::new(Verdict::Abort(REASONS.into_iter().find(is_meant)))
     }
 
     /// Answers the request without the network.
@@ -139,11 +167,32 @@ impl RouteAction {
         self
     }
 
+    /// Sets a header of the response, also of one that comes from the network.
+    pub fn response_header(mut self, name: &str, value: &str) -> Self {
+        self.response_headers.set(name, Some(value));
+        self
+    }
+
+    /// Changes the status of the response to a request that passes.
+    pub fn response_status(mut self, status: u16) -> Self {
+        self.response_status = Some(status);
+        self
+    }
+
+    pub(super) fn changes_the_response(&self) -> bool {
+        !self.response_headers.is_empty() || self.response_status.is_some()
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
-        if let Verdict::Fulfill(..200 | 600.., _) = self.verdict {
-            return Err(Error::invalid("a status must be from 200 to 599"));
+        match (&self.verdict, self.response_status) {
+            (Verdict::Fulfill(..200 | 600.., _), _) | (_, Some(..200 | 600..)) => {
+                Err(Error::invalid("a status must be from 200 to 599"))
+            }
+            (Verdict::Abort(None), _) => {
+                Err(Error::invalid(format!("an error code is one of {}", abort_codes().join(", "))))
+            }
+            _ => self.headers.validate().and(self.response_headers.validate()),
         }
-        self.headers.validate()
     }
 }
 
@@ -151,9 +200,15 @@ impl RouteAction {
 impl fmt::Display for RouteAction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.verdict {
-            Verdict::Pass => write!(f, "passes, with {} headers changed", self.headers.len()),
+            Verdict::Pass if self.url.is_some() => f.write_str("is answered from another address"),
+            Verdict::Pass => write!(
+                f,
+                "passes, with {} headers changed",
+                self.headers.len() + self.response_headers.len()
+            ),
             Verdict::Fallback => f.write_str("is left to earlier routes"),
-            Verdict::Block => f.write_str("is blocked"),
+            Verdict::Abort(Some(ErrorReason::BlockedByClient) | None) => f.write_str("is blocked"),
+            Verdict::Abort(Some(reason)) => write!(f, "fails as {}", reason.as_str()),
             Verdict::Fulfill(status, body) => write!(f, "gets {status}, with {} bytes", body.len()),
         }
     }

@@ -1,8 +1,9 @@
 //! Lets a page read a made-up response from another origin.
 
 use super::action::{PausedRequest, RouteAction};
+use super::headers::HeaderChanges;
 
-const ALLOW_ORIGIN: &str = "Access-Control-Allow-Origin";
+pub(super) const ALLOW_ORIGIN: &str = "Access-Control-Allow-Origin";
 
 pub(super) fn is_preflight(request: &PausedRequest) -> bool {
     request.method == "OPTIONS" && request.header("Access-Control-Request-Method").is_some()
@@ -17,11 +18,9 @@ pub(super) fn allow_preflight(request: &PausedRequest) -> RouteAction {
         .header("Access-Control-Max-Age", "0")
 }
 
-pub(super) fn allow_origin(response: RouteAction, request: &PausedRequest) -> RouteAction {
-    match request.header("Origin") {
-        Some(origin) if !response.headers.has(ALLOW_ORIGIN) => {
-            response.header(ALLOW_ORIGIN, origin).header("Access-Control-Allow-Credentials", "true")
-        }
-        _ => response,
+pub(super) fn allow_origin(response: &mut HeaderChanges, request: &PausedRequest) {
+    if let Some(origin) = request.header("Origin").filter(|_| !response.has(ALLOW_ORIGIN)) {
+        response.set(ALLOW_ORIGIN, Some(origin));
+        response.set("Access-Control-Allow-Credentials", Some("true"));
     }
 }

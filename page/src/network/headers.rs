@@ -1,8 +1,6 @@
 //! Changes to the headers of a request or a response.
 
 use crate::cdp::fetch::HeaderEntry;
-use crate::client::Value;
-use crate::client::serde_json::Map;
 use crate::{Error, Result};
 
 /// Each is a name with its value, or with `None` to remove it.
@@ -39,11 +37,12 @@ impl HeaderChanges {
         self.0.iter().filter_map(|(name, value)| Some((&**name, value.as_deref()?)))
     }
 
-    pub(crate) fn over(&self, base: &Map<String, Value>) -> Vec<HeaderEntry> {
-        let kept = base.iter().filter(|(name, _)| !self.has(name));
-        let all =
-            kept.filter_map(|(name, value)| Some((&**name, value.as_str()?))).chain(self.added());
-        all.map(|(name, value)| HeaderEntry::new(name, value)).collect()
+    pub(crate) fn over<'a>(
+        &'a self,
+        base: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Vec<HeaderEntry> {
+        let kept = base.into_iter().filter(|(name, _)| !self.has(name));
+        kept.chain(self.added()).map(|(name, value)| HeaderEntry::new(name, value)).collect()
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

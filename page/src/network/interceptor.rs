@@ -5,8 +5,10 @@ use std::sync::Arc;
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::answer::answer;
+use super::later_events::LaterEvents;
 use super::rules::{RequestFilter, Rules};
 use crate::cdp::fetch;
+use crate::cdp::network::RequestWillBeSent;
 use crate::client::EventOptions;
 use crate::client::cdp::Event;
 use crate::{Browser, Result, Session};
@@ -36,7 +38,9 @@ impl Interceptor {
         session: Session,
         rules: impl Fn() -> Vec<Arc<Rules>> + Send + 'static,
     ) -> Self {
-        let options = EventOptions::new().only([fetch::RequestPaused::METHOD]).lossless(true);
+        let options = EventOptions::new()
+            .only([fetch::RequestPaused::METHOD, RequestWillBeSent::METHOD])
+            .lossless(true);
         #[expect(
             clippy::disallowed_methods,
             reason = "one that fails to decode must be answered too"
@@ -44,9 +48,14 @@ impl Interceptor {
         let mut paused = session.raw_events(options);
         let task = tokio::spawn(async move {
             let mut answers = JoinSet::new();
+            let later = Arc::<LaterEvents>::default();
             while let Some(Ok(event)) = paused.recv().await {
                 while answers.try_join_next().is_some() {}
-                answers.spawn(answer(session.clone(), rules(), event));
+                if event.method() == fetch::RequestPaused::METHOD {
+                    answers.spawn(answer(session.clone(), rules(), later.clone(), event));
+                } else if rules().iter().any(|rules| rules.has_kinds()) {
+                    event.params().into_iter().for_each(|request| later.note_request(request));
+                }
             }
         });
         Self(task.abort_handle())

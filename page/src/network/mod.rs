@@ -7,5 +7,6 @@ mod cors;
 pub(crate) mod glob;
 pub(crate) mod headers;
 pub(crate) mod interceptor;
+mod later_events;
 pub(crate) mod route;
 pub(crate) mod rules;

@@ -11,7 +11,8 @@ use crate::snapshot::quote;
 /// A backslash makes a star, a brace or a comma plain.
 ///
 /// A response that a route makes up may be read from any origin, unless it has an
-/// `Access-Control-Allow-Origin` header of its own. While there are routes, the cache is off.
+/// `Access-Control-Allow-Origin` header of its own. While there are routes, the cache is off, and
+/// requests go past any service worker.
 ///
 /// ```no_run
 /// # async fn run(page: axref_page::Page) -> axref_page::Result<()> {
@@ -24,6 +25,8 @@ use crate::snapshot::quote;
 #[derive(Clone)]
 pub struct Route {
     pattern: String,
+    kind: Option<String>,
+    description: Option<String>,
     action: RouteAction,
     handler: Option<Callback<PausedRequest, RouteAction>>,
 }
@@ -33,6 +36,8 @@ impl Route {
     pub fn new(pattern: impl Into<String>) -> Self {
         Self {
             pattern: pattern.into().trim().to_owned(),
+            kind: None,
+            description: None,
             action: RouteAction::pass(),
             handler: None,
         }
@@ -40,7 +45,17 @@ impl Route {
 
     /// Fails the request.
     pub fn block(self) -> Self {
-        self.with_verdict(Verdict::Block)
+        self.with_verdict(RouteAction::block().verdict)
+    }
+
+    /// Gives every request this answer, in place of all that has been said of it so far.
+    pub fn answer(self, action: RouteAction) -> Self {
+        Self { action, handler: None, ..self }
+    }
+
+    /// Matches only requests of this [kind](crate::Request::kind), such as `image` or `fetch`.
+    pub fn kind(self, kind: &str) -> Self {
+        Self { kind: Some(kind.trim().to_ascii_lowercase()), ..self }
     }
 
     /// Answers the request without the network.
@@ -91,6 +106,16 @@ impl Route {
         self
     }
 
+    /// What its `Display` form says of the closure.
+    #[doc(hidden)]
+    pub fn described_as(self, description: String) -> Self {
+        Self { description: Some(description), ..self }
+    }
+
+    pub(super) fn only_kind(&self) -> Option<&str> {
+        self.kind.as_deref()
+    }
+
     /// With a handler, only its headers count.
     pub(super) fn action(&self) -> &RouteAction {
         &self.action
@@ -103,9 +128,14 @@ impl Route {
 
 impl fmt::Display for Route {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let pattern = quote(&self.pattern);
+        let kind = self.kind.as_ref().map(|kind| format!(", of the kind {}", quote(kind)));
+        let pattern = quote(&self.pattern) + &kind.unwrap_or_default();
         match self.handler {
-            Some(_) => write!(f, "{pattern}: goes to a closure"),
+            Some(_) => write!(
+                f,
+                "{pattern}: {}",
+                self.description.as_deref().unwrap_or("goes to a closure")
+            ),
             None => write!(f, "{pattern}: {}", self.action),
         }
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::watch;
 
 use super::glob::Glob;
-use crate::{Error, Result, Route, lock};
+use crate::{Error, Result, Route, RouteAction, lock};
 
 const MAX_ROUTES: usize = 1000;
 
@@ -54,6 +54,13 @@ impl Rules {
         Self::new(self.filter.clone())
     }
 
+    /// Fails every request, as a lost connection does.
+    pub(crate) fn offline() -> Self {
+        let rules = Self::new(None);
+        let _ = rules.add(Route::new("**").answer(RouteAction::abort("internetdisconnected")));
+        rules
+    }
+
     /// Whether the filter may concern HTTP requests.
     pub(crate) fn filters_the_web(&self) -> bool {
         let overlaps = |prefix: &str| prefix.starts_with("http") || "http".starts_with(prefix);
@@ -98,6 +105,10 @@ impl Rules {
 
     pub(crate) fn has_routes(&self) -> bool {
         !lock(&self.routes).is_empty()
+    }
+
+    pub(super) fn has_kinds(&self) -> bool {
+        lock(&self.routes).iter().any(|(_, route)| route.only_kind().is_some())
     }
 
     pub(super) fn refuses(&self, url: &str) -> bool {

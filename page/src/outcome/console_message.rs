@@ -35,7 +35,7 @@ pub struct ConsoleMessage {
 
 impl Redact for ConsoleMessage {
     fn redact(&mut self, redactor: &Redactor) {
-        self.text = redactor.body(&self.text);
+        self.text = redactor.message(&self.text);
         self.url = redactor.url(&self.url);
     }
 }

@@ -2,10 +2,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::redact::{Redact, Redactor};
+use crate::redact::{Redact, Redactor, masked_debug};
 
-/// A download, as it was when it was reported.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+/// A download, as it was when it was reported. Only its `Debug` form is masked.
+#[derive(Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Download {
     /// Where it comes from.
@@ -16,7 +16,11 @@ pub struct Download {
     pub state: DownloadState,
     /// Where the completed file is, on the browser's machine. Some embedded browsers do not tell.
     pub path: Option<PathBuf>,
+    #[serde(skip)]
+    pub(crate) redactor: Redactor,
 }
+
+masked_debug!(Download: url file_name state path);
 
 /// How far a download has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]

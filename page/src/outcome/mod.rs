@@ -3,10 +3,12 @@
 pub(crate) mod console_message;
 pub(crate) mod dialog;
 pub(crate) mod download;
+pub(crate) mod request;
+
 use serde::Serialize;
 
 use crate::client::Target;
-use crate::redact::{Redact, Redactor};
+use crate::redact::{Redact, Redactor, masked_debug};
 use crate::snapshot::Diff;
 use crate::{ConsoleMessage, Dialog, Download};
 
@@ -104,7 +106,7 @@ impl Redact for Outcome {
 
 impl Redact for Location {
     fn redact(&mut self, redactor: &Redactor) {
-        self.url = redactor.text(&self.url);
+        self.url = redactor.url(&self.url);
         self.title = redactor.prose(&self.title);
     }
 }
@@ -115,8 +117,8 @@ impl Redact for Reshaped {
     }
 }
 
-/// Where a tab is.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+/// Where a tab is. Only its `Debug` form is masked.
+#[derive(Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Location {
     /// The address, after any redirects.
@@ -127,7 +129,11 @@ pub struct Location {
     pub status: Option<u16>,
     /// Why the browser shows its error page, such as `net::ERR_NAME_NOT_RESOLVED`.
     pub failure: Option<String>,
+    #[serde(skip)]
+    pub(crate) redactor: Redactor,
 }
+
+masked_debug!(Location: url title status failure);
 
 /// A page's request for files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -143,6 +149,6 @@ pub struct FileChooser {
 pub struct Reshaped {
     /// The field, as its locator displays.
     pub target: String,
-    /// The start of what it shows. Treat it as untrusted text.
+    /// The start of what it shows, with secrets masked. Treat it as untrusted text.
     pub shows: String,
 }

@@ -168,7 +168,7 @@ async fn load_lazy_content<'a>(
     document: &'a Element,
 ) -> Result<LazyContentGuard<'a>> {
     let tab = action.tab();
-    tab.input().wake().await?;
+    action.wake().await?;
     let since = tab.monitor().state().now();
     document.run(settle::reset_activity()).await?;
     document.run(tour_page()).await?;

@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::Page;
 use crate::wait::response;
 use crate::{
-    ConsoleMessage, Dialog, DialogPolicy, Download, FileChooser, Request, Result, Updates,
+    ConsoleMessage, Dialog, DialogPolicy, Download, Dropped, FileChooser, Level, Request, Result,
+    Updates,
 };
 
 impl Page {
@@ -30,10 +31,16 @@ impl Page {
         self.0.monitor().state().prompts().chooser_since(0).map(|chooser| chooser.request)
     }
 
-    /// The latest 1,000 console messages and uncaught errors, oldest first, from all frames.
+    /// Up to 1,000 console messages and uncaught errors, oldest first, from all frames. Secrets in
+    /// them are masked. Past that number, the level that has the most loses its oldest.
     pub fn console(&self) -> Vec<ConsoleMessage> {
         let messages = self.0.monitor().state().console().messages();
         self.0.redacted(messages)
+    }
+
+    /// How many messages of this level, or a graver one, [`console`](Self::console) no longer has.
+    pub fn dropped_messages(&self, least: Level) -> Dropped {
+        self.0.monitor().state().console().dropped(least)
     }
 
     /// Each console message and uncaught error from now on.
@@ -42,16 +49,20 @@ impl Page {
         self.0.redacted_updates(messages)
     }
 
-    /// The latest 1,000 requests, oldest first, from all frames.
+    /// Up to 1,000 requests, oldest first, from all frames. Past that number, the commonest sort loses
+    /// its oldest, so that pictures and polling push out no failure and no `POST`.
     pub fn requests(&self) -> Vec<Request> {
-        let requests = self.0.monitor().state().network().requests();
-        self.0.redacted(requests)
+        self.0.monitor().state().network().requests()
+    }
+
+    /// How many requests [`requests`](Self::requests) no longer has.
+    pub fn dropped_requests(&self) -> Dropped {
+        self.0.monitor().state().network().dropped()
     }
 
     /// Each request that ends from now on, well or badly.
     pub fn request_stream(&self) -> Updates<Request> {
-        let requests = self.0.monitor().state().subscribe_to_requests();
-        self.0.redacted_updates(requests)
+        self.0.monitor().state().subscribe_to_requests()
     }
 
     /// Waits for the next response whose whole address matches a pattern, written as for a
@@ -73,11 +84,7 @@ impl Page {
         let since = self.0.monitor().state().now();
         let tab = self.0.clone();
         let pattern = pattern.to_owned();
-        async move {
-            response::wait_for(&tab, &pattern, since, timeout)
-                .await
-                .map(|request| tab.redacted(request))
-        }
+        async move { response::wait_for(&tab, &pattern, since, timeout).await }
     }
 
     /// The body of a response, fetched from the browser while it still holds it. Nothing in it is
@@ -87,24 +94,24 @@ impl Page {
         self.0.run(&progress, response::body(&self.0, request.number)).await
     }
 
-    /// Masks the credentials in a body as the request log does, before it goes to a log or a model.
+    /// Masks the credentials in a body or an address, before it goes to a log or a model.
     pub fn mask_secrets(&self, body: &str) -> String {
         self.0.redactor().body(body)
     }
 
     /// The downloads of this tab and its popups, oldest first.
     pub fn downloads(&self) -> Vec<Download> {
-        self.0.redacted(self.0.downloads().since(0))
+        self.0.downloads().since(0)
     }
 
     /// Each download of this tab or its popups that completes or fails from now on.
     pub fn download_stream(&self) -> Updates<Download> {
-        self.0.redacted_updates(self.0.downloads().subscribe())
+        self.0.downloads().subscribe()
     }
 
     /// Waits for a download of this tab or its popups to complete or fail. One that has ended since
     /// the last action began counts too, and each is returned once.
     pub async fn wait_for_download(&self, timeout: Duration) -> Result<Download> {
-        Ok(self.0.redacted(self.0.downloads().next_ended(timeout).await?))
+        self.0.downloads().next_ended(timeout).await
     }
 }

@@ -18,6 +18,21 @@ impl Page {
         self.0.baseline()
     }
 
+    /// Has the next diff start from this, for a caller that has shown only a part of the last one.
+    #[doc(hidden)]
+    pub fn move_baseline(&self, seen: &Snapshot) {
+        self.0.move_baseline(seen);
+    }
+
+    /// Whether the document came by `GET`, if we saw it come. A crash may have hidden the arrival of
+    /// a later one, so those count too.
+    #[doc(hidden)]
+    pub fn came_by_get(&self) -> Option<bool> {
+        let state = self.0.monitor().state();
+        let methods = state.network().methods_from(state.navigation().loader());
+        methods.map(|method| method == "GET").reduce(|all, one| all && one)
+    }
+
     /// A locator for a node of a whole snapshot, which works on a later visit too.
     #[doc(hidden)]
     pub async fn locator_for_node(&self, node: Node<'_>, page: &Snapshot) -> GeneratedLocator {
@@ -34,7 +49,7 @@ impl Page {
     /// Like [`location`](Self::location), with no round trip, for a whole snapshot just taken.
     #[doc(hidden)]
     pub fn location_of(&self, snapshot: &Snapshot) -> Option<Location> {
-        location::of_snapshot(&self.0, snapshot).map(|location| self.0.redacted(location))
+        location::of_snapshot(&self.0, snapshot)
     }
 
     /// The large scrolling box whose contents a screenshot of the whole page cuts off, if there is

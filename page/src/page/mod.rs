@@ -127,10 +127,10 @@ impl Page {
     /// Where the tab is now. It answers behind a dialog too.
     pub async fn location(&self) -> Result<Location> {
         let progress = self.0.call_progress("the tab's address");
-        Ok(self.0.redacted(self.0.run_behind_dialog(&progress, location::current(&self.0)).await?))
+        self.0.run_behind_dialog(&progress, location::current(&self.0)).await
     }
 
     async fn go(&self, destination: Destination) -> Result<Location> {
-        Ok(self.0.redacted(navigate(&self.0, destination).await?))
+        navigate(&self.0, destination).await
     }
 }

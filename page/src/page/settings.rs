@@ -62,13 +62,13 @@ impl Page {
         self.0.run_behind_dialog(&progress, cookie::delete(self.session(), cookie)).await
     }
 
-    /// The context's cookies, and the local storage of each origin that this page has shown. In an
-    /// incognito window or a second profile, that is only the origin that it shows now.
+    /// The context's cookies, and the local storage and IndexedDB of each origin that it has been
+    /// seen to use, in any tab. What cannot be saved is [named](StorageState::left_out).
     pub async fn storage_state(&self) -> Result<StorageState> {
         self.storage_state_with(&StorageOptions::new()).await
     }
 
-    /// Like [`storage_state`](Self::storage_state), with IndexedDB if you ask.
+    /// Like [`storage_state`](Self::storage_state), without IndexedDB, or insisting on all of it.
     pub async fn storage_state_with(&self, options: &StorageOptions) -> Result<StorageState> {
         let progress = self.0.call_progress("the storage state");
         self.0.run_behind_dialog(&progress, storage::save(&self.0, &progress, options)).await

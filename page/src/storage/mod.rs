@@ -4,15 +4,19 @@ pub(crate) mod blank_tab;
 pub(crate) mod cookie;
 pub(crate) mod state;
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
 use self::blank_tab::BlankTab;
 use self::state::{Origin, StorageState, Stored};
+use crate::cdp::{indexed_db, page, target};
 use crate::client::{Value, json, serde_json};
 use crate::progress::Progress;
 use crate::script::evaluate::{self, Wanted};
 use crate::snapshot::quote;
 use crate::tab::Tab;
+use crate::target::used_origins::{self, ORIGINS_KEPT};
 use crate::{Cookie, Error, ErrorKind, Result};
 
 const ACCESS_STORAGE: &str = include_str!("../script/js/storage.js");
@@ -20,28 +24,57 @@ const ACCESS_STORAGE: &str = include_str!("../script/js/storage.js");
 /// What a [storage state](crate::Page::storage_state_with) holds beyond cookies and local storage.
 #[derive(Debug, Clone, Default)]
 pub struct StorageOptions {
-    indexed_db: bool,
+    indexed_db: Option<bool>,
 }
 
 impl StorageOptions {
-    /// Nothing more.
+    /// Every IndexedDB that can be saved. The state [names](StorageState::left_out) the others.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Whether to save IndexedDB, where some sites keep their logins. A value that no script can
-    /// copy out, such as a `CryptoKey`, is an error.
+    /// With `false`, no IndexedDB is saved. With `true`, one that cannot be is an error, as when it
+    /// holds a `CryptoKey`, which no script can copy out.
     pub fn indexed_db(mut self, on: bool) -> Self {
-        self.indexed_db = on;
+        self.indexed_db = Some(on);
         self
     }
 }
 
 #[derive(Deserialize)]
-#[serde(untagged)]
-enum Access {
-    Done(String),
-    Failed { database: String, cause: String },
+struct Access {
+    /// What was read, as JSON.
+    stored: String,
+    failures: Vec<Failure>,
+}
+
+#[derive(Deserialize)]
+struct Failure {
+    database: String,
+    cause: String,
+}
+
+impl Failure {
+    fn describe(&self, origin: &str) -> String {
+        let cause = self.cause.replace(char::is_control, " ");
+        format!("the IndexedDB {} of {} {cause}", quote(&self.database), quote(origin))
+    }
+}
+
+/// Those that have been seen, those of the open tabs and frames, and those of this tab's history.
+async fn origins_of_context(tab: &Tab) -> Result<BTreeSet<String>> {
+    let context = tab.monitor().state().navigation().context().to_owned();
+    let history = tab.session().send(page::GetNavigationHistory::new());
+    let targets = tab.session().browser().session().send(target::GetTargets::new()).await?;
+    let is_inside = |one: &target::TargetInfo| {
+        matches!(&*one.r#type, "page" | "iframe")
+            && one.browser_context_id.as_ref() == Some(&context)
+    };
+    let open = targets.target_infos.into_iter().filter(is_inside).map(|one| one.url);
+    for url in open.chain(history.await?.entries.into_iter().map(|entry| entry.url)) {
+        used_origins::note(&context, &url);
+    }
+    Ok(used_origins::of(&context))
 }
 
 pub(crate) async fn save(
@@ -49,25 +82,43 @@ pub(crate) async fn save(
     progress: &Progress,
     options: &StorageOptions,
 ) -> Result<StorageState> {
-    let visited = tab.monitor().state().navigation().origins().clone();
-    let mut origins = Vec::new();
-    for origin in visited {
-        let Some(text) = access(tab, progress, &origin, json!(options.indexed_db)).await? else {
+    let used = origins_of_context(tab).await?;
+    let mut state = StorageState::default();
+    if used.len() == ORIGINS_KEPT {
+        state.left_out.push(format!("any origin after the first {ORIGINS_KEPT} is not known"));
+    }
+    let task = json!({ "readsDatabases": options.indexed_db });
+    for origin in used {
+        let shown = quote(&origin);
+        let read = match access(tab, progress, &origin, &task, &[]).await {
+            // One site that the user has blocked must not cost the logins of all others.
+            Err(error) if error.kind() == ErrorKind::Refused => {
+                state.left_out.push(error.to_string());
+                continue;
+            }
+            read => read?,
+        };
+        let Some(Access { stored, failures }) = read else {
+            state.left_out.push(format!("in an incognito window or a second profile, the storage of {shown} can be read only while the tab shows it"));
             continue;
         };
+        let mut failures = failures.iter().map(|failure| failure.describe(&origin));
+        if let Some(failure) = (options.indexed_db == Some(true)).then(|| failures.next()).flatten()
+        {
+            return Err(Error::new(ErrorKind::Refused, failure));
+        }
+        state.left_out.extend(failures);
         let too_deep = |_| {
-            Error::new(
-                ErrorKind::TooLarge,
-                format!("the storage of {} is nested too deeply", quote(&origin)),
-            )
+            Error::new(ErrorKind::TooLarge, format!("the storage of {shown} is nested too deeply"))
         };
-        let stored: Stored = serde_json::from_str(&text).map_err(too_deep)?;
+        let stored: Stored = serde_json::from_str(&stored).map_err(too_deep)?;
         if stored != Stored::default() {
-            origins.push(Origin::new(origin, stored));
+            state.origins.push(Origin::new(origin, stored));
         }
     }
     progress.begin_step("the cookies", tab.call_timeout());
-    Ok(StorageState { cookies: cookie::all(tab.session()).await?, origins })
+    state.left_out.iter().for_each(|what| tracing::warn!("not in the storage state: {what}"));
+    Ok(StorageState { cookies: cookie::all(tab.session()).await?, ..state })
 }
 
 /// Returns the cookies that the browser refused.
@@ -84,47 +135,47 @@ pub(crate) async fn load(
         }
     }
     for saved in &state.origins {
-        if access(tab, progress, &saved.origin, json!(saved)).await?.is_none() {
-            let message = format!(
+        let replaced = Vec::from_iter(saved.databases());
+        let refusal = match access(tab, progress, &saved.origin, &json!(saved), &replaced).await? {
+            Some(done) => done.failures.first().map(|failure| failure.describe(&saved.origin)),
+            None => Some(format!(
                 "in an incognito window or a second profile, only the tab's own origin can be given local storage; open {} first",
                 quote(&saved.origin)
-            );
-            return Err(Error::new(ErrorKind::Refused, message));
-        }
+            )),
+        };
+        refusal.map_or(Ok(()), |message| Err(Error::new(ErrorKind::Refused, message)))?;
         tab.monitor().state().note_origin(&saved.origin);
     }
     Ok(refused)
 }
 
 /// Works on a blank page of that origin, or in the tab itself where there can be none. `None` if
-/// the tab then shows another origin.
+/// the tab then shows another origin. The `replaced` databases are deleted first.
 async fn access(
     tab: &Tab,
     progress: &Progress,
     origin: &str,
-    task: Value,
-) -> Result<Option<String>> {
+    task: &Value,
+    replaced: &[&str],
+) -> Result<Option<Access>> {
     let shown = quote(origin);
     let url = url::Url::parse(origin).ok().filter(|url| url.scheme().starts_with("http"));
     let url = url.ok_or_else(|| Error::invalid(format!("{shown} is not an HTTP origin")))?;
     progress.begin_step(format!("the storage of {shown}"), tab.call_timeout());
     let blank = BlankTab::open_beside(tab.session(), origin).await?;
     let session = blank.as_ref().map_or(tab.session(), BlankTab::session);
+    let origin = url.origin().ascii_serialization();
+    // A script would wait for every tab that holds the database open, where this closes it for them.
+    for name in replaced.iter().filter(|_| blank.is_some()) {
+        session.send(indexed_db::DeleteDatabase::new(*name).security_origin(&origin)).await?;
+    }
     let function = ACCESS_STORAGE.split_once("export ").unwrap_or_default().1;
-    let arguments = [url.origin().ascii_serialization().into(), task];
-    let refusal = |message: String| Err(Error::new(ErrorKind::Refused, message));
+    let arguments = [origin.into(), task.clone()];
     match evaluate::call(session, None, function, &arguments, Wanted::Value).await {
         Err(error) if error.kind() == ErrorKind::Script => {
-            refusal(format!("the local storage of {shown} is full or blocked"))
+            let message = format!("the local storage of {shown} is full or blocked");
+            Err(Error::new(ErrorKind::Refused, message))
         }
-        result => match evaluate::decode(result?)? {
-            None => Ok(None),
-            Some(Access::Done(text)) => Ok(Some(text)),
-            Some(Access::Failed { database, cause }) => refusal(format!(
-                "the IndexedDB {} of {shown} {}",
-                quote(&database),
-                cause.replace(char::is_control, " ")
-            )),
-        },
+        result => evaluate::decode(result?),
     }
 }

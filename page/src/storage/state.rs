@@ -10,7 +10,7 @@ use crate::client::Value;
 use crate::client::serde_json::Map;
 use crate::text::without_found_value;
 
-/// Cookies, local storage and perhaps IndexedDB. As JSON it is Playwright's storage-state file. An
+/// Cookies, local storage and IndexedDB. As JSON it is Playwright's storage-state file. An
 /// error in reading one names the field, and quotes no value.
 ///
 /// ```no_run
@@ -25,6 +25,15 @@ use crate::text::without_found_value;
 pub struct StorageState {
     pub(super) cookies: Vec<Cookie>,
     pub(super) origins: Vec<Origin>,
+    #[serde(skip)]
+    pub(super) left_out: Vec<String>,
+}
+
+impl StorageState {
+    /// What could not be saved, and why, in a sentence each. The JSON form does not keep this.
+    pub fn left_out(&self) -> &[String] {
+        &self.left_out
+    }
 }
 
 /// Either list may be absent, but some other JSON file must not pass for an empty state.
@@ -61,6 +70,9 @@ pub(super) struct Stored {
 struct Item {
     name: String,
     value: String,
+    /// Both as JSON, where one holds a lone surrogate, as compressed values do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    escaped: Option<String>,
 }
 
 /// `script/js/storage.js` has the form of a store.
@@ -75,6 +87,10 @@ struct Database {
 impl Origin {
     pub(super) fn new(origin: String, Stored { local_storage, indexed_db }: Stored) -> Self {
         Self { origin, local_storage, indexed_db }
+    }
+
+    pub(super) fn databases(&self) -> impl Iterator<Item = &str> {
+        self.indexed_db.iter().map(|database| &*database.name)
     }
 }
 
@@ -93,7 +109,11 @@ impl<'de> Deserialize<'de> for StorageState {
         if cookies.is_none() && origins.is_none() && !others.is_empty() {
             return Err(D::Error::custom("a storage state has `cookies` or `origins`"));
         }
-        Ok(Self { cookies: cookies.unwrap_or_default(), origins: origins.unwrap_or_default() })
+        Ok(Self {
+            cookies: cookies.unwrap_or_default(),
+            origins: origins.unwrap_or_default(),
+            left_out: Vec::new(),
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod baseline;
 pub(crate) mod options;
 pub(crate) mod screencast;
+pub(crate) mod wakefulness;
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -12,13 +13,15 @@ use futures::TryStreamExt;
 use futures::future::{Either, select};
 
 use self::baseline::Baseline;
+use self::wakefulness::Wakefulness;
 use crate::client::TargetId;
 use crate::download::tab_downloads::Downloads;
 use crate::emulation::layer::Scope;
 use crate::emulation::overrides::{Overrides, Wait};
 use crate::events::file_choosers::{Choosers, Intercepting};
 use crate::events::monitor::Monitor;
-use crate::input::Input;
+use crate::events::tab_state::TabState;
+use crate::input::mouse::Mouse;
 use crate::progress::{GRACE, LONGEST_TIMEOUT, Progress};
 use crate::redact::{Redact, Redactor};
 use crate::snapshot::Snapshotter;
@@ -41,7 +44,8 @@ struct Shared {
     overrides: Overrides,
     downloads: Arc<Downloads>,
     choosers: Choosers,
-    input: Input,
+    mouse: Mouse,
+    wakefulness: Wakefulness,
     baseline: Baseline,
     redactor: Redactor,
     turn: tokio::sync::Mutex<()>,
@@ -57,8 +61,13 @@ impl Tab {
             None => browser.current_tab().await?.id().clone(),
         };
         let session = browser.attach(&target).await?.with_timeout(given.timeout());
-        let downloads = Arc::new(Downloads::new(&session, options.download_folder.clone()));
-        let monitor = Monitor::start(&session, downloads.clone(), options.dialogs).await?;
+        let redactor = options.callers_redactor.clone().unwrap_or_default();
+        let folder = options.download_folder.clone();
+        let downloads = Arc::new(Downloads::new(&session, folder, redactor.clone()));
+        let state = TabState::new(downloads.clone(), redactor.clone());
+        let monitor = Monitor::start(&session, state, options.dialogs).await?;
+        let hearer = redactor.clone();
+        let snapshots = options.snapshots.clone().on_password(move |it| hearer.add_password(it));
         let scope = Scope::Tab(target.to_string());
         let overrides = Overrides::new(&browser, scope, options.request_filter.clone());
         overrides.take_effect(&target).await?;
@@ -68,9 +77,10 @@ impl Tab {
             overrides,
             downloads,
             choosers: Choosers::default(),
-            snapshotter: Snapshotter::with_options(session.clone(), options.snapshots.clone()),
-            input: Input::new(session.clone()),
-            redactor: options.callers_redactor.clone().unwrap_or_default(),
+            snapshotter: Snapshotter::with_options(session.clone(), snapshots),
+            mouse: Mouse::new(session.clone()),
+            wakefulness: Wakefulness::new(session.clone(), options.stays_awake),
+            redactor,
             baseline: Baseline::default(),
             turn: Default::default(),
             _given: given,
@@ -134,8 +144,12 @@ impl Tab {
         self.shared.choosers.intercept(&self.shared.monitor)
     }
 
-    pub(crate) fn input(&self) -> &Input {
-        &self.shared.input
+    pub(crate) fn mouse(&self) -> &Mouse {
+        &self.shared.mouse
+    }
+
+    pub(crate) fn wakefulness(&self) -> &Wakefulness {
+        &self.shared.wakefulness
     }
 
     pub(crate) fn redactor(&self) -> &Redactor {
@@ -171,7 +185,7 @@ impl Tab {
         error.is_gone() && self.session.failure().is_none()
     }
 
-    /// Masks what is about to leave the crate, unless the caller does that itself.
+    /// Masks an error or a console message, unless the caller does that itself.
     pub(crate) fn redacted<T: Redact>(&self, mut value: T) -> T {
         if self.options.callers_redactor.is_none() {
             value.redact(&self.shared.redactor);

@@ -19,6 +19,7 @@ pub struct PageOptions {
     /// Set by `Page::with_timeout`.
     pub(crate) own_timeout: Option<Duration>,
     pub(crate) diffs: bool,
+    pub(crate) stays_awake: bool,
     pub(crate) test_id_attribute: String,
     pub(crate) dialogs: DialogPolicy,
     pub(crate) download_folder: Option<PathBuf>,
@@ -37,6 +38,7 @@ impl Default for PageOptions {
             settle_timeout: Duration::from_millis(500),
             own_timeout: None,
             diffs: true,
+            stays_awake: false,
             test_id_attribute: "data-testid".to_owned(),
             dialogs: DialogPolicy::Manual,
             download_folder: None,
@@ -118,7 +120,14 @@ impl PageOptions {
         self
     }
 
-    /// Has the page add the passwords that are typed to this redactor, and mask nothing itself.
+    /// For a tab that no user has: once it has been acted on, it never counts as hidden.
+    #[doc(hidden)]
+    pub fn stays_awake(mut self, stays_awake: bool) -> Self {
+        self.stays_awake = stays_awake;
+        self
+    }
+
+    /// Has the page add the passwords that it finds to this redactor, and mask nothing itself.
     #[doc(hidden)]
     pub fn redacted_by_caller(mut self, redactor: Redactor) -> Self {
         self.callers_redactor = Some(redactor);

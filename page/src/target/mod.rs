@@ -3,3 +3,4 @@
 pub(crate) mod browser_session;
 pub(crate) mod context;
 pub(crate) mod debugger;
+pub(crate) mod used_origins;

@@ -66,6 +66,8 @@ impl Check {
 
 pub(crate) async fn wait_for(tab: &Tab, condition: &Condition, timeout: Duration) -> Result<()> {
     let unmet = condition.unmet();
+    // What an action began may need frames and timers to end.
+    let _awake = tab.wakefulness().hold_if_ever_woken();
     let progress = Progress::new("", timeout);
     // However short the wait, one check finishes.
     progress.begin_step("a first check of the page", timeout.max(tab.options().action_timeout));

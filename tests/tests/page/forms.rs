@@ -144,7 +144,11 @@ async fn masking_changes_only_what_is_shown() {
     site.page("/admin/home", "<title>Hello admin</title>");
     page.fill("input", "admin").await.unwrap();
     let shown = page.click("a").await.unwrap().navigation.unwrap();
-    assert_eq!((shown.url, &*shown.title), (site.url("/[redacted]/home"), "Hello [redacted]"));
+    assert_eq!((&shown.url, &*shown.title), (&site.url("/admin/home"), "Hello admin"));
+    assert_eq!(page.location().await.unwrap().url, shown.url);
+    js(&page, "fetch('/', { method: 'POST', body: 'admin' }).then(() => 1)").await;
+    assert!(page.requests().iter().any(|request| request.body.as_deref() == Some("admin")));
+    assert_lacks(format!("{shown:?} {:?}", page.requests()), "admin");
     let there = axref_page::Condition::Url("**/admin/**".into());
     page.wait_for(there, axref_tests::PATIENCE).await.unwrap();
     assert_lacks(page.click("text=admin >> nth=x").await.unwrap_err(), "admin");

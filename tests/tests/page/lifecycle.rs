@@ -80,7 +80,7 @@ async fn a_pdf_has_the_paper_and_the_pages_asked_for() {
 }
 
 #[tokio::test]
-async fn streams_tell_what_follows_masked_and_end_with_the_tab() {
+async fn streams_tell_what_follows_and_end_with_the_tab() {
     let (plain, site) =
         open("<script>console.log('before')</script><a href='/file' download=a.txt>Get</a>").await;
     site.page("/file", "text");
@@ -104,7 +104,8 @@ async fn streams_tell_what_follows_masked_and_end_with_the_tab() {
         async || requests.recv().await.unwrap().ok().filter(|request| request.kind == "fetch");
     let request = eventually("the request", fetch).await;
     assert_eq!((request.status, request.finished), (Some(200), true));
-    assert_lacks(request.url, "abcdefgh");
+    assert_eq!(request.url, site.url("/file?token=abcdefgh"));
+    assert_lacks(format!("{request:?}"), "abcdefgh");
     page.click("a").await.unwrap();
     let download = downloads.recv().await.unwrap().unwrap();
     assert_eq!(

@@ -19,6 +19,7 @@ mod reach;
 mod results;
 mod routes;
 mod rows;
+mod service_workers;
 mod settings;
 mod storage;
 mod waits;

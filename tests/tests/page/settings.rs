@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axref_page::client::json;
-use axref_page::{BrowserContext, Condition, ErrorKind, Page, Route, ScreenshotOptions, Settings};
+use axref_page::{BrowserContext, Condition, ErrorKind, Page, ScreenshotOptions, Settings};
 use axref_tests::{
     PATIENCE, Response, SharedChrome, Site, assert_has, assert_lacks, eventually, new_tab_beside,
     open,
@@ -306,10 +306,10 @@ async fn service_workers_are_blocked_and_passed_by() {
         .await
         .unwrap();
     let data = "fetch('/data').then((response) => response.text())";
-    page.route(Route::new("**/data").fulfill(200, "route")).await.unwrap();
+    site.handle("/data", |_| Response::new(200, "server"));
     assert_eq!(js(&page, data).await, "worker");
     page.configure(&Settings::new().block_service_workers(true)).await.unwrap();
-    assert_eq!(js(&page, data).await, "route");
+    assert_eq!(js(&page, data).await, "server");
     page.goto(&site.other("/")).await.unwrap();
     let register = "navigator.serviceWorker.register('/worker.js').catch((error) => error.name)";
     assert_eq!(js(&page, register).await, "SecurityError");

@@ -1,8 +1,8 @@
 //! The storage state: IndexedDB, cookies as people write them, and files that are wrong.
 
 use axref_page::client::json;
-use axref_page::{BrowserContext, ErrorKind, StorageOptions, StorageState};
-use axref_tests::{assert_has, assert_lacks, open};
+use axref_page::{BrowserContext, ErrorKind, Page, StorageOptions, StorageState};
+use axref_tests::{assert_has, assert_lacks, new_tab_beside, open};
 
 use crate::page::{assert_fails, js};
 
@@ -20,7 +20,7 @@ const OPEN: &str = "<script>
 </script>";
 
 #[tokio::test]
-async fn indexed_db_is_saved_on_request_and_comes_back_whole() {
+async fn indexed_db_is_saved_and_comes_back_whole() {
     let (page, site) = open(OPEN).await;
     js(&page, "async () => {
         await done((await store('users')).put({ team: 'a', id: 1, name: 'Ann', share: 0.9204656762514377 }));
@@ -29,9 +29,10 @@ async fn indexed_db_is_saved_on_request_and_comes_back_whole() {
         rich.self = rich;
         await done((await store('loose')).put(rich, new Date(9)));
     }").await;
-    assert_eq!(json!(page.storage_state().await.unwrap())["origins"], json!([]));
+    let without = page.storage_state_with(&StorageOptions::new().indexed_db(false)).await;
+    assert_eq!(json!(without.unwrap())["origins"], json!([]));
     let with_databases = StorageOptions::new().indexed_db(true);
-    let saved = json!(page.storage_state_with(&with_databases).await.unwrap());
+    let saved = json!(page.storage_state().await.unwrap());
     let users = &saved["origins"][0]["indexedDB"][0]["stores"][1];
     assert_eq!(
         users["records"],
@@ -55,7 +56,11 @@ async fn indexed_db_is_saved_on_request_and_comes_back_whole() {
     );
     assert_eq!(fresh.storage_state_with(&with_databases).await.unwrap(), state);
 
-    assert_fails(fresh.load_storage_state(&state).await, ErrorKind::Refused, "is open in a tab");
+    // The tab holds the database open.
+    js(&fresh, "async () => { await done((await store('users')).clear()) }").await;
+    fresh.load_storage_state(&state).await.unwrap();
+    assert_eq!(fresh.storage_state().await.unwrap(), state);
+
     js(&page, "async () => {
         const key = await crypto.subtle.generateKey({ name: 'AES-GCM', length: 128 }, false, ['encrypt']);
         await done((await store('loose')).put(key));
@@ -65,6 +70,27 @@ async fn indexed_db_is_saved_on_request_and_comes_back_whole() {
         ErrorKind::Refused,
         "holds a CryptoKey",
     );
+    assert_has(&page.storage_state().await.unwrap().left_out()[0], "holds a CryptoKey");
+}
+
+#[tokio::test]
+async fn a_state_holds_the_origins_of_a_page_that_is_gone_and_their_lone_surrogates() {
+    let (page, site) = open("").await;
+    let other = Page::new(new_tab_beside(&page).await).await.unwrap();
+    let url = site.page("/app", OPEN).replace("127.0.0.1", "localhost");
+    other.goto(&url).await.unwrap();
+    let write = r"async () => { localStorage.packed = 'a\ud800'; await done((await store('loose')).put(['\udc00'], 1)) }";
+    js(&other, write).await;
+    other.close().await.unwrap();
+    drop(other);
+    let saved = serde_json::to_string(&page.storage_state().await.unwrap()).unwrap();
+
+    let fresh = BrowserContext::new(&page.session().browser()).await.unwrap();
+    let fresh = fresh.new_page().await.unwrap();
+    fresh.load_storage_state(&serde_json::from_str(&saved).unwrap()).await.unwrap();
+    fresh.goto(&url).await.unwrap();
+    let read = r"async () => localStorage.packed + await done((await store('loose')).get(1)) === 'a\ud800\udc00'";
+    assert_eq!(js(&fresh, read).await, true);
 }
 
 #[tokio::test]

@@ -24,6 +24,9 @@ pub(crate) struct Step {
     pub(crate) counts: BTreeMap<String, usize>,
     #[serde(default, skip_serializing_if = "Expectation::is_empty")]
     pub(crate) expect: Expectation,
+    /// It types into a password field, a key to a call.
+    #[serde(skip)]
+    pub(crate) is_secret_key: bool,
 }
 
 #[derive(Deserialize)]
@@ -48,8 +51,8 @@ pub(super) fn to_text(steps: &[Step]) -> String {
 }
 
 pub(crate) fn parse(text: &str) -> Result<Vec<Step>, String> {
-    let file: File = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| format!("it is not a recording: {error}"))?;
+    let file: File =
+        serde_json::from_str(text).map_err(|error| format!("it is not a recording: {error}"))?;
     if file.format != FORMAT {
         return Err(format!("it is not a recording: its \"format\" is not \"{FORMAT}\""));
     }

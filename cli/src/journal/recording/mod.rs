@@ -5,9 +5,9 @@ pub(crate) mod file;
 
 use std::collections::BTreeMap;
 
-use axref_page::internal::Redactor;
+use axref_page::internal::{MASK, Redactor, typed_character};
 use axref_page::{Page, Ref, Snapshot};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::expectation::Expectation;
 use self::file::{MAX_STEPS, Step, placeholder};
@@ -23,6 +23,7 @@ const MIN_MASKED_CHARS: usize = 5;
 pub(crate) struct Recorder {
     /// They hold secrets as they are, until they are written.
     steps: Vec<Step>,
+    /// Kept here, because a redactor forgets old ones.
     passwords: Vec<String>,
     /// Whether what the page shows is still the last step's doing.
     is_open: bool,
@@ -112,31 +113,57 @@ impl Recorder {
             return;
         }
         for text in step.typed_texts() {
-            if redactor.is_typed_password(text) && !self.passwords.contains(text) {
+            if redactor.is_password(text) && !self.passwords.contains(text) {
                 self.passwords.push(text.clone());
             }
         }
+        let character = step.arguments["key"].as_str().and_then(typed_character);
+        if let Some(character) = character.filter(|_| step.is_secret_key) {
+            // The keys of a password become one step, which can name it.
+            let earlier = self.steps.pop_if(|last| last.is_secret_key);
+            let typed = earlier.as_ref().and_then(|earlier| earlier.arguments["text"].as_str());
+            let text = format!("{}{character}", typed.unwrap_or_default());
+            (step.tool, step.arguments) =
+                ("type".to_owned(), json!({ "text": text, "slowly": true }));
+        }
         self.steps.push(step);
         self.before = before;
+    }
+
+    /// In order. Some turn out to be passwords only later, when their field hides them.
+    fn typed_passwords(&self, known: &Redactor) -> Vec<String> {
+        let mut passwords = Vec::new();
+        for step in &self.steps {
+            for text in texts_named(&mut step.arguments.clone(), &arguments::TYPED) {
+                let is_one =
+                    step.is_secret_key || self.passwords.contains(text) || known.is_password(text);
+                if is_one && !passwords.contains(text) {
+                    passwords.push(text.clone());
+                }
+            }
+        }
+        passwords
     }
 
     /// The file's text, and what its user must do before it plays.
     pub(crate) fn write(
         &self,
         secrets: &BTreeMap<String, String>,
+        known: &Redactor,
     ) -> Result<(String, Vec<String>)> {
         if self.has_overflowed {
             let message = format!("the session has had more than {MAX_STEPS} steps to record");
             return Err(Error::failed(message));
         }
-        let unnamed =
-            self.passwords.iter().filter(|typed| !secrets.values().any(|one| one == *typed));
+        let unnamed = self.typed_passwords(known);
+        let unnamed = unnamed.iter().filter(|typed| !secrets.values().any(|one| one == *typed));
         let free = (1..).map(|count| format!("PASSWORD_{count}"));
         let free = free.filter(|name| !secrets.contains_key(name));
         let passwords: BTreeMap<String, String> = free.zip(unnamed.cloned()).collect();
         let redactor = Redactor::default();
         let long = passwords.iter().filter(|(_, one)| one.chars().count() >= MIN_MASKED_CHARS);
         secrets.iter().chain(long).for_each(|(name, value)| redactor.add_named(name, value));
+        known.passwords().iter().for_each(|password| redactor.add_password(password));
         let name_of = |text: &str| {
             let found = secrets.iter().chain(&passwords).find(|(_, value)| *value == text);
             found.map(|(name, _)| placeholder(name))
@@ -144,8 +171,9 @@ impl Recorder {
         let mask = |step: &Step| Step {
             tool: step.tool.clone(),
             arguments: arguments::mask(&step.arguments, &redactor, &name_of),
-            counts: step.counts.iter().map(|(all, count)| (redactor.text(all), *count)).collect(),
+            counts: step.counts.iter().map(|(all, count)| (redactor.prose(all), *count)).collect(),
             expect: step.expect.without(|text| redactor.url(text) != text),
+            is_secret_key: false,
         };
         let steps: Vec<Step> = self.steps.iter().map(mask).collect();
         let needs = passwords.keys().map(|name| {
@@ -165,6 +193,6 @@ impl Step {
             return Some("it names a ref, which does not last; put a selector there".to_owned());
         }
         let advice = format!("a credential was left out; put {} there", placeholder("NAME"));
-        self.arguments.to_string().contains(arguments::MASK).then_some(advice)
+        self.arguments.to_string().contains(MASK).then_some(advice)
     }
 }

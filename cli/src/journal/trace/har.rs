@@ -63,8 +63,6 @@ fn entry(Exchange { request, response_body, .. }: &Exchange) -> Value {
     });
     if let Some(body) = &request.body {
         let kind = header(&request.headers, "content-type");
-        // Masking does not know the fields of that form.
-        let body = if kind.starts_with("multipart/") { "" } else { body };
         entry["request"]["postData"] = json!({ "mimeType": kind, "text": body });
     }
     if let Some(body) = response_body {

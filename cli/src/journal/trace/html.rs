@@ -72,8 +72,8 @@ fn section(trace: &Trace, index: usize, redactor: &Redactor) -> String {
         ),
         Err(why) => format!(r#"<p class="missing">No picture: {why}.</p>"#),
     };
-    let arguments = json_text(&for_log(&call.arguments, call.error.is_some(), redactor));
-    let error = call.error.iter().map(|error| ("bad", redactor.prose(&error.to_string())));
+    let arguments = json_text(&for_log(&call.arguments, call.hidden, redactor));
+    let error = call.error.iter().map(|error| ("bad", redactor.message(&error.to_string())));
     let mut class = "";
     let tree_line = |line: &str| {
         if !line.starts_with(' ') {
@@ -89,6 +89,8 @@ fn section(trace: &Trace, index: usize, redactor: &Redactor) -> String {
         message.redact(redactor);
         (if message.level == Level::Error { "bad" } else { "" }, console_line(&message))
     };
+    let left_out = Some(step.messages_left_out).filter(|count| *count > 0);
+    let left_out = left_out.map(|count| ("", format!("{count} more messages are left out")));
     let exchanges = trace.exchanges.values().filter(|exchange| exchange.step == index);
     let requests = exchanges.map(|exchange| {
         let request = &exchange.request;
@@ -99,7 +101,7 @@ fn section(trace: &Trace, index: usize, redactor: &Redactor) -> String {
         block("Error", error),
         block("Page", step.place.iter().map(|line| ("", redactor.prose(line)))),
         block("Snapshot", step.tree.lines().map(tree_line)),
-        block("Console", step.console.iter().cloned().map(message)),
+        block("Console", step.console.iter().cloned().map(message).chain(left_out)),
         block("Requests", requests),
     ];
     format!(

@@ -14,6 +14,7 @@ use axref_page::{
 use serde_json::Value;
 
 use crate::reply::answer::mask_snapshot;
+use crate::reply::arguments::Hidden;
 use crate::reply::report::{Report, Tree};
 use crate::{Error, Reply};
 
@@ -29,6 +30,7 @@ const READ_TIMEOUT: Duration = Duration::from_secs(3);
 pub(crate) struct Call {
     pub(crate) tool: String,
     pub(crate) arguments: Value,
+    pub(crate) hidden: Hidden,
     pub(crate) duration: Duration,
     pub(crate) error: Option<Error>,
 }
@@ -42,6 +44,7 @@ struct TraceStep {
     /// A JPEG, or why there is none.
     picture: Result<Vec<u8>, &'static str>,
     console: Vec<ConsoleMessage>,
+    messages_left_out: usize,
 }
 
 struct Exchange {
@@ -91,6 +94,7 @@ impl Trace {
             tree: String::new(),
             picture: Err("no tab was open"),
             console: Vec::new(),
+            messages_left_out: 0,
         };
         if let Some(page) = page {
             self.look(&mut step, &page.with_timeout(READ_TIMEOUT), redactor).await;
@@ -99,7 +103,7 @@ impl Trace {
             let next = || tab.console.try_recv();
             step.console.extend(std::iter::from_fn(next).flatten());
         }
-        step.console.truncate(MAX_MESSAGES_PER_STEP);
+        step.drop_least_grave_messages();
         self.bytes += step.tree.len() + step.picture.as_ref().map_or(0, Vec::len);
         self.steps.push(step);
     }
@@ -162,7 +166,7 @@ impl Trace {
     }
 
     /// The HTML file and the HAR.
-    pub(crate) async fn finish(mut self, page: Option<&Page>, redactor: &Redactor) -> [String; 2] {
+    pub(crate) async fn finish(&mut self, page: Option<&Page>, redactor: &Redactor) -> [String; 2] {
         let is_it =
             |tab: &Tab| page.is_some_and(|page| tab.id.as_ref() == page.session().target_id());
         if let Some((at, page)) = self.tabs.iter().position(is_it).zip(page) {
@@ -174,7 +178,18 @@ impl Trace {
             exchange.request.redact(redactor);
             exchange.response_body = exchange.response_body.take().map(|body| redactor.body(&body));
         }
-        [html::write(&self, redactor), har::write(&self)]
+        [html::write(self, redactor), har::write(self)]
+    }
+}
+
+impl TraceStep {
+    fn drop_least_grave_messages(&mut self) {
+        self.messages_left_out = self.console.len().saturating_sub(MAX_MESSAGES_PER_STEP);
+        let mut messages = Vec::from_iter(self.console.drain(..).enumerate());
+        messages.sort_by_key(|(_, message)| std::cmp::Reverse(message.level));
+        messages.truncate(MAX_MESSAGES_PER_STEP);
+        messages.sort_by_key(|(at, _)| *at);
+        self.console = messages.into_iter().map(|(_, message)| message).collect();
     }
 }
 

@@ -18,7 +18,7 @@ use tokio::time::timeout;
 use self::transport::{Address, Incoming};
 use super::Output;
 use crate::config::{Capability, Settings, Switch};
-use crate::{Error, ErrorKind, Reply, Result, Toolbox};
+use crate::{Error, ErrorKind, Reply, Result, Toolbox, signal};
 
 const MAX_NAME_CHARS: usize = 32;
 const MAX_REQUEST_BYTES: u64 = 16 << 20;
@@ -157,21 +157,24 @@ impl Session {
         writeln!(io::stdout()).map_err(broken)?;
 
         let idle = Duration::from_secs(idle_exit.max(1).into());
-        while let Ok(Ok(stream)) = timeout(idle, listener.accept()).await {
-            let mut stream = BufReader::new(stream);
-            match answer(&mut toolbox, &given, &mut stream).await {
-                Some((output, true)) => {
-                    // The caller's next command must not find this session.
-                    drop(listener);
-                    send(&output, stream).await;
-                    return Ok(Output::default());
+        let serve = async {
+            while let Ok(Ok(stream)) = timeout(idle, listener.accept()).await {
+                let mut stream = BufReader::new(stream);
+                match answer(&mut toolbox, &given, &mut stream).await {
+                    Some((output, true)) => return Ok(Some((output, stream))),
+                    Some((output, false)) => send(&output, stream).await,
+                    None => {}
                 }
-                Some((output, false)) => send(&output, stream).await,
-                None => {}
             }
-        }
+            Ok(None)
+        };
+        let last = signal::unless_ended(serve).await.ok().flatten();
+        // The caller's next command must not find this session.
         drop(listener);
-        toolbox.close().await;
+        match last {
+            Some((output, stream)) => send(&output, stream).await,
+            None => toolbox.close().await,
+        }
         Ok(Output::default())
     }
 }

@@ -1,6 +1,7 @@
 // Tells whether an action left work behind in the page, without patching anything in it.
 
-import { visibleText } from "../../../../snapshot/src/js/dom.js";
+import { findFocused, is, visibleText } from "../../../../snapshot/src/js/dom.js";
+import { isSecret } from "./fields.js";
 import { hasBox } from "./motion.js";
 
 const DOWNLOAD_WATCH_MS = 10_000;
@@ -39,12 +40,26 @@ function noteDownload(event) {
   if ("downloadRequest" in event && event.downloadRequest !== null) download = event;
 }
 
+/** Those that a snapshot has not seen yet. Autofill gives a page its password at the first click. */
+function heldPasswords() {
+  const fields = [...document.querySelectorAll("input[type=password]"), findFocused()];
+  const secret = /** @type {HTMLInputElement[]} */ (fields.filter((it) => it && isSecret(it)));
+  return secret.map((field) => field.value).filter(Boolean);
+}
+
+/** Null where the focus is in a frame. */
+export function isFocusSecret() {
+  const focus = findFocused();
+  return focus && is(focus, "iframe, frame, object, embed") ? null : !!focus && isSecret(focus);
+}
+
 export function resetActivity() {
   const { navigation } = /** @type {{navigation?: EventTarget}} */ (globalThis);
   const signal = AbortSignal.timeout(DOWNLOAD_WATCH_MS);
   navigation?.addEventListener("navigate", (event) => noteDownload(event), { signal });
   mutations.disconnect();
   sample();
+  return heldPasswords();
 }
 
 /** Lets the tasks run that are already queued. Timers would not do: a hidden tab delays them. */
@@ -61,7 +76,7 @@ export async function takeActivity() {
     characterData: true,
     attributes: true,
   });
-  return sample();
+  return { ...sample(), passwords: heldPasswords() };
 }
 
 /** Whether the page is an app's empty shell, whose scripts have drawn nothing yet. */

@@ -8,6 +8,7 @@ import {
   is,
   withNodes,
 } from "../../../../snapshot/src/js/dom.js";
+import { isForPassword } from "../../../../snapshot/src/js/state.js";
 import { controlOf, holds, isDisabled, rootOf } from "./relations.js";
 import { editContextOf } from "./widget.js";
 
@@ -104,4 +105,20 @@ export function fileInputOf(node) {
   const isFileInput = control instanceof HTMLInputElement && control.type === "file";
   const facts = { disabled: isDisabled(control) };
   return withNodes(facts, isFileInput ? [control] : []);
+}
+
+/**
+ * Whether what is typed into it is a password.
+ * @param {Element} element
+ */
+export function isSecret(element) {
+  if (!is(element, "input, textarea")) return false;
+  const field = /** @type {HTMLInputElement} */ (element);
+  const labels = [field.labels?.[0]?.textContent, field.ariaLabel, field.placeholder];
+  const isLabelledSo = labels.some((label) =>
+    /^\W*(\w+ )?pass(word|phrase)\W*$/i.test(label ?? ""),
+  );
+  // Unlike a snapshot, this may have to judge an empty field.
+  const style = /** @type {any} */ (getComputedStyle(field));
+  return isForPassword(field) || isLabelledSo || style.webkitTextSecurity !== "none";
 }

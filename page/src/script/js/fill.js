@@ -2,7 +2,7 @@
 
 import { drawnLineage, is } from "../../../../snapshot/src/js/dom.js";
 import { isCodeEditor, shownText } from "./editor.js";
-import { fieldOf, hasFocus, takeFocus } from "./fields.js";
+import { fieldOf, hasFocus, isSecret, takeFocus } from "./fields.js";
 import { planChange } from "./nudge.js";
 import { describe } from "./relations.js";
 import { refuseSliderValue } from "./slider.js";
@@ -179,11 +179,6 @@ function chooseMeans(field, value) {
   if (field.maxLength < 0 || value.length <= field.maxLength) return { means: "insert", value };
   if (fitsBoxes(field, value)) return { means: "type", value };
   return { refusal: `holds at most ${field.maxLength} characters` };
-}
-
-/** @param {Element} field */
-function isSecret(field) {
-  return field instanceof HTMLInputElement && field.type === "password";
 }
 
 /**

@@ -11,15 +11,19 @@
  * @property {(IDBIndexParameters & {name: string, keyPath?: string, keyPathArray?: string[]})[]} indexes
  */
 /** @typedef {{name: string, version: number, stores: Store[]}} Database */
-/** @typedef {{localStorage: {name: string, value: string}[], indexedDB?: Database[]}} Stored */
+/** @typedef {{localStorage: {name: string, value: string, escaped?: string}[], indexedDB?: Database[]}} Stored */
 
 /**
- * Gives JSON as text, or a database with why it failed, or null on a page of another origin.
+ * Gives what it read, and each database that failed with why. Null on a page of another origin.
  * @param {string} origin
- * @param {Stored | boolean} task what to write, or whether reading includes IndexedDB
+ * @param {Stored | {readsDatabases: boolean | null}} task what to write, or what to read
  */
 export async function accessStorage(origin, task) {
   class Refusal extends Error {}
+  /** More is a cache and no login, and would fill a reply of the protocol. */
+  const MAX_USUAL_BYTES = 32 << 20;
+  /** A JSON parser refuses much more. */
+  const MAX_DEPTH = 100;
   const CONSTANTS = { undefined, null: null, NaN, Infinity, "-Infinity": -Infinity, "-0": -0 };
   const ARRAYS = {
     i8: Int8Array,
@@ -48,7 +52,8 @@ export async function accessStorage(origin, task) {
    */
   function isPlain(value, seen = new Set()) {
     if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
-    if (value === null || typeof value === "string" || typeof value === "boolean") return true;
+    if (typeof value === "string") return value.isWellFormed();
+    if (value === null || typeof value === "boolean") return true;
     if (!(Array.isArray(value) || isRecord(value)) || seen.has(value)) return false;
     seen.add(value);
     const members = Array.isArray(value) ? [...value] : Object.values(value);
@@ -61,7 +66,7 @@ export async function accessStorage(origin, task) {
   }
 
   /**
-   * Playwright's forms, and `map`, `set` and `blob` for what it would drop.
+   * Playwright's forms, and `map`, `set`, `blob` and `escaped` for what it would drop.
    * @param {any} value
    * @param {Map<object, number>} ids
    * @returns {Promise<unknown>}
@@ -70,6 +75,8 @@ export async function accessStorage(origin, task) {
     const constant = Object.entries(CONSTANTS).find(([, known]) => Object.is(known, value));
     if (constant) return { v: constant[0] };
     if (typeof value === "bigint") return { bi: `${value}` };
+    if (typeof value === "string" && !value.isWellFormed())
+      return { escaped: JSON.stringify(value) };
     if (typeof value !== "object") return value;
     if (value instanceof Date) return { d: value.toJSON() };
     if (value instanceof RegExp) return { r: { p: value.source, f: value.flags } };
@@ -111,6 +118,7 @@ export async function accessStorage(origin, task) {
     if (typeof form !== "object" || form === null) return form;
     if ("v" in form) return CONSTANTS[/** @type {keyof CONSTANTS} */ (form.v)];
     if ("ref" in form) return known.get(form.ref);
+    if ("escaped" in form) return JSON.parse(form.escaped);
     if ("bi" in form) return BigInt(form.bi);
     if ("d" in form) return new Date(form.d ?? NaN);
     if ("r" in form) return new RegExp(form.r.p, form.r.f);
@@ -221,32 +229,64 @@ export async function accessStorage(origin, task) {
     (await resultOf(opening)).close();
   }
 
-  if (origin !== location.origin) return null;
-  let current = "";
-  try {
-    if (typeof task === "object") {
-      localStorage.clear();
-      for (const { name, value } of task.localStorage) localStorage.setItem(name, value);
-      for (const database of task.indexedDB ?? []) {
-        current = database.name;
-        await writeDatabase(database);
-      }
-      return "{}";
-    }
-    const databases = [];
-    for (const { name = "" } of task ? await indexedDB.databases() : []) {
-      current = name;
-      databases.push(await readDatabase(name));
-    }
-    const names = Object.keys(localStorage).sort();
-    const items = names.map((name) => ({ name, value: localStorage.getItem(name) }));
-    // As text, because the protocol carries no deep value.
-    return JSON.stringify({ localStorage: items, indexedDB: databases }, (_, value) =>
-      typeof value === "string" ? value.toWellFormed() : value,
-    );
-  } catch (error) {
-    if (!current) throw error;
-    const cause = error instanceof Refusal ? error.message : "is damaged, too large or blocked";
-    return { database: current, cause };
+  /**
+   * @param {unknown} value
+   * @returns {boolean}
+   */
+  function isDeeperThan(value, levels = MAX_DEPTH) {
+    if (typeof value !== "object" || value === null) return false;
+    return levels === 0 || Object.values(value).some((member) => isDeeperThan(member, levels - 1));
   }
+
+  /** @type {{database: string, cause: string}[]} */
+  const failures = [];
+  /**
+   * @param {string} database
+   * @param {() => Promise<void>} work
+   */
+  async function attempt(database, work) {
+    try {
+      await work();
+    } catch (error) {
+      const cause = error instanceof Refusal ? error.message : "is damaged, too large or blocked";
+      failures.push({ database, cause });
+    }
+  }
+
+  if (origin !== location.origin) return null;
+  if ("localStorage" in task) {
+    localStorage.clear();
+    for (const item of task.localStorage) {
+      const [name, value] = item.escaped ? JSON.parse(item.escaped) : [item.name, item.value];
+      localStorage.setItem(name, value);
+    }
+    for (const saved of task.indexedDB ?? []) await attempt(saved.name, () => writeDatabase(saved));
+    return { stored: "", failures };
+  }
+
+  const names = Object.keys(localStorage).sort();
+  const items = names.map((name) => {
+    const value = localStorage.getItem(name) ?? "";
+    const isExact = name.isWellFormed() && value.isWellFormed();
+    return { name, value, escaped: isExact ? undefined : JSON.stringify([name, value]) };
+  });
+  const listed = task.readsDatabases === false ? [] : await indexedDB.databases();
+  /** @type {any} */
+  const usage = listed.length && !task.readsDatabases && (await navigator.storage?.estimate());
+  /** @type {unknown[]} */
+  const databases = [];
+  for (const { name = "" } of listed) {
+    await attempt(name, async () => {
+      if (usage?.usageDetails?.indexedDB > MAX_USUAL_BYTES)
+        throw new Refusal("is among databases of over 32 MiB");
+      const database = await readDatabase(name);
+      if (isDeeperThan(database)) throw new Refusal("is nested too deeply");
+      databases.push(database);
+    });
+  }
+  // As text, because the protocol carries no deep value.
+  const stored = JSON.stringify({ localStorage: items, indexedDB: databases }, (_, value) =>
+    typeof value === "string" ? value.toWellFormed() : value,
+  );
+  return { stored, failures };
 }

@@ -1,0 +1,70 @@
+//! What should stop a request stops it, though a service worker would pass it on.
+
+use axref_page::{Page, Route};
+use axref_tests::{Response, Site, new_tab_beside, open};
+
+use crate::page::js;
+
+const WORKER: &str = "oninstall = () => skipWaiting();
+    onactivate = (event) => event.waitUntil(clients.claim());
+    onfetch = (event) => event.respondWith(event.request.url.endsWith('/cached') ? new Response('Cached') : fetch(event.request));";
+const POST: &str =
+    "fetch('/pay', { method: 'POST' }).then((reply) => reply.text(), () => 'failed')";
+
+async fn controlled() -> (Page, Site) {
+    let (page, site) = open("").await;
+    site.handle("/sw.js", |_| Response::new(200, WORKER));
+    site.handle("/pay", |_| Response::new(200, "paid"));
+    site.handle("/own.js", |_| {
+        Response::new(200, format!("onmessage = () => {POST}.then(postMessage)"))
+    });
+    js(&page, "new Promise((done) => { navigator.serviceWorker.oncontrollerchange = () => done(1); navigator.serviceWorker.register('/sw.js') })").await;
+    js(&page, "() => { own = new Worker('/own.js'); return 1 }").await;
+    (page, site)
+}
+
+async fn post_from_a_worker(page: &Page) -> serde_json::Value {
+    js(
+        page,
+        "new Promise((done) => { own.onmessage = ({ data }) => done(data); own.postMessage(1) })",
+    )
+    .await
+}
+
+#[tokio::test]
+async fn a_route_holds_for_its_tab_and_no_other() {
+    let (page, site) = controlled().await;
+    assert_eq!(post_from_a_worker(&page).await, "paid");
+    page.route(Route::new("**/pay").fulfill(200, "mocked")).await.unwrap();
+    assert_eq!(js(&page, POST).await, "mocked");
+    assert_eq!(post_from_a_worker(&page).await, "mocked");
+    page.goto(&site.other("/")).await.unwrap();
+    page.goto(&site.url("/pay")).await.unwrap();
+    assert_eq!(site.received("/pay").len(), 1);
+
+    let other = Page::new(new_tab_beside(&page).await).await.unwrap();
+    other.goto(&site.url("/")).await.unwrap();
+    assert_eq!(js(&other, POST).await, "paid");
+}
+
+#[tokio::test]
+async fn offline_it_answers_from_its_cache_and_reaches_no_server() {
+    let (page, site) = controlled().await;
+    for paid in 0..3 {
+        page.set_offline(true).await.unwrap();
+        assert_eq!(js(&page, POST).await, "failed");
+        assert_eq!(post_from_a_worker(&page).await, "failed");
+        assert_eq!(js(&page, "fetch('/cached').then((reply) => reply.text())").await, "Cached");
+        assert_eq!(site.received("/pay").len(), paid);
+        page.set_offline(false).await.unwrap();
+        assert_eq!(js(&page, POST).await, "paid");
+    }
+    page.set_offline(true).await.unwrap();
+    page.goto(&site.url("/cached")).await.unwrap();
+    page.set_offline(false).await.unwrap();
+
+    page.goto(&site.other("/")).await.unwrap();
+    page.set_offline(true).await.unwrap();
+    page.goto(&site.url("/pay")).await.unwrap_err();
+    assert_eq!(site.received("/pay").len(), 3);
+}
