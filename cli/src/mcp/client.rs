@@ -117,6 +117,7 @@ async fn close_when_idle(
         // It is locked during a call, whose end begins the wait again.
         if let Ok(mut toolbox) = toolbox.try_lock()
             && toolbox.context().is_running()
+            && !toolbox.context().stops_requests()
         {
             toolbox.context_mut().note_interruption();
             toolbox.close().await;

@@ -96,7 +96,7 @@ impl Masker<'_> {
         match (name, text.split_once(':')) {
             ("key", _) if self.hides_keys && typed_character(text).is_some() => MASK.to_owned(),
             ("url" | "upstream", _) => redactor.url(text),
-            ("body", _) => redactor.body(text),
+            ("body" | "target" | "startTarget" | "endTarget", _) => redactor.body(text),
             _ if known != text => known,
             ("headers", Some((header, value)))
                 if redactor.header(header.trim(), value.trim()) == MASK =>

@@ -32,8 +32,9 @@ impl Context {
             }
         };
         let scope = self.scope();
-        let (settings, routes) = match &self.interrupted {
-            Some(kept) => (kept.settings.clone(), kept.routes.clone()),
+        let (settings, routes) = match self.interrupted.as_ref().and_then(|it| it.overrides.clone())
+        {
+            Some(kept) => kept,
             None => (self.page_settings(&browser).await?, Vec::new()),
         };
         // A browser of our own has the filter as a whole.
@@ -45,13 +46,12 @@ impl Context {
         if let Some(kept) = &self.interrupted {
             tabs.return_to(&kept.place).await?;
         }
-        self.interrupted = None;
+        let goes_on = self.interrupted.take().is_some_and(|kept| kept.overrides.is_some());
+        let has_returned = goes_on && tabs.current_index().is_some();
         // A client that joins others, or comes back to its tab, must not set the cookies back.
         let joins_others = scope != TabScope::OwnContext
             && self.lease.as_ref().is_some_and(|lease| Arc::strong_count(lease) > 1);
-        if let Some(state) =
-            self.state.as_ref().filter(|_| !joins_others && tabs.current_index().is_none())
-        {
+        if let Some(state) = self.state.as_ref().filter(|_| !joins_others && !has_returned) {
             tabs.open_if_lost().await?;
             let refused = tabs.page().await?.restore_storage_state(state).await?;
             if !refused.is_empty() {

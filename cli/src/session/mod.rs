@@ -139,7 +139,9 @@ impl Context {
     }
 
     pub(crate) async fn close_with_our_tabs(&mut self) {
-        self.interrupted = None;
+        let place =
+            self.tabs.as_ref().map(Tabs::place).or(self.interrupted.take().map(|it| it.place));
+        self.interrupted = place.map(|place| Interrupted { overrides: None, place });
         if let (true, Some(tabs)) = (self.is_attached(), &mut self.tabs) {
             tabs.close_ours().await;
         }

@@ -7,11 +7,10 @@ use super::Context;
 use super::tabs::{Place, Tabs};
 use crate::cdp::page;
 
-/// What a browser leaves to the next, when it goes without a tool asking for it.
+/// What a browser leaves to the next, where that is the same one or must be like it.
 pub(super) struct Interrupted {
     /// Without these, a request that was to be mocked would go out.
-    pub(super) settings: Settings,
-    pub(super) routes: Vec<Route>,
+    pub(super) overrides: Option<(Settings, Vec<Route>)>,
     pub(super) place: Place,
 }
 
@@ -31,9 +30,15 @@ impl Context {
     /// Has the next browser go on where this one stops.
     pub(crate) fn note_interruption(&mut self) {
         if let Some(tabs) = &self.tabs {
-            let (settings, routes) = (tabs.overrides.settings(), tabs.overrides.routes());
-            self.interrupted = Some(Interrupted { settings, routes, place: tabs.place() });
+            let overrides = Some((tabs.overrides.settings(), tabs.overrides.routes()));
+            self.interrupted = Some(Interrupted { overrides, place: tabs.place() });
         }
+    }
+
+    /// Whether a page that stays open would reach what it must not, once we let go of it.
+    pub(crate) fn stops_requests(&self) -> bool {
+        let stops = self.tabs.as_ref().is_some_and(|tabs| tabs.overrides.stops_requests());
+        self.is_attached() && (stops || self.policy.origin_filter().is_some())
     }
 
     /// If the tab or the browser has gone, makes the next call work, and says what happened.

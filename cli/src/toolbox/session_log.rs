@@ -17,6 +17,7 @@ pub(crate) struct SessionLog {
     folder: Option<PathBuf>,
     /// How many secrets the log has been masked for.
     secrets_masked: u64,
+    secret_keys: u64,
 }
 
 impl SessionLog {
@@ -47,8 +48,10 @@ impl SessionLog {
         let failed = |error| Error::of_file("write", &log, error);
         std::fs::create_dir_all(&folder).map_err(failed)?;
         disk::open_to_append(&log)?.write_all(entry.as_bytes()).map_err(failed)?;
-        // A text may turn out to be a password only once its field hides it.
-        if self.secrets_masked != redactor.secrets_learnt() {
+        // A text may turn out to be a password only once its field hides it. One that is still
+        // being typed is not whole yet.
+        let keys = std::mem::replace(&mut self.secret_keys, redactor.secret_keys());
+        if self.secrets_masked != redactor.secrets_learnt() && keys == self.secret_keys {
             let written = disk::read_text(&log)?;
             let masked = redactor.prose(&written);
             if masked != written {

@@ -223,11 +223,12 @@ impl Tool for HandleDialog {
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let page = context.page().await?;
+        let answer = self.prompt_text.as_deref().map(|text| context.secrets().reveal(text));
+        if let Some((dialog, answer)) = page.dialog().zip(answer) {
+            context.secrets().redactor().add_answer(&dialog.message, answer);
+        }
         let outcome = if self.accept {
-            page.accept_dialog(
-                self.prompt_text.as_deref().map(|text| context.secrets().reveal(text)),
-            )
-            .await?
+            page.accept_dialog(answer).await?
         } else {
             page.dismiss_dialog().await?
         };

@@ -95,10 +95,23 @@ async fn after_a_cut_the_tools_return_to_their_tab_or_to_none() {
     assert_lacks(client.ok("tabs", json!({})).await, "(current)");
     client.open(&next).await;
 
-    // Nor does closing a tab hand the user's to the next call.
+    // Nor does closing a tab, or all of them, hand the user's to the next call.
     client.ok("tabs", json!({ "action": "close" })).await;
     client.open(&work).await;
+    client.ok("close", json!({})).await;
+    client.open(&work).await;
     assert!(addresses(&chrome).await.contains(&draft));
+}
+
+#[tokio::test]
+async fn an_idle_server_does_not_let_go_of_a_browser_whose_requests_it_stops() {
+    let (home, chrome, site) = (Home::new(), Chrome::start().await, Site::start().await);
+    let url = site.page("/", "Hello");
+    let mut client = attached(&home, &chrome, &["--caps=network", "--idle-timeout=300"]).await;
+    client.open(&url).await;
+    client.ok("route", json!({ "pattern": "**/pay", "abort": "failed" })).await;
+    let later = "new Promise((done) => setTimeout(done, 1000)).then(() => fetch('/pay')).then(() => 'sent', () => 'failed')";
+    assert_eq!(evaluate(&session_at(&chrome, &url).await, later).await, "failed");
 }
 
 #[tokio::test]
@@ -169,7 +182,8 @@ async fn a_tab_that_is_stuck_in_a_script_can_be_left() {
     let (home, chrome, site) = (Home::new(), Chrome::start().await, Site::start().await);
     let [first, second] = ["/first", "/second"].map(|path| site.page(path, "<h1>Free</h1>"));
     let stick = async |tab: axref_page::Session, name: &str| {
-        let script = format!("navigator.sendBeacon('/{name}'); for (;;);");
+        let script =
+            format!("setInterval(() => {{ navigator.sendBeacon('/{name}'); for (;;); }}, 1)");
         tab.send_raw("Runtime.evaluate", &json!({ "expression": script })).forget();
         eventually("the script", async || site.received(&format!("/{name}")).pop()).await;
         tab

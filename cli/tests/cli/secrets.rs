@@ -55,7 +55,7 @@ async fn a_password_is_one_when_it_is_shown_dotted_or_typed_a_key_at_a_time() {
     site.page("/frame", "<input type=password>");
     let page = "<input id=shown type=password><button onclick='shown.type = `text`'>Show</button>
         <input id=dots style='-webkit-text-security: disc'><iframe src=$OTHER/frame></iframe>
-        <input id=later><a href=# onclick='later.type = `password`'>Hide</a><input id=town>";
+        <input id=later><a href=# onclick='later.type = `password`'>Hide</a><input id=town><b onclick='prompt(`Your password:`)'>Ask</b>";
     let mut client = Client::attach(&home, &FLAGS).await;
     client.ok("start_tracing", json!({})).await;
     let mut replies = client.open(&site.page("/", page)).await;
@@ -73,6 +73,8 @@ async fn a_password_is_one_when_it_is_shown_dotted_or_typed_a_key_at_a_time() {
     client.ok("click", json!({ "target": "a" })).await;
     client.ok("click", json!({ "target": "#town" })).await;
     client.ok("press_key", json!({ "key": "я" })).await;
+    client.ok("click", json!({ "target": "b" })).await;
+    client.ok("handle_dialog", json!({ "accept": true, "promptText": "asked-otter" })).await;
     replies += &client.ok("snapshot", json!({})).await;
     client.ok("stop_tracing", json!({})).await;
     client.ok("save_recording", json!({ "filename": "steps.json" })).await;
@@ -80,7 +82,7 @@ async fn a_password_is_one_when_it_is_shown_dotted_or_typed_a_key_at_a_time() {
     ["otter", "ж", "ш", "Shift+q", "ф"].iter().for_each(|secret| assert_lacks(&saved, secret));
     assert_has(home.read("steps.json"), "я");
 
-    home.write("s.env", "PASSWORD_1=a\nPASSWORD_2=b\nPASSWORD_3=cdef\nPASSWORD_4=g");
+    home.write("s.env", "PASSWORD_1=a\nPASSWORD_2=b\nPASSWORD_3=cdef\nPASSWORD_4=g\nPASSWORD_5=h");
     assert_has(home.ok(&["run", "steps.json", "--secrets=s.env"]).await, "steps passed");
 }
 

@@ -145,7 +145,7 @@ impl<'a> Action<'a> {
         let reset = (!is_watching).then(|| element.run(settle::reset_activity()));
         async {
             let Some(reset) = reset else { return Ok(()) };
-            reset.await?.iter().for_each(|password| self.tab.redactor().add_password(password));
+            reset.await?.iter().for_each(|password| self.tab.redactor().add_held(password));
             lock(&self.start).get_or_insert_with(|| Start::now(self.tab)).watch(element);
             Ok(())
         }

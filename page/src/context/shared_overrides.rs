@@ -48,6 +48,11 @@ impl SharedOverrides {
         self.0.unroute(pattern, Wait::BRIEFLY).await
     }
 
+    /// Whether there is a route, or the tabs are offline.
+    pub fn stops_requests(&self) -> bool {
+        !self.routes().is_empty() || self.settings().is_offline == Some(true)
+    }
+
     /// The settings so far.
     pub fn settings(&self) -> Settings {
         self.0.settings()

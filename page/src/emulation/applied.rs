@@ -219,7 +219,10 @@ impl Applied {
         let kinds = [
             ("iframe", true),
             ("worker", !plan.settings.headers.is_empty() || plan.has_routes()),
-            ("service_worker", has_filter || plan.settings.is_offline == Some(true)),
+            (
+                "service_worker",
+                has_filter || plan.has_context_routes() || plan.settings.is_offline == Some(true),
+            ),
         ];
         let wanted = kinds.into_iter().filter(|(_, is_wanted)| *is_wanted);
         let filter =

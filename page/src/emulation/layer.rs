@@ -43,6 +43,8 @@ pub(super) struct Plan {
     pub(super) settings: Settings,
     /// The last has the highest priority.
     pub(super) rules: Vec<Arc<Rules>>,
+    /// How many of those, the first ones, hold for every tab of the context.
+    context_rules: usize,
 }
 
 impl Layer {
@@ -103,6 +105,7 @@ impl TabPath {
                 let plan = plan.get_or_insert_default();
                 plan.settings.merge(&layer.settings);
                 plan.rules.extend((!is_opener || layer.shares_routes).then(|| layer.rules.clone()));
+                plan.context_rules += usize::from(matches!(scope, Scope::Context(_)));
             }
         }
         plan
@@ -114,14 +117,17 @@ impl Plan {
         self.rules.iter().any(|rules| rules.has_routes())
     }
 
-    /// A service worker is shared with other tabs, so routes go past it instead. Chrome's own offline
-    /// mode does not hold for one.
+    pub(super) fn has_context_routes(&self) -> bool {
+        self.rules[..self.context_rules].iter().any(|rules| rules.has_routes())
+    }
+
+    /// A service worker is shared with other tabs, so a tab's own routes go past it instead. Chrome's
+    /// offline mode does not hold for one.
     pub(super) fn for_service_worker(&self) -> Self {
-        let filters = self.rules.iter().map(|rules| rules.without_routes());
+        let (shared, own) = self.rules.split_at(self.context_rules);
+        let filters = own.iter().map(|rules| rules.without_routes());
         let offline = (self.settings.is_offline == Some(true)).then(Rules::offline);
-        Self {
-            rules: filters.chain(offline).map(Arc::new).collect(),
-            settings: Settings::default(),
-        }
+        let rules = shared.iter().cloned().chain(filters.chain(offline).map(Arc::new)).collect();
+        Self { rules, ..Self::default() }
     }
 }

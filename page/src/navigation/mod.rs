@@ -27,6 +27,9 @@ axref_snapshot::entries! {
 
 /// How long the page that is being left may keep its tab busy.
 const SCRIPT_PATIENCE: Duration = Duration::from_secs(2);
+/// It runs as soon as the script has ended, before a timer can start that again.
+const CLEAR_TIMERS: &str = "for (let id = setTimeout(() => {}), left = 1e5; id && left--; id--) clearTimeout(id);
+    for (let id = requestAnimationFrame(() => {}), left = 1e3; id && left--; id--) cancelAnimationFrame(id);";
 const MAX_TERMINATIONS: usize = 3;
 const PROXY_AUTHENTICATION_REQUIRED: u16 = 407;
 const PROXY_FAILED: &str =
@@ -70,11 +73,11 @@ async fn end_endless_script(tab: &Tab) -> Result<()> {
         return Ok(());
     }
     let mut answer = pin!(tab.session().send(runtime::Evaluate::new("0")));
-    // A timer may start the script again.
     for _ in 0..MAX_TERMINATIONS {
         if timeout(SCRIPT_PATIENCE, &mut answer).await.is_ok() {
             break;
         }
+        tab.session().send(runtime::Evaluate::new(CLEAR_TIMERS)).forget();
         tab.session().send(runtime::TerminateExecution::new()).forget();
     }
     Ok(())

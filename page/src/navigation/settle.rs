@@ -161,7 +161,7 @@ impl Wait<'_> {
             return Ok(Activity::default());
         };
         self.watched = Some(element);
-        activity.passwords.iter().for_each(|password| self.tab.redactor().add_password(password));
+        activity.passwords.iter().for_each(|password| self.tab.redactor().add_held(password));
         if activity.download {
             self.tab.monitor().state().note_download_link();
         }

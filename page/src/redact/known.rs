@@ -11,6 +11,14 @@ const MAX_ENTITY_BYTES: usize = 10;
 const MAX_BACKSLASHES: usize = 7;
 const MAX_SPACES: usize = 64;
 
+/// Where a password that is an ordinary word or number counts.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Words {
+    Anywhere,
+    /// Only as the whole of a text, a parameter or a line. In code or data it is more likely chance.
+    AsValues,
+}
+
 pub(super) struct Secret {
     value: String,
     /// A password from a page has none.
@@ -60,16 +68,20 @@ impl Secret {
     }
 
     /// Where it ends, if it begins at `start`.
-    fn end_from(&self, text: &str, start: usize) -> Option<usize> {
+    fn end_from(&self, text: &str, start: usize, words: Words) -> Option<usize> {
         let end = self.spellings().filter_map(|one| self.spelt(one, text, start)).max()?;
-        let runs_on = |is_alike: fn(char) -> bool| {
-            self.value.chars().all(is_alike)
-                && (ends_with(&text[..start], is_alike) || text[end..].starts_with(is_alike))
+        let (before, after) = (&text[..start], &text[end..]);
+        let kinds: [fn(char) -> bool; 2] = [has_case, |one| one.is_ascii_digit()];
+        let is_short = self.value.len() < TELLING_CHARS;
+        let Some(is_alike) = kinds.into_iter().find(|it| is_short && self.value.chars().all(it))
+        else {
+            return Some(end);
         };
-        let is_part_of_another = self.name.is_none()
-            && self.value.len() < TELLING_CHARS
-            && (runs_on(has_case) || runs_on(|one| one.is_ascii_digit()));
-        (!is_part_of_another).then_some(end)
+        let runs_on = ends_with(before, is_alike) || after.starts_with(is_alike);
+        let is_a_value = (before.is_empty() || before.ends_with(['"', '\'', '=', '>', '\n']))
+            && (after.is_empty() || after.starts_with(['"', '\'', '\\', '&', '<', '\r', '\n']))
+            && !after.starts_with("\":");
+        (!runs_on && (is_a_value || words == Words::Anywhere || self.name.is_some())).then_some(end)
     }
 
     fn spelt(&self, spelling: &str, text: &str, start: usize) -> Option<usize> {
@@ -208,7 +220,7 @@ fn entity(text: &str) -> Option<(char, usize)> {
 }
 
 /// What has been masked before is found too, and so stays as it is.
-pub(super) fn find(text: &str, secrets: &[&Secret]) -> Vec<Span> {
+pub(super) fn find(text: &str, secrets: &[&Secret], words: Words) -> Vec<Span> {
     let mut spans = Vec::new();
     if secrets.is_empty() {
         return spans;
@@ -225,7 +237,7 @@ pub(super) fn find(text: &str, secrets: &[&Secret]) -> Vec<Span> {
         let may_be_any = matches!(first, '%' | '\\' | '&' | '+');
         let bit = if may_be_any { u64::MAX } else { start_bit(rest.as_bytes()[0]) };
         for secret in secrets.iter().filter(|secret| secret.starts & bit != 0) {
-            let found = secret.end_from(text, start);
+            let found = secret.end_from(text, start, words);
             if found > longest.map(|(end, _)| end) {
                 longest = found.zip(Some(&*secret.stand_in));
             }

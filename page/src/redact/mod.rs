@@ -12,7 +12,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use self::known::Secret;
+use self::known::{Secret, Words};
 use self::named::Pairs;
 use self::names::Naming;
 pub(crate) use self::names::is_secret_member;
@@ -60,6 +60,8 @@ struct Known {
     /// How many secrets there have ever been.
     learnt: u64,
     secret_keys: u64,
+    /// The newest password was only seen in a field, and may be the start of one that is being typed.
+    may_be_unfinished: bool,
 }
 
 /// A part of a text, and what replaces it.
@@ -119,8 +121,31 @@ impl Redactor {
         }
         let known = &mut *lock(&self.known);
         known.passwords.push_front(Secret::password(password));
+        known.may_be_unfinished = false;
         known.passwords.truncate(PASSWORDS_KEPT);
         known.learnt += 1;
+    }
+
+    /// Takes the answer to a prompt, if that asks for a credential.
+    pub fn add_answer(&self, question: &str, answer: &str) {
+        if question.split_whitespace().any(|word| is_secret_member(word, answer)) {
+            self.add_password(answer);
+        }
+    }
+
+    /// Like `add_password`, for what a field was found to hold.
+    pub(crate) fn add_held(&self, held: &str) {
+        if self.is_password(held) {
+            return;
+        }
+        let mut known = lock(&self.known);
+        let is_its_start = known.passwords.front().is_some_and(|it| held.starts_with(it.value()));
+        if known.may_be_unfinished && is_its_start {
+            known.passwords.pop_front();
+        }
+        drop(known);
+        self.add_password(held);
+        lock(&self.known).may_be_unfinished = true;
     }
 
     /// If `typed` is a secret, masks what a field has made of it too, as by a mask or a cut.
@@ -145,30 +170,30 @@ impl Redactor {
 
     /// For a value that was asked for as it is: masks only the named secrets.
     pub fn named(&self, text: &str) -> String {
-        let known = known::find(text, &Vec::from_iter(&lock(&self.known).named));
+        let known = known::find(text, &Vec::from_iter(&lock(&self.known).named), Words::Anywhere);
         replace(text, known, self.listed(text, Pairs::Anywhere))
     }
 
     /// Masks every known secret. After the password `admin`, "administration" stays as it is.
     pub fn prose(&self, text: &str) -> String {
-        self.mask(text, Pairs::Anywhere, Vec::new())
+        self.mask(text, Pairs::Anywhere, Words::Anywhere, Vec::new())
     }
 
     /// For an address or a form. Also masks a password before the host, and parameters that are
     /// named like credentials.
     pub fn url(&self, url: &str) -> String {
-        self.mask(url, Pairs::Query, named::in_address(url))
+        self.mask(url, Pairs::Query, Words::Anywhere, named::in_address(url))
     }
 
     /// For a document of any kind, which may be data or code. Also masks the parameters of its
     /// addresses, and the members, fields and elements that are named like credentials.
     pub fn body(&self, body: &str) -> String {
-        self.mask(body, Pairs::Anywhere, named::in_document(body))
+        self.mask(body, Pairs::Anywhere, Words::AsValues, named::in_document(body))
     }
 
     /// For a line of a log, where any `name=value` may be a credential.
     pub fn message(&self, text: &str) -> String {
-        self.mask(text, Pairs::Anywhere, named::in_message(text))
+        self.mask(text, Pairs::Anywhere, Words::Anywhere, named::in_message(text))
     }
 
     /// Masks the whole of a value whose name is that of a credential.
@@ -182,12 +207,16 @@ impl Redactor {
         is_secret_member(name, value) || self.is_listed(name)
     }
 
-    fn mask(&self, text: &str, pairs: Pairs, mut by_name: Vec<Span>) -> String {
+    fn mask(&self, text: &str, pairs: Pairs, words: Words, mut by_name: Vec<Span>) -> String {
         by_name.extend(self.listed(text, pairs));
         let known = {
             let Known { named, passwords, .. } = &*lock(&self.known);
             let is_long = |one: &&Secret| one.value().chars().count() >= MIN_PASSWORD_CHARS;
-            known::find(text, &Vec::from_iter(named.iter().chain(passwords.iter().filter(is_long))))
+            known::find(
+                text,
+                &Vec::from_iter(named.iter().chain(passwords.iter().filter(is_long))),
+                words,
+            )
         };
         replace(text, known, by_name)
     }

@@ -1,9 +1,10 @@
 //! Finds the values that are named like credentials. Nothing is parsed and written anew, so all
 //! around them stays as it is, and a text that has been cut does as well as a whole one.
 
-use super::names::{Naming, describes_a_credential};
+use super::names::{Naming, describes_a_credential, may_be_the_credential};
 use super::{MASK, Span};
 
+const MIN_BEARER_BYTES: usize = 8;
 const MAX_NAME_BYTES: usize = 100;
 /// How far back from a parameter the start of its address is looked for.
 const MAX_ADDRESS_BYTES: usize = 4096;
@@ -19,21 +20,55 @@ pub(super) enum Pairs {
 }
 
 pub(super) fn in_address(url: &str) -> Vec<Span> {
-    pairs(url, Pairs::Query, &Naming::of_parameter).into_iter().chain(logins(url)).collect()
+    let pairs = pairs(url, Pairs::Query, &Naming::of_parameter);
+    pairs.into_iter().chain(logins(url)).chain(in_encoded_values(url)).collect()
+}
+
+/// A parameter may hold JSON, or an address with parameters of its own.
+fn in_encoded_values(query: &str) -> impl Iterator<Item = Span> {
+    let values = query.split('&').filter_map(|pair| Some(pair.split_once('=')?.1));
+    values
+        .filter(|value| ["%3A", "%3D", "%3a", "%3d"].iter().any(|it| value.contains(it)))
+        .flat_map(move |value| {
+            // Where each byte of the decoded text begins. Only ASCII is decoded, which is all that counts.
+            let (mut decoded, mut starts, mut at) = (String::new(), Vec::new(), 0);
+            while let Some(next) = value[at..].chars().next() {
+                let byte =
+                    value.get(at + 1..at + 3).and_then(|hex| u8::from_str_radix(hex, 16).ok());
+                let escaped = byte.filter(|byte| next == '%' && byte.is_ascii());
+                decoded.push(escaped.map_or(next, char::from));
+                starts.resize(decoded.len(), offset(query, value) + at);
+                at += escaped.map_or(next.len_utf8(), |_| 3);
+            }
+            starts.push(offset(query, value) + at);
+            let moved =
+                move |Span { range, .. }| Span::masked(starts[range.start]..starts[range.end]);
+            in_message(&decoded).into_iter().map(moved)
+        })
+}
+
+/// The token after each `Bearer`.
+fn bearers(text: &str) -> impl Iterator<Item = Span> {
+    text.match_indices("Bearer ").filter_map(move |(at, word)| {
+        let token = value_in_an_address(&text[at + word.len()..]);
+        (token.len() >= MIN_BEARER_BYTES && !token.chars().all(char::is_alphabetic))
+            .then(|| span_of(text, token))
+    })
 }
 
 pub(super) fn in_message(text: &str) -> Vec<Span> {
     let pairs = pairs(text, Pairs::Anywhere, &Naming::of_parameter);
-    pairs.into_iter().chain(logins(text)).chain(members(text)).collect()
+    pairs.into_iter().chain(logins(text)).chain(bearers(text)).chain(members(text)).collect()
 }
 
 pub(super) fn in_document(text: &str) -> Vec<Span> {
     let mut spans = pairs(text, Pairs::InAddresses, &Naming::of_parameter);
     spans.extend(logins(text).chain(members(text)).chain(form_parts(text)).chain(elements(text)));
+    spans.extend(bearers(text).chain(attributes(text)));
     for line in text.lines().filter(|line| is_form(line)) {
         let start = offset(text, line);
         let moved = |Span { range, .. }| Span::masked(start + range.start..start + range.end);
-        spans.extend(pairs(line, Pairs::Query, &Naming::of_parameter).into_iter().map(moved));
+        spans.extend(in_address(line).into_iter().map(moved));
     }
     spans
 }
@@ -64,6 +99,7 @@ fn is_in_a_name(byte: u8) -> bool {
 /// Whether a line is an encoded form, or one setting of a dotenv file.
 fn is_form(line: &str) -> bool {
     line.split_once('=').is_some_and(|(name, _)| name.bytes().all(is_in_a_name))
+        && !["window.", "this.", "exports."].iter().any(|code| line.starts_with(code))
         && !line.contains(|one: char| one.is_whitespace() || ",;(){}".contains(one))
 }
 
@@ -102,7 +138,9 @@ fn ends_in_an_address(text: &str) -> bool {
     let run = tail(text, MAX_ADDRESS_BYTES, is_inside);
     let path = until(run, |one| "?#&".contains(one));
     let is_quoted = text[..text.len() - run.len()].ends_with(['"', '\'', '`']);
-    let is_a_path = path.bytes().all(|byte| is_in_a_name(byte) || b"/\\".contains(&byte))
+    let is_a_path = path
+        .bytes()
+        .all(|byte| is_in_a_name(byte) || b"/\\".contains(&byte) || (byte == b'=' && is_quoted))
         && path.len() < run.len()
         && (is_quoted || path.is_empty() || path.contains('/'));
     has_sign && !text.ends_with("&&") && (is_a_path || run.contains("://") || run.contains(r":\/"))
@@ -192,7 +230,8 @@ fn secrets_in_value<'a>(
             rest = after.strip_prefix(quote).unwrap_or(after).trim_start();
             if depth > 0 && rest.starts_with(':') {
                 name = string;
-            } else if inner.hides(string) || (naming.hides(string) && !describes_a_credential(name))
+            } else if inner.hides(string)
+                || (naming.hides(string) && may_be_the_credential(name, string))
             {
                 spans.push(span_of(text, string));
             }
@@ -202,6 +241,7 @@ fn secrets_in_value<'a>(
                 b'}' | b']' => depth.saturating_sub(1),
                 _ => depth,
             };
+            name = if rest.starts_with('[') && !describes_a_credential(name) { "" } else { name };
             rest = after.trim_start();
         } else {
             let word = until(rest, |one| !one.is_ascii_alphanumeric() && !"+-.".contains(one));
@@ -209,7 +249,7 @@ fn secrets_in_value<'a>(
             if !is_number && !["true", "false", "null"].contains(&word) {
                 return rest;
             }
-            if is_number && matches!(inner, Naming::Password | Naming::Pin) && inner.hides(word) {
+            if matches!(inner, Naming::Password | Naming::Pin) && Naming::Pin.hides(word) {
                 spans.push(Span { stand_in: [quote, MASK, quote].concat(), ..span_of(text, word) });
             }
             rest = rest[word.len()..].trim_start();
@@ -233,13 +273,64 @@ fn form_parts(text: &str) -> impl Iterator<Item = Span> {
     })
 }
 
-/// The elements of XML that hold only text.
-fn elements(text: &str) -> impl Iterator<Item = Span> {
-    let xml = if text.trim_start().starts_with('<') { text } else { "" };
-    xml.split('<').filter(|piece| !piece.starts_with('/')).filter_map(move |piece| {
-        let (tag, value) = piece.split_once('>')?;
-        let is_closed = text[offset(text, value) + value.len()..].starts_with("</");
-        let naming = Naming::of_member(until(tag, char::is_whitespace));
-        (is_closed && naming.hides(value.trim())).then(|| span_of(text, value.trim()))
+/// Each tag of XML or HTML with the text after it.
+fn tags(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let markup = if text.trim_start().starts_with('<') { text } else { "" };
+    markup.split('<').filter_map(|piece| match piece.strip_prefix("![CDATA[") {
+        Some(data) => Some(("!", data.split("]]>").next()?)),
+        None => piece.split_once('>'),
     })
+}
+
+/// The texts inside elements that are named like credentials.
+fn elements(text: &str) -> Vec<Span> {
+    let mut spans = Vec::new();
+    let mut open: Option<(&str, Naming)> = None;
+    // They count only if the element ends, which in HTML it need not.
+    let mut inside = Vec::new();
+    for (tag, value) in tags(text) {
+        let (name, value) = (until(tag, char::is_whitespace), value.trim());
+        match open {
+            Some((own, _)) if name.strip_prefix('/') == Some(own) => {
+                spans.append(&mut inside);
+                open = None;
+            }
+            None if !tag.starts_with('/') && !tag.ends_with('/') => {
+                open = Some((name, Naming::of_member(name))).filter(|it| it.1 != Naming::Ordinary);
+            }
+            _ => {}
+        }
+        let is_secret = |(own, naming): (&str, Naming)| {
+            naming.hides(value) && (own == name || may_be_the_credential(name, value))
+        };
+        inside.extend(open.is_some_and(is_secret).then(|| span_of(text, value)));
+    }
+    spans
+}
+
+/// Attributes that are named like credentials, and the values of fields that are.
+fn attributes(text: &str) -> Vec<Span> {
+    let mut spans = Vec::new();
+    for (mut rest, _) in tags(text).filter(|(tag, _)| tag.starts_with(char::is_alphabetic)) {
+        let mut all = Vec::new();
+        while let Some((before, after)) = rest.split_once('=') {
+            let quote = after.chars().next().filter(|first| "\"'".contains(*first));
+            let inner = &after[usize::from(quote.is_some())..];
+            let value = until(inner, |one| quote.map_or(one.is_whitespace(), |quote| one == quote));
+            let name = tail(before, MAX_NAME_BYTES, is_in_a_name);
+            // In a script, `<` is no tag.
+            all.extend(
+                before[..before.len() - name.len()].ends_with(' ').then_some((name, value, quote)),
+            );
+            rest = &inner[value.len()..];
+        }
+        let labels = all.iter().filter(|(name, ..)| matches!(*name, "name" | "type"));
+        for (name, value, quote) in &all {
+            let is_a_value = matches!(*name, "value" | "content")
+                && labels.clone().any(|(_, label, _)| Naming::of_member(label).hides(value));
+            let is_named_so = quote.is_some() && Naming::of_member(name).hides(value);
+            spans.extend((is_a_value || is_named_so).then(|| span_of(text, value)));
+        }
+    }
+    spans
 }

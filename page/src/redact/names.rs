@@ -3,20 +3,23 @@
 /// Words that may follow a credential's name, as in `password_confirmation`.
 #[rustfmt::skip]
 const QUALIFIERS: &[&str] = &[
-    "again", "check", "confirm", "confirmation", "current", "hash", "new", "old", "repeat",
+    "again", "check", "confirm", "confirmation", "current", "hash", "new", "old", "pem", "repeat", "string",
     "retype", "value", "verify",
 ];
 /// These lists are of how a name ends, in lower case and without its separators.
 const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "passcode", "pwd", "userpass"];
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
-    "secret", "token", "jwt", "authorization", "cookie", "credential", "credentials", "apikey",
+    "secret", "token", "jwt", "authorization", "cookie", "credential", "credentials", "apikey", "apikeys",
     "accesskey", "authkey", "encryptionkey", "licensekey", "masterkey", "privatekey", "secretkey",
     "sessionkey", "signingkey", "subscriptionkey", "sessionid", "sessid", "amzsignature",
     "googsignature",
 ];
 /// They end as a credential's name does, and are none.
 const CURSORS: &[&str] = &["pagetoken", "nexttoken", "continuationtoken", "synctoken"];
+/// A name that begins with one of these is of a flag, a count or a caption.
+const NOT_OF_VALUES: &[&str] =
+    &["enter", "forgot", "has", "hide", "is", "max", "min", "needs", "num", "requires", "show"];
 /// These are whole words, and name ordinary values too.
 #[rustfmt::skip]
 const DOUBTFUL: &[&str] = &[
@@ -33,6 +36,7 @@ const DESCRIPTIONS: &[&str] = &[
 ];
 /// What `fetch` and CORS say of credentials.
 const SETTINGS: [&str; 6] = ["true", "false", "null", "include", "omit", "same-origin"];
+const MIN_CREDENTIAL_CHARS: usize = 6;
 const MIN_RANDOM_CHARS: usize = 16;
 
 /// What a name says of its value.
@@ -67,7 +71,9 @@ impl Naming {
         let whole = words.concat();
         let last = words.last().map_or("", String::as_str);
         let ends_as = |list: &[&str]| list.iter().any(|ending| whole.ends_with(ending));
-        if ends_as(PASSWORDS) || whole == "pass" || last == "pw" {
+        if words.first().is_some_and(|first| NOT_OF_VALUES.contains(&&**first)) {
+            Self::Ordinary
+        } else if ends_as(PASSWORDS) || whole == "pass" || last == "pw" {
             Self::Password
         } else if ends_as(KEYS) && !ends_as(CURSORS) {
             Self::Key
@@ -84,7 +90,7 @@ impl Naming {
         match self {
             Self::Ordinary => false,
             Self::Password => !value.is_empty(),
-            Self::Key => !value.is_empty() && !SETTINGS.contains(&value),
+            Self::Key => !value.is_empty() && !SETTINGS.contains(&value) && !is_a_version(value),
             Self::Doubtful => looks_random(value),
             Self::Pin => value.len() >= 4 && value.bytes().all(|byte| byte.is_ascii_digit()),
         }
@@ -122,6 +128,12 @@ fn looks_random(value: &str) -> bool {
     value.len() >= MIN_RANDOM_CHARS && !value.contains(' ') && runs.any(is_mixed)
 }
 
+/// As a package's list of what it depends on has under `cookie`.
+fn is_a_version(value: &str) -> bool {
+    let numbers = value.trim_start_matches(['^', '~']).split('.');
+    numbers.clone().count() == 3 && numbers.into_iter().all(|it| it.parse::<u16>().is_ok())
+}
+
 fn class(byte: u8) -> (bool, bool) {
     (byte.is_ascii_digit(), byte.is_ascii_uppercase())
 }
@@ -129,6 +141,12 @@ fn class(byte: u8) -> (bool, bool) {
 /// For the text of an object's member.
 pub(crate) fn is_secret_member(name: &str, value: &str) -> bool {
     Naming::of_member(name).hides(value)
+}
+
+/// Whether a text inside a credential's object may be the credential. An item of a list has no name.
+pub(super) fn may_be_the_credential(name: &str, value: &str) -> bool {
+    let is_the_value = words(name).last().is_none_or(|last| last == "value");
+    !describes_a_credential(name) && (is_the_value || value.len() >= MIN_CREDENTIAL_CHARS)
 }
 
 pub(super) fn describes_a_credential(name: &str) -> bool {

@@ -46,10 +46,23 @@ fn a_password_that_is_a_word_or_a_number_leaves_longer_ones_alone() {
         "«admin»: administration, Admin, 9912345678, «12345»",
         r"bad:\n«admin» pw%3D«admin» \u001b«admin» 密码是«admin»",
     ] {
-        assert_masks(|text| secrets.body(text), marked);
+        assert_masks(|text| secrets.prose(text), marked);
     }
+    let code =
+        r#"if(admin.length) x={"admin":12345,"p":"«admin»","n":0.12345}; get("/?q=«12345»")"#;
+    assert_masks(|text| secrets.body(text), code);
     secrets.add_named("PIN", "4471");
-    assert_eq!(secrets.prose(&secrets.named("admin 44712")), "[redacted] <secret>PIN</secret>2");
+    assert_eq!(
+        secrets.prose(&secrets.named("admin 4471 44712")),
+        "[redacted] <secret>PIN</secret> 44712"
+    );
+}
+
+#[test]
+fn the_start_of_a_password_that_is_being_typed_is_forgotten() {
+    let secrets = Redactor::default();
+    (1..=8).for_each(|length| secrets.add_held(&"Welcome1"[..length]));
+    assert_masks(|text| secrets.prose(text), "Welcome, «Welcome1»");
 }
 
 #[test]
@@ -82,6 +95,7 @@ fn addresses_are_masked_by_name() {
     for marked in [
         "HTTP://u:«p»@x/?api_key=«1»&a=2",
         "/?u%5Bpassword_confirmation%5D=«a,b»#token=«2»",
+        "/?v=%7B%22password%22%3A%22«é%26»%22%7D&to=%2Fcb%3Faccess_token%3D«x»%26a%3D1",
         "/a;jsessionid=«7»?X-Amz-Signature=«9f»&X-Amz-Date=1&sessionId=«s»&jwt=«j»",
         "/?key=WEB-12&code=DE&pageToken=Cg8x&key=«AIzaSyD4x9k2PqW7vT1»&bypass=1&token=",
     ] {
@@ -89,7 +103,7 @@ fn addresses_are_masked_by_name() {
     }
 }
 
-const DOCUMENTS: [&str; 14] = [
+const DOCUMENTS: [&str; 18] = [
     "url,title\nhttps://t.test/b?key=WEB-12,Broken,Abel\nhttps://t.test/?i=1,2&token=«abc»,Slow\n",
     "https://t.test:8080,abel@t.test\npostgres://app:«pw»@db/main",
     r#"var token=e.token;a&&password=b,t=o?"password":"text";get("/a?token="+t,`/b?token=${t}`)"#,
@@ -100,10 +114,14 @@ const DOCUMENTS: [&str; 14] = [
     r#"{"auth":{"user":"abel","password":"«x»"},"f":[{"name":"password","value":"«x»"}]}"#,
     r#"{"variables":"{\"password\":\"«a\\\"b»\",\"user\":\"abel\"}","u":"http:\/\/a\/?b=1\u0026jwt=«a\/b»"}"#,
     r#"data: {"access_token":"«cut o»"#,
-    "user=a&password=«b»&password2=«b»\nAPI_KEY=«c»\n",
+    "user=a&password=«b»&password2=«b»\nAPI_KEY=«c»\nwindow.token=t\nisPassword=true",
     "--b\r\nContent-Disposition: form-data; name=\"name\"\r\n\r\nabel\r\n--b\r\nContent-Disposition: form-data; name=\"user[password]\"\r\n\r\n«x\r\ny»\r\n--b--\r\n",
     r#"<a href="/x?a=1&amp;token=«t»">See (https://a.test/?token=«t»).</a>"#,
     "<s:Login><s:Password Type=\"a\">«x»</s:Password><user>abel</user></s:Login>",
+    r#"<u password="«x»"/><password><![CDATA[«x»]]></password><credentials><v>«abcdefg»</v></credentials><v>abcdefg</v>"#,
+    r#"<input type=password value="«x»"><input value=«t» name=csrf_token><input name=q value="y">"#,
+    r#"{"cookie":"^0.5.0","forgotPassword":"Forgot?","hasPassword":1,"token":{"symbol":"USDC"},"jwt":"«j»"}"#,
+    r#"{"f":"user=a&password=«x»","h":[["Authorization","Bearer «a1b2c3d4»"]],"private_key_pem":"«x»"}"#,
 ];
 
 #[test]

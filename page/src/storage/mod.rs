@@ -5,8 +5,11 @@ pub(crate) mod cookie;
 pub(crate) mod state;
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
+use futures::future::join_all;
 use serde::Deserialize;
+use tokio::time::timeout;
 
 use self::blank_tab::BlankTab;
 use self::state::{Origin, StorageState, Stored};
@@ -19,6 +22,7 @@ use crate::tab::Tab;
 use crate::target::used_origins::{self, ORIGINS_KEPT};
 use crate::{Cookie, Error, ErrorKind, Result};
 
+const FRAME_TIMEOUT: Duration = Duration::from_secs(1);
 const ACCESS_STORAGE: &str = include_str!("../script/js/storage.js");
 
 /// What a [storage state](crate::Page::storage_state_with) holds beyond cookies and local storage.
@@ -77,6 +81,20 @@ async fn origins_of_context(tab: &Tab) -> Result<BTreeSet<String>> {
     Ok(used_origins::of(&context))
 }
 
+/// Chrome keeps a cross-site frame's storage apart for each site around it, and the format cannot.
+async fn partitioned(tab: &Tab) -> Vec<String> {
+    let frames = tab.monitor().state().sessions().frames();
+    let holder =
+        "async () => (localStorage.length || (await indexedDB.databases()).length) ? origin : null";
+    let ask =
+        |frame| timeout(FRAME_TIMEOUT, evaluate::call(frame, None, holder, &[], Wanted::Value));
+    let answers = join_all(frames.iter().skip(1).map(ask)).await.into_iter().flatten().flatten();
+    let describe = |origin: &str| {
+        format!("the storage that {} has inside a frame of another site", quote(origin))
+    };
+    answers.filter_map(|origin| origin.as_str().map(describe)).collect()
+}
+
 pub(crate) async fn save(
     tab: &Tab,
     progress: &Progress,
@@ -87,6 +105,7 @@ pub(crate) async fn save(
     if used.len() == ORIGINS_KEPT {
         state.left_out.push(format!("any origin after the first {ORIGINS_KEPT} is not known"));
     }
+    state.left_out.extend(partitioned(tab).await);
     let task = json!({ "readsDatabases": options.indexed_db });
     for origin in used {
         let shown = quote(&origin);

@@ -67,7 +67,7 @@ impl Tab {
         let state = TabState::new(downloads.clone(), redactor.clone());
         let monitor = Monitor::start(&session, state, options.dialogs).await?;
         let hearer = redactor.clone();
-        let snapshots = options.snapshots.clone().on_password(move |it| hearer.add_password(it));
+        let snapshots = options.snapshots.clone().on_password(move |it| hearer.add_held(it));
         let scope = Scope::Tab(target.to_string());
         let overrides = Overrides::new(&browser, scope, options.request_filter.clone());
         overrides.take_effect(&target).await?;

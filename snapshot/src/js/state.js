@@ -22,6 +22,9 @@ export const RELATIONS = new Map(
 
 /** The fields that have hidden their text, each with what it was called. @type {WeakMap<Element, string>} */
 const onceHidden = new WeakMap();
+/** What those were called, for a page that puts another element in their place. @type {Set<string>} */
+const hiddenNames = new Set();
+const MAX_HIDDEN_NAMES = 100;
 
 /** @param {HTMLInputElement} field */
 function hidesText(field) {
@@ -30,6 +33,8 @@ function hidesText(field) {
   const style = /** @type {any} */ (isText && value ? getComputedStyle(field) : undefined);
   const hides = type === "password" || /^[dcs]/.test(style?.webkitTextSecurity ?? "");
   if (hides) onceHidden.set(field, `${field.name} ${field.id}`);
+  if (hides && (field.name || field.id) && hiddenNames.size < MAX_HIDDEN_NAMES)
+    hiddenNames.add(`${field.name} ${field.id}`);
   return hides;
 }
 
@@ -42,7 +47,9 @@ export function isForPassword(field, hides = hidesText(field)) {
   if (field.type !== "text") return false;
   const called = `${field.name} ${field.id}`;
   // Ordinary fields say `new-password` to turn autofill off.
-  const isNamedSo = /(passw(or)?d|passphrase|pwd)\]?( |$)/i.test(called);
+  const isNamedSo =
+    /(passw(or)?d|passphrase|passcode|pwd|(^| )pass)\]?( |$)/i.test(called) ||
+    hiddenNames.has(called);
   return isNamedSo || field.autocomplete === "current-password" || onceHidden.get(field) === called;
 }
 

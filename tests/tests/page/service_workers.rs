@@ -7,6 +7,7 @@ use crate::page::js;
 
 const WORKER: &str = "oninstall = () => skipWaiting();
     onactivate = (event) => event.waitUntil(clients.claim());
+    onmessage = ({ source }) => fetch('/pay').then((reply) => reply.text()).then((text) => source.postMessage(text));
     onfetch = (event) => event.respondWith(event.request.url.endsWith('/cached') ? new Response('Cached') : fetch(event.request));";
 const POST: &str =
     "fetch('/pay', { method: 'POST' }).then((reply) => reply.text(), () => 'failed')";
@@ -67,4 +68,17 @@ async fn offline_it_answers_from_its_cache_and_reaches_no_server() {
     page.set_offline(true).await.unwrap();
     page.goto(&site.url("/pay")).await.unwrap_err();
     assert_eq!(site.received("/pay").len(), 3);
+}
+
+#[tokio::test]
+async fn a_contexts_route_holds_for_what_it_requests_of_its_own_accord() {
+    let (page, site) = controlled().await;
+    let own =
+        page.session().send_raw("Target.getTargetInfo", &serde_json::json!({})).await.unwrap();
+    let id = own["targetInfo"]["browserContextId"].as_str().unwrap().into();
+    let context = axref_page::BrowserContext::from_id(&page.session().browser(), &id);
+    context.route(Route::new("**/pay").fulfill(200, "mocked")).await.unwrap();
+    let ask = "new Promise((done) => { navigator.serviceWorker.onmessage = ({ data }) => done(data); navigator.serviceWorker.controller.postMessage(1) })";
+    assert_eq!(js(&page, ask).await, "mocked");
+    assert!(site.received("/pay").is_empty());
 }

@@ -137,3 +137,11 @@ fn a_parse_error_names_the_field_and_quotes_no_value() {
         assert_eq!(error.matches("at line").count(), 1, "{error}");
     }
 }
+
+#[tokio::test]
+async fn what_a_cross_site_frame_has_stored_is_named_as_left_out() {
+    let (page, site) = open("").await;
+    site.page("/frame", "<script>localStorage.user = 'mai'</script>");
+    page.goto(&site.page("/top", "<iframe src=$OTHER/frame></iframe>")).await.unwrap();
+    assert_has(page.storage_state().await.unwrap().left_out().concat(), &site.other(""));
+}

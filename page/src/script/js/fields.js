@@ -116,7 +116,7 @@ export function isSecret(element) {
   const field = /** @type {HTMLInputElement} */ (element);
   const labels = [field.labels?.[0]?.textContent, field.ariaLabel, field.placeholder];
   const isLabelledSo = labels.some((label) =>
-    /^\W*(\w+ )?pass(word|phrase)\W*$/i.test(label ?? ""),
+    /^\W*(\w+ )?pass(word|phrase|code)\W*$/i.test(label ?? ""),
   );
   // Unlike a snapshot, this may have to judge an empty field.
   const style = /** @type {any} */ (getComputedStyle(field));
