@@ -51,6 +51,7 @@ pub use view::View;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::browser::script::{Entry, SNAPSHOT_SCRIPT, Script, WithNodes};
+    pub use crate::facts::record::{is_shown_with, lasting_texts};
     pub use crate::model::search::TextMatcher;
 }
 

@@ -13,7 +13,7 @@ use crate::capture::document::Document;
 use crate::capture::lens::Lens;
 use crate::capture::target::Target;
 use crate::model::snapshot::Tree;
-use crate::model::{render, successor};
+use crate::model::successor;
 use crate::view::Scope;
 use crate::{
     Element, Error, ErrorKind, Ref, Result, Snapshot, SnapshotOptions, Timing, View, lock,
@@ -91,7 +91,7 @@ impl Snapshotter {
         self.timed_read(view).await
     }
 
-    /// The element that a ref was given to. If it is gone, or its role or name has changed, the
+    /// The element that a ref was given to. If it is gone, or its role, name or record has changed, the
     /// error says so, and names the new element with that role and name if there is just one. It
     /// never acts on a substitute.
     pub async fn resolve(&self, reference: Ref) -> Result<Element> {
@@ -108,6 +108,16 @@ impl Snapshotter {
         let message =
             format!("{reference} is stale: {why}.{now} Take a new snapshot and use its refs");
         Err(Error::new(ErrorKind::StaleRef, message))
+    }
+
+    /// Notes that input is going to an element, or with `None` to the focus. What that changes in its
+    /// own row or box, by the next whole capture, is the caller's edit and retires fewer refs.
+    #[doc(hidden)]
+    pub fn note_input(&self, target: Option<&Element>) {
+        match target {
+            Some(target) => self.home_of(target).iter().for_each(|it| it.note_input(target.node())),
+            None => self.0.documents().iter().for_each(|document| document.note_input(0)),
+        }
     }
 
     /// The tab's top document, as a handle to call functions on.
@@ -282,7 +292,7 @@ impl Snapshotter {
             Some((tree.clone(), tree.lines.iter().position(|l| reference.means(l.reference))?))
         };
         let (then, at) = lock(&self.0.recent).iter().find_map(holds)?;
-        let was = format!(" It was {}.", render::describe(&then.lines[at], false));
+        let was = format!(" It was {}.", successor::placed(&then.lines[at], false));
         let Ok(now) = self.read(&View::new(), None).await else { return Some(was) };
         Some(format!("{was}{}", successor::describe(&then.lines, at, now.lines())))
     }

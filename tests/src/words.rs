@@ -7,6 +7,18 @@ use axref_page::{Page, View};
 /// The most words that one fault is taken to have joined.
 const MAX_JOINED: usize = 4;
 
+/// `innerText` itself runs what is raised, lowered or stacked into the text before it.
+const DRAWN_TEXT: &str = "() => {
+    const parts = 'sup, sub, mfrac, :is(mfrac, msup, msub, msubsup, mroot, munderover) > :not(:first-child)';
+    const scripts = [...document.querySelectorAll(parts)].filter((it) => !/^(st|nd|rd|th|TM)$/.test(it.textContent));
+    const firstText = (it) => document.createTreeWalker(it, NodeFilter.SHOW_TEXT, (text) => text.data.trim() ? 1 : 3).nextNode();
+    const texts = scripts.map(firstText).filter(Boolean);
+    texts.forEach((text) => text.insertData(0, '|'));
+    const drawn = document.body.innerText;
+    texts.forEach((text) => text.deleteData(0, 1));
+    return drawn;
+}";
+
 fn words_of(text: &str) -> Vec<String> {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.map(str::to_lowercase).collect()
@@ -39,8 +51,8 @@ fn compare(drawn: &str, shown: &str) -> Vec<String> {
 
 /// Returns how many words the page draws, and what is wrong with them in its snapshot.
 pub async fn check(page: &Page) -> (usize, Vec<String>) {
-    let drawn: String = page.evaluate("document.body.innerText", &[]).await.unwrap();
     let snapshot = page.snapshot_view(&View::new()).await.unwrap();
+    let drawn: String = page.evaluate(DRAWN_TEXT, &[]).await.unwrap();
     let texts = snapshot.nodes().flat_map(|node| [node.name(), node.text().unwrap_or_default()]);
     let shown = texts.collect::<Vec<_>>().join(" ");
     (words_of(&drawn).len(), compare(&drawn, &shown))

@@ -15,6 +15,9 @@ pub(super) fn note_lines(note: Note, redactor: &Redactor) -> Vec<String> {
     let address = |url: &str| inline(&redactor.url(url));
     match note {
         Note::Text(text) => vec![redactor.prose(&text)],
+        Note::MissedAlert(text) => {
+            vec![format!("A message came and went: {}", quote(&redactor.prose(&text)))]
+        }
         Note::OpenedTab { index, url } => {
             vec![format!("Opened tab {index}, which is not the current one: {}", address(&url))]
         }

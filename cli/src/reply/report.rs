@@ -72,6 +72,7 @@ pub(crate) struct TabEntry {
 /// Something that happened on the way.
 pub(crate) enum Note {
     Text(String),
+    MissedAlert(String),
     OpenedTab {
         index: usize,
         url: String,

@@ -82,6 +82,19 @@ async fn play_step(toolbox: &mut Toolbox, step: &Step, secrets: &Secrets) -> Res
         })
         .await?;
     }
+    for (selector, texts) in &step.beside {
+        let page = toolbox.context_mut().page().await?;
+        let selector = reveal(selector, secrets);
+        until(patience, async || {
+            Ok(match page.missing_beside(&(&selector).into(), texts).await {
+                Err(error) if page.session().failure().is_none() => Some(error.to_string()),
+                missing => {
+                    missing?.map(|text| format!("{selector} is not shown with {}", quote(&text)))
+                }
+            })
+        })
+        .await?;
+    }
     let page = toolbox.context().tracked().cloned();
     let arguments: Value = map_strings(step.arguments.clone(), &|text| reveal(text, secrets));
     toolbox.call_any(&step.tool, arguments).await.into_result()?;

@@ -112,6 +112,8 @@ impl Toolbox {
             _ => dispatch::call(&mut self.context, tool, arguments).await,
         };
         report.notes.extend(self.context.take_notes());
+        let missed = self.context.tracked().map(axref_page::Page::take_missed_alerts);
+        report.notes.extend(missed.into_iter().flatten().map(Note::MissedAlert));
         if let Some(Loss { message, .. }) = self.context.recover().await {
             match report.error {
                 Some(_) => report.error = Some(Error::new(ErrorKind::Browser, message)),

@@ -94,6 +94,7 @@ pub(super) async fn guarded(
     // Asked beforehand, because the input may end the document that holds the answers.
     let landed = element.run(guard_landed());
     let verdict = element.run(guard_verdict());
+    action.tab().snapshotter().note_input(Some(element));
     try_join(async { Ok(arming.await?) }, action.mark_start_in(element)).await?;
     let sent = input.await;
     let ending = armed.end();

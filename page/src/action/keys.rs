@@ -61,6 +61,7 @@ pub(super) async fn editable<T: DeserializeOwned>(
         let field =
             actionability::check(action, target, Actionability::KEYS, attempt).await?.element;
         let remembered = field.run(remember_field());
+        action.tab().snapshotter().note_input(Some(&field));
         let marked = action.mark_start_in(&field);
         let prepared = field.run(prepare());
         marked.await?;
@@ -124,6 +125,7 @@ pub(crate) async fn press(action: &Action<'_>, chord: &str) -> Result<()> {
     if try_join(action.mark_start_in_top_document(), is_secret).await?.1 {
         action.tab().redactor().count_secret_key();
     }
+    action.tab().snapshotter().note_input(None);
     action.commit();
     press_chord(action.tab().session(), &keys).await
 }

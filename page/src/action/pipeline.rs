@@ -116,7 +116,9 @@ impl<'a> Action<'a> {
         use ErrorKind::{Covered, NotActionable, NotFound};
         let may_pass = |error: &Error| {
             let is_unsent = self.tab.outlives(error) && !self.is_committed.load(Ordering::Relaxed);
-            is_unsent || matches!(error.kind(), NotFound | NotActionable | Covered)
+            // A role is matched in a snapshot, whose refs the page may retire at once.
+            let has_raced = error.kind() == ErrorKind::StaleRef && !target.has_ref();
+            is_unsent || has_raced || matches!(error.kind(), NotFound | NotActionable | Covered)
         };
         let starts_afresh = |error: &Error| {
             let may_pass = may_pass(error);

@@ -29,6 +29,7 @@ pub(crate) async fn select(action: &Action<'_>, target: &Locator, options: &[&st
         let field =
             actionability::check(action, target, Actionability::KEYS, attempt).await?.element;
         let remembered = field.run(remember_field());
+        action.tab().snapshotter().note_input(Some(&field));
         action.mark_start_in(&field).await?;
         remembered.await?;
         let choice = field.run(prepare_select(options)).await?;

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::resolve;
 use crate::script::{self, PAGE_SCRIPT};
-use crate::snapshot::internal::TextMatcher;
+use crate::snapshot::internal::{TextMatcher, is_shown_with, lasting_texts};
 use crate::tab::Tab;
-use crate::{Element, Error, ErrorKind, Locator, Node, Result, Role, Snapshot, View};
+use crate::{Element, Error, ErrorKind, Locator, Node, Ref, Result, Role, Snapshot, View};
 
 /// A longer name is matched by its start.
 const MAX_NAME_CHARS: usize = 80;
@@ -33,36 +33,56 @@ pub struct GeneratedLocator {
     pub locator: Locator,
     /// For each part that picks one of several: what matches them all, and how many there are.
     pub counts: Vec<(Locator, usize)>,
+    /// The texts that tell which record it belongs to.
+    pub beside: Vec<String>,
     /// Whether only its index tells it from others like it.
     is_positional: bool,
 }
 
 impl From<Locator> for GeneratedLocator {
     fn from(locator: Locator) -> Self {
-        Self { locator, counts: Vec::new(), is_positional: false }
+        Self { locator, counts: Vec::new(), beside: Vec::new(), is_positional: false }
     }
 }
 
 /// For a node of a whole snapshot: by its role and name, its row or container, an attribute, or
 /// at last its index.
 pub(crate) async fn for_node(tab: &Tab, node: Node<'_>, page: &Snapshot) -> GeneratedLocator {
-    let generated = by_role(node, page);
-    if !generated.is_positional {
-        return generated;
+    let mut generated = by_role(node, page);
+    if generated.is_positional {
+        let better =
+            async { by_attribute(tab, &resolve::only(tab, &node.into()).await.ok()?).await };
+        let better = tokio::time::timeout(ATTRIBUTE_TIMEOUT, better).await.ok().flatten();
+        generated = better.map_or(generated, Into::into);
     }
-    let better = async { by_attribute(tab, &resolve::only(tab, &node.into()).await.ok()?).await };
-    let better = tokio::time::timeout(ATTRIBUTE_TIMEOUT, better).await.ok().flatten();
-    better.map_or(generated, Into::into)
+    GeneratedLocator { beside: lasting_texts(node), ..generated }
+}
+
+/// The whole page, and the ref that an element has in it.
+async fn locate(tab: &Tab, element: &Element) -> Result<(Snapshot, Option<Ref>)> {
+    let page = tab.snapshotter().capture().await?;
+    let own = tab.snapshotter().capture_view(&View::new().within(element)).await?;
+    let reference = own.roots().next().map(Node::reference);
+    Ok((page, reference))
+}
+
+/// The first of `texts` that the locator's element is not shown with.
+pub(crate) async fn missing_beside(
+    tab: &Tab,
+    locator: &Locator,
+    texts: &[String],
+) -> Result<Option<String>> {
+    let (page, reference) = locate(tab, &resolve::only(tab, locator).await?).await?;
+    let node = reference.and_then(|reference| page.get(reference));
+    Ok(texts.iter().find(|text| !node.is_some_and(|node| is_shown_with(node, text))).cloned())
 }
 
 /// Like `for_node`, and tried before it is given. An element with no node gets a CSS path.
 pub(crate) async fn for_element(tab: &Tab, element: &Element) -> Result<Locator> {
     // A page may be too large to read, and the path needs no snapshot.
     let by_node = async {
-        let page = tab.snapshotter().capture().await.ok()?;
-        let own = tab.snapshotter().capture_view(&View::new().within(element)).await.ok()?;
-        let node = page.get(own.roots().next()?.reference())?;
-        Some(for_node(tab, node, &page).await.locator)
+        let (page, reference) = locate(tab, element).await.ok()?;
+        Some(for_node(tab, page.get(reference?)?, &page).await.locator)
     };
     let mut candidates = Vec::from_iter(by_node.await);
     let path = Locator::css(element.run(css_path(&tab.options().test_id_attribute)).await?);
@@ -113,6 +133,11 @@ fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     std::iter::successors(node.parent(), |node| node.parent())
 }
 
+/// A step that names a role matches its own scope too.
+fn with_descendants(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::once(node).chain(node.descendants())
+}
+
 fn by_role(node: Node<'_>, page: &Snapshot) -> GeneratedLocator {
     let own = RoleQuery::of(node);
     let mut matches = own.among(page.nodes());
@@ -126,7 +151,7 @@ fn by_role(node: Node<'_>, page: &Snapshot) -> GeneratedLocator {
         if matches.len() == 1 {
             break;
         }
-        let inside = own.among(ancestor.descendants());
+        let inside = own.among(with_descendants(ancestor));
         if inside.len() < matches.len()
             && let Some(anchor) =
                 by_name(ancestor, page).or_else(|| by_content(ancestor, node, page))
@@ -164,16 +189,30 @@ fn by_content(node: Node<'_>, target: Node<'_>, page: &Snapshot) -> Option<Gener
     }
     let nested = 1 + ancestors(node).filter(|outer| outer.role() == role).count();
     let is_mark = |one: &Node<'_>| !one.label().is_empty() && one.reference() != target.reference();
-    let all = node.descendants().filter(is_mark).take(MAX_MARKS).find_map(|mark| {
-        let mark = RoleQuery::of(mark);
-        let holders = items.iter().filter(|item| item.descendants().any(|one| mark.matches(one)));
-        (mark.is_exact && holders.count() == nested)
-            .then(|| Locator::role(role).has(mark.locator()))
+    // "3" and "Passenger 3" belong to a place, and pass to the next record when one is added.
+    let may_be_serial = |mark: &Node<'_>| {
+        let numbers = mark.label().split(|one: char| !one.is_ascii_digit());
+        numbers
+            .filter_map(|digits| digits.parse::<usize>().ok())
+            .any(|number| number <= items.len())
+    };
+    let mut marks = Vec::from_iter(node.descendants().filter(is_mark).take(MAX_MARKS));
+    marks.sort_by_key(may_be_serial);
+    let mark = marks.into_iter().find(|mark| {
+        let mark = RoleQuery::of(*mark);
+        let holders =
+            items.iter().filter(|item| with_descendants(**item).any(|one| mark.matches(one)));
+        mark.is_exact && holders.count() == nested
     })?;
-    if nested == 1 {
-        return Some(all.into());
+    let all = Locator::role(role).has(RoleQuery::of(mark).locator());
+    let mut generated =
+        GeneratedLocator::from(if nested == 1 { all.clone() } else { all.clone().last() });
+    generated.counts.extend((nested > 1).then_some((all, nested)));
+    let is_told_apart = lasting_texts(target).iter().any(|text| !mark.label().contains(text));
+    if may_be_serial(&mark) && !is_told_apart {
+        generated.counts.push((Locator::role(role), items.len()));
     }
-    Some(GeneratedLocator { counts: vec![(all.clone(), nested)], ..all.last().into() })
+    Some(generated)
 }
 
 /// By an attribute that its author chose. One with a digit may have been made up as the page loaded.

@@ -118,6 +118,11 @@ impl Locator {
         self
     }
 
+    /// Whether it names one element for good, and so cannot match another when it is tried again.
+    pub(crate) fn has_ref(&self) -> bool {
+        self.0.iter().any(Step::has_ref)
+    }
+
     /// Picks the first of the matches.
     pub fn first(self) -> Self {
         self.nth(0)

@@ -92,6 +92,13 @@ impl By {
 }
 
 impl Step {
+    pub(super) fn has_ref(&self) -> bool {
+        match self {
+            Self::Has(steps) => steps.iter().any(Self::has_ref),
+            step => matches!(step, Self::Ref(_) | Self::Element(_)),
+        }
+    }
+
     pub(super) fn role(role: Role) -> Self {
         Self::Role { role, name: Text::part(""), is_named: false, filters: Vec::new() }
     }

@@ -8,7 +8,7 @@ use crate::locator::resolve;
 use crate::script::{self, PAGE_SCRIPT};
 use crate::snapshot::internal::Entry;
 use crate::tab::Tab;
-use crate::{ErrorKind, Locator, Rect, Result};
+use crate::{Element, ErrorKind, Locator, Rect, Result, State, View};
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
@@ -27,8 +27,24 @@ pub(crate) async fn read<T: DeserializeOwned>(
     Ok(resolve::only(tab, target).await?.run(entry).await?)
 }
 
+/// Whether it is drawn, and a snapshot would not call it unseen.
+pub(crate) async fn is_seen(tab: &Tab, element: &Element) -> Result<bool> {
+    let (is_drawn, is_on_top) =
+        (element.run(script::is_visible()), element.run(script::is_plainly_seen()));
+    if !is_drawn.await? {
+        return Ok(false);
+    }
+    if is_on_top.await? {
+        return Ok(true);
+    }
+    let own = tab.snapshotter().capture_view(&View::new().within(element)).await;
+    Ok(own.ok().is_none_or(|own| {
+        own.roots().next().is_none() || !own.roots().all(|it| it.is(State::Unseen))
+    }))
+}
+
 pub(crate) async fn is_visible(tab: &Tab, target: &Locator) -> Result<bool> {
-    match read(tab, target, script::is_visible()).await {
+    match async { is_seen(tab, &resolve::only(tab, target).await?).await }.await {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotActionable) => {
             Ok(false)
         }

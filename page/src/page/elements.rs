@@ -70,7 +70,8 @@ impl Page {
         self.look_at(&target, element::bounding_box(&self.0, &target)).await
     }
 
-    /// Whether an element matches and is drawn, on screen or off it.
+    /// Whether an element matches and is drawn, in the viewport or not, and is not
+    /// [unseen](crate::State::Unseen).
     pub async fn is_visible(&self, target: impl Into<Locator>) -> Result<bool> {
         let target = target.into();
         self.look_at(&target, element::is_visible(&self.0, &target)).await

@@ -39,6 +39,17 @@ impl Page {
         generate::for_node(&self.0, node, page).await
     }
 
+    /// The first of a generated locator's `beside` texts that its element is not shown with now.
+    #[doc(hidden)]
+    pub async fn missing_beside(
+        &self,
+        locator: &Locator,
+        texts: &[String],
+    ) -> Result<Option<String>> {
+        let progress = self.0.call_progress("a snapshot");
+        self.0.run(&progress, generate::missing_beside(&self.0, locator, texts)).await
+    }
+
     /// Like `locator_for_node`, for any element.
     #[doc(hidden)]
     pub async fn locator_for(&self, element: &Element) -> Result<Locator> {

@@ -33,6 +33,12 @@ impl Page {
         Ok(snapshot)
     }
 
+    /// The latest alerts and status messages that came and went without being in a snapshot or a
+    /// diff, as of the last read. Each is given once, and nothing in it is masked.
+    pub fn take_missed_alerts(&self) -> Vec<String> {
+        self.0.take_missed_alerts()
+    }
+
     /// The HTML of the top document as it is now. Nothing in it is masked.
     pub async fn content(&self) -> Result<String> {
         self.0.run(&self.0.call_progress("the page's HTML"), content::read(&self.0)).await

@@ -39,6 +39,7 @@ axref_snapshot::entries! {
     pub(crate) fn attribute(name: &str) -> Option<String> = attributeOf;
     pub(crate) fn is_frame() -> bool = isFrame;
     pub(crate) fn is_visible() -> bool = hasBox;
+    pub(crate) fn is_plainly_seen() -> bool = isPlainlySeen;
     pub(crate) fn page_geometry() -> Geometry = pageGeometry;
     pub(crate) fn document_info() -> DocumentInfo = documentInfo;
 }

@@ -46,7 +46,7 @@ struct Shared {
     choosers: Choosers,
     mouse: Mouse,
     wakefulness: Wakefulness,
-    baseline: Baseline,
+    baseline: Arc<Baseline>,
     redactor: Redactor,
     turn: tokio::sync::Mutex<()>,
     /// Kept attached, or what the user has set through it would be undone.
@@ -68,6 +68,9 @@ impl Tab {
         let monitor = Monitor::start(&session, state, options.dialogs).await?;
         let hearer = redactor.clone();
         let snapshots = options.snapshots.clone().on_password(move |it| hearer.add_held(it));
+        let baseline = Arc::new(Baseline::default());
+        let hearer = baseline.clone();
+        let snapshots = snapshots.on_passed_alert(move |it| hearer.note_passed_alert(it));
         let scope = Scope::Tab(target.to_string());
         let overrides = Overrides::new(&browser, scope, options.request_filter.clone());
         overrides.take_effect(&target).await?;
@@ -81,7 +84,7 @@ impl Tab {
             mouse: Mouse::new(session.clone()),
             wakefulness: Wakefulness::new(session.clone(), options.stays_awake),
             redactor,
-            baseline: Baseline::default(),
+            baseline,
             turn: Default::default(),
             _given: given,
         };
@@ -178,6 +181,10 @@ impl Tab {
 
     pub(crate) fn move_baseline(&self, seen: &Snapshot) {
         self.shared.baseline.move_to(seen, self.shared.monitor.state().now());
+    }
+
+    pub(crate) fn take_missed_alerts(&self) -> Vec<String> {
+        self.shared.baseline.take_missed_alerts()
     }
 
     /// Whether an error says only that a document or frame went, while the tab lives on.

@@ -9,6 +9,7 @@ use tokio::time::Instant;
 use crate::locator::resolve;
 use crate::navigation::location;
 use crate::network::glob::Glob;
+use crate::output::element::is_seen;
 use crate::progress::Progress;
 use crate::script::evaluate::{self, Wanted};
 use crate::script::is_visible;
@@ -186,5 +187,11 @@ async fn count_visible(tab: &Tab, target: &Locator) -> Result<(usize, usize)> {
     };
     let checks =
         futures::future::try_join_all(elements.iter().map(|one| one.run(is_visible()))).await?;
-    Ok((elements.len(), checks.into_iter().filter(|is_visible| *is_visible).count()))
+    let drawn = Vec::from_iter(elements.iter().zip(checks).filter(|(_, is_drawn)| *is_drawn));
+    for (unseen, (element, _)) in drawn.iter().enumerate() {
+        if is_seen(tab, element).await? {
+            return Ok((elements.len(), drawn.len() - unseen));
+        }
+    }
+    Ok((elements.len(), 0))
 }

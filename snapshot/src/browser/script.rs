@@ -21,6 +21,7 @@ pub(crate) static COLLECTOR_SCRIPT: Script = Script::new(
     None,
     &[
         include_str!("../js/dom.js"),
+        include_str!("../js/alerts.js"),
         include_str!("../js/rows.js"),
         include_str!("../js/styles.js"),
         include_str!("../js/state.js"),

@@ -13,7 +13,7 @@ use tokio::runtime::Handle;
 
 use super::facts_copy::FactsCopy;
 use super::listener_copy::{ListenerCopy, Listing};
-use super::options::OnPassword;
+use super::options::OnText;
 use crate::browser::counters::{CounterWatch, Counters};
 use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::script::COLLECTOR_SCRIPT;
@@ -77,7 +77,8 @@ struct Request<'a> {
 }
 
 pub(super) struct DomCopy {
-    on_password: Option<OnPassword>,
+    on_password: Option<OnText>,
+    on_passed_alert: Option<OnText>,
     world: Arc<IsolatedWorld>,
     is_live: bool,
     max_elements: usize,
@@ -140,6 +141,7 @@ impl DomCopy {
             is_live: options.live,
             max_elements: options.max_elements,
             on_password: options.on_password.clone(),
+            on_passed_alert: options.on_passed_alert.clone(),
             serial: 0,
             table: Table::default(),
             is_whole: false,
@@ -252,6 +254,9 @@ impl DomCopy {
                 format!("the page has {count} elements, over the limit of {limit}; {SCOPE_ADVICE}");
             return Err(Error::new(ErrorKind::TooLarge, message));
         }
+        if let Some(OnText(hear)) = &self.on_passed_alert {
+            collected.passed_alerts.iter().for_each(|text| hear(text));
+        }
         let counters = counters.take(&self.stamp);
         let count = counters.map(|counters| counters.listeners);
         let listed = self.listeners.receive(listing, count, &self.world, &self.stamp).await?;
@@ -275,7 +280,7 @@ impl DomCopy {
         news.is_redrawn |= needed > Walk::IfTouched;
         let Some(rows) = collected.rows else { return Ok((Walk::IfTouched, needed)) };
         let update = rows.decode(&listed.ids);
-        if let Some(OnPassword(hear)) = &self.on_password {
+        if let Some(OnText(hear)) = &self.on_password {
             update.passwords().for_each(&**hear);
         }
         let changes = self.table.apply(update);

@@ -10,7 +10,6 @@ use crate::browser::script::COLLECTOR_SCRIPT;
 use crate::dom::geometry::{Answer, Answers};
 use crate::dom::listeners::{Hears, Listeners};
 use crate::dom::table::Table;
-use crate::facts::row_reuse::RowHistory;
 use crate::facts::walk::{self, Findings};
 use crate::model::Id;
 
@@ -25,7 +24,6 @@ crate::entries! {
 #[derive(Default)]
 pub(super) struct FactsCopy {
     pub(super) findings: Findings,
-    pub(super) history: RowHistory,
     pub(super) listening: FxHashMap<Id, Hears>,
     answers: Answers,
     is_stale: bool,
@@ -52,7 +50,7 @@ impl FactsCopy {
         if !self.is_stale {
             return Ok(());
         }
-        self.findings = walk::find(table, &self.listening, &self.answers, &mut self.history);
+        self.findings = walk::find(table, &self.listening, &self.answers);
         self.version += 1;
         let open = self.findings.questions.iter().filter(|question| !self.answers.has(question));
         let open = Vec::from_iter(open.copied());

@@ -26,15 +26,16 @@ pub struct SnapshotOptions {
     pub(crate) frame_timeout: Duration,
     pub(crate) max_elements: usize,
     pub(crate) refs: RefSource,
-    pub(crate) on_password: Option<OnPassword>,
+    pub(crate) on_password: Option<OnText>,
+    pub(crate) on_passed_alert: Option<OnText>,
 }
 
 #[derive(Clone)]
-pub(crate) struct OnPassword(pub(crate) Arc<dyn Fn(&str) + Send + Sync>);
+pub(crate) struct OnText(pub(crate) Arc<dyn Fn(&str) + Send + Sync>);
 
-impl fmt::Debug for OnPassword {
+impl fmt::Debug for OnText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("OnPassword")
+        f.write_str("OnText")
     }
 }
 
@@ -48,6 +49,7 @@ impl Default for SnapshotOptions {
             max_elements: 300_000,
             refs: RefSource::new(),
             on_password: None,
+            on_passed_alert: None,
         }
     }
 }
@@ -97,10 +99,17 @@ impl SnapshotOptions {
         self
     }
 
+    /// Tells `hear`, at each capture, of the alerts that have gone from the page since the last.
+    #[doc(hidden)]
+    pub fn on_passed_alert(mut self, hear: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.on_passed_alert = Some(OnText(Arc::new(hear)));
+        self
+    }
+
     /// Tells `hear` what each password field is found to hold, so that it can be masked elsewhere.
     #[doc(hidden)]
     pub fn on_password(mut self, hear: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        self.on_password = Some(OnPassword(Arc::new(hear)));
+        self.on_password = Some(OnText(Arc::new(hear)));
         self
     }
 }

@@ -48,8 +48,15 @@ impl PlainTree {
     ) -> Reading {
         let (start, refs) = (Instant::now(), &mut lock(refs));
         let region = measured.map(Measured::region);
-        let mut tree =
-            build::tree(&self.mirror, &Table::default(), &[], region, pruning, document, refs);
+        let mut tree = build::tree(
+            &self.mirror,
+            &Table::default(),
+            &Default::default(),
+            region,
+            pruning,
+            document,
+            refs,
+        );
         refs.finish_build(self.mirror.len());
         tree.notes.extend(measured.and_then(Measured::note));
         let timing = Timing { build: start.elapsed(), ..self.timing };

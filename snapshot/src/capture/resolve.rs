@@ -11,7 +11,7 @@ use crate::browser::ax_calls::request_node;
 use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::script::{SNAPSHOT_SCRIPT, WithNodes};
 use crate::model::ref_table::{Issued, Label};
-use crate::tree::pending_node::name_without_password;
+use crate::tree::pending_node::clean_name;
 use crate::{Element, Error, ErrorKind, Result, Role, quote};
 
 crate::entries! {
@@ -26,8 +26,7 @@ crate::entries! {
 #[derive(Default)]
 pub(super) struct Known<'a> {
     pub(super) is_drawn: bool,
-    /// `None` for a node that is bound to no row.
-    pub(super) row_reuses: Option<u32>,
+    pub(super) has_other_record: bool,
     /// A hidden element has none.
     pub(super) label: Option<Label>,
     /// For a node that is shown though it lies under `aria-hidden`.
@@ -66,12 +65,12 @@ impl Asked {
             Some(known) => known,
             None => match element.run(is_drawn()).await? {
                 None => return stale("its element is gone"),
-                Some(true) if needs_row => return stale("its row may stand for another item"),
+                Some(true) if needs_row => return stale("it may stand for another item"),
                 Some(is_drawn) => Known { is_drawn, ..Known::default() },
             },
         };
-        if known.row_reuses.is_some_and(|count| count != identity.row_reuses) {
-            return stale("its row now stands for another item");
+        if known.has_other_record {
+            return stale("what is shown with it has changed, so it may stand for another item");
         }
         let Some(now) = self.node else {
             return if known.is_drawn { Ok(element) } else { Err(hidden()) };
@@ -83,7 +82,7 @@ impl Asked {
             return Err(hidden());
         }
         let is_called = |kind: Kind, name: &str| {
-            identity.role == kind.role() && *identity.name == name_without_password(name)
+            identity.role == kind.role() && *identity.name == clean_name(name)
         };
         let stands_in =
             |one: &StandIn| is_called(Kind::of(&one.role).unwrap_or_default(), &one.name);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures::future::{OptionFuture, join3};
+use rustc_hash::FxHashSet;
 
 use super::dom_copy::{DomCopy, Scope};
 use super::facts_copy::FactsCopy;
@@ -20,9 +21,10 @@ use crate::browser::script::SNAPSHOT_SCRIPT;
 use crate::cdp::accessibility::GetFullAxTree;
 use crate::dom::Key;
 use crate::dom::table::DomNode;
-use crate::facts::identity::label_of;
+use crate::facts::identity::{content_of, label_of};
+use crate::facts::record::{self, Records};
 use crate::model::Id;
-use crate::model::ref_table::{Issued, RefTable};
+use crate::model::ref_table::{Issued, RefTable, Verdict};
 use crate::model::snapshot::Tree;
 use crate::tree::build::{self, Pruning};
 use crate::tree::join_frames::PDF_NOTE;
@@ -128,7 +130,11 @@ impl StandardReader {
         }
 
         let start = Instant::now();
-        let tree = self.build(lens.pruning(), measured.as_ref(), &mut lock(refs));
+        let refs = &mut lock(refs);
+        let tree = self.build(lens.pruning(), measured.as_ref(), refs);
+        if measured.is_none() {
+            refs.acted.clear();
+        }
         let timing =
             Timing { decode: self.tree.decode_time, build: start.elapsed(), ..Timing::default() };
         let unread_chars = measured.as_ref().map_or(0, Measured::unread_chars);
@@ -236,7 +242,7 @@ impl StandardReader {
         {
             return tree.clone();
         }
-        let (table, facts) = (&self.dom.table, &self.facts.findings.facts);
+        let (table, facts) = (&self.dom.table, &self.facts.findings);
         let region = measured.map(Measured::region);
         let mut tree = build::tree(
             &self.tree.mirror,
@@ -260,36 +266,60 @@ impl StandardReader {
     }
 
     /// The element that a ref was issued to, if it still has the identity that it had.
-    pub(super) async fn resolve(&mut self, issued: &Issued) -> Result<Element> {
-        match self.check(issued, false).await {
+    pub(super) async fn resolve(
+        &mut self,
+        issued: &Issued,
+        acted: &FxHashSet<Id>,
+    ) -> Result<Element> {
+        match self.check(issued, acted, false).await {
             // Chrome leaves skipped content out of its tree, and out of the names around it.
             Err(error)
                 if self.dom.is_lazy()
                     && matches!(error.kind(), ErrorKind::Hidden | ErrorKind::StaleRef) =>
             {
-                self.check(issued, true).await
+                self.check(issued, acted, true).await
             }
             checked => checked,
         }
     }
 
-    async fn check(&mut self, issued: &Issued, reveals: bool) -> Result<Element> {
+    async fn check(
+        &mut self,
+        issued: &Issued,
+        acted: &FxHashSet<Id>,
+        reveals: bool,
+    ) -> Result<Element> {
         let (collecting, _revealed) = self.dom.request(Scope::Known, reveals, &self.facts).await;
         let asked = resolve::ask(&self.world, issued);
         let news = self.dom.receive(collecting, &mut self.facts).await?;
         self.tree.note(&self.dom.table, &news);
         self.finish_facts().await?;
-        let FactsCopy { findings, history, .. } = &self.facts;
+        let findings = &self.facts.findings;
+        let then = issued.identity.binding.as_deref();
         let Some(node) = self.dom.table.find(issued.dom) else {
-            return asked.judge(issued, None, history.is_bound(issued.dom)).await;
+            return asked.judge(issued, None, then.is_some()).await;
         };
-        self.world.defer(bind_to_rows(node.key(), &history.marks_around(node)));
+        let mut records = Records::new(&self.dom.table, &findings.controls, acted);
+        let now = then.filter(|_| node.style().is_drawn).and_then(|_| records.bind(node));
+        let judged = then
+            .filter(|_| node.style().is_drawn)
+            .map(|then| records.judge(node, then, now.as_deref()));
+        let shown = now.iter().flat_map(|now| record::while_acting(now, issued.dom));
+        let key_of = |id: Id| node.lineage().find(|it| it.id() == id).map_or(0, DomNode::key);
+        let shown = Vec::from_iter(shown.map(|(holder, text)| (key_of(holder), text.to_owned())));
+        self.world.defer(bind_to_rows(node.key(), &shown));
+        let has_other_content = issued
+            .identity
+            .content
+            .as_ref()
+            .zip(content_of(node))
+            .is_some_and(|(then, now)| *then != now);
         let is_drawn =
             node.lineage().find(|it| it.is_element()).is_some_and(|it| it.style().is_drawn);
         let mut stand_ins = findings.facts.iter().flat_map(|facts| &facts.stand_ins);
         let known = Known {
             is_drawn,
-            row_reuses: history.count_reuses(node),
+            has_other_record: judged == Some(Verdict::Other) || has_other_content,
             label: (is_drawn && issued.identity.label.is_some()).then(|| label_of(node)),
             stand_in: stand_ins.find(|stand_in| stand_in.node == issued.dom),
         };

@@ -27,6 +27,7 @@ pub(crate) struct Collected {
     /// `None` where the script saw no reason to walk.
     pub(crate) rows: Option<WireRows>,
     pub(crate) answers: Vec<Answer>,
+    pub(crate) passed_alerts: Vec<String>,
 }
 
 /// Each number that stands for a string is an index into `strings`.

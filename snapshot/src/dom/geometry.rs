@@ -31,7 +31,7 @@ pub(crate) enum Aspect {
     Direction,
     /// Its address, and whether it is disabled.
     Control,
-    /// Its source, `background-image` and `content`.
+    /// Its source, `background-image` and `content`, and the markup in an `<svg>`.
     Pictures,
     /// The key of the element that is on top at its centre.
     Top,

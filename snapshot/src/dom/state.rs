@@ -64,3 +64,9 @@ pub(crate) struct DocumentState {
     /// What all of it does.
     pub(crate) premises: String,
 }
+
+impl DocumentState {
+    pub(crate) fn address(&self) -> &str {
+        self.caption.split(' ').nth(1).unwrap_or_default()
+    }
+}

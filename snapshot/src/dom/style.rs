@@ -8,6 +8,22 @@ pub(crate) enum Overflow {
     Scrolls,
 }
 
+/// How an element's text is drawn, each as the letter that stands for it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Look {
+    /// Its opacity or its scale is 0.
+    Faded = b'f' as isize,
+    /// It clips, and has no room inside.
+    Collapsed = b'c' as isize,
+    /// It is fixed, transformed or wider than what clips it, and so may lie out of sight.
+    Moved = b'm' as isize,
+    Struck = b's' as isize,
+    /// These are read only in an editor.
+    Underlined = b'u' as isize,
+    Bold = b'b' as isize,
+    Italic = b'i' as isize,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Style {
     /// Empty for an element that a partial read has passed over.
@@ -15,6 +31,7 @@ pub(crate) struct Style {
     pub(crate) is_drawn: bool,
     pub(crate) is_visible: bool,
     pub(crate) cursor: Box<str>,
+    looks: Box<str>,
     pub(crate) position: Box<str>,
     pub(crate) floats: bool,
     /// Across, and down.
@@ -58,6 +75,7 @@ impl Style {
             parts,
             letter,
         ] = std::array::from_fn(|_| lines.next().unwrap_or_default());
+        let (cursor, looks) = cursor.split_once('\t').unwrap_or((cursor, ""));
         let mut words = own_box.split(' ');
         let [position, float, across, down, skips] =
             std::array::from_fn(|_| words.next().unwrap_or_default());
@@ -66,6 +84,7 @@ impl Style {
             is_drawn: !visibility.is_empty(),
             is_visible: visibility == "visible",
             cursor: cursor.into(),
+            looks: looks.into(),
             position: position.into(),
             floats: !matches!(float, "" | "none"),
             overflow: [across, down].map(|word| match word {
@@ -87,6 +106,10 @@ impl Style {
                 .join(" ")
                 .into(),
         }
+    }
+
+    pub(crate) fn looks(&self, look: Look) -> bool {
+        self.looks.as_bytes().contains(&(look as u8))
     }
 
     /// Whether it has no box of its own that would break a line.

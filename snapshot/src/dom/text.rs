@@ -8,6 +8,11 @@ pub(crate) fn collapse_space(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Icon fonts draw these, which mean nothing anywhere else.
+pub(crate) fn is_glyph(character: char) -> bool {
+    matches!(character, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
+}
+
 pub(crate) fn has_words(text: &str) -> bool {
     text.chars().any(char::is_alphanumeric)
 }
@@ -49,21 +54,21 @@ impl<'a> DomNode<'a> {
     }
 
     pub(crate) fn holds_text(self) -> bool {
-        self.texts().any(|text| !text.trim_start().is_empty())
+        self.texts().any(|text| text.contains(|one: char| !one.is_whitespace() && !is_glyph(one)))
     }
 
     /// The text that is drawn in it, or about its first `limit` bytes.
     pub(crate) fn visible_text(self, limit: usize) -> String {
-        self.visible_text_with(limit, |_| None, |_| false)
+        self.visible_text_with(limit, |_| None, |_| None)
     }
 
-    /// `text_for` may give what stands for an element's contents. `is_apart` says whether a gap is
-    /// drawn before a text.
+    /// `text_for` may give what stands for an element's contents. `around` may give what to write
+    /// before a text and after it.
     pub(crate) fn visible_text_with(
         self,
         limit: usize,
         text_for: impl Fn(Self) -> Option<Cow<'a, str>>,
-        is_apart: impl Fn(Self) -> bool,
+        around: impl Fn(Self) -> Option<[String; 2]>,
     ) -> String {
         let mut text = String::new();
         let mut add = |piece: &str| {
@@ -87,9 +92,10 @@ impl<'a> DomNode<'a> {
             }
             let mut has_room = true;
             if !node.is_element() {
-                add(if is_apart(node) { " " } else { "" });
+                let [before, after] = around(node).unwrap_or_default();
+                add(&before);
                 let is_shown = node.parent().is_some_and(|parent| parent.style().is_visible);
-                has_room = add(if is_shown { node.text() } else { "" });
+                has_room = add(if is_shown { node.text() } else { "" }) && add(&after);
             } else if node.style().is_drawn {
                 if !node.style().is_inline() || node.tag() == "br" {
                     add(" ");

@@ -30,6 +30,12 @@ fn is_field_or_frame(node: DomNode<'_>) -> bool {
     matches!(node.tag(), "input" | "select" | "textarea" | "iframe")
 }
 
+/// A box that is ticked, and is not merely the picture on another control.
+fn is_toggle(node: DomNode<'_>) -> bool {
+    let is_operated = |it: DomNode<'_>| it.tag() == "label" || super::clickable::is_control(it);
+    matches!(node.role(), "checkbox" | "radio" | "switch") && !node.ancestors().any(is_operated)
+}
+
 fn is_fixed(node: &DomNode<'_>) -> bool {
     &*node.style().position == "fixed"
 }
@@ -43,13 +49,17 @@ impl<'a> HiddenRegions<'a> {
     pub(super) fn read(&self, region: DomNode<'a>) -> Option<Vec<StandIn>> {
         let speaks = |node: DomNode<'_>| {
             node.parent().is_some_and(|parent| parent.style().is_drawn)
-                && (is_field_or_frame(node) || (!node.is_element() && has_words(node.text())))
+                && (is_field_or_frame(node)
+                    || is_toggle(node)
+                    || (!node.is_element() && has_words(node.text())))
         };
         region.subtree().find(|node| speaks(*node))?;
         let list = self.list_drawn(region, self.sight.clip_around(region)?);
         let texts = list.iter().filter(|(node, it)| !node.is_element() && has_words(&it.name));
         let texts = Vec::from_iter(texts);
-        let field = list.iter().find(|(node, it)| it.role != "generic" && is_field_or_frame(*node));
+        let field = list.iter().find(|(node, it)| {
+            it.role != "generic" && (is_field_or_frame(*node) || is_toggle(*node))
+        });
         let (sample, _) = texts.first().copied().or(field)?;
         let letters = texts.iter().flat_map(|(_, text)| words(&text.name)).collect::<String>();
         // The questions about barriers come first, in case the answers so far unmake a twin.
@@ -173,7 +183,7 @@ fn exposed_around(node: DomNode<'_>, limit: usize) -> String {
     parts.extend(after.filter(is_part).take(1 + NEIGHBOURS));
     let texts = parts.into_iter().map(|part| match exposed_text(part) {
         Some(text) => text,
-        None if part.is_element() => part.visible_text_with(limit, exposed_text, |_| false).into(),
+        None if part.is_element() => part.visible_text_with(limit, exposed_text, |_| None).into(),
         None => start_of(part.text(), limit).into(),
     });
     texts.collect::<Vec<_>>().join(" ")
@@ -197,7 +207,7 @@ fn is_twin(region: DomNode<'_>, letters: &str) -> bool {
             let limit = (letters.len() * 2 + MAX_SEARCHED_WHOLE / 2).min(MAX_TWIN_LENGTH);
             return spells(&exposed_around(child, limit), letters);
         }
-        let shown = ancestor.visible_text_with(MAX_TWIN_LENGTH, exposed_text, |_| false);
+        let shown = ancestor.visible_text_with(MAX_TWIN_LENGTH, exposed_text, |_| None);
         if letters_of(&shown).len() >= letters.len() {
             return spells(&shown, letters);
         }

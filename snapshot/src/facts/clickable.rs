@@ -40,6 +40,10 @@ pub(super) fn is_control(node: DomNode<'_>) -> bool {
         || is_entry(node)
 }
 
+pub(super) fn starts_editor(node: DomNode<'_>) -> bool {
+    node.style().is_editable && !node.parent().is_some_and(|it| it.style().is_editable)
+}
+
 fn is_entry(node: DomNode<'_>) -> bool {
     matches!(node.role(), "tab" | "option") || node.role().starts_with("menuitem")
 }
@@ -154,7 +158,7 @@ pub(super) fn is_menu_entry(node: DomNode<'_>) -> bool {
         && (node.has("aria-haspopup") || menu.child_elements().any(is_alike))
 }
 
-/// Whether an element is the icon that closes a tab, or opens a branch of a tree.
+/// Whether an element is the icon that closes a tab, or opens or ticks a branch of a tree.
 pub(super) fn is_entry_icon(node: DomNode<'_>, hears: Hears, geometry: &Geometry<'_>) -> bool {
     let Some(owner) = node.ancestors().find(|it| matches!(it.role(), "tab" | "treeitem")) else {
         return false;
@@ -163,6 +167,7 @@ pub(super) fn is_entry_icon(node: DomNode<'_>, hears: Hears, geometry: &Geometry
     let is_branch = owner.role() == "treeitem" && owner.has("aria-expanded");
     (hears.clicks
         || is_called(node, &naming, &CLOSES)
+        || is_called(node, &naming, &["checkbox"])
         || (is_branch && is_called(node, &naming, &EXPANDS)))
         && !shows_words(node)
         && !holds_control(node, |_| false)
@@ -262,7 +267,7 @@ pub(super) fn examine(
         clickable: (reacts || is_focusable || is_item) && is_small(node) && !is_separator(node),
         scrollable,
         canvas: tag == "canvas",
-        editable: style.is_editable && !node.parent().is_some_and(|it| it.style().is_editable),
+        editable: starts_editor(node),
         control: hidden_control_of(node),
         ..drag_facts(node, hears)
     };

@@ -1,5 +1,6 @@
 //! What lies around a node, which the walk hands down.
 
+use super::unseen::Unseen;
 use crate::dom::table::DomNode;
 
 #[derive(Clone, Copy, Default)]
@@ -15,6 +16,10 @@ pub(super) struct Context<'a> {
     /// One that is not shown.
     pub(super) is_left_out: bool,
     pub(super) is_inert: bool,
+    pub(super) is_struck: bool,
+    pub(super) unseen: Option<Unseen>,
+    /// The nearest element whose text is marked as raised, lowered or stacked.
+    pub(super) script: Option<DomNode<'a>>,
     pub(super) depth: usize,
     /// The nearest box that breaks lines.
     pub(super) block: Option<DomNode<'a>>,

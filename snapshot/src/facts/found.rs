@@ -1,5 +1,6 @@
 //! The facts that are found for a node.
 
+use super::scripts::Marks;
 use crate::Role;
 use crate::ax::StandIn;
 use crate::model::Id;
@@ -33,11 +34,14 @@ pub(crate) struct DomFacts {
     pub(crate) spaced_name: Option<String>,
     /// For a text, what is drawn before it, where Chrome's tree may not tell.
     pub(crate) seam: Option<Seam>,
+    /// For a text, the signs that say that it is raised, lowered or stacked.
+    pub(crate) marks: Option<Box<Marks>>,
+    /// For a text, that it is drawn struck out.
+    pub(crate) struck: bool,
+    pub(crate) unseen: bool,
     pub(crate) states: Option<Box<DomStates>>,
     /// Its children as they are drawn, where that is not their order.
     pub(crate) rows: Vec<Id>,
-    /// For a control, how often the rows around it have come to stand for another item.
-    pub(crate) row_reuses: u32,
     /// For an `aria-hidden` region that is to be shown: itself, and what is drawn in it.
     pub(crate) stand_ins: Vec<StandIn>,
     /// A text that is too long to ask Chrome about.
@@ -61,6 +65,11 @@ pub(crate) struct DomStates {
     pub(crate) value_text: Option<String>,
     pub(crate) row_count: Option<u32>,
     pub(crate) row_index: Option<u32>,
+    pub(crate) row_span: Option<u32>,
+    pub(crate) column_span: Option<u32>,
+    /// For a cell.
+    pub(crate) checked: bool,
+    pub(crate) format: Option<String>,
     /// For a `<select>`, the options that are disabled themselves.
     pub(crate) disabled_options: Option<Vec<Id>>,
 }

@@ -1,5 +1,9 @@
 //! Finds a word for an icon that has no name.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use crate::dom::geometry::{Aspect, Geometry};
 use crate::dom::table::DomNode;
 use crate::dom::text::words;
@@ -12,10 +16,14 @@ const MAKERS: &str = "material css sc jsx jss svelte emotion ng makeStyles";
 /// And those whose first word is one of these, or a margin or padding.
 const UTILITIES: &str = "w h z m p size min max gap top left right bottom inset text bg border rounded \
     shadow font flex grid items justify self shrink grow cursor opacity overflow transition duration \
-    fill stroke ring outline d inline";
+    fill stroke ring outline d inline leading tracking select whitespace pointer space col row";
 const ICON_SETS: &str = "fa bi mdi icon glyphicon lucide codicon anticon";
 /// Frameworks count their ids up, so these before a number are no name that anybody chose.
 const ID_MAKERS: &str = "ember ext gwt mui radix headlessui react rc mat cdk yui uid id";
+/// These come and go, and so tell nothing apart for long.
+const STATES: [&str; 7] = ["active", "selected", "disabled", "open", "focus", "hover", "current"];
+const MAX_ICONS: usize = 3;
+const MAX_ICON_NODES: usize = 30;
 const VOWELS: &str = "aeiouy";
 
 fn is_in(list: &str, word: &str) -> bool {
@@ -123,9 +131,13 @@ fn file_name(address: &str) -> &str {
         .map_or(file, |it| it.0)
 }
 
-fn class_clue(node: DomNode<'_>) -> String {
+/// Says whether an attribute's value, or one class, is this element's own.
+type IsOwn<'a> = &'a dyn Fn(&str, &str) -> bool;
+
+fn class_clue(node: DomNode<'_>, is_own: IsOwn<'_>) -> String {
     let classes = node.attribute("class").unwrap_or_default().split_whitespace();
-    let classes = classes.filter(|class| !is_noise(class)).map(without_hashes);
+    let classes =
+        classes.filter(|class| !is_noise(class) && is_own("class", class)).map(without_hashes);
     let classes = Vec::from_iter(classes.filter(|class| !class.is_empty()));
     match (classes.iter().find(|class| is_icon_class(class)), &classes[..]) {
         (Some(icon), _) | (_, [icon]) => icon.clone(),
@@ -136,20 +148,25 @@ fn class_clue(node: DomNode<'_>) -> String {
     }
 }
 
-fn first_clue_of(node: DomNode<'_>, geometry: &Geometry<'_>) -> Option<String> {
+fn first_clue_of(node: DomNode<'_>, is_own: IsOwn<'_>, geometry: &Geometry<'_>) -> Option<String> {
     let says_something = |clue: &String| !clue.trim().is_empty();
     let mut given = ["title", "aria-label"].into_iter().filter_map(|name| node.attribute(name));
     if let Some(given) = given.find(|text| !text.trim().is_empty()) {
         return Some(given.to_owned());
     }
-    let mut parts = node.attribute("part").unwrap_or_default().split(' ');
-    let class = class_clue(node);
+    let own = |name: &str| node.attribute(name).filter(|value| is_own(name, value));
+    let mut parts = own("part").unwrap_or_default().split(' ');
+    let class = class_clue(node, is_own);
+    // Where most classes are for styling, so are the others.
+    let classes = node.attribute("class").unwrap_or_default().split_whitespace();
+    let is_styled = node.tag() == "svg" || classes.filter(|class| is_noise(class)).count() > 2;
     let names = [
-        node.attribute("data-icon"),
+        own("data-icon"),
         parts.find(|part| !matches!(*part, "base" | "content" | "root")),
         node.attribute("id").filter(|id| !is_generated_id(id)),
+        own("data-testid").filter(|_| is_styled),
         Some(&*class),
-        node.attribute("data-testid"),
+        own("data-testid"),
     ];
     names.into_iter().flatten().map(without_hashes).find(says_something).or_else(|| {
         let [source, background, content] = geometry.words(node, Aspect::Pictures);
@@ -159,12 +176,64 @@ fn first_clue_of(node: DomNode<'_>, geometry: &Geometry<'_>) -> Option<String> {
     })
 }
 
-/// Empty where there is no clue.
-pub(super) fn hint_of(node: DomNode<'_>, geometry: &Geometry<'_>) -> String {
+fn icons_in(node: DomNode<'_>) -> impl Iterator<Item = DomNode<'_>> {
     let is_icon = |it: &DomNode<'_>| matches!(it.tag(), "img" | "use" | "svg") || it.has("class");
-    first_clue_of(node, geometry)
-        .or_else(|| first_clue_of(node.descendants().find(is_icon)?, geometry))
-        .unwrap_or_default()
+    node.descendants().filter(is_icon).take(MAX_ICONS)
+}
+
+/// The wordless elements like it that stand beside it, each perhaps in a wrapper.
+fn peers_of(node: DomNode<'_>) -> Vec<DomNode<'_>> {
+    let is_alone =
+        |it: &DomNode<'_>| it.previous_element().is_none() && it.next_element().is_none();
+    let outer = node.lineage().take(3).find(|it| !is_alone(it)).unwrap_or(node);
+    let beside = [outer.previous_element(), outer.next_element()].into_iter().flatten();
+    let beside = beside.filter(|it| it.descendants().len() < MAX_ICON_NODES && !it.holds_words());
+    beside.filter_map(|it| it.subtree().find(|it| it.tag() == node.tag())).collect()
+}
+
+/// What tells an element from its neighbours, or else any clue. Empty where there is none.
+pub(super) fn hint_of(node: DomNode<'_>, geometry: &Geometry<'_>) -> String {
+    let peers = peers_of(node);
+    let is_own = |name: &str, value: &str| {
+        let has_it = |it: DomNode<'_>| {
+            it.attribute(name)
+                .is_some_and(|all| all == value || all.split(' ').any(|one| one == value))
+        };
+        let is_a_state = name == "class" && STATES.contains(&value);
+        !is_a_state && !peers.iter().any(|peer| peer.subtree().any(has_it))
+    };
+    let first = |is_own: IsOwn<'_>| {
+        std::iter::once(node)
+            .chain(icons_in(node))
+            .find_map(|it| first_clue_of(it, is_own, geometry))
+    };
+    first(&is_own).or_else(|| first(&|_, _| true)).unwrap_or_default()
+}
+
+/// A word for the picture that is all a cell shows, such as a tick.
+pub(super) fn picture_in(cell: DomNode<'_>, geometry: &Geometry<'_>) -> Option<String> {
+    let speaks = |it: DomNode<'_>| {
+        it.is_native_control()
+            || it.has("alt")
+            || it.has("aria-label")
+            || !matches!(it.role(), "" | "img" | "presentation")
+    };
+    if cell.descendants().len() > MAX_ICON_NODES
+        || cell.holds_text()
+        || cell.descendants().any(speaks)
+    {
+        return None;
+    }
+    let is_a_leaf = |it: &DomNode<'_>| {
+        it.tag() == "svg" || (!it.element().is_svg && it.child_elements().next().is_none())
+    };
+    let picture = icons_in(cell).find(|it| is_a_leaf(it) && it.style().is_visible)?;
+    let mut parts = std::iter::once(picture).chain(icons_in(picture));
+    parts.find_map(|it| first_clue_of(it, &|_, _| true, geometry)).or_else(|| {
+        // With no word for it, like shapes can still be told from the others.
+        let shape = geometry.words::<4>(picture, Aspect::Pictures)[3];
+        (!shape.is_empty()).then(|| format!("shape-{}", FxBuildHasher.hash_one(shape) % 1000))
+    })
 }
 
 #[cfg(test)]

@@ -1,7 +1,9 @@
 //! What a ref is checked against, beyond the role and name that Chrome gives.
 
 use std::hash::{DefaultHasher, Hasher};
+use std::sync::Arc;
 
+use super::record::address_of;
 use crate::dom::table::DomNode;
 use crate::model::ref_table::Label;
 
@@ -18,4 +20,13 @@ pub(crate) fn label_of(node: DomNode<'_>) -> Label {
     }
     let is_short = shown.chars().count() <= MAX_LABEL_CHARS;
     Label { shown: if is_short { shown } else { String::new() }, digest: digest.finish() }
+}
+
+/// A link's address, or else the first text in a node.
+pub(crate) fn content_of(node: DomNode<'_>) -> Option<Arc<str>> {
+    if node.tag() == "a" || node.role() == "link" {
+        return address_of(node).map(Arc::from);
+    }
+    let is_said = |text: &DomNode<'_>| !text.is_element() && !text.is_blank();
+    node.subtree().find(is_said).filter(|text| !text.is_long_text()).map(DomNode::shared_text)
 }

@@ -13,6 +13,16 @@ use crate::model::line::Seam;
 const MAX_PLAIN_DEPTH: usize = 2;
 /// A gap of this share of the line's height reads as a space.
 const GAP_SHARE: f64 = 0.12;
+/// A baseline lies about this share of a text's height above its bottom.
+const DESCENT_SHARE: f64 = 0.2;
+
+/// What stands between two texts.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Gap {
+    Seam(Seam),
+    /// The second is raised or lowered, by a style alone.
+    Sign(char),
+}
 
 #[derive(Clone, Copy)]
 struct Text<'a> {
@@ -101,7 +111,7 @@ impl<'a> SeamFinder<'a> {
     }
 
     /// Returns the seam before a text, if it must be reported.
-    pub(super) fn pass_text(&mut self, node: DomNode<'a>, context: &Context<'a>) -> Option<Seam> {
+    pub(super) fn pass_text(&mut self, node: DomNode<'a>, context: &Context<'a>) -> Option<Gap> {
         let (text, between) = (Text { node, context: *context }, &mut self.between);
         if node.text().is_empty() || (node.is_blank() && between.space.is_some()) {
             // Comments between two texts of one element do not part them.
@@ -119,43 +129,52 @@ impl<'a> SeamFinder<'a> {
             between.passed_before_space += std::mem::take(&mut between.passed);
             return None;
         }
-        let seam = self.last.replace(text).and_then(|last| self.seam_between(&last, &text));
-        self.between = Between { owed: seam.filter(|_| !text.is_shown()), ..Between::default() };
-        seam.filter(|_| text.is_shown())
+        let gap = self.last.replace(text).and_then(|last| self.gap_between(&last, &text));
+        let owed = match gap {
+            Some(Gap::Seam(seam)) if !text.is_shown() => Some(seam),
+            _ => None,
+        };
+        self.between = Between { owed, ..Between::default() };
+        gap.filter(|_| text.is_shown())
     }
 
-    fn seam_between(&self, before: &Text<'_>, after: &Text<'_>) -> Option<Seam> {
+    fn gap_between(&self, before: &Text<'_>, after: &Text<'_>) -> Option<Gap> {
         let Between { space, passed, owed, ends_line, has_block, has_word_break, .. } =
             self.between;
         let is_exposed = !after.context.stands_in;
         if owed == Some(Seam::Break) {
-            return owed;
+            return owed.map(Gap::Seam);
         }
         if before.context.block != after.context.block {
             let are_plain =
                 [before, after].iter().all(|it| it.context.block.is_none_or(is_plain_block));
-            return (!are_plain || !is_exposed).then_some(Seam::Break);
+            return (!are_plain || !is_exposed).then_some(Gap::Seam(Seam::Break));
         }
         // It had no text, and may be a floating picture in the middle of a sentence.
         if has_block {
-            return Some(Seam::Space);
+            return Some(Gap::Seam(Seam::Space));
         }
         if ends_line || before.node.text().ends_with(|character| character <= ' ') {
             return None;
         }
         if owed.is_some() {
-            return owed;
+            return owed.map(Gap::Seam);
         }
         if let Some(space) = space {
             return (!is_exposed || !self.keeps_space(before, &space, after))
-                .then_some(Seam::Space);
+                .then_some(Gap::Seam(Seam::Space));
         }
         // In a name, Chrome puts a space for each `<wbr>`.
         if has_word_break && !after.starts_with_space() {
-            return Some(Seam::None);
+            return Some(Gap::Seam(Seam::None));
         }
+        let is_signed = |rest: &str| {
+            rest.starts_with(char::is_numeric) && before.node.text().ends_with(char::is_numeric)
+        };
         let words_touch = before.node.text().ends_with(char::is_alphanumeric)
-            && after.node.text().starts_with(char::is_alphanumeric);
+            && before.context.script == after.context.script
+            && (after.node.text().starts_with(char::is_alphanumeric)
+                || after.node.text().strip_prefix(['-', '−']).is_some_and(is_signed));
         let is_one_run = before.node.parent() == after.node.parent() && passed == 0;
         (words_touch && !is_one_run).then(|| self.measure(before, after)).flatten()
     }
@@ -173,9 +192,9 @@ impl<'a> SeamFinder<'a> {
     }
 
     /// What lies between two texts that have no white space between them.
-    fn measure(&self, before: &Text<'_>, after: &Text<'_>) -> Option<Seam> {
+    fn measure(&self, before: &Text<'_>, after: &Text<'_>) -> Option<Gap> {
         if !before.is_shown() || !after.is_shown() {
-            return Some(Seam::Space);
+            return Some(Gap::Seam(Seam::Space));
         }
         let [left, right] = [(before, 1), (after, 0)].map(|(text, end)| {
             let ends = self.geometry.numbers::<8>(text.node, Aspect::Ends)?;
@@ -184,12 +203,41 @@ impl<'a> SeamFinder<'a> {
         let (left, right) = (left?, right?);
         let shares_box = before.context.own_box == after.context.own_box;
         if right.top >= left.bottom - 1.0 {
-            return (!shares_box).then_some(Seam::Space);
+            return (!shares_box).then_some(Gap::Seam(Seam::Space));
+        }
+        if let Some(gap) = off_the_line([before, after], [left, right]) {
+            return Some(gap);
         }
         let gap = (right.left - left.right).max(left.left - right.right);
         if gap > left.height().min(right.height()) * GAP_SHARE {
-            return Some(Seam::Space);
+            return Some(Gap::Seam(Seam::Space));
         }
-        (!shares_box && (right.top - left.top).abs() <= 1.0).then_some(Seam::None)
+        (!shares_box && (right.top - left.top).abs() <= 1.0).then_some(Gap::Seam(Seam::None))
     }
+}
+
+/// For two texts that touch, of which one may stand higher than the other.
+fn off_the_line([before, after]: [&Text<'_>; 2], [left, right]: [Area; 2]) -> Option<Gap> {
+    let [from, to] = [left, right].map(|it| it.bottom - it.height() * DESCENT_SHARE);
+    let (small, large) = (left.height().min(right.height()), left.height().max(right.height()));
+    if (from - to).abs() <= (small * 0.18).max(large * 0.1) || right.left - left.right > small / 2.0
+    {
+        return None;
+    }
+    let script = after.node.text().trim_end();
+    let is_a_script = match right.height() - left.height() {
+        ..-1.0 => true,
+        1.0.. => false,
+        _ => after.context.depth > before.context.depth,
+    };
+    let is_numeric = script.trim_start_matches(['-', '−']).starts_with(char::is_numeric);
+    if is_a_script
+        && (is_numeric || script.chars().count() == 1)
+        && !after.node.parent()?.style().is_editable
+    {
+        return Some(Gap::Sign(if to < from { '^' } else { '_' }));
+    }
+    let is_short = before.node.text().chars().count() == 1 && left.height() < right.height();
+    (is_numeric || (is_short && !before.node.text().ends_with(char::is_numeric)))
+        .then_some(Gap::Seam(Seam::Space))
 }

@@ -101,7 +101,7 @@ fn content_of<'a>(node: DomNode<'a>) -> String {
         let hidden = part.is_aria_hidden().then_some("");
         hidden.or(part.attribute("aria-label")).or(part.attribute("alt")).map(Cow::Borrowed)
     };
-    node.visible_text_with(MAX_NAME_LENGTH, text_for, |_| false)
+    node.visible_text_with(MAX_NAME_LENGTH, text_for, |_| None)
 }
 
 fn name_of(node: DomNode<'_>, role: &str, labels: &Labels<'_>) -> String {

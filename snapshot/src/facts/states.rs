@@ -6,6 +6,8 @@ use super::found::DomStates;
 use crate::dom::table::DomNode;
 
 const MAX_ERROR_LENGTH: usize = 500;
+const MAX_SPAN: usize = 1000;
+const MAX_WORD_BYTES: usize = 40;
 
 pub(super) fn may_have_states(node: DomNode<'_>) -> bool {
     let is_state = |name: &str| {
@@ -23,12 +25,37 @@ pub(super) fn may_have_states(node: DomNode<'_>) -> bool {
                     | "rowcount"
                     | "rowindex"
                     | "labelledby"
+                    | "rowspan"
+                    | "colspan"
             )
-        )
+        ) || matches!(name, "rowspan" | "colspan")
     };
     node.field().is_some()
         || node.role() == "spinbutton"
+        || (node.has("aria-checked") && is_cell(node))
         || node.element().attribute_names().any(is_state)
+}
+
+pub(super) fn is_cell(node: DomNode<'_>) -> bool {
+    matches!(node.role(), "cell" | "gridcell") || (node.tag() == "td" && node.role().is_empty())
+}
+
+/// A `rowspan` ends with its section, which is where 0 takes it.
+fn row_span_of(cell: DomNode<'_>) -> Option<u32> {
+    let Some(given) = integer(cell, "rowspan") else { return count(cell, "aria-rowspan") };
+    let rows = std::iter::successors(cell.parent(), |row| row.next_element());
+    let wanted =
+        usize::try_from(given).ok().map(|given| if given == 0 { MAX_SPAN } else { given })?;
+    rows.filter(|row| row.style().is_drawn).take(wanted.min(MAX_SPAN)).count().try_into().ok()
+}
+
+/// Some show a word, such as "PM", for their number.
+fn spin_word(node: DomNode<'_>) -> Option<String> {
+    let is_custom =
+        node.role() == "spinbutton" && node.has("aria-valuenow") && node.field().is_none();
+    let is_a_word =
+        |text: &String| text.contains(char::is_alphabetic) && text.len() < MAX_WORD_BYTES;
+    is_custom.then(|| node.visible_text(MAX_WORD_BYTES)).filter(is_a_word)
 }
 
 fn token(node: DomNode<'_>, name: &str) -> Option<String> {
@@ -139,9 +166,17 @@ pub(super) fn of(
             .filter(|_| takes_text)
             .or_else(|| text("aria-placeholder")),
         value: (node.role() == "spinbutton").then(|| spin_value(node)).flatten(),
-        value_text: text("aria-valuetext").filter(|_| node.input_type() != "password"),
+        value_text: text("aria-valuetext")
+            .filter(|_| node.input_type() != "password")
+            .or_else(|| spin_word(node)),
         row_count: count(node, "aria-rowcount"),
         row_index: row_index_of(node, partly_drawn),
+        row_span: row_span_of(node).filter(|span| *span > 1),
+        column_span: count(node, "colspan")
+            .or(count(node, "aria-colspan"))
+            .filter(|span| *span > 1),
+        checked: is_cell(node) && is_true("aria-checked"),
+        format: None,
         disabled_options: (is_field && node.tag() == "select").then(|| {
             node.descendants().filter(|inner| is_disabled_option(*inner)).map(DomNode::id).collect()
         }),

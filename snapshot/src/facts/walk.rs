@@ -8,14 +8,14 @@ use super::aria_hidden::HiddenRegions;
 use super::clickable::{self, Signs};
 use super::context::Context;
 use super::found::DomFacts;
-use super::hints::hint_of;
+use super::hints::{hint_of, picture_in};
 use super::labels::Labels;
-use super::row_reuse::{Control, RowHistory};
-use super::spacing::SeamFinder;
-use super::{order, stand_ins, states};
+use super::scripts::{self, Marks};
+use super::spacing::{Gap, SeamFinder};
+use super::{format, order, stand_ins, states, unseen};
 use crate::dom::geometry::{Answers, Geometry, Question};
 use crate::dom::listeners::Hears;
-use crate::dom::style::Overflow;
+use crate::dom::style::{Look, Overflow};
 use crate::dom::table::DomNode;
 use crate::dom::table::Table;
 use crate::model::Id;
@@ -28,6 +28,8 @@ const MAX_NAME_LENGTH: usize = 1000;
 pub(crate) struct Findings {
     /// In drawn order.
     pub(crate) facts: Vec<DomFacts>,
+    /// The positions of what can be acted on, in order.
+    pub(crate) controls: Vec<usize>,
     /// What the rules asked, answered or not.
     pub(crate) questions: Vec<Question>,
 }
@@ -48,16 +50,11 @@ struct Walk<'a> {
     partly_drawn_grids: FxHashMap<usize, bool>,
     /// The elements that another may name.
     labelled: Vec<DomNode<'a>>,
-    controls: Vec<Control<'a>>,
+    controls: Vec<usize>,
     modal: Option<DomNode<'a>>,
 }
 
-pub(crate) fn find(
-    table: &Table,
-    listening: &FxHashMap<Id, Hears>,
-    answers: &Answers,
-    history: &mut RowHistory,
-) -> Findings {
+pub(crate) fn find(table: &Table, listening: &FxHashMap<Id, Hears>, answers: &Answers) -> Findings {
     let (geometry, labels) = (Geometry::new(answers), Labels::of(table));
     let mut walk = Walk {
         listening,
@@ -93,14 +90,12 @@ pub(crate) fn find(
     if let Some(active) = active.filter(|active| active.style().is_drawn) {
         walk.of(active).states.get_or_insert_default().active_descendant = true;
     }
-    for (control, count) in history.review(table, &walk.controls) {
-        walk.of(control).row_reuses = count;
-    }
-    let Walk { mut facts, modal, .. } = walk;
+    let Walk { mut facts, mut controls, modal, .. } = walk;
+    controls.sort_unstable();
     if let Some(modal) = modal {
         facts.retain(|facts| table.at(facts.position).is_some_and(|node| modal.contains(node)));
     }
-    Findings { facts, questions: geometry.into_questions() }
+    Findings { facts, controls, questions: geometry.into_questions() }
 }
 
 impl<'a> Walk<'a> {
@@ -120,8 +115,30 @@ impl<'a> Walk<'a> {
         if text.is_long_text() && text.parent().is_some_and(|parent| parent.style().is_visible) {
             self.of(text).long_text = stand_ins::for_text(text, 0);
         }
-        let Some(seam) = self.seams.pass_text(text, context) else { return };
-        self.of(text).seam = Some(seam);
+        if (context.is_struck || context.unseen.is_some()) && !text.is_blank() {
+            let facts = self.of(text);
+            (facts.struck, facts.unseen) = (context.is_struck, context.unseen.is_some());
+        }
+        match self.seams.pass_text(text, context) {
+            Some(Gap::Seam(seam)) => self.of(text).seam = Some(seam),
+            Some(Gap::Sign(sign)) => self.of(text).marks.get_or_insert_default().before.push(sign),
+            None => return,
+        }
+        self.note_seam(text);
+    }
+
+    /// Returns whether the element has a text to put them on.
+    fn add_marks(&mut self, node: DomNode<'a>, Marks { before, after }: Marks) -> bool {
+        let mut texts = node.descendants().filter(|it| !it.is_element() && !it.is_blank());
+        let Some(first) = texts.next() else { return false };
+        self.of(first).marks.get_or_insert_default().before.push_str(&before);
+        let last = texts.next_back().unwrap_or(first);
+        self.of(last).marks.get_or_insert_default().after.insert_str(0, &after);
+        self.note_seam(first);
+        true
+    }
+
+    fn note_seam(&mut self, text: DomNode<'a>) {
         for holder in text.ancestors() {
             if !self.with_seams.insert(holder.position()) {
                 break;
@@ -137,6 +154,11 @@ impl<'a> Walk<'a> {
             return None;
         }
         context.depth += 1;
+        // A line is not drawn through a box that stands apart from the text.
+        let takes_lines = !style.is_out_of_flow() && !style.display.starts_with("inline-");
+        context.is_struck =
+            ((context.is_struck && takes_lines) || style.looks(Look::Struck)) && !style.is_editable;
+        let outer_block = context.block;
         context.own_box = if style.is_inline() { context.own_box } else { Some(node) };
         context.block = if style.is_block() { Some(node) } else { context.block };
         self.seams.pass_element(node);
@@ -160,6 +182,15 @@ impl<'a> Walk<'a> {
         }
         if is_examined {
             context = self.examine(node, context);
+            context.unseen = unseen::of(node, context.unseen, self.geometry);
+            if context.unseen.is_some() && !node.element().is_svg {
+                self.of(node).unseen = true;
+            }
+            for marks in scripts::marks_of(node, outer_block).into_iter().flatten() {
+                if !style.is_editable && self.add_marks(node, marks) {
+                    context.script = Some(node);
+                }
+            }
         }
         (!matches!(node.tag(), "select" | "canvas")).then_some(context)
     }
@@ -187,6 +218,7 @@ impl<'a> Walk<'a> {
                 scrollable: may_scroll && clickable::scrolls(node, geometry),
                 is_item: is_icon
                     || clickable::is_menu_entry(node)
+                    || (cursor == "cell" && states::is_cell(node) && !node.holds_text())
                     || self.items.contains(&node.position()),
             };
             clickable::examine(node, signs, &mut self.items, geometry)
@@ -194,7 +226,7 @@ impl<'a> Walk<'a> {
         let acts =
             |it: &DomFacts| it.clickable || it.draggable || it.editable || it.control.is_some();
         if is_control || facts.as_ref().is_some_and(acts) {
-            self.controls.push(Control { node, block: context.block });
+            self.controls.push(node.position());
         }
         if let Some(facts) = facts {
             let known = self.of(node);
@@ -206,6 +238,16 @@ impl<'a> Walk<'a> {
             if let Some(states) = states::of(node, &mut self.partly_drawn_grids) {
                 self.of(node).states = Some(states.into());
             }
+        }
+        if clickable::starts_editor(node)
+            && let Some(format) = format::of(node)
+        {
+            self.of(node).states.get_or_insert_default().format = Some(format);
+        }
+        if states::is_cell(node)
+            && let Some(picture) = picture_in(node, geometry)
+        {
+            self.of(node).hint = picture;
         }
         let may_be_picture =
             (tag == "img" || tag == "svg" || role == "img") && !node.is_aria_hidden();
@@ -254,12 +296,15 @@ impl<'a> Walk<'a> {
                 continue;
             }
             let unread = |part: DomNode<'_>| part.is_aria_hidden().then_some(Cow::Borrowed(""));
-            let is_apart = |text: DomNode<'_>| {
-                let seam = self.indexes.get(&text.position()).and_then(|at| self.facts[*at].seam);
-                seam.is_some_and(|seam| seam != Seam::None)
+            let marks_of = |text: DomNode<'_>| {
+                let facts = &self.facts[*self.indexes.get(&text.position())?];
+                let Marks { before, after } = facts.marks.as_deref().cloned().unwrap_or_default();
+                let space =
+                    if facts.seam.is_some_and(|seam| seam != Seam::None) { " " } else { "" };
+                Some([space.to_owned() + &before, after])
             };
             let texts =
-                labels.iter().map(|it| it.visible_text_with(MAX_NAME_LENGTH, unread, is_apart));
+                labels.iter().map(|it| it.visible_text_with(MAX_NAME_LENGTH, unread, marks_of));
             let spaced = texts.collect::<Vec<_>>().join(" ");
             self.of(node).spaced_name = Some(spaced);
         }

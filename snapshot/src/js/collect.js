@@ -1,5 +1,6 @@
 // Walks what is drawn, and sends the rows that differ from the last time. It decides nothing.
 
+import { takePassedAlerts } from "./alerts.js";
 import { countElements, isField } from "./dom.js";
 import { encode, forgetUnknown, poll, stateOf, tag } from "./encode.js";
 import { conceal, reveal, setLazyElements } from "./lazy_content.js";
@@ -199,7 +200,10 @@ export function collect(request) {
   const answers = walks ? answerAgain(request.questions) : [];
   region = null;
   const isThorough = request.walk === "thorough";
-  return JSON.stringify({ result: { rows, answers, isLazy, isThorough, addedTexts } });
+  const passedAlerts = takePassedAlerts();
+  return JSON.stringify({
+    result: { rows, answers, isLazy, isThorough, addedTexts, passedAlerts },
+  });
 }
 
 /** The rows whose styles or values may have been otherwise, for a moment, since `collect` read them. */

@@ -8,10 +8,12 @@ import { RELATIONS, readState } from "./state.js";
 
 const SENT_ATTRIBUTES = new Set(
   `id class role title alt label href style part tabindex draggable contenteditable inert hidden
-  placeholder readonly required disabled multiple size open min max usemap row-id data-icon
+  placeholder readonly required disabled multiple size open min max usemap rowspan colspan row-id data-icon
   data-testid data-type data-id data-key data-row-key`.split(/\s+/),
 );
 const MAX_ATTRIBUTE = 1000;
+/** The end of its address is enough to tell a picture from another. */
+const MAX_SOURCE = 60;
 const MAX_HIDDEN_TEXT = 1000;
 /** `facts/stand_ins.rs` tells by the last character that a text was cut. */
 const MAX_TEXT = 10_000_001;
@@ -40,6 +42,8 @@ function readAttributes(row) {
       (row.relations ??= []).push(name);
     hasState ||= name === "popover";
   }
+  if (row.isRestless) pairs.push(":restless", "");
+  if (tag === "img") pairs.push("src", attribute(node, "src")?.slice(-MAX_SOURCE) ?? "");
   if (row.children && (hasState || row.relations)) polled.add(row);
   else if (polled.delete(row)) row.state = "";
   return pairs;
@@ -107,6 +111,7 @@ export function encode(changed, newTexts, isFirst) {
     if (row.isNew) unknown.push(row);
     row.isNew = false;
     row.touched = null;
+    row.rewrites = 0;
     const children = row.children?.map((child) => child.key) ?? [];
     return [row.key, index(row.tag), index(row.style + row.generated), attributes, children, rare];
   });

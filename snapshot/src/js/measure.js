@@ -55,7 +55,10 @@ const ANSWERS = {
   control: (node) => [typeof node.href === "string" ? node.href : "", `${is(node, ":disabled")}`],
   pictures(node, style) {
     const source = node.getAttribute("src") ?? node.querySelector("use")?.getAttribute("href");
-    return [source ?? "", style.backgroundImage, style.content].map((url) => url.slice(0, 2000));
+    const shape = node.localName === "svg" ? node.innerHTML : "";
+    return [source ?? "", style.backgroundImage, style.content, shape].map((url) =>
+      url.slice(0, 2000),
+    );
   },
   top(node) {
     const { x, y, width, height } = boxed(node).getBoundingClientRect();

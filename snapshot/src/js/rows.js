@@ -1,5 +1,6 @@
 // What the collector remembers of each node, and the observer that says what to read again.
 
+import { forgetShownAlerts, noteAlerts } from "./alerts.js";
 import { drawnChildren, findFocused, localName, parentOrHost, shadowOf } from "./dom.js";
 
 /**
@@ -31,6 +32,8 @@ import { drawnChildren, findFocused, localName, parentOrHost, shadowOf } from ".
  * @property {boolean} clips
  * @property {boolean} isLazy
  * @property {boolean} hasFlow
+ * @property {number} rewrites how often the page has changed its contents by itself since the last walk
+ * @property {boolean} isRestless
  * @property {string} state
  * @property {string[] | null} relations
  */
@@ -40,6 +43,8 @@ import { drawnChildren, findFocused, localName, parentOrHost, shadowOf } from ".
 /** A reader that has gone without a word costs the page no more than this. */
 const MAX_RECORDS = 5000;
 const MAX_WATCHERS = 4;
+/** With this many rewrites between two reads, a text is a ticker. */
+const RESTLESS_REWRITES = 3;
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true };
 
 /** @type {Map<Node, ElementRow>} */
@@ -106,6 +111,8 @@ function rowFor(node, parent) {
     clips: false,
     isLazy: false,
     hasFlow: false,
+    rewrites: 0,
+    isRestless: false,
     state: "",
     relations: null,
   };
@@ -177,6 +184,9 @@ function touch(row, name) {
 function takeIn(batch) {
   records += batch.length;
   if (records > MAX_RECORDS) return stop();
+  if (batch.length) noteAlerts(batch);
+  // What follows input is its result, however often that changes.
+  const counted = navigator.userActivation.isActive ? null : new Set();
   for (const { type, target, attributeName, addedNodes } of batch) {
     /** @type {Node | null} */
     let holder = target;
@@ -185,6 +195,8 @@ function takeIn(batch) {
     if (row) touch(row, (holder === target && attributeName) || "");
     if (row && attributeName) restyled.add(row);
     if (row && !attributeName) row.isListed = false;
+    if (row && !attributeName && counted && !counted.has(row) && counted.add(row))
+      row.isRestless ||= ++row.rewrites >= RESTLESS_REWRITES && !row.node.childElementCount;
     if (target instanceof HTMLDialogElement) dialogs.add(target);
     if (type === "characterData") rewritten.add(target);
     // It may be back where it was, and while it was away nothing was watching it.
@@ -254,5 +266,6 @@ export function stop() {
   byKey.clear();
   polled.clear();
   dialogs.clear();
+  forgetShownAlerts();
   clearRecords();
 }

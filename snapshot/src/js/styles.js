@@ -80,7 +80,36 @@ function readCompared(row, style, display) {
 }
 
 /**
- * One line each for `display`, `visibility`, `cursor`, the box, `white-space-collapse` and
+ * A letter for each thing that changes what its text means, or may put that out of sight.
+ * @param {ElementRow} row
+ * @param {CSSStyleDeclaration} style
+ * @param {string} position
+ * @param {boolean} isEditable
+ */
+function readLook({ node, parent, clips, children, hasText }, style, position, isEditable) {
+  if (!children?.length) return "";
+  let sight = style.opacity === "0" ? "f" : position === "fixed" ? "m" : "";
+  if (!sight && clips && node.clientWidth * node.clientHeight === 0) sight = "c";
+  if (!sight && position && (parent?.clips || position === "absolute")) {
+    const moves = style.transform + style.translate;
+    const holder = /** @type {Element} */ (parent?.node);
+    if (moves.startsWith("matrix(0, 0, 0,")) sight = "f";
+    else if (moves !== "nonenone" || (parent?.clips && holder.scrollWidth > holder.clientWidth + 1))
+      sight = "m";
+  }
+  // It may be on its way in.
+  if (sight && node.getAnimations().some((one) => one.playState === "running")) sight = "";
+  const lines = style.textDecorationLine;
+  let look = lines.includes("line-through") ? `${sight}s` : sight;
+  // In a code editor, such styles only colour the syntax.
+  if (!isEditable || /mono/i.test(style.fontFamily)) return look;
+  if (lines.includes("underline")) look += "u";
+  if (hasText && +style.fontWeight > 500) look += "b";
+  return hasText && style.fontStyle !== "normal" ? `${look}i` : look;
+}
+
+/**
+ * One line each for `display`, `visibility`, `cursor` with the look, the box, `white-space-collapse` and
  * `-webkit-user-modify`, one for all that is only compared, and one for the counters.
  * @param {ElementRow} row
  * @param {string} display
@@ -90,12 +119,13 @@ export function readStyle(row, display, isLive) {
   /** @type {any} */
   const style = row.declaration;
   let box = "";
+  const position = display === "inline" ? "" : style.position;
   if (display !== "inline") {
     const down = style.overflowY;
     row.clips = down !== "visible";
     const skips = style.contentVisibility;
     row.isLazy = skips === "auto";
-    box = `${style.position} ${style.cssFloat} ${row.clips ? style.overflowX : down} ${down} ${skips}`;
+    box = `${position} ${style.cssFloat} ${row.clips ? style.overflowX : down} ${down} ${skips}`;
   } else {
     row.clips = row.isLazy = false;
   }
@@ -103,5 +133,6 @@ export function readStyle(row, display, isLive) {
   const modify = row.isSvg ? "" : style.webkitUserModify;
   const rest = isLive ? readCompared(row, style, display) : "";
   const counts = isLive && (hasCounters || row.tag === "li" || row.tag === "ol");
-  return `${display}\n${style.visibility}\n${style.cursor}\n${box}\n${space}\n${modify}\n${rest}\n${counts ? countersOf(style) : ""}`;
+  const look = readLook(row, style, position, modify.startsWith("read-write"));
+  return `${display}\n${style.visibility}\n${style.cursor}\t${look}\n${box}\n${space}\n${modify}\n${rest}\n${counts ? countersOf(style) : ""}`;
 }

@@ -40,6 +40,12 @@ pub(crate) struct Details {
     pub(crate) row_count: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) row_index: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) row_span: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) column_span: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) format: Option<Arc<str>>,
 }
 
 impl Details {
@@ -55,10 +61,13 @@ impl Details {
         value_now: None,
         row_count: None,
         row_index: None,
+        row_span: None,
+        column_span: None,
+        format: None,
     };
 
     pub(crate) fn texts_mut(&mut self) -> impl Iterator<Item = &mut Arc<str>> {
-        [&mut self.description, &mut self.placeholder, &mut self.error_message]
+        [&mut self.description, &mut self.placeholder, &mut self.error_message, &mut self.format]
             .into_iter()
             .flatten()
     }
@@ -76,6 +85,8 @@ impl Details {
             ("valuenow", self.value_now),
             ("rowcount", self.row_count.map(f64::from)),
             ("rowindex", self.row_index.map(f64::from)),
+            ("rowspan", self.row_span.map(f64::from)),
+            ("colspan", self.column_span.map(f64::from)),
         ];
         for (name, number) in numbers {
             if let Some(number) = number {

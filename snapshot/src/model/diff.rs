@@ -64,6 +64,8 @@ impl Snapshot {
     /// What has changed since `earlier`, which the same snapshotter made with the same view. If
     /// either was read back from JSON, this is [`diff_content`](Self::diff_content).
     pub fn diff(&self, earlier: &Self) -> Diff {
+        let uncovered = earlier.uncovered_by(self);
+        let earlier = uncovered.as_ref().unwrap_or(earlier);
         let (old, new) = (earlier.lines(), self.lines());
         if old.first().into_iter().chain(new.first()).any(|line| line.reference.is_stored()) {
             return self.diff_content(earlier);

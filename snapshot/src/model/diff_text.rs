@@ -2,15 +2,22 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use super::diff::{ChangeKind, Diff};
-use super::line::{Line, parents, subtree_end};
+use super::diff_place::{Places, brief};
+use super::line::{Line, subtree_end};
 use super::render;
 use super::state::States;
 use crate::Ref;
 
 /// In a longer list, refs that follow each other are given as a range.
 const MAX_SINGLE_REFS: usize = 40;
+const WORDS_AROUND: usize = 6;
+/// For a text without spaces.
+const CHARS_AROUND: usize = 40;
+/// A text is shown whole unless more than this can be left out.
+const MIN_CUT_BYTES: usize = 200;
 
 impl Diff {
     fn of_kind(&self, wanted: ChangeKind) -> Vec<(Option<usize>, Option<usize>)> {
@@ -22,20 +29,13 @@ impl Diff {
     fn push_placed(&self, out: &mut String, nodes: &[usize]) {
         let lines = self.later().lines();
         let mut rest = nodes;
-        let parents = parents(lines);
+        let places = Places::new(lines);
         while let Some(&first) = rest.first() {
             let follows = |(at, offset): &(&usize, usize)| {
                 **at == first + offset && lines[**at].depth >= lines[first].depth
             };
             let count = rest.iter().zip(0..).take_while(follows).count();
-            let place = match first.checked_sub(1) {
-                None => "at the top".to_owned(),
-                previous if previous == parents[first] => {
-                    format!("first in {}", brief(&lines[first - 1]))
-                }
-                Some(previous) => format!("after {}", brief(&lines[previous])),
-            };
-            out.extend(["  # ", &place, "\n"]);
+            out.extend(["  # ", &places.of(first), "\n"]);
             render::push_lines(out, &lines[first..first + count], 1);
             rest = &rest[count..];
         }
@@ -83,18 +83,59 @@ fn list_refs<'a>(lines: impl Iterator<Item = &'a Line>) -> String {
 /// Says so if a node that is still there has been given a new ref.
 fn push_retired(out: &mut String, before: &Line, after: &Line) {
     if before.reference != after.reference && before.states.has(States::SHOW_REF) {
-        out.push_str(&format!("  # {} is retired\n", before.reference));
+        let looks_the_same = (before.role, &before.name) == (after.role, &after.name);
+        let beside =
+            after.beside().filter(|now| looks_the_same && before.beside().as_ref() != Some(now));
+        let beside = beside.map(|text| format!(", and {} is beside {text}", after.reference));
+        out.push_str(&format!(
+            "  # {} is retired{}\n",
+            before.reference,
+            beside.unwrap_or_default()
+        ));
     }
 }
 
-fn brief(line: &Line) -> String {
-    let mut line = Line { states: line.states.without(States::HIDE_VALUE), ..line.clone() };
-    for text in [&mut line.name, &mut line.text].into_iter().flatten() {
-        if let Some((cut, _)) = text.char_indices().nth(60) {
-            *text = format!("{}…", &text[..cut]).into();
+/// Of two long texts that differ in one place, the words around that place.
+fn around_change(before: &str, after: &str) -> Option<[Arc<str>; 2]> {
+    let same = |a: &mut dyn Iterator<Item = (char, char)>| {
+        a.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum::<usize>()
+    };
+    let head = same(&mut before.chars().zip(after.chars()));
+    let tail = same(&mut before[head..].chars().rev().zip(after[head..].chars().rev()));
+    let start =
+        after[..head].rmatch_indices(char::is_whitespace).nth(WORDS_AROUND).map(|(at, _)| at);
+    let start = start.filter(|at| head - at < MIN_CUT_BYTES).unwrap_or_else(|| {
+        after[..head].char_indices().nth_back(CHARS_AROUND).map_or(0, |(at, _)| at)
+    });
+    let rest = &after[after.len() - tail..];
+    let end = rest.match_indices(char::is_whitespace).nth(WORDS_AROUND).map(|(at, _)| at);
+    let cut = tail
+        - end
+            .filter(|at| *at < MIN_CUT_BYTES)
+            .unwrap_or_else(|| rest.char_indices().nth(CHARS_AROUND).map_or(tail, |(at, _)| at));
+    let dots = |count: usize| if count > 0 { "…" } else { "" };
+    (start + cut > MIN_CUT_BYTES).then(|| {
+        [before, after].map(|text| {
+            [dots(start), text[start..text.len() - cut].trim(), dots(cut)].concat().into()
+        })
+    })
+}
+
+fn push_changed(out: &mut String, before: &Line, mut after: Line) {
+    let texts = before.text.as_deref().zip(after.text.as_deref()).filter(|(then, now)| then != now);
+    let was = match texts.and_then(|(then, now)| around_change(then, now)) {
+        Some([then, now]) => {
+            after.text = Some(now);
+            let line = Line { text: Some(then), ..before.clone() };
+            let is_short = line.text.as_ref().is_some_and(|text| text.len() < MIN_CUT_BYTES * 2);
+            Some(if is_short { render::summary(&line, false) } else { brief(&line) })
         }
-    }
-    render::summary(&line, false)
+        // Where only states differ, the ref already tells which node it is.
+        None => ((&before.name, &before.text) != (&after.name, &after.text)).then(|| brief(before)),
+    };
+    render::push_line(out, &after, 1, false);
+    out.extend(was.iter().flat_map(|was| ["  # was ", was, "\n"]));
+    push_retired(out, before, &after);
 }
 
 impl fmt::Display for Diff {
@@ -102,6 +143,9 @@ impl fmt::Display for Diff {
         use ChangeKind::{Added, Changed, Moved, Removed};
         let mut out = String::new();
         let earlier = self.earlier_lines();
+        if self.earlier().tree.is_uncovered && !self.is_empty() {
+            out.push_str("# the page behind is back, as you last saw it but for this\n");
+        }
         for (kind, title) in
             [(Changed, "changed"), (Added, "added"), (Moved, "moved"), (Removed, "removed")]
         {
@@ -131,12 +175,7 @@ impl fmt::Display for Diff {
                             self.is_by_content && before.url != after.url,
                             States::SHOW_URL,
                         );
-                        render::push_line(&mut out, &Line { states, ..after.clone() }, 1, false);
-                        // Where only states differ, the ref already tells which node it is.
-                        if (&before.name, &before.text) != (&after.name, &after.text) {
-                            out.extend(["  # was ", &brief(before), "\n"]);
-                        }
-                        push_retired(&mut out, before, after);
+                        push_changed(&mut out, before, Line { states, ..after.clone() });
                     }
                 }
             }

@@ -52,6 +52,9 @@ struct Entry {
     value_now: Option<f64>,
     row_count: Option<u32>,
     row_index: Option<u32>,
+    row_span: Option<u32>,
+    column_span: Option<u32>,
+    format: Option<Arc<str>>,
     #[serde(rename = "box")]
     rect: Option<Rect>,
     depth: u32,
@@ -134,6 +137,9 @@ impl Entry {
             value_now: self.value_now,
             row_count: self.row_count,
             row_index: self.row_index,
+            row_span: self.row_span,
+            column_span: self.column_span,
+            format: self.format,
         };
         Ok(Line {
             depth: self.depth,
@@ -150,6 +156,7 @@ impl Entry {
             details: (details != *Details::NONE).then(|| details.into()),
             seam: self.seam,
             markup: self.markup,
+            binding: None,
         })
     }
 }

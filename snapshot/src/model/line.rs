@@ -6,9 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Id;
+use super::binding::Binding;
 use super::details::Details;
 use super::state::States;
-use crate::{Ref, Role, State};
+use crate::{Ref, Role, State, quote};
 
 /// A box in CSS pixels, from the top left corner of the viewport.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +43,8 @@ pub(crate) struct Line {
     pub(crate) details: Option<Arc<Details>>,
     pub(crate) seam: Seam,
     pub(crate) markup: Option<Arc<Markup>>,
+    /// What a control is shown with.
+    pub(crate) binding: Option<Arc<Binding>>,
 }
 
 /// What a line is made from, which outlasts a change of name.
@@ -88,6 +91,11 @@ impl Line {
         if let Some(markup) = &mut self.markup {
             Arc::make_mut(markup).code.clear();
         }
+    }
+
+    /// The text that tells which record a control belongs to, in quotes.
+    pub(crate) fn beside(&self) -> Option<String> {
+        Some(quote(&self.binding.as_ref()?.beside()?.shown()))
     }
 
     pub(crate) fn details(&self) -> &Details {

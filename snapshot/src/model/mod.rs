@@ -1,9 +1,12 @@
 //! What a snapshot is, and its text, Markdown and JSON forms. Nothing here needs a browser.
 
 mod alignment;
+pub(crate) mod binding;
+mod covered;
 pub(crate) mod details;
 pub(crate) mod diff;
 mod diff_part;
+mod diff_place;
 mod diff_text;
 pub(crate) mod escape;
 mod json;

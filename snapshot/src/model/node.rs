@@ -137,6 +137,21 @@ impl<'a> Node<'a> {
         self.line().details().row_index
     }
 
+    /// How many rows a cell spans, if that is more than one.
+    pub fn row_span(self) -> Option<u32> {
+        self.line().details().row_span
+    }
+
+    /// How many columns a cell spans, if that is more than one.
+    pub fn column_span(self) -> Option<u32> {
+        self.line().details().column_span
+    }
+
+    /// In an editor, the words that are bold, italic, underlined or struck out.
+    pub fn format(self) -> Option<&'a str> {
+        self.line().details().format.as_deref()
+    }
+
     /// Its box, when the view asked for [boxes](crate::View::boxes).
     pub fn rect(self) -> Option<Rect> {
         self.line().rect

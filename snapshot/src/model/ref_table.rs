@@ -4,15 +4,17 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Id;
+use super::binding::Binding;
 use super::line::Key;
 use super::refs::next;
 use crate::{Ref, RefSource, Role};
 
 /// How many refs of elements that are out of sight are remembered, in case they come back.
 const ABSENT_REFS_KEPT: usize = 4096;
+const MAX_ACTED: usize = 256;
 
 /// What must stay the same for a ref to stay valid.
 #[derive(Debug, Clone)]
@@ -22,8 +24,18 @@ pub(crate) struct Identity {
     pub(crate) name: Arc<str>,
     /// For an element that has only its text to be known by.
     pub(crate) label: Option<Label>,
-    /// Binds a control to the item that its row stands for. `facts/row_reuse.rs` counts these.
-    pub(crate) row_reuses: u32,
+    /// A link's address, or the text of a node that is nothing else.
+    pub(crate) content: Option<Arc<str>>,
+    pub(crate) binding: Option<Arc<Binding>>,
+}
+
+/// Whether a control is still shown with the same record.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Verdict {
+    Same,
+    Other,
+    /// Only a part of the page has been read.
+    Unknown,
 }
 
 /// An element's text.
@@ -52,8 +64,9 @@ impl Identity {
             (Some(ours), Some(theirs)) => ours.is_same(theirs),
             (ours, theirs) => ours.is_none() && theirs.is_none(),
         };
-        let same_row = self.row_reuses == other.row_reuses;
-        self.role == other.role && self.name == other.name && same_label && same_row
+        let same_content =
+            self.content.as_ref().zip(other.content.as_ref()).is_none_or(|(a, b)| a == b);
+        self.role == other.role && self.name == other.name && same_label && same_content
     }
 }
 
@@ -72,6 +85,8 @@ pub(crate) struct RefTable {
     /// Top documents share the tab's numbers; each frame's document counts from 1.
     numbers: RefSource,
     issued: FxHashMap<Key, Issued>,
+    /// What has been sent input since the page was last read whole. 0 stands for the focus.
+    pub(crate) acted: FxHashSet<Id>,
     build: u64,
     /// The most nodes that the document has been known to have at once.
     largest_size: usize,
@@ -82,12 +97,33 @@ impl RefTable {
         static TABLES: AtomicU64 = AtomicU64::new(0);
         let id = NonZeroU64::new(next(&TABLES));
         let numbers = if frame == 0 { source.clone() } else { RefSource::new() };
-        Self { id, frame, numbers, issued: FxHashMap::default(), build: 0, largest_size: 0 }
+        Self {
+            id,
+            frame,
+            numbers,
+            issued: FxHashMap::default(),
+            acted: FxHashSet::default(),
+            build: 0,
+            largest_size: 0,
+        }
     }
 
-    pub(crate) fn assign(&mut self, key: Key, dom: Id, identity: Identity, shown: bool) -> Ref {
-        let number = match self.issued.get_mut(&key) {
-            Some(issued) if issued.identity.is_same(&identity) => {
+    /// `judge` compares what a control was bound to with what it is shown with now.
+    pub(crate) fn assign(
+        &mut self,
+        key: Key,
+        dom: Id,
+        mut identity: Identity,
+        shown: bool,
+        judge: impl FnOnce(&Binding) -> Verdict,
+    ) -> Ref {
+        let known = self.issued.get_mut(&key).filter(|issued| issued.identity.is_same(&identity));
+        let bound = known.as_ref().and_then(|issued| issued.identity.binding.as_deref());
+        let number = match (bound.map_or(Verdict::Same, judge), known) {
+            (verdict @ (Verdict::Same | Verdict::Unknown), Some(issued)) => {
+                if verdict == Verdict::Unknown {
+                    identity.binding = issued.identity.binding.take();
+                }
                 issued.identity = identity;
                 issued.last_seen = self.build;
                 issued.number
@@ -99,6 +135,12 @@ impl RefTable {
             }
         };
         self.reference(number)
+    }
+
+    pub(crate) fn note_input(&mut self, target: Id) {
+        if self.acted.len() < MAX_ACTED {
+            self.acted.insert(target);
+        }
     }
 
     fn reference(&self, number: u64) -> Ref {

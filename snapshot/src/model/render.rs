@@ -52,7 +52,7 @@ fn shown_text(line: &Line) -> Option<&str> {
 }
 
 /// The texts that stand below a node, before its children.
-pub(crate) fn properties(line: &Line) -> [(&'static str, Option<&str>); 4] {
+pub(crate) fn properties(line: &Line) -> [(&'static str, Option<&str>); 5] {
     let details = line.details();
     // As on the page, a placeholder gives way to a value.
     let is_empty = line.text.is_none() && !line.states.has(State::Filled);
@@ -63,6 +63,7 @@ pub(crate) fn properties(line: &Line) -> [(&'static str, Option<&str>); 4] {
         ("/placeholder: ", details.placeholder.as_deref().filter(|_| is_empty)),
         ("/error: ", details.error_message.as_deref()),
         ("/description: ", details.description.as_deref().filter(|_| lacks_reason)),
+        ("/format: ", details.format.as_deref()),
     ]
 }
 

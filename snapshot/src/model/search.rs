@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::escape::normalize;
-use super::line::Line;
+use super::line::{Line, Seam};
 use super::state::States;
-use crate::Role;
+use crate::{Role, State};
 
 /// Stands where a snapshot does not tell whether there is a space, as between text and a link.
 const JOINT: char = '\0';
@@ -43,7 +43,14 @@ impl TextMatcher {
     fn spans_in<'a>(&'a self, prose: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
         let first = self.wanted.chars().next().unwrap_or(JOINT);
         prose.match_indices(first).filter_map(|(start, _)| {
-            let rest = self.wanted.chars().try_fold(&prose[start..], consume)?;
+            let step = |(rest, last): (&'a str, char), wanted: char| {
+                // "H2O" finds "H_2O", and "103" does not find "10^3".
+                let unmarked = rest
+                    .strip_prefix(['^', '_'])
+                    .filter(|_| last.is_alphabetic() && wanted.is_numeric());
+                Some((consume(unmarked.unwrap_or(rest), wanted)?, wanted))
+            };
+            let (rest, _) = self.wanted.chars().try_fold((&prose[start..], ' '), step)?;
             Some(start..prose.len() - rest.len())
         })
     }
@@ -81,18 +88,44 @@ pub(crate) fn find_text(lines: &[Line], matcher: &TextMatcher) -> Vec<Range<usiz
     found
 }
 
+/// Whether the text is on the page, and not only where nobody sees it.
+pub(crate) fn shows_text(lines: &[Line], matcher: &TextMatcher) -> bool {
+    if !lines.iter().any(|line| line.states.has(State::Unseen)) {
+        return !find_text(lines, matcher).is_empty();
+    }
+    let mut seen: Vec<Line> = Vec::new();
+    let (mut at, mut path) = (0, Vec::<usize>::new());
+    while let Some(line) = lines.get(at) {
+        path.truncate(line.depth as usize);
+        if !line.states.has(State::Unseen) {
+            path.push(seen.len());
+            seen.push(line.clone());
+            at += 1;
+            continue;
+        }
+        let words = line.text.as_deref().or(line.name.as_deref()).unwrap_or_default();
+        for outer in &path {
+            seen[*outer].name =
+                seen[*outer].name.as_deref().map(|name| name.replacen(words, "", 1).into());
+        }
+        at = super::line::subtree_end(lines, at);
+    }
+    !find_text(&seen, matcher).is_empty()
+}
+
 /// The page as running text in lower case, and where in it each line starts.
 fn prose_of(lines: &[Line]) -> (String, Vec<usize>) {
     let mut prose = String::new();
     let mut starts = Vec::with_capacity(lines.len());
     let mut block_depth = 0;
-    let mut follows_text = false;
+    let mut last_text = None;
     for (at, line) in lines.iter().enumerate() {
-        let is_text = line.role == Role::Text;
+        let look = (line.role == Role::Text).then(|| line.states.look());
         // Two runs of text would be one, were they in one block.
-        let breaks = !flows(line) || line.depth < block_depth || (is_text && follows_text);
+        let breaks =
+            !flows(line) || line.depth < block_depth || (look.is_some() && look == last_text);
         block_depth = if flows(line) { block_depth.min(line.depth) } else { line.depth + 1 };
-        follows_text = is_text;
+        last_text = look;
         starts.push(prose.len());
         prose.push(if breaks { ' ' } else { JOINT });
         if let Some(name) = line.name.as_deref().filter(|name| !children_repeat(lines, at, name)) {

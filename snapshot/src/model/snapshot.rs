@@ -48,6 +48,10 @@ pub(crate) struct Tree {
     pub(crate) next: Option<Ref>,
     pub(crate) is_markdown: bool,
     pub(crate) text: OnceLock<String>,
+    /// The page as it was last seen, if this is a modal that has hidden it since.
+    pub(crate) behind: Option<Arc<Tree>>,
+    /// Whether it has had such a page put back in it.
+    pub(crate) is_uncovered: bool,
 }
 
 impl Tree {
@@ -178,9 +182,10 @@ impl Snapshot {
     }
 
     /// Whether the page shows this text, in any letter case. It may run through several nodes, as
-    /// a sentence does through a link. [`View::find`](crate::View::find) shows where.
+    /// a sentence does through a link. What is [unseen](crate::State::Unseen) does not count.
+    /// [`View::find`](crate::View::find) shows where.
     pub fn contains_text(&self, text: &str) -> bool {
-        !search::find_text(self.lines(), &search::TextMatcher::part(text)).is_empty()
+        search::shows_text(self.lines(), &search::TextMatcher::part(text))
     }
 
     /// The same tree with each text from the page passed through `change`, but each address through
@@ -189,6 +194,7 @@ impl Snapshot {
     pub fn map_text(&self, change: TextMap<'_>, change_address: TextMap<'_>) -> Self {
         let mut tree = self.tree.with_lines(self.lines().to_vec());
         tree.next = self.tree.next;
+        tree.is_uncovered = self.tree.is_uncovered;
         tree.url = change_address(&tree.url);
         tree.title = change(&tree.title);
         for line in &mut tree.lines {
@@ -203,6 +209,7 @@ impl Snapshot {
                 line.forget_inline_code();
             }
             line.url = url;
+            line.binding.take_if(|it| it.beside().is_some_and(|it| change(&it.text) != *it.text));
             line.hint.take_if(|hint| change(hint) != **hint);
         }
         Self { tree: Arc::new(tree), ..*self }

@@ -51,10 +51,14 @@ pub enum State {
     ActiveDescendant,
     /// It and its contents are drawn, though the page hides them from screen readers.
     AriaHidden,
+    /// Its text is drawn struck out.
+    Struck,
+    /// Nobody can see it or its contents: it is see-through, clipped away or slid off screen.
+    Unseen,
 }
 
 impl State {
-    pub(crate) const ALL: [Self; 20] = {
+    pub(crate) const ALL: [Self; 22] = {
         use State::*;
         [
             Checked,
@@ -77,6 +81,8 @@ impl State {
             Current,
             ActiveDescendant,
             AriaHidden,
+            Struck,
+            Unseen,
         ]
     };
 
@@ -103,6 +109,8 @@ impl State {
             "current",
             "active-descendant",
             "aria-hidden",
+            "struck",
+            "unseen",
         ];
         NAMES[self as usize]
     }
@@ -146,6 +154,11 @@ impl States {
     pub(crate) const SELECT: Self = Self(1 << 51);
     /// It lies in a `<pre>`.
     pub(crate) const CODE_BLOCK: Self = Self(1 << 52);
+
+    /// Only those that say how a text is drawn.
+    pub(crate) fn look(self) -> Self {
+        Self(self.0 & (Self::from(State::Struck).0 | Self::from(State::Unseen).0))
+    }
 
     pub(crate) fn has(self, other: impl Into<Self>) -> bool {
         self.0 & other.into().0 != 0

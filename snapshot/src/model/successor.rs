@@ -11,6 +11,12 @@ fn is_alike(a: &Line, b: &Line) -> bool {
     a.role == b.role && label(a) == label(b) && a.hint == b.hint
 }
 
+/// A node, and what it stands beside.
+pub(crate) fn placed(line: &Line, with_ref: bool) -> String {
+    let beside = line.beside().map(|text| format!(" beside {text}"));
+    render::describe(line, with_ref) + &beside.unwrap_or_default()
+}
+
 /// A sentence about `then[at]`, or nothing. It gives a ref only to the one node that can be meant.
 pub(crate) fn describe(then: &[Line], at: usize, now: &[Line]) -> String {
     let old = &then[at];
@@ -23,13 +29,11 @@ pub(crate) fn describe(then: &[Line], at: usize, now: &[Line]) -> String {
     let new: Vec<&Line> = alike.filter(|line| !old_refs.contains(&line.reference)).collect();
     let had_twins = then.iter().filter(|line| is_alike(line, old)).count() > 1;
     match (&new[..], now.iter().find(|line| line.key == old.key)) {
-        // Only its row has changed, so what looks the same is another control.
-        (_, Some(same)) if is_alike(same, old) => String::new(),
+        (_, Some(same)) if is_alike(same, old) => {
+            format!(" In its place is {}.", placed(same, true))
+        }
         ([only], _) if !had_twins => {
-            format!(
-                " The page now has {}, with the same role and name.",
-                render::describe(only, true)
-            )
+            format!(" The page now has {}, with the same role and name.", placed(only, true))
         }
         (_, Some(same)) => format!(" Its element is now {}.", render::describe(same, false)),
         ([], None) => " No new element has its role and name.".to_owned(),

@@ -9,7 +9,10 @@ use super::text_run::TextRun;
 use super::{dotted, prune};
 use crate::ax::{AxNode, Kind, Mirror};
 use crate::dom::table::Table;
+use crate::dom::text::is_glyph;
 use crate::facts::found::DomFacts;
+use crate::facts::record::Records;
+use crate::facts::walk::Findings;
 use crate::model::Id;
 use crate::model::escape::normalize;
 use crate::model::line::Seam;
@@ -42,6 +45,8 @@ struct Open {
     maybe_broken: bool,
     in_editor: bool,
     in_popup: bool,
+    /// What its line, or one around it, says of all the text inside.
+    look: States,
 }
 
 struct Builder<'a> {
@@ -61,12 +66,13 @@ struct Builder<'a> {
 pub(crate) fn tree(
     mirror: &Mirror,
     table: &Table,
-    all_facts: &[DomFacts],
+    findings: &Findings,
     region: Option<&Region>,
     pruning: Pruning,
     document: u64,
     refs: &mut RefTable,
 ) -> Tree {
+    let all_facts = &findings.facts;
     let corrected = CorrectedTree::new(mirror, table, all_facts);
     let mut builder = Builder {
         mirror,
@@ -82,7 +88,9 @@ pub(crate) fn tree(
     };
     let top = builder.gather();
     let root = mirror.get(mirror.root()).copied().unwrap_or_default();
-    let mut lines = pending_node::into_lines(builder.nodes, &top, document, refs);
+    let acted = refs.acted.clone();
+    let records = &mut Records::new(table, &findings.controls, &acted);
+    let mut lines = pending_node::into_lines(builder.nodes, &top, document, refs, records);
     dotted::hide_values(mirror, table, &mut lines);
     Tree {
         url: mirror.text(root.url).to_owned(),
@@ -144,11 +152,15 @@ impl Builder<'_> {
             self.code_block_depth += 1;
             steps.push(Step::EndCodeBlock);
         }
-        let seam = facts.and_then(|facts| facts.seam);
         match node.kind {
             _ if extent == Extent::Outside => {}
             Kind::Text if is_editor && pending_node::is_password(name) => return,
-            Kind::Text => return self.add_text(&node, name, seam),
+            Kind::Text
+                if !is_editor && name.contains(is_glyph) && name.trim().chars().all(is_glyph) =>
+            {
+                return self.add_text(&node, " ", None);
+            }
+            Kind::Text => return self.add_text(&node, name, facts),
             Kind::LineBreak if self.code_block_depth > 0 => {
                 return self.add_text(&node, "\n", None);
             }
@@ -176,6 +188,10 @@ impl Builder<'_> {
                 let mut pending = PendingNode::element(source, &node, facts, starts_editor, rect);
                 pending.in_popup = self.current.in_popup;
                 pending.states.add_if(is_aria_hidden, State::AriaHidden);
+                let is_unseen = facts.is_some_and(|facts| facts.unseen);
+                pending
+                    .states
+                    .add_if(is_unseen && !self.current.look.has(State::Unseen), State::Unseen);
                 let is_leaf = node.kind == Kind::Picker
                     || (starts_editor && node.states.has(States::PLAIN_TEXT));
                 self.open(pending, is_editor);
@@ -194,19 +210,37 @@ impl Builder<'_> {
             && !self.mirror.children(id).is_empty()
     }
 
-    /// `seam` is what the DOM says lies before the text.
-    fn add_text(&mut self, node: &AxNode, text: &str, seam: Option<Seam>) {
+    fn add_text(&mut self, node: &AxNode, text: &str, facts: Option<&DomFacts>) {
         // White space never survives at the edge of a block, so where it does, the line goes on.
         let flows = self.current.run.ends_with_space() || text.starts_with(' ');
         let is_broken = std::mem::take(&mut self.current.maybe_broken) && !flows;
-        match seam {
+        match facts.and_then(|facts| facts.seam) {
             Some(Seam::Break) => self.break_line(),
             Some(Seam::Space) if !flows => self.current.run.push(node, " ", false),
             Some(Seam::None) => self.current.run.glue(),
             None if is_broken => self.break_line(),
             _ => {}
         }
-        self.current.run.push(node, text, self.code_depth > 0);
+        let mut look = States::default();
+        look.add_if(facts.is_some_and(|facts| facts.struck), State::Struck);
+        look.add_if(facts.is_some_and(|facts| facts.unseen), State::Unseen);
+        let look = look.without(self.current.look);
+        // White space and generated content go with the text before them.
+        if look != self.current.run.look && node.id > 0 && !text.trim_start().is_empty() {
+            self.end_run();
+            self.current.run.look = look;
+        }
+        let Some(marks) = facts.and_then(|facts| facts.marks.as_deref()) else {
+            return self.current.run.push(node, text, self.code_depth > 0);
+        };
+        let (start, end) = (text.len() - text.trim_start().len(), text.trim_end().len());
+        let [lead, words, trail] = [&text[..start], text.trim(), &text[end.max(start)..]];
+        let run = &mut self.current.run;
+        run.push(node, lead, false);
+        run.push_marks(node, &marks.before);
+        run.push(node, words, self.code_depth > 0);
+        run.push_marks(node, &marks.after);
+        run.push(node, trail, false);
     }
 
     fn break_line(&mut self) {
@@ -229,7 +263,11 @@ impl Builder<'_> {
         self.end_run();
         self.current.run.lead(&mut pending, in_code_block);
         let is_drop_down = pending.role == Role::Combobox && pending.states.has(States::SELECT);
+        let mut look = self.current.look;
+        look.add(pending.states.look());
+        look.add_if(pending.role == Role::Deletion, State::Struck);
         let open = Open {
+            look,
             pending: self.nodes.len(),
             run: TextRun::inside(in_code_block),
             in_editor: is_editor,

@@ -4,11 +4,16 @@ use std::sync::Arc;
 
 use super::states;
 use crate::ax::{AxNode, Kind, Mirror};
+use crate::dom::text::is_glyph;
 use crate::facts::found::DomFacts;
+use crate::facts::identity::content_of;
+use crate::facts::record::Records;
+use crate::facts::scripts::MARKS;
 use crate::model::Id;
+use crate::model::binding::Binding;
 use crate::model::escape::{normalize, safe_hint};
 use crate::model::line::{Key, Line, Seam};
-use crate::model::ref_table::{Identity, RefTable};
+use crate::model::ref_table::{Identity, RefTable, Verdict};
 use crate::model::state::States;
 use crate::{Rect, Ref, Role, State};
 
@@ -28,6 +33,8 @@ pub(super) struct PendingNode {
     pub(super) is_button_face: bool,
     /// It has texts that touch, between which Chrome puts a space in a name.
     pub(super) is_glued: bool,
+    /// Its text has signs for what is raised, lowered or stacked, which Chrome's name lacks.
+    pub(super) has_marks: bool,
 }
 
 impl std::ops::Deref for PendingNode {
@@ -49,13 +56,20 @@ pub(super) fn is_password(value: &str) -> bool {
     !value.is_empty() && value.chars().all(|character| character == BULLET)
 }
 
-/// A name made from content includes the bullets of any password field inside. A single one is
-/// kept, because pages use it as a separator.
-pub(crate) fn name_without_password(name: &str) -> String {
-    if !name.contains("••") {
+/// A name made from content includes the glyphs of icons, and the bullets of any password field inside.
+/// A single bullet is kept, because pages use it as a separator.
+pub(crate) fn clean_name(name: &str) -> String {
+    if name.is_ascii() {
         return normalize(name);
     }
-    normalize(&name.replace(BULLET, ""))
+    let hides_a_password = name.contains("••");
+    normalize(&name.replace(|one| is_glyph(one) || (one == BULLET && hides_a_password), ""))
+}
+
+/// What follows `character` at the start of a name. One of our own marks need not be there.
+pub(super) fn after_character(name: &str, character: char, has_marks: bool) -> Option<&str> {
+    let is_ours = has_marks && MARKS.contains(character);
+    name.trim_start().strip_prefix(character).or(is_ours.then_some(name))
 }
 
 fn shared(text: &str) -> Option<Arc<str>> {
@@ -68,7 +82,8 @@ impl PendingNode {
             role: node.kind.role(),
             name: name.clone().unwrap_or_default(),
             label: None,
-            row_reuses: 0,
+            content: None,
+            binding: None,
         };
         let line = Line {
             depth: 0,
@@ -85,6 +100,7 @@ impl PendingNode {
             details: None,
             seam: Seam::None,
             markup: None,
+            binding: None,
         };
         Self {
             line,
@@ -96,6 +112,7 @@ impl PendingNode {
             is_picture: false,
             is_button_face: false,
             is_glued: false,
+            has_marks: false,
         }
     }
 
@@ -117,8 +134,7 @@ impl PendingNode {
             Role::Generic | Role::Paragraph if is_editor => Role::Textbox,
             role => role,
         };
-        let mut pending =
-            Self::new(node, role, shared(&name_without_password(mirror.text(node.name))));
+        let mut pending = Self::new(node, role, shared(&clean_name(mirror.text(node.name))));
         pending.states = node.states;
         pending.states.add_if(is_editor && !role.is_control(), State::Clickable);
         pending.level = if matches!(role, Role::Heading | Role::Treeitem) { node.level } else { 0 };
@@ -132,7 +148,7 @@ impl PendingNode {
             value => pending.text = shared(value),
         }
         if !node.description.is_empty() {
-            let description = name_without_password(mirror.text(node.description));
+            let description = clean_name(mirror.text(node.description));
             pending.details_mut().description = shared(&description);
         }
         if role == Role::Slider {
@@ -145,7 +161,6 @@ impl PendingNode {
     fn apply(&mut self, facts: &DomFacts) {
         self.hint = shared(&safe_hint(&facts.hint))
             .filter(|_| self.name.is_none() || self.kind == Kind::Picker);
-        self.identity.row_reuses = facts.row_reuses;
         self.states.add_if(facts.draggable, State::Draggable);
         self.states.add_if(facts.droppable, State::Droppable);
         if !self.role.is_control() {
@@ -155,6 +170,7 @@ impl PendingNode {
             states::apply(self, found);
         }
         if let Some(spaced) = &facts.spaced_name {
+            self.has_marks = true;
             self.respace_name(&normalize(spaced));
         }
     }
@@ -186,18 +202,20 @@ impl PendingNode {
         shared(&normalize(&self.identity.label.as_ref()?.shown))
     }
 
-    /// Gives the name each space that `drawn` has, if the two differ in nothing else.
+    /// Gives the name each space and mark that `drawn` has, if the two differ in nothing else.
     pub(super) fn respace_name(&mut self, drawn: &str) {
         let Some(mut rest) = self.name.as_deref().filter(|name| *name != drawn) else { return };
         let mut spaced = String::with_capacity(drawn.len());
         for word in drawn.split_whitespace() {
             for (at, character) in word.char_indices() {
                 let trimmed = rest.trim_start();
-                let has_space = trimmed.len() < rest.len() && !self.is_glued;
+                let has_space = trimmed.len() < rest.len()
+                    && !self.is_glued
+                    && !(self.has_marks && word.contains(|one| MARKS.contains(one)));
                 if (at == 0 || has_space) && !spaced.is_empty() {
                     spaced.push(' ');
                 }
-                let Some(after) = trimmed.strip_prefix(character) else { return };
+                let Some(after) = after_character(rest, character, self.has_marks) else { return };
                 spaced.push(character);
                 rest = after;
             }
@@ -217,12 +235,20 @@ impl PendingNode {
     }
 }
 
+/// What only scrolls or takes drops keeps its ref when its contents change.
+fn is_a_pane(line: &Line) -> bool {
+    !line.role.is_control()
+        && !line.states.has(State::Clickable)
+        && !line.states.has(State::Draggable)
+}
+
 /// Lays the finished tree out in reading order, and gives each node its ref.
 pub(super) fn into_lines(
     nodes: Vec<PendingNode>,
     top: &[usize],
     document: u64,
     refs: &mut RefTable,
+    records: &mut Records<'_>,
 ) -> Vec<Line> {
     let mut lines = Vec::with_capacity(nodes.len());
     let mut nodes: Vec<Option<PendingNode>> = nodes.into_iter().map(Some).collect();
@@ -230,10 +256,24 @@ pub(super) fn into_lines(
     while let Some((index, depth)) = stack.pop() {
         let Some(pending) = nodes[index].take() else { continue };
         let shown = pending.shows_ref();
-        let PendingNode { mut line, dom, identity, children, .. } = pending;
+        let PendingNode { mut line, dom, mut identity, children, in_popup, .. } = pending;
         line.depth = depth;
         line.key.document = document;
-        line.reference = refs.assign(line.key, dom, identity, shown);
+        // Any node can be acted on by the ref that a search gives it.
+        let is_control = line.is_actionable() && !line.role.is_container() && !is_a_pane(&line);
+        let is_text = !is_control && line.name.is_none() && line.text.is_some();
+        let node =
+            (is_control || is_text || line.role.is_cell()).then(|| records.find(dom)).flatten();
+        identity.content = node.filter(|_| is_text || line.role == Role::Link).and_then(content_of);
+        let is_bound =
+            is_control || (line.role.is_cell() && line.name.is_none() && children.is_empty());
+        line.binding = node.filter(|_| is_bound && !in_popup).and_then(|node| records.bind(node));
+        identity.binding.clone_from(&line.binding);
+        let judge = |then: &Binding| match node {
+            Some(node) => records.judge(node, then, line.binding.as_deref()),
+            None => Verdict::Unknown,
+        };
+        line.reference = refs.assign(line.key, dom, identity, shown, judge);
         line.states.add_if(shown, States::SHOW_REF);
         line.states.add_if(line.name.is_none(), States::SHOW_URL);
         lines.push(line);

@@ -1,6 +1,6 @@
 //! Drops what costs tokens and says nothing: repeated text, and wrappers without meaning.
 
-use super::pending_node::PendingNode;
+use super::pending_node::{PendingNode, after_character};
 use crate::ax::Kind;
 use crate::model::Id;
 use crate::model::escape::normalize;
@@ -24,6 +24,7 @@ pub(super) fn finish(
         nodes[index].seam = nodes[index].seam.max(seam);
     }
     nodes[index].is_glued |= children.iter().any(|child| nodes[*child].is_glued);
+    nodes[index].has_marks = children.iter().any(|child| nodes[*child].has_marks);
     drop_label_text(nodes, &mut children);
     if let [only] = children[..]
         && is_plain(&nodes[only], Role::Paragraph)
@@ -66,7 +67,13 @@ pub(super) fn finish(
         return;
     }
     match children[..] {
-        [only] if nodes[only].role == Role::Text && nodes[index].text.is_none() => {
+        [only]
+            if nodes[only].role == Role::Text
+                && nodes[index].text.is_none()
+                && can_take_look(&nodes[index], &nodes[only]) =>
+        {
+            let look = nodes[only].states.look();
+            nodes[index].states.add(look);
             nodes[index].text = nodes[only].text.clone();
             take_markup(nodes, index, only);
         }
@@ -79,6 +86,17 @@ pub(super) fn finish(
         _ => nodes[index].children = children,
     }
     siblings.push(index);
+}
+
+fn has_look(pending: &PendingNode) -> bool {
+    pending.states.look() != States::default()
+}
+
+/// Whether what holds for a text can be said of the node around it. A control may be seen though its
+/// text is not.
+fn can_take_look(outer: &PendingNode, text: &PendingNode) -> bool {
+    let is_all = outer.name.is_none() || outer.name == text.text;
+    !has_look(text) || (is_all && !(text.states.has(State::Unseen) && outer.is_actionable()))
 }
 
 /// For a node that takes over the text of its only child.
@@ -182,7 +200,9 @@ pub(super) fn drop_label_text(nodes: &[PendingNode], children: &mut Vec<usize>) 
             && (name == text || (is_box && (name.starts_with(text) || name.ends_with(text))))
     };
     let is_label = |at: usize, text: &PendingNode| {
-        text.role == Role::Text && (names(text, at.checked_sub(1)) || names(text, Some(at + 1)))
+        text.role == Role::Text
+            && !text.states.has(State::Struck)
+            && (names(text, at.checked_sub(1)) || names(text, Some(at + 1)))
     };
     *children = all
         .iter()
@@ -198,6 +218,7 @@ fn is_plain(pending: &PendingNode, role: Role) -> bool {
         && !named
         && !pending.is_actionable()
         && pending.states.public().next().is_none()
+        && (pending.hint.is_none() || !role.is_cell())
         && !pending.is_picture
         && pending.details().row_index.is_none()
 }
@@ -227,6 +248,10 @@ fn is_needless(nodes: &[PendingNode], index: usize, children: &[usize]) -> bool 
         [only] => Some(&nodes[*only]).filter(|child| child.role != Role::Text),
         _ => None,
     };
+    let is_empty = children.is_empty() && pending.states.public().eq([State::Unseen]);
+    if is_empty && pending.name.is_none() && pending.text.is_none() && !pending.is_actionable() {
+        return !role.is_cell();
+    }
     if !is_plain(pending, role) || pending.text.is_some() {
         return false;
     }
@@ -263,7 +288,22 @@ fn drop_repeats(nodes: &mut [PendingNode], index: usize, children: &mut Vec<usiz
     let keeps_lines = |child: &usize| {
         role.is_cell() && nodes[*child].text.as_deref().is_some_and(|text| text.contains('\n'))
     };
-    if spelt.is_none() {
+    let is_marked =
+        |child: &usize| has_look(&nodes[*child]) || nodes[*child].role == Role::Deletion;
+    if spelt.is_some() && children.iter().any(is_marked) {
+        match children[..] {
+            [only]
+                if nodes[only].role == Role::Text && can_take_look(&nodes[index], &nodes[only]) =>
+            {
+                let look = nodes[only].states.look();
+                nodes[index].states.add(look);
+                children.clear();
+            }
+            _ => {
+                nodes[index].states.add_if(!role.is_control() || role.is_cell(), States::HIDE_NAME)
+            }
+        }
+    } else if spelt.is_none() {
         // A legend, caption or title that gave its container the name.
         let is_title = |child: &PendingNode| {
             // A name that comes from the DOM has had no `text-transform`.
@@ -318,7 +358,7 @@ fn spell_out(nodes: &[PendingNode], top: &[usize], name: &str) -> Option<String>
             continue;
         };
         for character in own.chars().filter(|character| !character.is_whitespace()) {
-            rest = rest.trim_start().strip_prefix(character)?;
+            rest = after_character(rest, character, pending.has_marks)?;
         }
         drawn.push_str(own);
     }

@@ -22,7 +22,7 @@ impl Snapshot {
         let tree = build::tree(
             &mirror,
             &Table::default(),
-            &[],
+            &Default::default(),
             None,
             build::Pruning::On,
             0,

@@ -28,6 +28,7 @@ pub(super) fn apply(line: &mut Line, found: &DomStates) {
     line.states.add_if(found.readonly && takes_input, State::Readonly);
     line.states.add_if(found.required && takes_input, State::Required);
     line.states.add_if(found.invalid && takes_input, State::Invalid);
+    line.states.add_if(found.checked, State::Checked);
     line.states.add_if(found.active_descendant, State::ActiveDescendant);
     line.states.add_if(found.current.is_some(), State::Current);
     line.states.add_if(found.disabled_options.is_some(), States::SELECT);
@@ -46,6 +47,9 @@ pub(super) fn apply(line: &mut Line, found: &DomStates) {
     details.error_message = text_of(&found.error);
     details.row_count = found.row_count;
     details.row_index = found.row_index;
+    details.row_span = found.row_span.filter(|_| line.role.is_cell());
+    details.column_span = found.column_span.filter(|_| line.role.is_cell());
+    details.format = text_of(&found.format);
     if !line.states.has(State::Filled) {
         if found.value.is_some() {
             line.text = text_of(&found.value);

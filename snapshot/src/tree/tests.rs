@@ -9,7 +9,6 @@ use crate::dom::decode::Collected;
 use crate::dom::geometry::{Answer, Answers, Question};
 use crate::dom::listeners::Listeners;
 use crate::dom::table::Table;
-use crate::facts::row_reuse::RowHistory;
 use crate::facts::walk;
 use crate::model::ref_table::RefTable;
 use crate::model::{Id, render};
@@ -35,13 +34,12 @@ fn read(stored: &str) -> (String, Vec<Question>) {
         answers.add(&questions, given);
     }
     let mirror = Mirror::new(stored.tree.nodes);
-    let mut found =
-        walk::find(&table, &listeners.telling(&mirror), &answers, &mut RowHistory::default());
+    let mut found = walk::find(&table, &listeners.telling(&mirror), &answers);
     let mut refs = RefTable::new(0, &RefSource::new());
     let mut text = String::new();
     render::push_lines(
         &mut text,
-        &build::tree(&mirror, &table, &found.facts, None, Pruning::On, 0, &mut refs).lines,
+        &build::tree(&mirror, &table, &found, None, Pruning::On, 0, &mut refs).lines,
         0,
     );
     found.questions.retain(|question| !answers.has(question));

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::pending_node::PendingNode;
+use crate::Role;
 use crate::ax::AxNode;
 use crate::model::escape::normalize;
 use crate::model::line::{Markup, Seam};
@@ -18,6 +19,9 @@ pub(super) struct TextRun {
     text: String,
     code: Vec<Range<usize>>,
     is_glued: bool,
+    has_marks: bool,
+    /// Whether it is struck out or unseen.
+    pub(super) look: States,
     /// What lies between the last line and the run.
     seam: Seam,
     /// In a code block, the white space that the next line starts with.
@@ -34,6 +38,12 @@ impl TextRun {
     /// Notes that the page draws the next text with no space before it.
     pub(super) fn glue(&mut self) {
         self.is_glued = true;
+    }
+
+    /// Adds signs that are in no name of Chrome's.
+    pub(super) fn push_marks(&mut self, node: &AxNode, marks: &str) {
+        self.has_marks = true;
+        self.push(node, marks, false);
     }
 
     pub(super) fn push(&mut self, node: &AxNode, text: &str, is_code: bool) {
@@ -66,6 +76,9 @@ impl TextRun {
         line.seam = line.seam.max(std::mem::take(&mut self.seam));
         line.states.add_if(in_code_block, States::CODE_BLOCK);
         line.is_glued = std::mem::take(&mut self.is_glued);
+        line.has_marks = std::mem::take(&mut self.has_marks);
+        let is_text = line.role == Role::Text;
+        line.states.add_if(is_text, self.look);
         self.continues_code = in_code_block;
         if !self.white_space.is_empty() {
             let white_space = std::mem::take(&mut self.white_space);

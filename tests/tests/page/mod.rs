@@ -3,6 +3,7 @@
 mod around;
 mod crashes;
 mod deadlines;
+mod diffs;
 mod downloads;
 mod drop_downs;
 mod elements;

@@ -1,7 +1,7 @@
 //! A control is bound to the item that its row stands for.
 
-use axref_page::{ErrorKind, Page, Ref, Role};
-use axref_tests::{assert_lacks, open};
+use axref_page::{ErrorKind, Node, Page, Ref, Role};
+use axref_tests::{assert_has, open};
 use serde_json::json;
 
 use crate::page::{assert_fails, js};
@@ -35,7 +35,7 @@ async fn a_row_that_stands_for_another_item_retires_its_refs() {
         ("li", "<a href=/delete>Delete</a>", Role::Link),
         ("div", "<input type=checkbox>", Role::Checkbox),
     ];
-    let changes: [[&[&str]; 2]; 6] = [
+    let changes: [[&[&str]; 2]; 8] = [
         [
             &["1001: Hooli", "1002: Acme", "1003: Globex"],
             &["1004: Initech", "1005: Acme", "1006: Umbra"],
@@ -45,6 +45,8 @@ async fn a_row_that_stands_for_another_item_retires_its_refs() {
         [&["1. Ann", "2. Bob", "3. Cy"], &["1. Ann", "2. Cy", "3. Bob"]],
         [&["Ann", "Bob", "Cy"], &["Ann", "Dee"]],
         [&["09:00", "09:30"], &["14:00", "14:30"]],
+        [&["Seat 3", "Seat 4"], &["Seat 4", "Seat 5"]],
+        [&["Buy milk", "Walk dog", "Cook"], &["Buy milk", "Feed cat", "Cook"]],
     ];
     for (tag, control, role) in kinds {
         let (page, _site) = open(&list(tag, control)).await;
@@ -56,7 +58,7 @@ async fn a_row_that_stands_for_another_item_retires_its_refs() {
             }
             let error = page.click(old).await.unwrap_err();
             assert_eq!(error.kind(), ErrorKind::StaleRef, "{after:?}: {error}");
-            assert_lacks(error, "[ref=");
+            assert_has(error, &format!("] beside \"{}\"", after[1]));
             let snapshot = page.snapshot().await.unwrap();
             page.click(snapshot.nodes().filter(|node| node.role() == role).nth(1).unwrap())
                 .await
@@ -67,14 +69,11 @@ async fn a_row_that_stands_for_another_item_retires_its_refs() {
 }
 
 #[tokio::test]
-async fn a_row_that_ticks_or_is_edited_keeps_them() {
+async fn a_row_that_ticks_keeps_them() {
     let (page, _site) = open(&list("div", "<button>Stop</button>")).await;
-    let changes: [[&[&str]; 2]; 5] = [
+    let changes: [[&[&str]; 2]; 2] = [
         [&["Job 1, 12 s ago", "Job 2, 40 s ago"], &["Job 1, 13 s ago", "Job 2, 41 s ago"]],
         [&["10% a.zip", "35% b.zip"], &["35% a.zip", "60% b.zip"]],
-        [&["Tea 3", "Jam 4"], &["Tea 4", "Jam 5"]],
-        [&["Buy milk", "Walk dog", "Cook"], &["Buy milk", "Feed cat", "Cook"]],
-        [&["Invoice 8", "Invoice 9"], &["Invoice 8 (paid)", "Invoice 9 (paid)", "Invoice 10"]],
     ];
     for [before, after] in changes {
         let old = second_of(&page, Role::Button, before).await;
@@ -106,13 +105,109 @@ async fn a_reused_row_whose_words_are_drawn_as_one_is_not_pressed() {
     assert_eq!(js(&page, "hits").await, json!(0));
 }
 
+/// Whether a button's ref is still good after `change`.
+async fn outlives(html: &str, name: &str, change: &str) -> bool {
+    let (page, _site) = open(html).await;
+    let old = page.snapshot().await.unwrap().find(Role::Button, name).unwrap().reference();
+    js(&page, &format!("() => {{ {change} }}")).await;
+    let resolves = page.snapshotter().resolve(old).await.is_ok();
+    assert_eq!(page.snapshot().await.unwrap().get(old).is_some(), resolves, "{html}");
+    resolves
+}
+
 #[tokio::test]
-async fn a_lists_only_row_is_another_when_its_name_has_gone() {
-    let (page, _site) = open(&list("li", "<button>Remove</button>")).await;
-    js(&page, "draw(['Alice 1'])").await;
-    let old = page.snapshot().await.unwrap().find(Role::Button, "Remove").unwrap().reference();
-    js(&page, "draw(['Alice 2'])").await;
-    page.click(old).await.unwrap();
-    js(&page, "draw(['Bob 2'])").await;
-    assert_fails(page.click(old).await, ErrorKind::StaleRef, "another item");
+async fn a_control_that_stands_alone_is_bound_to_what_is_shown_with_it() {
+    let views = [
+        "<ul><li><span id=it>Invoice 1041</span> <button>Void</button></ul>",
+        "<main><h1 id=it>Invoice 1041</h1><p>Due soon<p><button>Void</button></main>",
+        "<main><div><button>Void</button></div><h1 id=it>Invoice 1041</h1></main>",
+        "<div><div><b id=it>Invoice 1041</b></div><div><button>Void</button></div></div>",
+        "<dialog open><p>Void <span id=it>Invoice 1041</span>?</p><button>Void</button></dialog>",
+    ];
+    for html in views {
+        assert!(!outlives(html, "Void", "it.textContent = 'Invoice 2207'").await, "{html}");
+        assert!(outlives(html, "Void", "it.textContent = 'Invoice 1041'").await, "{html}");
+    }
+}
+
+#[tokio::test]
+async fn what_changes_elsewhere_retires_nothing() {
+    let html = "<nav><span id=mail>3 new</span></nav><main><h1>Tasks</h1><p role=status id=said>Saved
+        <ul id=list><li>Ann <button>Call</button><li>Bob <button>Mail</button></ul><button>Add</button></main>";
+    let change = "mail.append('s'); said.textContent = 'Sent';
+        list.insertAdjacentHTML('afterbegin', '<li>Cy <button>Fax</button>')";
+    for name in ["Call", "Add"] {
+        assert!(outlives(html, name, change).await, "{name}");
+    }
+}
+
+#[tokio::test]
+async fn the_callers_own_edit_keeps_the_refs_of_its_row() {
+    let row = |name| {
+        format!(
+            "<li>{name} <b>1</b> <input aria-label=Note> <button onclick='this.parentNode.children[0].innerText++'>More</button>"
+        )
+    };
+    let (page, _site) = open(&format!("<ul>{}{}</ul>", row("Tea"), row("Jam"))).await;
+    let snapshot = page.snapshot().await.unwrap();
+    let first = |role| snapshot.nodes().find(|node| node.role() == role).unwrap().reference();
+    for note in ["loose", "green"] {
+        page.click(first(Role::Button)).await.unwrap();
+        page.fill(first(Role::Textbox), note).await.unwrap();
+    }
+    assert_eq!(js(&page, "document.querySelector('b').innerText").await, json!("3"));
+}
+
+/// A list of records, drawn in one of the ways that frameworks have, with seeded changes.
+const LISTS: &str = include_str!("lists.html");
+
+#[tokio::test]
+async fn an_old_ref_reaches_its_own_record_or_none() {
+    let (page, _site) = open(LISTS).await;
+    let record_of = async |reference: Ref| match page.snapshotter().resolve(reference).await {
+        Ok(element) => Some(
+            element
+                .call::<String>("function () { return this.closest('[part]').part.value }", &[])
+                .await
+                .unwrap(),
+        ),
+        Err(error) => {
+            assert_has(error, "is stale");
+            None
+        }
+    };
+    let (mut kept, mut retired) = (0, 0);
+    for seed in 0..60 {
+        let kind = js(&page, &format!("start({seed})")).await;
+        let mut random = fastrand::Rng::with_seed(seed);
+        for _ in 0..3 {
+            let snapshot = page.snapshot().await.unwrap();
+            let records = js(&page, "[...list.children].map((row) => row.part.value)").await;
+            let is_picked = |node: &Node<'_>| matches!(node.role(), Role::Button | Role::Checkbox);
+            let refs = Vec::from_iter(snapshot.nodes().filter(is_picked).map(Node::reference));
+            assert_eq!(refs.len(), records.as_array().unwrap().len(), "{snapshot}");
+            let change = if refs.len() > 1 && random.u8(..4) == 0 {
+                page.click(refs[random.usize(..refs.len())]).await.unwrap();
+                json!("the caller's removal")
+            } else {
+                js(&page, "change()").await
+            };
+            if random.bool() {
+                page.snapshot().await.unwrap();
+            }
+            for (at, reference) in refs.into_iter().enumerate() {
+                let Some(reached) = record_of(reference).await else {
+                    retired += 1;
+                    continue;
+                };
+                kept += 1;
+                let now = page.snapshot().await.unwrap();
+                assert_eq!(
+                    reached, records[at],
+                    "seed {seed}: {kind}, {change}, {reference}\n{snapshot}\n{now}"
+                );
+            }
+        }
+    }
+    assert!(kept > retired / 4, "{kept} kept, and {retired} retired");
 }

@@ -265,7 +265,7 @@ async fn a_long_list_of_listeners_is_fetched_only_when_one_has_come_or_gone() {
 #[tokio::test]
 async fn a_page_that_nobody_reads_is_let_go_and_taken_up_again() {
     let options = SnapshotOptions::new().idle_timeout(Duration::from_secs(1));
-    let html = "<p id=p>Old</p><button>Stay</button><iframe srcdoc=Advert></iframe>";
+    let html = "<p id=p>Old</p><nav><button>Stay</button></nav><iframe srcdoc=Advert></iframe>";
     let (page, relay, _kept) = open_relayed(html, Some(options)).await;
     let before = page.snapshot().await.unwrap();
     let stops = calls_to(&relay, "stop");
@@ -274,7 +274,7 @@ async fn a_page_that_nobody_reads_is_let_go_and_taken_up_again() {
     evaluate(page.session(), "p.textContent = 'New'; document.querySelector('iframe').remove()")
         .await;
     let after = page.snapshot().await.unwrap();
-    assert_eq!(bare(&after), "- paragraph: New\n- button \"Stay\"\n");
+    assert_eq!(bare(&after), "- paragraph: New\n- navigation:\n  - button \"Stay\"\n");
     assert_eq!(after.source(), Source::Full);
     let stay = |snapshot: &Snapshot| snapshot.find(Role::Button, "Stay").unwrap().reference();
     assert_eq!(stay(&after), stay(&before));

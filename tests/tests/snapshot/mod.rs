@@ -6,6 +6,7 @@ mod frames;
 mod live;
 mod live_changes;
 mod markdown;
+mod meaning;
 mod plain;
 mod refs;
 mod states;

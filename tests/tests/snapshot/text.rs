@@ -123,7 +123,7 @@ async fn a_long_text_is_read_whole_and_chrome_is_never_asked_about_it() {
     let relay = axref_tests::Relay::start(chrome.port, None).await;
     let browser = axref_page::Browser::connect(&relay.endpoint).await.unwrap();
     let page = axref_page::Page::new(browser.new_tab().await.unwrap()).await.unwrap();
-    let html = "<h1>Log</h1><main><a href=#>Raw</a><div><pre id=log>Waiting</pre></div></main><button>Retry</button>";
+    let html = "<h1>Log</h1><main><a href=#>Raw</a><div><pre id=log></pre></div></main><button>Retry</button>";
     page.goto(&site.page("/", html)).await.unwrap();
     let before = page.snapshot().await.unwrap();
     evaluate(page.session(), &format!("void (log.textContent = {LOG})")).await;

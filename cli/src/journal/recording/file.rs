@@ -22,6 +22,9 @@ pub(crate) struct Step {
     /// How many elements each selector must match first, where a target goes by its place among them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) counts: BTreeMap<String, usize>,
+    /// The texts that each selector's element must be shown with, to belong to the same record.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) beside: BTreeMap<String, Vec<String>>,
     #[serde(default, skip_serializing_if = "Expectation::is_empty")]
     pub(crate) expect: Expectation,
     /// It types into a password field, a key to a call.
@@ -75,7 +78,7 @@ mod tests {
     const SAMPLE: &str = r#"{"format": "axref-recording", "version": 1, "steps": [
         {"tool": "navigate", "arguments": {"url": "a.html"}, "expect": {"path": "/a", "texts": ["Hi"]}},
         {"tool": "type", "arguments": {"target": "input", "text": "<secret>A</secret>", "slowly": true}},
-        {"tool": "resize", "arguments": {"width": 1.5e2, "height": 9}, "counts": {"li": 2}}
+        {"tool": "resize", "arguments": {"width": 1.5e2, "height": 9}, "counts": {"li": 2}, "beside": {"a": ["Ann"]}}
     ]}"#;
 
     #[test]

@@ -74,6 +74,7 @@ impl Step {
             *target = format!("{}{rest}", generated.locator);
             self.counts
                 .extend(generated.counts.iter().map(|(all, count)| (all.to_string(), *count)));
+            self.beside.insert(generated.locator.to_string(), generated.beside);
         }
     }
 
@@ -117,6 +118,7 @@ impl Recorder {
                 self.passwords.push(text.clone());
             }
         }
+        self.forget_new_ids(&mut step);
         let character = step.arguments["key"].as_str().and_then(typed_character);
         if let Some(character) = character.filter(|_| step.is_secret_key) {
             // The keys of a password become one step, which can name it.
@@ -128,6 +130,21 @@ impl Recorder {
         }
         self.steps.push(step);
         self.before = before;
+    }
+
+    /// Typing may have made a record, which gets another number each time.
+    fn forget_new_ids(&self, step: &mut Step) {
+        let has_digits = |text: &String| text.contains(char::is_numeric);
+        if !step.beside.values().flatten().any(has_digits) {
+            return;
+        }
+        let mut arguments = Value::from_iter(self.steps.iter().map(|it| it.arguments.clone()));
+        let typed = texts_named(&mut arguments, &arguments::TYPED);
+        let holds_typed =
+            |text: &String| typed.iter().any(|it| has_digits(it) && text.contains(it.as_str()));
+        for texts in step.beside.values_mut().filter(|_| !typed.is_empty()) {
+            texts.retain(|text| !has_digits(text) || holds_typed(text));
+        }
     }
 
     /// In order. Some turn out to be passwords only later, when their field hides them.
@@ -168,10 +185,24 @@ impl Recorder {
             let found = secrets.iter().chain(&passwords).find(|(_, value)| *value == text);
             found.map(|(name, _)| placeholder(name))
         };
+        let without_secrets = |(target, texts): (&String, &Vec<String>)| {
+            // A text that has been cut short may end in the start of one.
+            let is_plain = |text: &&String| {
+                let start =
+                    text.strip_suffix('…').and_then(|cut| cut.split_whitespace().next_back());
+                redactor.url(text) == **text
+                    && !start.is_some_and(|start| {
+                        secrets.values().chain(passwords.values()).any(|it| it.contains(start))
+                    })
+            };
+            let texts = Vec::from_iter(texts.iter().filter(is_plain).cloned());
+            (!texts.is_empty()).then(|| (redactor.prose(target), texts))
+        };
         let mask = |step: &Step| Step {
             tool: step.tool.clone(),
             arguments: arguments::mask(&step.arguments, &redactor, &name_of),
             counts: step.counts.iter().map(|(all, count)| (redactor.prose(all), *count)).collect(),
+            beside: step.beside.iter().filter_map(without_secrets).collect(),
             expect: step.expect.without(|text| redactor.url(text) != text),
             is_secret_key: false,
         };

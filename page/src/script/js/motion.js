@@ -91,6 +91,18 @@ export function hasBox(node) {
 }
 
 /**
+ * Whether it is opaque and on top at its centre, so that no snapshot need be asked.
+ * @param {Node} node
+ */
+export function isPlainlySeen(node) {
+  const element = elementOf(node);
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const top = root.elementFromPoint(x + width / 2, y + height / 2);
+  return element.contains(top) && element.checkVisibility({ opacityProperty: true });
+}
+
+/**
  * Whether it has moved since `awaitFrame`, or is about to.
  * @param {Node} node
  */

@@ -18,7 +18,7 @@ use crate::browser::isolated_world::{Address, IsolatedWorld};
 use crate::cdp::page;
 use crate::model::Id;
 use crate::model::ref_table::RefTable;
-use crate::{Element, Error, ErrorKind, Reader, Ref, Result, SnapshotOptions, lock};
+use crate::{Element, Error, ErrorKind, Reader, Ref, Result, Role, SnapshotOptions, lock};
 
 mod frame_cache;
 mod frames;
@@ -184,6 +184,11 @@ impl Document {
         OptionFuture::from(self.reader.try_lock().ok().and_then(stop)).await;
     }
 
+    /// 0 stands for whatever has the focus.
+    pub(crate) fn note_input(&self, target: Id) {
+        lock(&self.refs).note_input(target);
+    }
+
     /// A stale ref's error says only why; the caller adds what stands there now.
     pub(crate) async fn resolve(&self, reference: Ref) -> Result<Element> {
         let unknown = || {
@@ -194,15 +199,21 @@ impl Document {
             let message = "that ref is text from a style sheet; use the node around it";
             return Err(Error::new(ErrorKind::InvalidInput, message));
         }
+        let acted = lock(&self.refs).acted.clone();
         let checked = async {
             match self.options.reader {
-                Reader::Standard => self.reader().await?.resolve(&issued).await,
+                Reader::Standard => self.reader().await?.resolve(&issued, &acted).await,
                 Reader::Plain => {
                     resolve::ask(self.world().await?, &issued).judge(&issued, None, false).await
                 }
             }
         };
-        checked.await.map_err(|error| match error.kind() {
+        let checked = checked.await;
+        // A field is resolved to be typed into, by whatever means.
+        if checked.is_ok() && matches!(issued.identity.role, Role::Textbox | Role::Searchbox) {
+            self.note_input(issued.dom);
+        }
+        checked.map_err(|error| match error.kind() {
             _ if error.is_gone() => error.reworded(ErrorKind::StaleRef, "its element is gone"),
             ErrorKind::Hidden => Error::new(ErrorKind::Hidden, format!("{reference} {error}")),
             _ => error,

@@ -1,6 +1,6 @@
 //! A row with its place in the table.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::Table;
 use crate::dom::Key;
@@ -60,6 +60,10 @@ impl<'a> DomNode<'a> {
     /// A text's own, or the start of all that an element holds if that is not drawn.
     pub(crate) fn text(self) -> &'a str {
         &self.row().text
+    }
+
+    pub(crate) fn shared_text(self) -> Arc<str> {
+        self.row().text.clone()
     }
 
     /// Whether it is a comment, or a text with nothing but white space that collapses.

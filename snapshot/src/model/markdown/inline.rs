@@ -1,6 +1,6 @@
-//! What Markdown writes in one piece: links, fields, headings and tables.
+//! What Markdown writes in one piece: links, fields and headings.
 
-use super::escape::{guard_start, push_address, push_inline_code, push_text};
+use super::escape::{push_address, push_inline_code, push_text};
 use crate::model::line::{Line, Seam, subtree_end};
 use crate::model::render::has_children;
 use crate::model::state::States;
@@ -38,8 +38,25 @@ pub(super) fn own_text(lines: &[Line], at: usize) -> &str {
     lines[at].text.as_deref().or(lines[at].name.as_deref().filter(|_| is_leaf)).unwrap_or_default()
 }
 
-/// Writes a text of `line`, with its inline code.
+/// Puts the marks for struck and unseen text around what `write` adds.
+pub(super) fn push_look(out: &mut String, line: &Line, write: impl FnOnce(&mut String)) {
+    let start = out.len();
+    write(out);
+    let marks = [(State::Struck, "~~", "~~"), (State::Unseen, "<span hidden>", "</span>")];
+    for (state, open, close) in marks {
+        if line.states.has(state) && out.len() > start {
+            out.insert_str(start, open);
+            out.push_str(close);
+        }
+    }
+}
+
+/// Writes a text of `line`, with its look and its inline code.
 pub(super) fn push_marked(out: &mut String, line: &Line, text: &str) {
+    push_look(out, line, |out| push_with_code(out, line, text));
+}
+
+fn push_with_code(out: &mut String, line: &Line, text: &str) {
     let mut written = 0;
     for span in line.markup.iter().flat_map(|markup| &markup.code) {
         let (Some(before), Some(code)) = (text.get(written..span.start), text.get(span.clone()))
@@ -70,7 +87,11 @@ pub(super) fn push_atom(out: &mut String, subtree: &[Line]) {
     let line = &subtree[0];
     let name = line.name.as_deref().unwrap_or_default();
     let mut label = String::new();
-    if subtree.len() == 1 || (!name.is_empty() && line.role != Role::Link) {
+    if subtree[1..].iter().any(|inner| inner.states.look() != States::default())
+        && !line.role.is_field()
+    {
+        label = one_line(&subtree[1..]);
+    } else if subtree.len() == 1 || (!name.is_empty() && line.role != Role::Link) {
         push_marked(
             &mut label,
             line,
@@ -107,7 +128,7 @@ pub(super) fn push_atom(out: &mut String, subtree: &[Line]) {
 }
 
 /// A node and all inside it on one line, as a heading or a cell needs.
-fn one_line(subtree: &[Line]) -> String {
+pub(super) fn one_line(subtree: &[Line]) -> String {
     let mut out = String::new();
     let mut at = 0;
     let mut follows_block = false;
@@ -148,46 +169,4 @@ pub(super) fn heading_text(subtree: &[Line]) -> String {
     }
     push_text(&mut out, rest);
     out
-}
-
-pub(super) fn table(subtree: &[Line]) -> String {
-    let mut rows: Vec<Vec<String>> = Vec::new();
-    let mut has_header = false;
-    let mut caption =
-        subtree[0].name.as_deref().map_or_else(String::new, |_| one_line(&subtree[..1]));
-    let mut at = 1;
-    while let Some(line) = subtree.get(at) {
-        let end = subtree_end(subtree, at);
-        if line.role == Role::Row {
-            let cells = (at + 1..end).filter(|cell| subtree[*cell].depth == line.depth + 1);
-            let text = |cell| one_line(&subtree[cell..subtree_end(subtree, cell)]);
-            let mut row: Vec<String> = cells.map(text).collect();
-            if row.is_empty() {
-                row.push(one_line(&subtree[at..end]));
-            }
-            has_header |= rows.is_empty()
-                && subtree[at..end].iter().any(|cell| cell.role == Role::Columnheader);
-            rows.push(row);
-        } else if subtree[at..end].iter().any(|inner| inner.role == Role::Row) {
-            at += 1;
-            continue;
-        } else {
-            push_space(&mut caption);
-            caption += &one_line(&subtree[at..end]);
-        }
-        at = end;
-    }
-    // Markdown wants a header, as wide as the widest row.
-    if !has_header {
-        rows.insert(0, Vec::new());
-    }
-    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
-    rows[0].resize(width, String::new());
-    rows.insert(1, vec!["---".to_owned(); width]);
-    let row_text = |row: &Vec<String>| {
-        let cells: Vec<String> = row.iter().map(|cell| cell.replace('|', "\\|")).collect();
-        format!("| {} |", cells.join(" | "))
-    };
-    let rows = rows.iter().map(row_text).collect::<Vec<_>>().join("\n");
-    if caption.is_empty() { rows } else { format!("{}\n\n{rows}", guard_start(&caption)) }
 }

@@ -2,16 +2,21 @@
 
 mod escape;
 mod inline;
+mod table;
+
+use std::borrow::Cow;
 
 use escape::{fence_for, guard_start, push_block_code, push_text};
 pub(crate) use inline::is_indivisible;
 use inline::{
-    flows, heading_text, is_data_table, own_text, push_atom, push_marked, push_space, table,
+    flows, heading_text, is_data_table, own_text, push_atom, push_look, push_marked, push_space,
 };
+
+use table::table;
 
 use super::line::{Line, Seam, subtree_end};
 use super::state::States;
-use crate::Role;
+use crate::{Role, State};
 
 /// Lists and quotes that lie deeper are indented no further.
 const MAX_NESTING: usize = 12;
@@ -47,6 +52,7 @@ struct Writer {
 }
 
 pub(crate) fn render(lines: &[Line], notes: &[String]) -> String {
+    let lines = &*with_inherited_looks(lines);
     let mut writer = Writer::default();
     let mut at = 0;
     while at < lines.len() {
@@ -58,6 +64,21 @@ pub(crate) fn render(lines: &[Line], notes: &[String]) -> String {
         writer.out.extend([gap, "<!-- ", note, " -->\n"]);
     }
     writer.out
+}
+
+/// Markdown cannot mark a block as struck out or unseen, so each text in it is marked.
+fn with_inherited_looks(lines: &[Line]) -> Cow<'_, [Line]> {
+    let mut marked = Cow::Borrowed(lines);
+    for (at, line) in lines.iter().enumerate() {
+        let mut look = line.states.look();
+        look.add_if(line.role == Role::Deletion, State::Struck);
+        if look != States::default() {
+            marked.to_mut()[at..subtree_end(lines, at)]
+                .iter_mut()
+                .for_each(|it| it.states.add(look));
+        }
+    }
+    marked
 }
 
 /// Splits off the `3.` with which Chrome starts an item of an ordered list.
@@ -126,7 +147,7 @@ impl Writer {
         let name = line.name.as_deref().filter(|_| line.role.is_control() && !line.role.is_cell());
         let text = line.text.as_deref().or(name).unwrap_or_else(|| own_text(lines, at));
         if text.contains('\n') {
-            return self.write_lines(text);
+            return self.write_lines(line, text);
         }
         let start = self.block.len();
         push_marked(&mut self.block, line, text);
@@ -138,14 +159,14 @@ impl Writer {
         }
     }
 
-    fn write_lines(&mut self, text: &str) {
+    fn write_lines(&mut self, node: &Line, text: &str) {
         for (index, line) in text.lines().map(str::trim).enumerate() {
             if line.is_empty() {
                 self.end_block();
             } else if index > 0 && !self.block.is_empty() {
                 self.block.push_str("  \n");
             }
-            push_text(&mut self.block, line);
+            push_look(&mut self.block, node, |out| push_text(out, line));
         }
     }
 

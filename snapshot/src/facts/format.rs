@@ -1,0 +1,67 @@
+//! Tells which words in an editor are bold, italic, underlined or struck out.
+
+use crate::dom::style::Look;
+use crate::dom::table::DomNode;
+use crate::dom::text::{collapse_space, start_of};
+
+const NAMES: [(Look, &str); 4] = [
+    (Look::Bold, "bold"),
+    (Look::Italic, "italic"),
+    (Look::Underlined, "underlined"),
+    (Look::Struck, "struck"),
+];
+const MAX_SPANS: usize = 8;
+const MAX_SPAN_CHARS: usize = 40;
+
+/// A heading is bold and a link underlined by being one, which their lines say.
+fn has_look(text: DomNode<'_>, host: DomNode<'_>, look: Look) -> bool {
+    let mut inside = text.ancestors().take_while(|it| *it != host);
+    let is_heading =
+        |it: DomNode<'_>| matches!(it.tag(), "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "th");
+    match look {
+        Look::Underlined | Look::Struck => {
+            inside.any(|it| it.style().looks(look) && it.tag() != "a")
+        }
+        _ => {
+            text.parent().is_some_and(|it| it.style().looks(look))
+                && !host.style().looks(look)
+                && !inside.any(is_heading)
+        }
+    }
+}
+
+/// The start and the end of a long one, since either may be what has changed.
+fn shortened(span: &str) -> String {
+    let span = collapse_space(span);
+    let end = span
+        .char_indices()
+        .nth_back(MAX_SPAN_CHARS / 2)
+        .filter(|_| span.chars().count() > MAX_SPAN_CHARS + 2);
+    end.map_or(span.clone(), |(at, _)| {
+        format!("{}…{}", start_of(&span, MAX_SPAN_CHARS / 2), &span[at..])
+    })
+}
+
+pub(super) fn of(host: DomNode<'_>) -> Option<String> {
+    let mut parts = Vec::new();
+    for (look, name) in
+        NAMES.into_iter().filter(|(look, _)| host.descendants().any(|it| it.style().looks(*look)))
+    {
+        let texts = host.descendants().filter(|it| !it.is_element() && !it.is_blank());
+        let texts = Vec::from_iter(texts.map(|text| (has_look(text, host, look), text.text())));
+        let runs = texts.chunk_by(|a, b| a.0 == b.0).filter(|run| run[0].0);
+        let shown = runs
+            .clone()
+            .take(MAX_SPANS)
+            .map(|run| shortened(&String::from_iter(run.iter().map(|it| it.1))));
+        let mut spans = Vec::from_iter(shown.map(|span| format!("“{span}”")));
+        spans.extend(
+            runs.count()
+                .checked_sub(MAX_SPANS)
+                .filter(|more| *more > 0)
+                .map(|more| format!("and {more} more")),
+        );
+        parts.extend((!spans.is_empty()).then(|| format!("{name} {}", spans.join(", "))));
+    }
+    (!parts.is_empty()).then(|| parts.join("; "))
+}

@@ -1,0 +1,335 @@
+//! Whether what is shown with a control is still the same record. When in doubt, it is not.
+//!
+//! A text that has been replaced makes another record, unless it ticks, or the caller's own input has
+//! changed it in a way that leaves the record plainly the same.
+
+use super::rows::is_marked_as_row;
+use super::wording::{clocks_are_close, has_an_id, is_a_count, numbers, reads_the_same};
+use super::{Records, hash, slots};
+use crate::dom::table::DomNode;
+use crate::model::binding::{Anchor, Binding, Extent, Record, Slot, SlotKind};
+use crate::model::ref_table::Verdict;
+
+/// A list this long is no part of a view of one record.
+const MIN_LONG_LIST_ROWS: usize = 6;
+/// A longer text that grows is being streamed, and a shorter one may be another name.
+const MIN_STREAMED_BYTES: usize = 20;
+const MAX_TARGET_NODES: usize = 50;
+
+/// The texts that one reading of a record has and the other lacks.
+struct Change<'a> {
+    gone: Vec<&'a Slot>,
+    come: Vec<&'a Slot>,
+}
+
+impl<'a> Change<'a> {
+    fn between(then: &'a [Slot], now: &'a [Slot]) -> Self {
+        let mut change = Self { gone: then.iter().collect(), come: now.iter().collect() };
+        change.excuse(|then, now| then.text == now.text);
+        change.excuse(|then, now| then.text.trim() == now.text.trim());
+        change
+    }
+
+    /// Takes out each pair that is the same text for all that it has changed.
+    fn excuse(&mut self, is_same: impl Fn(&Slot, &Slot) -> bool) {
+        let come = &mut self.come;
+        self.gone.retain(|then| {
+            come.iter().position(|now| is_same(then, now)).map(|at| come.remove(at)).is_none()
+        });
+    }
+
+    fn ignore(&mut self, is_ignored: impl Fn(&Slot) -> bool) {
+        self.gone.retain(|slot| !is_ignored(slot));
+        self.come.retain(|slot| !is_ignored(slot));
+    }
+
+    fn is_empty(&self) -> bool {
+        self.gone.is_empty() && self.come.is_empty()
+    }
+
+    fn replaces(&self) -> bool {
+        !self.gone.is_empty() && !self.come.is_empty()
+    }
+}
+
+fn ticks(then: &Slot, now: &Slot) -> bool {
+    then.steady == now.steady && clocks_are_close(&then.text, &now.text)
+}
+
+fn runs_on(then: &Slot, now: &Slot) -> bool {
+    let has_grown = now.text.starts_with(then.text.trim_end());
+    (now.is_restless && (then.shape == now.shape || has_grown))
+        || (has_grown && then.text.len() >= MIN_STREAMED_BYTES)
+}
+
+fn is_reformatted(then: &Slot, now: &Slot) -> bool {
+    then.kind == SlotKind::Value && then.owner == now.owner && reads_the_same(&then.text, &now.text)
+}
+
+/// Whether only a count or an amount differs, and no id.
+fn is_recounted(all: &[Slot], then: &Slot, now: &Slot) -> bool {
+    let before = all.iter().take_while(|slot| slot.position < then.position).last();
+    let before = before.filter(|it| it.kind == SlotKind::Text).map_or("", |slot| &slot.text);
+    let is_plural = || {
+        then.text.replace(char::is_numeric, "").replace('s', "")
+            == now.text.replace(char::is_numeric, "").replace('s', "")
+    };
+    (then.shape == now.shape || is_plural())
+        && numbers(&then.text).next().is_some()
+        && !has_an_id(before, &then.text)
+}
+
+fn takes_text(node: DomNode<'_>) -> bool {
+    let is_ticked =
+        matches!(node.input_type(), "checkbox" | "radio" | "button" | "submit" | "image" | "reset");
+    (node.field().is_some() && !is_ticked)
+        || node.style().is_editable
+        || matches!(node.role(), "textbox" | "combobox" | "spinbutton" | "slider")
+}
+
+/// What the caller has done since the page was last read.
+struct Input<'a>(Vec<DomNode<'a>>);
+
+impl Input<'_> {
+    fn is_in(&self, holder: DomNode<'_>) -> bool {
+        self.0.iter().any(|target| holder.contains(*target))
+    }
+
+    fn edits(&self, holder: DomNode<'_>) -> impl Iterator<Item = DomNode<'_>> {
+        self.0.iter().copied().filter(move |target| holder.contains(*target) && takes_text(*target))
+    }
+
+    /// Whether a text is the face or the value of what got the input.
+    fn owns(&self, slot: &Slot) -> bool {
+        let is_around = |target: &DomNode<'_>| target.lineage().any(|it| it.id() == slot.owner);
+        slot.owner != 0 && self.0.iter().any(is_around)
+    }
+}
+
+impl<'a> Records<'a> {
+    /// `now` is what the control would be bound to today.
+    pub(crate) fn judge(
+        &mut self,
+        control: DomNode<'a>,
+        then: &Binding,
+        now: Option<&Binding>,
+    ) -> Verdict {
+        let mut verdict = Verdict::Same;
+        for (depth, old) in then.records.iter().enumerate() {
+            let mut known = now.into_iter().flat_map(|now| &now.records);
+            let known = known.find(|new| (new.holder, new.extent) == (old.holder, old.extent));
+            let holder = control.lineage().find(|it| it.id() == old.holder);
+            let new = known.cloned().or_else(|| self.record(holder?, old.extent));
+            let is_same = match holder.zip(new) {
+                Some((_, new)) if old.name != new.name => false,
+                Some((_, new)) if is_unchanged(old, &new) => true,
+                Some((holder, new)) if old.rows > 1 => self.is_same_row(control, holder, old, &new),
+                Some((holder, new)) => self.is_same_box(control, holder, then.position, old, &new),
+                // One menu that is moved from row to row.
+                None if holder.is_none() => depth > 0 || old.extent != Extent::Row,
+                None => true,
+            };
+            match is_same {
+                false if holder.is_some_and(is_partly_read) => verdict = Verdict::Unknown,
+                false => return Verdict::Other,
+                true => {}
+            }
+        }
+        let headings = now.map_or(&[][..], |now| &now.headings);
+        match self.is_same_view(control, then, headings) {
+            true if self.headings().is_partial && headings.len() < then.headings.len() => {
+                Verdict::Unknown
+            }
+            true => verdict,
+            false if self.headings().is_partial && headings.len() != then.headings.len() => {
+                Verdict::Unknown
+            }
+            false => Verdict::Other,
+        }
+    }
+
+    /// Keys go where the focus is, and a press on a label to its field.
+    fn input(&self) -> Input<'a> {
+        let mut targets = Vec::new();
+        let focus = self.table.get(self.table.document.focus).filter(|it| it.tag() != "body");
+        for id in self.acted {
+            let Some(target) = self.find(*id).or(focus.filter(|_| self.acted.contains(&0))) else {
+                continue;
+            };
+            let is_small = target.descendants().len() < MAX_TARGET_NODES;
+            let labelled = target.state().and_then(|it| self.table.get(it.control.as_ref()?.key));
+            targets.extend([target].into_iter().chain(labelled));
+            targets.extend(target.descendants().filter(|it| is_small && it.field().is_some()));
+        }
+        Input(targets)
+    }
+
+    fn is_same_row(
+        &self,
+        control: DomNode<'_>,
+        holder: DomNode<'_>,
+        then: &Record,
+        now: &Record,
+    ) -> bool {
+        let has_text = then.slots.iter().any(|slot| slot.kind != SlotKind::Face);
+        let is_kept = |old: &&Slot| {
+            (old.kind != SlotKind::Face || !has_text)
+                && now.slots.iter().any(|new| new.steady == old.steady)
+        };
+        let anchor =
+            then.slots.iter().filter(is_kept).map(|it| it.anchor).max().unwrap_or(Anchor::None);
+        let (input, stays) = (self.input(), (then.index, then.rows) == (now.index, now.rows));
+        let mut change = Change::between(&then.slots, &now.slots);
+        change.excuse(is_reformatted);
+        // A button that names its row may come to name the next one.
+        change.ignore(|slot| {
+            input.owns(slot)
+                && (slot.kind == SlotKind::Value || has_text || then.others == now.others)
+        });
+        // Some buttons are there only under the pointer, or while the row is being edited.
+        if has_text && (anchor > Anchor::None || !change.replaces()) {
+            change.ignore(|slot| slot.kind == SlotKind::Face && slot.anchor == Anchor::None);
+        }
+        if anchor == Anchor::None {
+            let is_own_addition =
+                change.gone.is_empty() && input.is_in(holder) && then.others == now.others;
+            return (change.is_empty() || is_own_addition) && stays && then.place == now.place;
+        }
+        change.excuse(ticks);
+        if stays
+            && input.is_in(holder)
+            && (then.others == now.others || input.edits(holder).next().is_some())
+        {
+            change.excuse(|old, new| {
+                is_recounted(&[], old, new)
+                    && (old.shape == 0 || old.anchor == Anchor::None || anchor == Anchor::Worded)
+            });
+            // What other rows say too is a state, such as "Open", and no name.
+            change.gone.retain(|old| old.anchor > Anchor::None && old.kind != SlotKind::Face);
+            return change.gone.is_empty()
+                || (anchor == Anchor::Worded && input.edits(holder).next().is_some());
+        }
+        if anchor == Anchor::Numbered {
+            return change.is_empty();
+        }
+        let moved = now.index as i64 - then.index as i64;
+        change.excuse(|old, new| {
+            let is_serial =
+                || numbers(&old.text).zip(numbers(&new.text)).all(|(old, new)| new - old == moved);
+            let is_own_number =
+                old.owner == control.id() && old.kind == SlotKind::Value && old.shape == 0;
+            runs_on(old, new) || (old.shape == new.shape && (is_serial() || is_own_number))
+        });
+        !change.replaces()
+    }
+
+    /// `position` is where the control stood among the texts of `then`.
+    fn is_same_box(
+        &self,
+        control: DomNode<'_>,
+        holder: DomNode<'_>,
+        position: usize,
+        then: &Record,
+        now: &Record,
+    ) -> bool {
+        let input = self.input();
+        let around = if then.extent == Extent::Neighbours {
+            holder.parent().unwrap_or(holder)
+        } else {
+            holder
+        };
+        let chooses = |field: &DomNode<'_>| {
+            field.input_type() == "search" || field.tag() == "select" || field.role() == "searchbox"
+        };
+        if input.edits(around).any(|field| takes_text(control) || !chooses(&field))
+            && !input.is_in(control)
+        {
+            return true;
+        }
+        let has_text = then.slots.iter().any(|slot| slot.kind != SlotKind::Face);
+        let mut change = Change::between(&then.slots, &now.slots);
+        change.ignore(|slot| input.owns(slot) || (slot.kind == SlotKind::Face && has_text));
+        change.excuse(|old, new| ticks(old, new) || runs_on(old, new) || is_reformatted(old, new));
+        // A form that has been cleared.
+        change.gone.retain(|old| {
+            old.kind != SlotKind::Value || now.slots.iter().any(|new| new.owner == old.owner)
+        });
+        if takes_text(control) {
+            // Results and complaints follow their field.
+            change.gone.retain(|old| old.position < position || old.kind == SlotKind::Value);
+            if input.is_in(control)
+                && now.slots.iter().any(|new| new.owner == control.id() && input.owns(new))
+            {
+                change.gone.retain(|old| old.kind == SlotKind::Value);
+            }
+        }
+        if !input.0.is_empty() {
+            change.excuse(|old, new| input.is_in(around) && is_recounted(&then.slots, old, new));
+            // One text after a button, where another names the record, says what came of the press.
+            let is_outcome = |gone: &Slot| {
+                let is_first = then
+                    .slots
+                    .iter()
+                    .find(|it| it.kind == SlotKind::Text)
+                    .is_some_and(|it| it.position == gone.position);
+                gone.position > position
+                    && gone.kind == SlotKind::Text
+                    && !(is_first && is_marked_as_row(holder))
+                    && !has_an_id("", &gone.text)
+            };
+            if matches!(change.gone[..], [gone] if is_outcome(gone)) {
+                return true;
+            }
+        }
+        if change.gone.len() == 1 && !is_marked_as_row(holder) {
+            change.excuse(|old, new| is_a_count(&old.text) && is_recounted(&then.slots, old, new));
+        }
+        change.gone.is_empty()
+    }
+
+    fn is_same_view(&self, control: DomNode<'_>, then: &Binding, now: &[Slot]) -> bool {
+        if then.headings.iter().map(|it| &it.text).eq(now.iter().map(|it| &it.text)) {
+            return true;
+        }
+        let input = self.input();
+        let mut change = Change::between(&then.headings, now);
+        change.excuse(|old, new| ticks(old, new) || runs_on(old, new));
+        // A new heading may have come between.
+        let is_still_there = |old: &&Slot| self.headings().texts.contains(&old.steady);
+        change
+            .gone
+            .retain(|old| !is_still_there(old) || now.iter().any(|new| new.steady == old.steady));
+        if !input.0.is_empty() {
+            change.excuse(|old, new| is_recounted(&[], old, new));
+            let typed =
+                input.0.iter().filter(|it| slots::is_text_field(**it)).filter_map(|it| it.field());
+            let echoes = |new: &Slot| {
+                typed.clone().any(|it| !it.value.is_empty() && new.text.contains(&it.value))
+            };
+            change.come.retain(|new| !(takes_text(control) && echoes(new)));
+            let is_in_a_list =
+                then.records.first().is_some_and(|row| row.rows >= MIN_LONG_LIST_ROWS);
+            if is_in_a_list
+                && !takes_text(control)
+                && then.address == hash(self.table.document.address())
+            {
+                return true;
+            }
+        }
+        !change.replaces()
+    }
+}
+
+fn is_unchanged(then: &Record, now: &Record) -> bool {
+    let is_known =
+        || then.slots.iter().any(|slot| slot.anchor > Anchor::None && slot.kind != SlotKind::Face);
+    then.slots.iter().map(|it| &it.text).eq(now.slots.iter().map(|it| &it.text))
+        && (then.rows == 1
+            || (then.index, then.rows, then.place) == (now.index, now.rows, now.place)
+            || is_known())
+}
+
+fn is_partly_read(holder: DomNode<'_>) -> bool {
+    let around = holder.parent().unwrap_or(holder);
+    around.subtree().any(|node| node.is_element() && node.style().display.is_empty())
+}

@@ -1,0 +1,194 @@
+//! Binds a control to what is shown with it, so that its ref never reaches another record.
+//!
+//! A control belongs to the rows around it, or else to the nearest box that says anything, and to the
+//! headings that it stands under. `judge.rs` says when those have come to stand for something else.
+
+mod headings;
+mod judge;
+mod lasting;
+mod rows;
+mod slots;
+mod wording;
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::headings::Headings;
+pub(crate) use self::lasting::while_acting;
+pub use self::lasting::{is_shown_with, lasting_texts};
+use self::wording::hash;
+use crate::dom::table::{DomNode, Table};
+use crate::model::Id;
+use crate::model::binding::{Anchor, Binding, Extent, Record, SlotKind};
+
+/// How far above a control its record may be.
+const MAX_DEPTH: usize = 12;
+/// A box with more is a part of the page, and no record.
+const MAX_BOX_SLOTS: usize = 60;
+const MAX_BOX_NODES: usize = 1000;
+/// How many elements before a control, and after it, are its neighbours.
+const NEIGHBOURS: [usize; 2] = [3, 1];
+
+/// The records of one table. Each is read when it is first asked for.
+pub(crate) struct Records<'a> {
+    table: &'a Table,
+    /// The positions of what can be acted on, in order.
+    controls: &'a [usize],
+    /// What has been sent input since the page was last read.
+    acted: &'a FxHashSet<Id>,
+    positions: OnceCell<FxHashMap<Id, usize>>,
+    /// How often each text, and each link's address, is on the page.
+    texts: OnceCell<FxHashMap<&'a str, u32>>,
+    addresses: OnceCell<FxHashMap<&'a str, u32>>,
+    headings: OnceCell<Headings<'a>>,
+    /// `None` for an element that is no such record.
+    read: FxHashMap<(usize, Extent), Option<Arc<Record>>>,
+}
+
+fn count<'a>(texts: impl Iterator<Item = &'a str>) -> FxHashMap<&'a str, u32> {
+    let mut counts = FxHashMap::default();
+    texts.for_each(|text| *counts.entry(text).or_default() += 1);
+    counts
+}
+
+/// Where a link leads, unless only a script knows.
+pub(crate) fn address_of(node: DomNode<'_>) -> Option<&str> {
+    let address = node.attribute("href").filter(|_| node.tag() == "a")?;
+    (!matches!(address, "" | "#" | "#!" | "#/") && !address.starts_with("javascript:"))
+        .then_some(address)
+}
+
+impl<'a> Records<'a> {
+    pub(crate) fn new(table: &'a Table, controls: &'a [usize], acted: &'a FxHashSet<Id>) -> Self {
+        Self {
+            table,
+            controls,
+            acted,
+            positions: OnceCell::new(),
+            texts: OnceCell::new(),
+            addresses: OnceCell::new(),
+            headings: OnceCell::new(),
+            read: FxHashMap::default(),
+        }
+    }
+
+    pub(crate) fn find(&self, id: Id) -> Option<DomNode<'a>> {
+        let all = || self.table.nodes().map(|node| (node.id(), node.position())).collect();
+        self.table.at(*self.positions.get_or_init(all).get(&id).filter(|_| id != 0)?)
+    }
+
+    /// `None` where nothing is shown with it that could change what it means.
+    pub(crate) fn bind(&mut self, control: DomNode<'a>) -> Option<Arc<Binding>> {
+        let (mut records, mut headings) = (Vec::new(), Vec::new());
+        match address_of(control) {
+            // Its address says what it is for.
+            Some(address) if !self.is_shared(address) || is_in_prose(control) => {}
+            Some(_) => records = self.rows_around(control).0,
+            None => {
+                let outside;
+                (records, outside) = self.rows_around(control);
+                records.extend(outside.and_then(|inner| self.box_around(inner)));
+                headings = self.headings_over(control);
+            }
+        }
+        let address = hash(self.table.document.address());
+        (!records.is_empty() || !headings.is_empty())
+            .then(|| Binding { records, headings, position: control.position(), address }.into())
+    }
+
+    fn is_shared(&self, address: &str) -> bool {
+        let all = || self.controls.iter().filter_map(|at| address_of(self.table.at(*at)?));
+        !address.starts_with('#')
+            && self.addresses.get_or_init(|| count(all())).get(address) > Some(&1)
+    }
+
+    fn controls_in(&self, node: DomNode<'_>) -> usize {
+        let before = |end: usize| self.controls.partition_point(|at| *at < end);
+        before(node.position() + node.descendants().len() + 1) - before(node.position())
+    }
+
+    /// Up to the first that the page has only one of. Unless one of them is an item of a list, also
+    /// the element from which to look further out.
+    fn rows_around(&mut self, control: DomNode<'a>) -> (Vec<Arc<Record>>, Option<DomNode<'a>>) {
+        let mut records: Vec<Arc<Record>> = Vec::new();
+        let mut outside = Some(control);
+        for holder in control.lineage().take(MAX_DEPTH) {
+            let Some(row) = self.row(holder) else { continue };
+            if records.last().is_some_and(|inner| self.is_one_of_a_kind(inner)) {
+                break;
+            }
+            let says_something = row.slots.iter().any(|slot| slot.owner != control.id());
+            let is_an_item = says_something && rows::is_an_item(holder, &row, control);
+            outside = outside.filter(|_| !is_an_item).map(|_| holder);
+            records.push(row);
+        }
+        (records, outside)
+    }
+
+    fn is_one_of_a_kind(&self, record: &Record) -> bool {
+        let texts = self.texts.get_or_init(|| count(self.table.nodes().map(DomNode::text)));
+        let mut telling =
+            record.slots.iter().filter(|it| it.anchor > Anchor::None || record.rows == 1);
+        telling.any(|slot| texts.get(&*slot.text).is_none_or(|count| *count == 1))
+    }
+
+    fn box_around(&mut self, inner: DomNode<'a>) -> Option<Arc<Record>> {
+        for (child, holder) in inner.lineage().zip(inner.ancestors()).take(MAX_DEPTH) {
+            let Some(record) = self.record(holder, Extent::Box) else {
+                return self.record(child, Extent::Neighbours);
+            };
+            let inside = inner.position()..=inner.position() + inner.descendants().len();
+            let mut beside = record.slots.iter().filter(|it| !inside.contains(&it.position));
+            if beside.any(|slot| slot.kind != SlotKind::Face && slot.has_words()) {
+                return Some(record);
+            }
+            if headings::stands_apart(holder) {
+                break;
+            }
+        }
+        None
+    }
+
+    /// For a box, `None` if it holds too much. An element that was a row is read as one.
+    fn record(&mut self, holder: DomNode<'a>, extent: Extent) -> Option<Arc<Record>> {
+        if extent == Extent::Row {
+            return self.row(holder).or_else(|| Some(self.lone_row(holder).into()));
+        }
+        if let Some(known) = self.read.get(&(holder.position(), extent)) {
+            return known.clone();
+        }
+        let mut tops = vec![holder];
+        if extent == Extent::Neighbours {
+            let is_part = |it: &DomNode<'_>| !it.is_blank();
+            let before =
+                std::iter::successors(holder.previous_sibling(), |it| it.previous_sibling());
+            let after = std::iter::successors(holder.next_sibling(), |it| it.next_sibling());
+            tops.extend(before.filter(is_part).take(NEIGHBOURS[0]));
+            tops.reverse();
+            tops.extend(after.filter(is_part).take(NEIGHBOURS[1]));
+            tops.retain(|top| top.descendants().len() < MAX_BOX_SLOTS);
+        }
+        let record = (holder.descendants().len() <= MAX_BOX_NODES).then(|| {
+            let mut is_a_record = |inner: DomNode<'a>| inner != holder && self.is_listed(inner);
+            let slots =
+                tops.iter().flat_map(|top| slots::read(*top, MAX_BOX_SLOTS + 1, &mut is_a_record));
+            Record {
+                holder: holder.id(),
+                extent,
+                slots: slots.collect(),
+                rows: 1,
+                ..Record::default()
+            }
+        });
+        let record = record.filter(|it| it.slots.len() <= MAX_BOX_SLOTS).map(Arc::new);
+        self.read.insert((holder.position(), extent), record.clone());
+        record
+    }
+}
+
+fn is_in_prose(link: DomNode<'_>) -> bool {
+    let block = link.ancestors().find(|it| it.style().is_block()).map_or("", DomNode::tag);
+    matches!(block, "p" | "dt" | "dd" | "pre" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6")
+}

@@ -1,0 +1,113 @@
+//! Reads the texts of a record.
+
+use std::sync::Arc;
+
+use super::wording::hashes;
+use crate::dom::table::DomNode;
+use crate::dom::text::start_of;
+use crate::model::binding::{Anchor, Slot, SlotKind};
+
+const MAX_SLOT_CHARS: usize = 300;
+
+pub(super) fn new(
+    text: Arc<str>,
+    node: DomNode<'_>,
+    kind: SlotKind,
+    owner: Option<DomNode<'_>>,
+) -> Slot {
+    let text =
+        if text.len() > MAX_SLOT_CHARS { start_of(&text, MAX_SLOT_CHARS).into() } else { text };
+    let (steady, shape) = hashes(&text);
+    Slot {
+        text,
+        kind,
+        owner: owner.map_or(0, DomNode::id),
+        position: node.position(),
+        steady,
+        shape,
+        anchor: Anchor::None,
+        is_restless: node.lineage().take(2).any(|it| it.has(":restless")),
+    }
+}
+
+pub(super) fn is_text_field(node: DomNode<'_>) -> bool {
+    matches!(node.input_type(), "text" | "email" | "url" | "tel" | "search")
+        || node.tag() == "textarea"
+}
+
+/// Messages, menus and choices come and go while a record stays.
+fn is_passing(node: DomNode<'_>) -> bool {
+    let is_live = node.attribute("aria-live").is_some_and(|it| it != "off");
+    is_live
+        || matches!(node.tag(), "select" | "output" | "progress" | "meter" | "dialog")
+        || matches!(
+            node.role(),
+            "alert"
+                | "status"
+                | "log"
+                | "timer"
+                | "marquee"
+                | "progressbar"
+                | "tooltip"
+                | "menu"
+                | "listbox"
+                | "combobox"
+                | "slider"
+                | "spinbutton"
+                | "dialog"
+        )
+}
+
+fn kind_inside(node: DomNode<'_>) -> Option<SlotKind> {
+    let has_a_face = matches!(node.tag(), "button" | "summary")
+        || matches!(node.role(), "button" | "switch" | "tab" | "menuitem");
+    let is_editor = node.style().is_editable;
+    is_editor.then_some(SlotKind::Value).or(has_a_face.then_some(SlotKind::Face))
+}
+
+/// Leaves out the elements that `is_apart` names.
+pub(super) fn read<'a>(
+    top: DomNode<'a>,
+    limit: usize,
+    is_apart: &mut dyn FnMut(DomNode<'a>) -> bool,
+) -> Vec<Slot> {
+    let mut slots: Vec<Slot> = Vec::new();
+    let mut owner: Option<(DomNode<'a>, SlotKind)> = None;
+    let end = top.position() + top.descendants().len();
+    let mut next = top.position();
+    while let Some(node) = top.table().at(next).filter(|_| next <= end && slots.len() < limit) {
+        next += 1;
+        owner = owner.filter(|(control, _)| control.contains(node));
+        let (control, kind) = owner.map_or((None, SlotKind::Text), |(it, kind)| (Some(it), kind));
+        if !node.is_element() {
+            // A framework writes "Invoice {number}" as two texts, perhaps with a comment between.
+            let texts = std::iter::successors(Some(node), |it| it.next_sibling());
+            let count = texts.clone().take_while(|it| !it.is_element()).count();
+            next += count - 1;
+            let text = match count {
+                1 => node.shared_text(),
+                _ => String::from_iter(
+                    texts.take(count).map(|it| start_of(it.text(), MAX_SLOT_CHARS)),
+                )
+                .into(),
+            };
+            if !text.trim_start().is_empty()
+                && node.parent().is_some_and(|it| it.style().is_visible)
+            {
+                slots.push(new(text, node, kind, control));
+            }
+        } else if is_text_field(node) {
+            let field = node.field().filter(|it| !it.value.is_empty() && it.password.is_none());
+            slots.extend(field.map(|it| {
+                new(start_of(&it.value, MAX_SLOT_CHARS).into(), node, SlotKind::Value, Some(node))
+            }));
+        } else if node != top && (is_passing(node) || is_apart(node)) {
+            next += node.descendants().len();
+        } else if let Some(alt) = node.attribute("alt").filter(|alt| !alt.is_empty()) {
+            slots.push(new(alt.into(), node, kind, control));
+        } else {
+            owner = owner.or(kind_inside(node).map(|kind| (node, kind)));
+        }
+    }
+    slots
+}
