@@ -185,3 +185,33 @@ async fn what_has_no_name_goes_by_its_content_or_its_id_before_its_place() {
     let received = ["/tea/field", "/tea/note", "/rice"].map(|path| site.received(path).len());
     assert_eq!(received, [2, 2, 0], "{}", home.read("a.json"));
 }
+
+#[tokio::test]
+async fn a_replay_acts_on_the_same_record_or_stops() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let page = |title: &str, names: &[&str]| {
+        let row = |(at, name)| {
+            format!(
+                "<tr><td>{at}<td>{name}<td><button onclick='fetch(`/gone/{name}`)'>Delete</button>"
+            )
+        };
+        let rows = String::from_iter((1..).zip(names).map(row));
+        let close = format!("<button onclick='fetch(`/closed/{title}`)'>Close</button>");
+        site.page(
+            "/",
+            &format!("<h1>{title}</h1>{close}<table><tr><th>No<th>Name<th>Act{rows}</table>"),
+        )
+    };
+    let snapshot = home.ok(&["open", &page("Alder", &["Ann", "Bob"])]).await;
+    home.ok(&["click", &find_ref(snapshot.split("Bob").last().unwrap(), "Delete")]).await;
+    home.ok(&["click", &find_ref(&snapshot, "Close")]).await;
+    home.ok(&["save-recording", "a.json"]).await;
+    home.ok(&["close"]).await;
+    page("Birch", &["Cy", "Ann", "Bob"]);
+    let ran = home.run(&["run", "a.json", "--timeout-action=1000"]).await;
+    assert_has(&ran.stderr, "step 3 of 3");
+    assert_has(&ran.stderr, "is not shown with \"Alder\"");
+    let received =
+        ["/gone/Bob", "/gone/Ann", "/closed/Birch"].map(|path| site.received(path).len());
+    assert_eq!(received, [2, 0, 0], "{}", home.read("a.json"));
+}

@@ -122,8 +122,10 @@ fn prose_of(lines: &[Line]) -> (String, Vec<usize>) {
     for (at, line) in lines.iter().enumerate() {
         let look = (line.role == Role::Text).then(|| line.states.look());
         // Two runs of text would be one, were they in one block.
-        let breaks =
-            !flows(line) || line.depth < block_depth || (look.is_some() && look == last_text);
+        let breaks = !flows(line)
+            || line.seam == Seam::Space
+            || line.depth < block_depth
+            || (look.is_some() && look == last_text);
         block_depth = if flows(line) { block_depth.min(line.depth) } else { line.depth + 1 };
         last_text = look;
         starts.push(prose.len());
