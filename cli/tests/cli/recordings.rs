@@ -199,7 +199,7 @@ async fn a_replay_acts_on_the_same_record_or_stops() {
         let close = format!("<button onclick='fetch(`/closed/{title}`)'>Close</button>");
         site.page(
             "/",
-            &format!("<h1>{title}</h1>{close}<table><tr><th>No<th>Name<th>Act{rows}</table>"),
+            &format!("<h1>Projects</h1><h2>People</h2><h3>{title}</h3>{close}<table><tr><th>No<th>Name<th>Act{rows}</table>"),
         )
     };
     let snapshot = home.ok(&["open", &page("Alder", &["Ann", "Bob"])]).await;

@@ -304,7 +304,7 @@ impl StandardReader {
         let judged = then
             .filter(|_| node.style().is_drawn)
             .map(|then| records.judge(node, then, now.as_deref()));
-        let shown = now.iter().flat_map(|now| record::while_acting(now, issued.dom));
+        let shown = now.iter().flat_map(|now| record::while_acting(now, node));
         let key_of = |id: Id| node.lineage().find(|it| it.id() == id).map_or(0, DomNode::key);
         let shown = Vec::from_iter(shown.map(|(holder, text)| (key_of(holder), text.to_owned())));
         self.world.defer(bind_to_rows(node.key(), &shown));

@@ -17,6 +17,7 @@ pub(crate) struct ElementState {
     /// It is a custom element with a class, and so may have `ElementInternals`.
     pub(crate) is_custom: bool,
     pub(crate) is_modal: bool,
+    pub(crate) is_open_popover: bool,
     /// This is only compared.
     pub(crate) other: String,
 }
@@ -63,10 +64,4 @@ pub(crate) struct DocumentState {
     pub(crate) caption: String,
     /// What all of it does.
     pub(crate) premises: String,
-}
-
-impl DocumentState {
-    pub(crate) fn address(&self) -> &str {
-        self.caption.split(' ').nth(1).unwrap_or_default()
-    }
 }

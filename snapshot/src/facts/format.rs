@@ -1,32 +1,48 @@
-//! Tells which words in an editor are bold, italic, underlined or struck out.
+//! Tells which words in an editor are bold, italic, underlined, struck out, raised or lowered.
 
 use crate::dom::style::Look;
 use crate::dom::table::DomNode;
 use crate::dom::text::{collapse_space, start_of};
 
-const NAMES: [(Look, &str); 4] = [
-    (Look::Bold, "bold"),
-    (Look::Italic, "italic"),
-    (Look::Underlined, "underlined"),
-    (Look::Struck, "struck"),
+/// A style, or a tag.
+#[derive(Clone, Copy)]
+enum Format {
+    Styled(Look),
+    Tagged(&'static str),
+}
+
+const NAMES: [(Format, &str); 6] = [
+    (Format::Styled(Look::Bold), "bold"),
+    (Format::Styled(Look::Italic), "italic"),
+    (Format::Styled(Look::Underlined), "underlined"),
+    (Format::Styled(Look::Struck), "struck"),
+    (Format::Tagged("sup"), "raised"),
+    (Format::Tagged("sub"), "lowered"),
 ];
 const MAX_SPANS: usize = 8;
 const MAX_SPAN_CHARS: usize = 40;
 
+impl Format {
+    fn is_on(self, node: DomNode<'_>) -> bool {
+        match self {
+            Self::Styled(look) => node.style().looks(look),
+            Self::Tagged(tag) => node.tag() == tag,
+        }
+    }
+}
+
 /// A heading is bold and a link underlined by being one, which their lines say.
-fn has_look(text: DomNode<'_>, host: DomNode<'_>, look: Look) -> bool {
+fn has_format(text: DomNode<'_>, host: DomNode<'_>, format: Format) -> bool {
     let mut inside = text.ancestors().take_while(|it| *it != host);
     let is_heading =
         |it: DomNode<'_>| matches!(it.tag(), "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "th");
-    match look {
-        Look::Underlined | Look::Struck => {
-            inside.any(|it| it.style().looks(look) && it.tag() != "a")
-        }
-        _ => {
-            text.parent().is_some_and(|it| it.style().looks(look))
-                && !host.style().looks(look)
+    match format {
+        Format::Styled(Look::Bold | Look::Italic) => {
+            text.parent().is_some_and(|it| format.is_on(it))
+                && !format.is_on(host)
                 && !inside.any(is_heading)
         }
+        _ => inside.any(|it| format.is_on(it) && it.tag() != "a"),
     }
 }
 
@@ -44,11 +60,11 @@ fn shortened(span: &str) -> String {
 
 pub(super) fn of(host: DomNode<'_>) -> Option<String> {
     let mut parts = Vec::new();
-    for (look, name) in
-        NAMES.into_iter().filter(|(look, _)| host.descendants().any(|it| it.style().looks(*look)))
+    for (format, name) in
+        NAMES.into_iter().filter(|(format, _)| host.descendants().any(|it| format.is_on(it)))
     {
         let texts = host.descendants().filter(|it| !it.is_element() && !it.is_blank());
-        let texts = Vec::from_iter(texts.map(|text| (has_look(text, host, look), text.text())));
+        let texts = Vec::from_iter(texts.map(|text| (has_format(text, host, format), text.text())));
         let runs = texts.chunk_by(|a, b| a.0 == b.0).filter(|run| run[0].0);
         let shown = runs
             .clone()

@@ -36,7 +36,7 @@ pub(crate) struct DomFacts {
     pub(crate) seam: Option<Seam>,
     /// For a text, the signs that say that it is raised, lowered or stacked.
     pub(crate) marks: Option<Box<Marks>>,
-    /// For a text, that it is drawn struck out.
+    /// For a text, or a box with a label, that it is drawn struck out.
     pub(crate) struck: bool,
     pub(crate) unseen: bool,
     pub(crate) states: Option<Box<DomStates>>,

@@ -38,7 +38,7 @@ fn is_noise(class: &str) -> bool {
     let is_scale = first == "fa" && matches!(rest.as_bytes(), [b'0'..=b'9', b'x']);
     is_spacing
         || is_scale
-        || class.contains([':', '['])
+        || class.contains([':', '[', '('])
         || is_in(NOISE, class)
         || is_in(UTILITIES, utility)
         || (first != class && is_in(MAKERS, first))
@@ -156,7 +156,14 @@ fn first_clue_of(node: DomNode<'_>, is_own: IsOwn<'_>, geometry: &Geometry<'_>) 
     }
     let own = |name: &str| node.attribute(name).filter(|value| is_own(name, value));
     let mut parts = own("part").unwrap_or_default().split(' ');
-    let class = class_clue(node, is_own);
+    let has_icon_class = |it: DomNode<'_>| {
+        it.attribute("class").is_some_and(|all| {
+            all.split(' ')
+                .any(|class| is_icon_class(class) && !is_noise(class) && is_own("class", class))
+        })
+    };
+    let defers = !has_icon_class(node) && icons_in(node).any(has_icon_class);
+    let class = if defers { String::new() } else { class_clue(node, is_own) };
     // Where most classes are for styling, so are the others.
     let classes = node.attribute("class").unwrap_or_default().split_whitespace();
     let is_styled = node.tag() == "svg" || classes.filter(|class| is_noise(class)).count() > 2;
@@ -219,10 +226,18 @@ pub(super) fn picture_in(cell: DomNode<'_>, geometry: &Geometry<'_>) -> Option<S
             || !matches!(it.role(), "" | "img" | "presentation")
     };
     if cell.descendants().len() > MAX_ICON_NODES
-        || cell.holds_text()
+        || cell.holds_words()
         || cell.descendants().any(speaks)
     {
         return None;
+    }
+    if cell.holds_text() {
+        let hidden = cell.descendants().find(|it| it.is_aria_hidden())?;
+        return hidden.visible_text(MAX_ICON_NODES).chars().next().map(|sign| match sign {
+            '✓' | '✔' | '☑' | '✅' => "tick".to_owned(),
+            '✗' | '✘' | '✕' | '✖' | '×' | '❌' => "cross".to_owned(),
+            _ => format!("sign-{:x}", u32::from(sign)),
+        });
     }
     let is_a_leaf = |it: &DomNode<'_>| {
         it.tag() == "svg" || (!it.element().is_svg && it.child_elements().next().is_none())

@@ -25,6 +25,7 @@ pub(super) fn of(
     let style = node.style();
     let is_positioned = !matches!(&*style.position, "" | "static");
     match outer {
+        _ if node.state().is_some_and(|it| it.is_modal || it.is_open_popover) => {}
         Some(Unseen::Cut { .. }) if &*style.position == "fixed" => {}
         Some(Unseen::Cut { is_positioned: false }) if &*style.position == "absolute" => {}
         Some(Unseen::Cut { .. }) if is_positioned => return Some(Unseen::Cut { is_positioned }),
@@ -47,6 +48,9 @@ pub(super) fn of(
     if style.looks(Look::Collapsed) {
         let is_for_readers = is_positioned && geometry.area(node).is_some_and(is_tiny);
         return (!is_for_readers).then_some(Unseen::Cut { is_positioned });
+    }
+    if is_a_track(node) && node.child_elements().any(|it| it.style().is_block()) {
+        return None;
     }
     is_slid_away(node, geometry)?.then_some(Unseen::Cut { is_positioned: true })
 }
@@ -73,9 +77,19 @@ fn is_slid_away(node: DomNode<'_>, geometry: &Geometry<'_>) -> Option<bool> {
             let [_, _, width, height] = Sight(geometry).viewport(node);
             (geometry.area(node), Some(Area::new([0.0, 0.0, width, height])))
         }
+        // Nothing scrolls a page to the left of its start.
+        None if node.table().root().is_some_and(|root| !geometry.is_right_to_left(root)) => {
+            let left = -Sight(geometry).viewport(node)[0];
+            (geometry.area(node), Some(Area { left, ..Area::EVERYWHERE }))
+        }
         None => return None,
     };
-    let (area, frame) = (area?, frame?);
+    let beyond = geometry.numbers::<2>(node, Aspect::Overflow);
+    let (mut area, frame) = (area?, frame?);
+    // Its contents may reach past its own box.
+    if node.style().overflow[0] == Overflow::Visible && beyond?[0] > 0.0 {
+        area = Area { left: area.left - beyond?[0], right: area.right + beyond?[0], ..area };
+    }
     let across = (frame.left - area.right).max(area.left - frame.right);
     let down = (frame.top - area.bottom).max(area.top - frame.bottom);
     // A script may scroll a box that has no scroll bar, so what lies above or below in it counts as seen.

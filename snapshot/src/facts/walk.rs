@@ -285,12 +285,24 @@ impl<'a> Walk<'a> {
         Some(sorted)
     }
 
-    /// Chrome leaves the same spaces out of a name that it takes from a label.
+    /// Chrome leaves the same spaces and marks out of a name that it takes from a label.
     fn add_spaced_names(&mut self) {
         for node in std::mem::take(&mut self.labelled) {
             let mut labels = Vec::from_iter(node.linked("aria-labelledby"));
             if node.links("aria-labelledby").next().is_none() {
                 labels.extend(self.labels.for_field(node));
+            }
+            let texts = labels
+                .iter()
+                .flat_map(|it| it.descendants())
+                .filter(|it| !it.is_element() && !it.is_blank());
+            let are_struck = texts.map(|text| {
+                self.indexes.get(&text.position()).is_some_and(|at| self.facts[*at].struck)
+            });
+            if matches!(node.input_type(), "checkbox" | "radio")
+                && are_struck.reduce(|a, b| a && b) == Some(true)
+            {
+                self.of(node).struck = true;
             }
             if !labels.iter().any(|label| self.with_seams.contains(&label.position())) {
                 continue;

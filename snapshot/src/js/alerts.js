@@ -29,7 +29,12 @@ export function noteAlerts(batch) {
       else for (const inner of querySelectorAll.call(added, LIVE)) regions.add(inner);
     }
   }
-  for (const region of [...regions].slice(0, MAX_SHOWN)) {
+  review([...regions].slice(0, MAX_SHOWN));
+}
+
+/** @param {Element[]} regions */
+function review(regions) {
+  for (const region of regions) {
     const text = region.isConnected ? visibleText(region, MAX_ALERT_TEXT) : "";
     const last = shown.get(region);
     if (last?.text === text) continue;
@@ -45,7 +50,9 @@ export function noteAlerts(batch) {
   }
 }
 
-export function takePassedAlerts() {
+/** @param {boolean} isRedrawn whether something around an alert may have hidden it */
+export function takePassedAlerts(isRedrawn) {
+  if (isRedrawn) review([...shown.keys()]);
   return passed.splice(0);
 }
 

@@ -200,7 +200,7 @@ export function collect(request) {
   const answers = walks ? answerAgain(request.questions) : [];
   region = null;
   const isThorough = request.walk === "thorough";
-  const passedAlerts = takePassedAlerts();
+  const passedAlerts = takePassedAlerts(walks);
   return JSON.stringify({
     result: { rows, answers, isLazy, isThorough, addedTexts, passedAlerts },
   });

@@ -120,8 +120,8 @@ export function readState(element, relations) {
     isOpaque: isOpaque || undefined,
     isCustom: (element.localName.includes("-") && is(element, ":defined")) || undefined,
     isModal: (element instanceof HTMLDialogElement && is(element, ":modal")) || undefined,
-    other:
-      element instanceof SVGAElement ? element.href.baseVal : `${is(element, ":popover-open")}`,
+    isOpenPopover: is(element, ":popover-open") || undefined,
+    other: element instanceof SVGAElement ? element.href.baseVal : "",
   };
 }
 

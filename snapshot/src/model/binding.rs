@@ -16,8 +16,8 @@ pub(crate) struct Binding {
     pub(crate) headings: Vec<Slot>,
     /// The control's place in the table that these were read from.
     pub(crate) position: usize,
-    /// A hash of the page's address.
-    pub(crate) address: u64,
+    /// For an entry of a menu that pops up, the row that was sent input just before. Otherwise 0.
+    pub(crate) opener: Id,
 }
 
 /// A row of a list, or a box that stands alone.
@@ -43,6 +43,8 @@ pub(crate) enum Extent {
     Box,
     /// Only the holder's nearest siblings, because their parent holds too much to be one record.
     Neighbours,
+    /// Only the first texts of a box further out, which say what it is about.
+    Title,
 }
 
 /// One text of a record.
@@ -68,6 +70,8 @@ pub(crate) enum SlotKind {
     Face,
     /// What a field holds.
     Value,
+    /// The end of the address of a picture that has no name.
+    Picture,
 }
 
 /// How well a text tells its row from the others.
@@ -90,7 +94,7 @@ impl Slot {
     }
 
     pub(crate) fn has_words(&self) -> bool {
-        self.text.contains(char::is_alphanumeric)
+        self.kind != SlotKind::Picture && self.text.contains(char::is_alphanumeric)
     }
 }
 

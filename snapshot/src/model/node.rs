@@ -147,7 +147,7 @@ impl<'a> Node<'a> {
         self.line().details().column_span
     }
 
-    /// In an editor, the words that are bold, italic, underlined or struck out.
+    /// In an editor, the words that are bold, italic, underlined, struck out, raised or lowered.
     pub fn format(self) -> Option<&'a str> {
         self.line().details().format.as_deref()
     }

@@ -161,6 +161,7 @@ impl PendingNode {
     fn apply(&mut self, facts: &DomFacts) {
         self.hint = shared(&safe_hint(&facts.hint))
             .filter(|_| self.name.is_none() || self.kind == Kind::Picker);
+        self.states.add_if(facts.struck, State::Struck);
         self.states.add_if(facts.draggable, State::Draggable);
         self.states.add_if(facts.droppable, State::Droppable);
         if !self.role.is_control() {

@@ -142,7 +142,10 @@ impl Sweep {
     }
 
     async fn perform(&self, page: &Page, word: &str) -> Result<()> {
-        evaluate(&self.observer, &format!("reset(); out.textContent = '{word}'")).await;
+        // A navigation that met a fault may still be under way.
+        let reset = format!("!!window.reset && (reset(), out.textContent = '{word}', true)");
+        let is_reset = async || (evaluate(&self.observer, &reset).await == true).then_some(());
+        axref_tests::eventually("the page", is_reset).await;
         if self.case == Case::Hover {
             let away = json!({ "type": "mouseMoved", "x": 0, "y": 0 });
             self.observer.send_raw("Input.dispatchMouseEvent", &away).await.unwrap();

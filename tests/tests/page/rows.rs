@@ -122,6 +122,10 @@ async fn a_control_that_stands_alone_is_bound_to_what_is_shown_with_it() {
         "<main><h1 id=it>Invoice 1041</h1><p>Due soon<p><button>Void</button></main>",
         "<main><div><button>Void</button></div><h1 id=it>Invoice 1041</h1></main>",
         "<div><div><b id=it>Invoice 1041</b></div><div><button>Void</button></div></div>",
+        "<div><div><b id=it>Invoice 1041</b></div><div><p>This cannot be undone.<p><button>Void</button></div></div>",
+        "<div aria-live=polite><p id=it>Invoice 1041<p>Due soon</div><button>Void</button>",
+        "<div><button id=it>Invoice 1041</button> <button>Void</button><p>Due soon</div>",
+        "<main><h1 id=it>Invoice 1041</h1></main><aside><p>Actions<p><button>Void</button></aside>",
         "<dialog open><p>Void <span id=it>Invoice 1041</span>?</p><button>Void</button></dialog>",
     ];
     for html in views {
@@ -156,6 +160,62 @@ async fn the_callers_own_edit_keeps_the_refs_of_its_row() {
         page.fill(first(Role::Textbox), note).await.unwrap();
     }
     assert_eq!(js(&page, "document.querySelector('b').innerText").await, json!("3"));
+}
+
+#[tokio::test]
+async fn input_that_calls_up_another_record_retires_the_refs_of_the_last() {
+    let next = "onclick=\"it.textContent = it.title\"";
+    let slots =
+        String::from_iter((9..16).map(|hour| format!("<li>{hour}:00 <button>Act</button>")));
+    let rows = "<ul><li>a.txt <button>Open</button><li>b.txt <button id=go>More</button></ul>";
+    let pages = [
+        format!(
+            "<h2 id=it title=Tuesday>Monday</h2><button id=go {next}>Next</button><ul>{slots}</ul>"
+        ),
+        format!(
+            "<h1 id=it title=2027-01-05>2027-01-04</h1><button id=go {next}>Next</button><button>Act</button>"
+        ),
+        format!("<div><button id=go {next}>Act</button><p id=it title='Bob Stone'>Ann Lee</div>"),
+        format!(
+            "<div><input id=go {next}><p id=it title='Invoice 2'>Invoice 1</p><button>Act</button></div>"
+        ),
+        format!(
+            "{rows}<div role=menu style='position: fixed; right: 0'><p role=menuitem>Act</div>"
+        ),
+    ];
+    for html in pages {
+        let (page, _site) = open(&html).await;
+        let snapshot = page.snapshot().await.unwrap();
+        let old = snapshot.nodes().find(|node| node.name() == "Act").unwrap().reference();
+        page.click("#go").await.unwrap();
+        assert!(page.snapshotter().resolve(old).await.is_err(), "{html}");
+    }
+}
+
+#[tokio::test]
+async fn a_button_that_turns_pages_or_counts_can_be_pressed_again() {
+    let count = "it.innerText = it.innerText.replace(/[0-9]/, (n) => +n + 1)";
+    for shown in ["<b id=it>Page 1 of 5</b>", "Quantity <button>-</button><b id=it>1</b>"] {
+        let html = format!(
+            "<div><b>Tea</b><div>{shown}<button onclick='{count}'>Next</button></div></div>"
+        );
+        let (page, _site) = open(&html).await;
+        let next = page.snapshot().await.unwrap().find(Role::Button, "Next").unwrap().reference();
+        page.click(next).await.unwrap();
+        page.click(next).await.unwrap();
+        assert_has(js(&page, "it.innerText").await, "3");
+    }
+}
+
+#[tokio::test]
+async fn a_choice_in_a_drop_down_keeps_the_refs_of_its_form() {
+    let html = "<form><label for=box>Size</label><div><span id=it>Small</span><input id=box role=combobox></div>
+        <button type=button>Save</button></form>
+        <div role=listbox><p role=option onclick='it.innerText = `Large`; box.focus()'>Large</div>";
+    let (page, _site) = open(html).await;
+    let save = page.snapshot().await.unwrap().find(Role::Button, "Save").unwrap().reference();
+    page.click("option \"Large\"").await.unwrap();
+    page.click(save).await.unwrap();
 }
 
 /// A list of records, drawn in one of the ways that frameworks have, with seeded changes.

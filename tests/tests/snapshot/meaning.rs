@@ -107,6 +107,7 @@ async fn what_nobody_sees_is_marked_and_ends_no_wait() {
         "height: 0; overflow: hidden",
         "position: fixed; top: 0; left: 0; transform: translateX(-100%)",
         "position: fixed; bottom: -80px",
+        "position: absolute; left: 0; transform: translateX(-100%)",
         "position: absolute; transform: scale(0)",
     ];
     for style in ways {
@@ -144,6 +145,7 @@ async fn a_slide_is_unseen_until_it_is_in_its_window_and_text_for_screen_readers
     assert!(!page.snapshot().await.unwrap().contains_text("Copied"));
     let slid = read_after(&page, "track.style.transform = 'translateX(-100%)'").await;
     assert_has(slid, "- paragraph [unseen]: One\n- paragraph: Two\n");
+    assert!(page.snapshot().await.unwrap().contains_text("Two"));
 }
 
 #[tokio::test]

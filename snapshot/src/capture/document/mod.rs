@@ -192,7 +192,10 @@ impl Document {
     /// A stale ref's error says only why; the caller adds what stands there now.
     pub(crate) async fn resolve(&self, reference: Ref) -> Result<Element> {
         let unknown = || {
-            Error::new(ErrorKind::StaleRef, "it is from another page, or its element has changed")
+            Error::new(
+                ErrorKind::StaleRef,
+                "its element or what is shown with it has changed, or it is from another page",
+            )
         };
         let issued = lock(&self.refs).find(reference).ok_or_else(unknown)?;
         if issued.dom == 0 {

@@ -11,8 +11,6 @@ use crate::model::binding::{Slot, SlotKind};
 const MAX_HEADING_BYTES: usize = 300;
 /// How many headings before a control are looked at.
 const MAX_LOOKED_AT: usize = 30;
-/// A dialog need have no heading, and says first what it is about.
-const DIALOG_TITLES: usize = 2;
 
 pub(super) struct Headings<'a> {
     /// In the order of the table.
@@ -86,9 +84,13 @@ impl<'a> Records<'a> {
     pub(super) fn headings_over(&self, control: DomNode<'a>) -> Vec<Slot> {
         let all = &self.headings().all;
         let around = control.ancestors().find(|it| stands_apart(*it));
+        // A side bar may hold the actions for what the page is about.
+        let is_beside =
+            around.is_some_and(|it| it.tag() == "aside" || it.role() == "complementary");
         let applies = |heading: &&Heading<'_>| {
             heading.scope.is_none_or(|scope| scope.contains(control))
-                && around.is_none_or(|around| around.contains(heading.node))
+                && (around.is_none_or(|around| around.contains(heading.node))
+                    || (is_beside && heading.level == 1))
                 && !heading.node.contains(control)
         };
         let (before, after) =
@@ -108,15 +110,6 @@ impl<'a> Records<'a> {
             let first = after.first().filter(|first| applies(first) && view.contains(first.node));
             over.splice(..0, first);
         }
-        let mut found = Vec::from_iter(over.into_iter().map(|heading| heading.slot.clone()));
-        if let Some(dialog) = around.filter(|it| is_dialog(*it)) {
-            let mut is_apart =
-                |inner: DomNode<'_>| inner.is_native_control() || is_marked_as_row(inner);
-            let titles = slots::read(dialog, DIALOG_TITLES * 4, &mut is_apart).into_iter();
-            let is_a_title =
-                |it: &Slot| it.kind == SlotKind::Text && it.position < control.position();
-            found.extend(titles.filter(is_a_title).take(DIALOG_TITLES));
-        }
-        found
+        over.into_iter().map(|heading| heading.slot.clone()).collect()
     }
 }

@@ -4,14 +4,15 @@
 //! changed it in a way that leaves the record plainly the same.
 
 use super::rows::is_marked_as_row;
-use super::wording::{clocks_are_close, has_an_id, is_a_count, numbers, reads_the_same};
-use super::{Records, hash, slots};
+use super::wording::{
+    clocks_are_close, has_an_id, is_a_count, looks_like_a_name, numbers, reads_the_same,
+    turns_a_page,
+};
+use super::{Records, slots, titles};
 use crate::dom::table::DomNode;
 use crate::model::binding::{Anchor, Binding, Extent, Record, Slot, SlotKind};
 use crate::model::ref_table::Verdict;
 
-/// A list this long is no part of a view of one record.
-const MIN_LONG_LIST_ROWS: usize = 6;
 /// A longer text that grows is being streamed, and a shorter one may be another name.
 const MIN_STREAMED_BYTES: usize = 20;
 const MAX_TARGET_NODES: usize = 50;
@@ -114,6 +115,9 @@ impl<'a> Records<'a> {
         then: &Binding,
         now: Option<&Binding>,
     ) -> Verdict {
+        if now.is_some_and(|now| ![0, then.opener].contains(&now.opener)) {
+            return Verdict::Other;
+        }
         let mut verdict = Verdict::Same;
         for (depth, old) in then.records.iter().enumerate() {
             let mut known = now.into_iter().flat_map(|now| &now.records);
@@ -123,6 +127,9 @@ impl<'a> Records<'a> {
             let is_same = match holder.zip(new) {
                 Some((_, new)) if old.name != new.name => false,
                 Some((_, new)) if is_unchanged(old, &new) => true,
+                Some((_, new)) if old.extent == Extent::Title => {
+                    self.has_same_title(control, then, old, &new)
+                }
                 Some((holder, new)) if old.rows > 1 => self.is_same_row(control, holder, old, &new),
                 Some((holder, new)) => self.is_same_box(control, holder, then.position, old, &new),
                 // One menu that is moved from row to row.
@@ -161,6 +168,11 @@ impl<'a> Records<'a> {
             targets.extend([target].into_iter().chain(labelled));
             targets.extend(target.descendants().filter(|it| is_small && it.field().is_some()));
         }
+        // An option may lie anywhere, and the focus says which drop-down it was chosen for.
+        let is_chosen = targets.iter().any(|it| {
+            it.lineage().take(4).any(|it| it.role() == "option" || it.style().is_out_of_flow())
+        });
+        targets.extend(focus.filter(|it| is_chosen && it.role() == "combobox"));
         Input(targets)
     }
 
@@ -239,16 +251,30 @@ impl<'a> Records<'a> {
             holder
         };
         let chooses = |field: &DomNode<'_>| {
-            field.input_type() == "search" || field.tag() == "select" || field.role() == "searchbox"
+            field.input_type() == "search"
+                || field.tag() == "select"
+                || matches!(field.role(), "searchbox" | "combobox")
         };
-        if input.edits(around).any(|field| takes_text(control) || !chooses(&field))
-            && !input.is_in(control)
-        {
+        // A form answers what is typed into it. A field outside one may call up another record.
+        let form = control.ancestors().find(|it| it.tag() == "form");
+        let is_filled_in = |field: DomNode<'_>| {
+            takes_text(control)
+                || (!chooses(&field) && form.is_some_and(|form| form.contains(field)))
+        };
+        if input.edits(around).any(is_filled_in) && !input.is_in(control) {
             return true;
         }
         let has_text = then.slots.iter().any(|slot| slot.kind != SlotKind::Face);
         let mut change = Change::between(&then.slots, &now.slots);
-        change.ignore(|slot| input.owns(slot) || (slot.kind == SlotKind::Face && has_text));
+        let is_named_before =
+            then.slots.iter().any(|it| it.kind == SlotKind::Text && it.position < position);
+        // A record's name may itself be a button.
+        let title =
+            then.slots.first().filter(|first| !is_named_before && first.position < position);
+        let is_a_label = |slot: &Slot| {
+            slot.kind == SlotKind::Face && has_text && title.is_none_or(|it| it.owner != slot.owner)
+        };
+        change.ignore(|slot| input.owns(slot) || is_a_label(slot));
         change.excuse(|old, new| ticks(old, new) || runs_on(old, new) || is_reformatted(old, new));
         // A form that has been cleared.
         change.gone.retain(|old| {
@@ -264,7 +290,19 @@ impl<'a> Records<'a> {
             }
         }
         if !input.0.is_empty() {
-            change.excuse(|old, new| input.is_in(around) && is_recounted(&then.slots, old, new));
+            change.excuse(|old, new| is_recounted(&then.slots, old, new));
+            let is_pressed = input.is_in(control) && !takes_text(control);
+            change.excuse(|old, new| {
+                is_pressed && old.shape == new.shape && turns_a_page(&old.text, &new.text)
+            });
+            // A complaint goes when a field is put right.
+            if change.come.is_empty()
+                && input.is_in(around)
+                && !input.is_in(control)
+                && change.gone.len() == 1
+            {
+                return true;
+            }
             // One text after a button, where another names the record, says what came of the press.
             let is_outcome = |gone: &Slot| {
                 let is_first = then
@@ -274,7 +312,7 @@ impl<'a> Records<'a> {
                     .is_some_and(|it| it.position == gone.position);
                 gone.position > position
                     && gone.kind == SlotKind::Text
-                    && !(is_first && is_marked_as_row(holder))
+                    && !(is_first && (is_marked_as_row(holder) || looks_like_a_name(&gone.text)))
                     && !has_an_id("", &gone.text)
             };
             if matches!(change.gone[..], [gone] if is_outcome(gone)) {
@@ -287,13 +325,54 @@ impl<'a> Records<'a> {
         change.gone.is_empty()
     }
 
+    /// Whether the caller has acted on the list that a control is in, which may change what is over it.
+    fn was_picked_from(&self, control: DomNode<'_>, then: &Binding) -> bool {
+        let rows = then.records.iter().filter(|row| row.rows > 1);
+        let mut lists = rows
+            .filter_map(|row| control.lineage().find(|it| it.id() == row.holder).zip(Some(row)));
+        let has_a_name = |row: &Record| row.slots.iter().any(|slot| slot.anchor == Anchor::Worded);
+        let input = self.input();
+        !takes_text(control)
+            && lists.any(|(holder, row)| {
+                has_a_name(row)
+                    && holder.parent().is_some_and(|list| input.is_in(list) && is_a_list(list, row))
+            })
+    }
+
+    fn has_same_title(
+        &self,
+        control: DomNode<'_>,
+        then: &Binding,
+        old: &Record,
+        new: &Record,
+    ) -> bool {
+        let has_input = !self.acted.is_empty();
+        let mut change = Change::between(&old.slots, &new.slots);
+        change.excuse(|then, now| {
+            let may_count = has_input || is_a_count(&then.text);
+            ticks(then, now)
+                || runs_on(then, now)
+                || (may_count && is_recounted(&old.slots, then, now))
+        });
+        change.gone.retain(|gone| {
+            titles::naming(old, then.position).any(|it| it.position == gone.position)
+        });
+        let nearer =
+            then.records.iter().filter(|it| it.extent != Extent::Title).flat_map(|it| &it.slots);
+        change.gone.retain(|gone| nearer.clone().all(|it| it.position != gone.position));
+        change.come.retain(|come| {
+            titles::naming(new, control.position()).any(|it| it.position == come.position)
+        });
+        !change.replaces() || self.was_picked_from(control, then)
+    }
+
     fn is_same_view(&self, control: DomNode<'_>, then: &Binding, now: &[Slot]) -> bool {
         if then.headings.iter().map(|it| &it.text).eq(now.iter().map(|it| &it.text)) {
             return true;
         }
         let input = self.input();
         let mut change = Change::between(&then.headings, now);
-        change.excuse(|old, new| ticks(old, new) || runs_on(old, new));
+        change.excuse(|old, new| ticks(old, new) || (new.is_restless && runs_on(old, new)));
         // A new heading may have come between.
         let is_still_there = |old: &&Slot| self.headings().texts.contains(&old.steady);
         change
@@ -307,23 +386,25 @@ impl<'a> Records<'a> {
                 typed.clone().any(|it| !it.value.is_empty() && new.text.contains(&it.value))
             };
             change.come.retain(|new| !(takes_text(control) && echoes(new)));
-            let is_in_a_list =
-                then.records.first().is_some_and(|row| row.rows >= MIN_LONG_LIST_ROWS);
-            if is_in_a_list
-                && !takes_text(control)
-                && then.address == hash(self.table.document.address())
-            {
-                return true;
-            }
         }
-        !change.replaces()
+        !change.replaces() || self.was_picked_from(control, then)
     }
+}
+
+/// Two boxes side by side may be made alike, and be a list and a view of one of its records.
+fn is_a_list(list: DomNode<'_>, row: &Record) -> bool {
+    row.rows > 2 || list.child_elements().any(is_marked_as_row)
 }
 
 fn is_unchanged(then: &Record, now: &Record) -> bool {
     let is_known =
         || then.slots.iter().any(|slot| slot.anchor > Anchor::None && slot.kind != SlotKind::Face);
-    then.slots.iter().map(|it| &it.text).eq(now.slots.iter().map(|it| &it.text))
+    // Colouring its syntax cuts a text into more pieces.
+    let letters = |record: &Record| {
+        String::from_iter(record.slots.iter().flat_map(|it| it.text.split_whitespace()))
+    };
+    let is_recut = || then.slots.len() != now.slots.len() && letters(then) == letters(now);
+    (then.slots.iter().map(|it| &it.text).eq(now.slots.iter().map(|it| &it.text)) || is_recut())
         && (then.rows == 1
             || (then.index, then.rows, then.place) == (now.index, now.rows, now.place)
             || is_known())

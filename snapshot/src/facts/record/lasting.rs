@@ -1,12 +1,13 @@
 //! The texts by which a record is known where it cannot be read whole again.
 
-use super::wording::{has_an_id, has_ticking_part, is_a_count, numbers};
+use super::wording::{has_an_id, has_ticking_part, is_a_count, looks_like_a_name, numbers};
 use crate::Node;
+use crate::dom::table::DomNode;
 use crate::model::Id;
 use crate::model::binding::{Anchor, Binding, Extent, Record, Slot, SlotKind};
 
 const MAX_WHILE_ACTING: usize = 6;
-const MAX_FOR_LATER: usize = 3;
+const MAX_FOR_LATER: usize = 4;
 
 fn is_steady(slot: &&Slot) -> bool {
     slot.kind != SlotKind::Face
@@ -16,13 +17,17 @@ fn is_steady(slot: &&Slot) -> bool {
 }
 
 /// What each element must still show when the input arrives.
-pub(crate) fn while_acting(binding: &Binding, control: Id) -> Vec<(Id, &str)> {
+pub(crate) fn while_acting<'a>(binding: &'a Binding, control: DomNode<'_>) -> Vec<(Id, &'a str)> {
+    // When a field takes the focus, the one that had it changes what it shows.
+    let is_a_field = control.field().is_some() || control.style().is_editable;
+    let control = control.id();
     let mut shown = Vec::new();
-    for record in binding.records.iter().filter(|it| it.extent != Extent::Neighbours) {
+    for record in binding.records.iter().filter(|it| matches!(it.extent, Extent::Row | Extent::Box))
+    {
         // A hint may give way to the pointer or the focus.
         let names_it = |slot: &&Slot| match record.extent {
             Extent::Row => slot.anchor > Anchor::None,
-            // A field may reformat its value as it loses the focus.
+            _ if is_a_field => false,
             _ => {
                 slot.position < binding.position
                     && slot.kind == SlotKind::Text
@@ -37,19 +42,27 @@ pub(crate) fn while_acting(binding: &Binding, control: Id) -> Vec<(Id, &str)> {
     shown
 }
 
-/// Counts, amounts, dates and serial numbers differ from one visit to the next.
+/// Counts, amounts and serial numbers differ from one visit to the next.
 fn lasts(slot: &Slot, record: Option<&Record>) -> bool {
     let Some(number) = numbers(&slot.text).next() else { return true };
     let is_serial =
         record.is_some_and(|row| row.rows > 1 && (0..=1).contains(&(number - row.index as i64)));
-    !is_serial && numbers(&slot.text).count() == 1 && has_an_id("", &slot.text)
+    !(is_serial && numbers(&slot.text).count() == 1) && has_an_id("", &slot.text)
 }
 
 /// What a control must be shown with on another visit to the page, to be the same record's.
 fn for_a_later_visit(binding: &Binding) -> Vec<&Slot> {
     let mut texts = Vec::new();
     for row in binding.records.iter().filter(|it| it.extent == Extent::Row) {
-        let telling = row.slots.iter().filter(is_steady).filter(|it| it.anchor > Anchor::None);
+        // With no text of its own, a row is known by all of them together.
+        let least = row
+            .slots
+            .iter()
+            .filter(is_steady)
+            .map(|it| it.anchor)
+            .max()
+            .min(Some(Anchor::Numbered));
+        let telling = row.slots.iter().filter(is_steady).filter(|it| Some(it.anchor) >= least);
         let count = texts.len();
         texts.extend(telling.clone().filter(|it| lasts(it, Some(row))).take(MAX_FOR_LATER));
         if texts.len() == count {
@@ -57,16 +70,18 @@ fn for_a_later_visit(binding: &Binding) -> Vec<&Slot> {
         }
     }
     if texts.is_empty() {
-        let boxed = binding.records.iter().flat_map(|record| &record.slots);
-        let titles =
-            binding.headings.iter().chain(boxed.filter(|it| it.position < binding.position));
-        texts.extend(
-            titles
-                .filter(is_steady)
-                .filter(|it| it.kind == SlotKind::Text)
-                .take(1)
-                .filter(|it| lasts(it, None)),
-        );
+        let is_a_title = |it: &&Slot| it.kind == SlotKind::Text && it.position < binding.position;
+        let heading = binding.headings.first().filter(is_steady);
+        let boxed = binding.records.iter().flat_map(|record| &record.slots).filter(is_a_title);
+        let mut under = boxed.filter(|it| {
+            heading.is_none_or(|heading| {
+                it.position > heading.position && it.shown() != heading.shown()
+            })
+        });
+        let name = under
+            .next()
+            .filter(|it| is_steady(it) && (heading.is_none() || looks_like_a_name(&it.text)));
+        texts.extend(heading.into_iter().chain(name).filter(|it| lasts(it, None)));
     }
     texts
 }

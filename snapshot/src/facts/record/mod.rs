@@ -8,6 +8,7 @@ mod judge;
 mod lasting;
 mod rows;
 mod slots;
+mod titles;
 mod wording;
 
 use std::cell::OnceCell;
@@ -18,7 +19,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::headings::Headings;
 pub(crate) use self::lasting::while_acting;
 pub use self::lasting::{is_shown_with, lasting_texts};
-use self::wording::hash;
 use crate::dom::table::{DomNode, Table};
 use crate::model::Id;
 use crate::model::binding::{Anchor, Binding, Extent, Record, SlotKind};
@@ -89,13 +89,29 @@ impl<'a> Records<'a> {
             None => {
                 let outside;
                 (records, outside) = self.rows_around(control);
-                records.extend(outside.and_then(|inner| self.box_around(inner)));
-                headings = self.headings_over(control);
+                // A tab changes what is around it, and stands for none of that.
+                if control.role() != "tab" {
+                    headings = self.headings_over(control);
+                }
+                if control.role() != "tab" && !floats_over_its_text(control) {
+                    records.extend(outside.and_then(|inner| self.box_around(inner)));
+                    self.add_titles(control, &mut records);
+                }
             }
         }
-        let address = hash(self.table.document.address());
-        (!records.is_empty() || !headings.is_empty())
-            .then(|| Binding { records, headings, position: control.position(), address }.into())
+        let menu = popup_menu_of(control);
+        let opener = menu.and_then(|menu| self.opener_of(menu)).map_or(0, DomNode::id);
+        (!records.is_empty() || !headings.is_empty() || menu.is_some())
+            .then(|| Binding { records, headings, position: control.position(), opener }.into())
+    }
+
+    /// One menu may serve every row of a list.
+    fn opener_of(&mut self, menu: DomNode<'a>) -> Option<DomNode<'a>> {
+        let targets = Vec::from_iter(self.acted.iter().filter_map(|id| self.find(*id)));
+        let outside = targets.into_iter().filter(|target| !menu.contains(*target));
+        outside
+            .flat_map(|target| target.lineage().take(MAX_DEPTH))
+            .find(|it| self.row(*it).is_some_and(|row| row.rows > 1))
     }
 
     fn is_shared(&self, address: &str) -> bool {
@@ -141,7 +157,9 @@ impl<'a> Records<'a> {
             };
             let inside = inner.position()..=inner.position() + inner.descendants().len();
             let mut beside = record.slots.iter().filter(|it| !inside.contains(&it.position));
-            if beside.any(|slot| slot.kind != SlotKind::Face && slot.has_words()) {
+            if beside.any(|slot| {
+                slot.kind == SlotKind::Picture || (slot.kind != SlotKind::Face && slot.has_words())
+            }) {
                 return Some(record);
             }
             if headings::stands_apart(holder) {
@@ -158,6 +176,11 @@ impl<'a> Records<'a> {
         }
         if let Some(known) = self.read.get(&(holder.position(), extent)) {
             return known.clone();
+        }
+        if extent == Extent::Title {
+            let title = Some(Arc::new(self.title_of(holder)));
+            self.read.insert((holder.position(), extent), title.clone());
+            return title;
         }
         let mut tops = vec![holder];
         if extent == Extent::Neighbours {
@@ -186,6 +209,19 @@ impl<'a> Records<'a> {
         self.read.insert((holder.position(), extent), record.clone());
         record
     }
+}
+
+/// An editor may draw its own text, around a field that only takes the keys.
+fn floats_over_its_text(field: DomNode<'_>) -> bool {
+    (field.tag() == "textarea" || field.role() == "textbox")
+        && &*field.style().position == "absolute"
+}
+
+fn popup_menu_of(entry: DomNode<'_>) -> Option<DomNode<'_>> {
+    let mut around =
+        entry.ancestors().take(if entry.role().starts_with("menuitem") { 4 } else { 0 });
+    let floats = |it: DomNode<'_>| matches!(&*it.style().position, "absolute" | "fixed");
+    around.find(|it| it.role() == "menu").filter(|menu| menu.lineage().take(3).any(floats))
 }
 
 fn is_in_prose(link: DomNode<'_>) -> bool {

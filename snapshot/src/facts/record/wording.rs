@@ -45,6 +45,12 @@ fn is_the_present(word: &str) -> bool {
 /// The words of a text, but for clocks, spans of time and measures of progress.
 fn steady_words(text: &str) -> impl Iterator<Item = &str> {
     let is_relative = text.contains("ago") || text.ends_with("now");
+    // "30 days" is a term, unless it is counted from now.
+    let measures = move |unit: &str| {
+        let is_long = ["day", "days", "week", "weeks"].contains(&unit);
+        is_in(&UNITS, unit)
+            && (!is_long || is_relative || text.contains("left") || text.contains("in "))
+    };
     let mut words = text.split_whitespace().peekable();
     std::iter::from_fn(move || {
         loop {
@@ -56,7 +62,7 @@ fn steady_words(text: &str) -> impl Iterator<Item = &str> {
             } else if is_the_present(word) {
                 true
             } else if unit.is_empty() {
-                words.next_if(|next| is_in(&UNITS, bare(next))).is_some()
+                words.next_if(|next| measures(bare(next))).is_some()
             } else {
                 is_in(&UNITS, unit) || clock(word).is_some()
             };
@@ -82,10 +88,13 @@ pub(super) fn has_ticking_part(text: &str) -> bool {
     steady_words(text).count() < text.split_whitespace().count()
 }
 
-/// For two texts that are the same but for what ticks. 09:00 and 14:00 are two appointments.
+/// For two texts that are the same but for what ticks. 09:00 and 09:10 are two appointments.
 pub(super) fn clocks_are_close(then: &str, now: &str) -> bool {
     let [then, now] = [then, now].map(|text| text.split_whitespace().filter_map(clock));
-    then.zip(now).all(|((then, parts), (now, _))| then.abs_diff(now) <= MAX_TICK[parts - 2])
+    then.zip(now).all(|((then, parts), (now, _))| {
+        let are_round = then != now && parts == 2 && then % 5 == 0 && now % 5 == 0;
+        then.abs_diff(now) <= MAX_TICK[parts - 2] && !are_round
+    })
 }
 
 pub(super) fn numbers(text: &str) -> impl Iterator<Item = i64> {
@@ -101,6 +110,7 @@ pub(super) fn has_an_id(before: &str, text: &str) -> bool {
     let is_long = |word: &str| word.len() > 3 && word.bytes().all(|byte| byte.is_ascii_digit());
     let is_code = |word: &str| {
         word.starts_with('#')
+            || (numbers(word).count() > 2 && !word.contains([',', ':']))
             || (word.starts_with(char::is_alphabetic) && numbers(word).next().is_some())
     };
     let follows_a_word = |at: usize| {
@@ -112,23 +122,50 @@ pub(super) fn has_an_id(before: &str, text: &str) -> bool {
         is_whole
             && !counts_the_next
             && words[at - 1].ends_with(char::is_alphabetic)
-            && words[at - 1] != "is"
+            && !matches!(words[at - 1], "is" | "of")
     };
+    let mut own = text.split_whitespace();
+    let is_an_address = own.next().is_some_and(|first| first.parse::<u32>().is_ok())
+        && own.next().is_some_and(|second| second.starts_with(char::is_uppercase))
+        && own.next().is_some();
     text.split_whitespace().any(|word| is_long(word) || is_code(word))
+        || is_an_address
         || (1..words.len()).any(follows_a_word)
 }
 
 /// Whether its one number is a whole one with no sign of money, as a tally is.
 pub(super) fn is_a_count(text: &str) -> bool {
     let is_plain = |one: char| one.is_alphanumeric() || one.is_whitespace() || ":.()".contains(one);
-    numbers(text).count() == 1 && text.chars().all(is_plain) && !has_an_id("", text)
+    let is_labelled = text.trim_start().starts_with(char::is_numeric)
+        || text.contains([':', '('])
+        || text.contains(" time");
+    numbers(text).count() == 1 && is_labelled && text.chars().all(is_plain) && !has_an_id("", text)
+}
+
+/// Whether both are a place in the same whole, as in "Page 2 of 5".
+pub(super) fn turns_a_page(then: &str, now: &str) -> bool {
+    let whole = |text: &'_ str| {
+        text.rsplit_once(" of ").or(text.rsplit_once('/')).map(|(_, whole)| hash(whole))
+    };
+    whole(then).is_some() && whole(then) == whole(now) && numbers(then).count() > 1
+}
+
+/// Whether it is written as names are, and not as a message is.
+pub(super) fn looks_like_a_name(text: &str) -> bool {
+    let is_plain = |word: &str| {
+        word.trim_end_matches(['.', '!']).chars().all(|it| it.is_lowercase() || ":-".contains(it))
+    };
+    !text.split_whitespace().any(is_plain)
 }
 
 /// Whether two texts differ only in letter case, spaces and signs, as after a field's formatting.
 pub(super) fn reads_the_same(a: &str, b: &str) -> bool {
-    let [a, b] =
-        [a, b].map(|it| it.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase));
-    a.eq(b)
+    let letters = |text: &str| {
+        let has_decimals = text.rsplit_once(['.', ',']).is_some_and(|(_, end)| end.len() < 3);
+        let text = if has_decimals { text.trim_end_matches('0') } else { text };
+        String::from_iter(text.chars().filter(|it| it.is_alphanumeric())).to_lowercase()
+    };
+    letters(a) == letters(b)
 }
 
 #[cfg(test)]
@@ -148,7 +185,9 @@ mod tests {
 
     #[test]
     fn an_id_is_told_from_a_quantity() {
-        for text in ["Invoice 9", "#12", "1041", "WEB-12", "Page 2 of 5"] {
+        for text in
+            ["Invoice 9", "#12", "1041", "WEB-12", "2027-01-04", "10.0.0.1", "12 Baker Street"]
+        {
             assert!(has_an_id("", text), "{text}");
         }
         for text in ["Items: 9", "9 items", "Total $12.50", "Clicked 3 times", "7"] {

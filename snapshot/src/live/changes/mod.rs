@@ -162,7 +162,9 @@ impl<'a> Marks<'a> {
         }
         let none = ElementState::default();
         let (then, now) = (old.state.as_deref().unwrap_or(&none), node.state().unwrap_or(&none));
-        if (then.is_custom, &then.other) != (now.is_custom, &now.other) {
+        if (then.is_custom, then.is_open_popover, &then.other)
+            != (now.is_custom, now.is_open_popover, &now.other)
+        {
             extent = Some(Extent::Subtree);
         } else if then != now {
             self.mark(node, if then.field == now.field { Extent::Node } else { Extent::Subtree });

@@ -112,6 +112,7 @@ pub(super) fn push_atom(out: &mut String, subtree: &[Line]) {
             let value = line.text.as_deref().unwrap_or_default();
             out.push_str(if name.is_empty() || value.is_empty() { "" } else { ": " });
             push_text(out, value);
+            line.details().format.iter().for_each(|format| push_text(out, &format!(" ({format})")));
         }
         _ if label.is_empty() => {}
         Role::Img => out.extend(["![", &label, "]()"]),
