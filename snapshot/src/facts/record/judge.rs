@@ -8,7 +8,7 @@ use super::wording::{
     clocks_are_close, has_an_id, is_a_count, looks_like_a_name, numbers, reads_the_same,
     turns_a_page,
 };
-use super::{Records, slots, titles};
+use super::{MAX_DEPTH, Records, slots, titles};
 use crate::dom::table::DomNode;
 use crate::model::binding::{Anchor, Binding, Extent, Record, Slot, SlotKind};
 use crate::model::ref_table::Verdict;
@@ -169,9 +169,11 @@ impl<'a> Records<'a> {
             targets.extend(target.descendants().filter(|it| is_small && it.field().is_some()));
         }
         // An option may lie anywhere, and the focus says which drop-down it was chosen for.
-        let is_chosen = targets.iter().any(|it| {
-            it.lineage().take(4).any(|it| it.role() == "option" || it.style().is_out_of_flow())
-        });
+        let is_in_a_popup =
+            |it: DomNode<'_>| it.role() == "option" || &*it.style().position == "absolute";
+        let is_chosen = targets
+            .iter()
+            .any(|it| !it.is_native_control() && it.lineage().take(MAX_DEPTH).any(is_in_a_popup));
         targets.extend(focus.filter(|it| is_chosen && it.role() == "combobox"));
         Input(targets)
     }
