@@ -12,6 +12,13 @@ fn the_first_format_gives_the_text_that_it_had() {
     assert_eq!(serde_json::from_value::<Snapshot>(json!(stored)).unwrap(), stored);
 }
 
+/// These are from the first release that had the second format.
+#[test]
+fn the_second_format_gives_the_text_that_it_had() {
+    let stored: Snapshot = serde_json::from_str(include_str!("stored/second.json")).unwrap();
+    assert_eq!(stored.text(), include_str!("stored/second.txt"));
+}
+
 #[test]
 fn refs_roles_and_states_are_their_words() {
     let words = json!(["f1e2", "checkbox", "active-descendant"]);

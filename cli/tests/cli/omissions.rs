@@ -66,3 +66,16 @@ async fn neither_a_title_nor_an_address_forges_a_link_in_the_list_of_tabs() {
     let line = format!(r"[a\\\](https://b.test/) \[]({url}#)[b]\(c)");
     assert_has(client.ok("tabs", json!({})).await, &line);
 }
+
+#[tokio::test]
+async fn an_alert_that_came_and_went_is_in_the_next_reply_alone() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let mut client = Client::attach(&home, &[]).await;
+    client.open(&site.page("/", "<p id=box role=alert></p><button>Pay</button>")).await;
+    let flash =
+        "async () => { box.append('Card declined'); await 0; box.innerText = ''; return 1 }";
+    let mut replies = client.ok("evaluate", json!({ "function": flash })).await;
+    replies += &client.ok("snapshot", json!({})).await;
+    assert_has(replies, "A message came and went: \"Card declined\"");
+    assert_lacks(client.ok("snapshot", json!({})).await, "declined");
+}
