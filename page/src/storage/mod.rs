@@ -164,8 +164,25 @@ pub(crate) async fn load(
         };
         refusal.map_or(Ok(()), |message| Err(Error::new(ErrorKind::Refused, message)))?;
         tab.monitor().state().note_origin(&saved.origin);
+        await_arrival(tab, saved).await;
     }
     Ok(refused)
+}
+
+/// Each process keeps a copy of the local storage, and hears a moment late of another's writes. A tab
+/// that is blocked, or has changed a value again, is not waited for.
+async fn await_arrival(tab: &Tab, saved: &Origin) {
+    let until_same = "async (saved, most) => {
+        const lacks = ({ name, value, escaped }) => !escaped && localStorage.getItem(name) !== value;
+        const end = performance.now() + most;
+        while (origin === saved.origin && saved.localStorage.some(lacks) && performance.now() < end)
+            await new Promise((later) => setTimeout(later));
+    }";
+    let whole = json!(saved);
+    let saved = json!({ "origin": whole["origin"], "localStorage": whole["localStorage"] });
+    let arguments = [saved, json!(FRAME_TIMEOUT.as_millis())];
+    let arrival = evaluate::call(tab.session(), None, until_same, &arguments, Wanted::Value);
+    drop(timeout(FRAME_TIMEOUT, arrival).await);
 }
 
 /// Works on a blank page of that origin, or in the tab itself where there can be none. `None` if
