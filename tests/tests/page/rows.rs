@@ -1,6 +1,6 @@
 //! A control is bound to the item that its row stands for.
 
-use axref_page::{ErrorKind, Node, Page, Ref, Role};
+use axref_page::{ErrorKind, Node, Page, Ref, Role, View};
 use axref_tests::{assert_has, open};
 use serde_json::json;
 
@@ -216,6 +216,21 @@ async fn a_choice_in_a_drop_down_keeps_the_refs_of_its_form() {
     let save = page.snapshot().await.unwrap().find(Role::Button, "Save").unwrap().reference();
     page.click("option \"Large\"").await.unwrap();
     page.click(save).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_row_is_bound_where_only_a_part_of_its_list_has_been_read() {
+    let rows = String::from_iter(
+        (0..3000).map(|at| format!("<li><b>Invoice {at}</b> <button>Void</button>")),
+    );
+    let (page, _site) = open(&format!("<ul>{rows}</ul>")).await;
+    let part = page.snapshot_view(&View::new().viewport(true)).await.unwrap();
+    assert_eq!(part.source(), axref_snapshot::Source::Partial);
+    let refs =
+        Vec::from_iter(part.nodes().filter(|node| node.name() == "Void").map(Node::reference));
+    js(&page, "document.querySelector('b').innerText = 'Invoice 7001'").await;
+    page.click(refs[1]).await.unwrap();
+    assert_fails(page.click(refs[0]).await, ErrorKind::StaleRef, "Invoice 7001");
 }
 
 /// A list of records, drawn in one of the ways that frameworks have, with seeded changes.

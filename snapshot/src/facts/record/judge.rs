@@ -3,109 +3,16 @@
 //! A text that has been replaced makes another record, unless it ticks, or the caller's own input has
 //! changed it in a way that leaves the record plainly the same.
 
+use std::sync::Arc;
+
+use super::change::{Change, is_recounted, is_reformatted, runs_on, ticks};
+use super::input::takes_text;
 use super::rows::is_marked_as_row;
-use super::wording::{
-    clocks_are_close, has_an_id, is_a_count, looks_like_a_name, numbers, reads_the_same,
-    turns_a_page,
-};
-use super::{MAX_DEPTH, Records, slots, titles};
+use super::wording::{has_an_id, is_a_count, looks_like_a_name, numbers, turns_a_page};
+use super::{Records, slots, titles};
 use crate::dom::table::DomNode;
 use crate::model::binding::{Anchor, Binding, Extent, Record, Slot, SlotKind};
 use crate::model::ref_table::Verdict;
-
-/// A longer text that grows is being streamed, and a shorter one may be another name.
-const MIN_STREAMED_BYTES: usize = 20;
-const MAX_TARGET_NODES: usize = 50;
-
-/// The texts that one reading of a record has and the other lacks.
-struct Change<'a> {
-    gone: Vec<&'a Slot>,
-    come: Vec<&'a Slot>,
-}
-
-impl<'a> Change<'a> {
-    fn between(then: &'a [Slot], now: &'a [Slot]) -> Self {
-        let mut change = Self { gone: then.iter().collect(), come: now.iter().collect() };
-        change.excuse(|then, now| then.text == now.text);
-        change.excuse(|then, now| then.text.trim() == now.text.trim());
-        change
-    }
-
-    /// Takes out each pair that is the same text for all that it has changed.
-    fn excuse(&mut self, is_same: impl Fn(&Slot, &Slot) -> bool) {
-        let come = &mut self.come;
-        self.gone.retain(|then| {
-            come.iter().position(|now| is_same(then, now)).map(|at| come.remove(at)).is_none()
-        });
-    }
-
-    fn ignore(&mut self, is_ignored: impl Fn(&Slot) -> bool) {
-        self.gone.retain(|slot| !is_ignored(slot));
-        self.come.retain(|slot| !is_ignored(slot));
-    }
-
-    fn is_empty(&self) -> bool {
-        self.gone.is_empty() && self.come.is_empty()
-    }
-
-    fn replaces(&self) -> bool {
-        !self.gone.is_empty() && !self.come.is_empty()
-    }
-}
-
-fn ticks(then: &Slot, now: &Slot) -> bool {
-    then.steady == now.steady && clocks_are_close(&then.text, &now.text)
-}
-
-fn runs_on(then: &Slot, now: &Slot) -> bool {
-    let has_grown = now.text.starts_with(then.text.trim_end());
-    (now.is_restless && (then.shape == now.shape || has_grown))
-        || (has_grown && then.text.len() >= MIN_STREAMED_BYTES)
-}
-
-fn is_reformatted(then: &Slot, now: &Slot) -> bool {
-    then.kind == SlotKind::Value && then.owner == now.owner && reads_the_same(&then.text, &now.text)
-}
-
-/// Whether only a count or an amount differs, and no id.
-fn is_recounted(all: &[Slot], then: &Slot, now: &Slot) -> bool {
-    let before = all.iter().take_while(|slot| slot.position < then.position).last();
-    let before = before.filter(|it| it.kind == SlotKind::Text).map_or("", |slot| &slot.text);
-    let is_plural = || {
-        then.text.replace(char::is_numeric, "").replace('s', "")
-            == now.text.replace(char::is_numeric, "").replace('s', "")
-    };
-    (then.shape == now.shape || is_plural())
-        && numbers(&then.text).next().is_some()
-        && !has_an_id(before, &then.text)
-}
-
-fn takes_text(node: DomNode<'_>) -> bool {
-    let is_ticked =
-        matches!(node.input_type(), "checkbox" | "radio" | "button" | "submit" | "image" | "reset");
-    (node.field().is_some() && !is_ticked)
-        || node.style().is_editable
-        || matches!(node.role(), "textbox" | "combobox" | "spinbutton" | "slider")
-}
-
-/// What the caller has done since the page was last read.
-struct Input<'a>(Vec<DomNode<'a>>);
-
-impl Input<'_> {
-    fn is_in(&self, holder: DomNode<'_>) -> bool {
-        self.0.iter().any(|target| holder.contains(*target))
-    }
-
-    fn edits(&self, holder: DomNode<'_>) -> impl Iterator<Item = DomNode<'_>> {
-        self.0.iter().copied().filter(move |target| holder.contains(*target) && takes_text(*target))
-    }
-
-    /// Whether a text is the face or the value of what got the input.
-    fn owns(&self, slot: &Slot) -> bool {
-        let is_around = |target: &DomNode<'_>| target.lineage().any(|it| it.id() == slot.owner);
-        slot.owner != 0 && self.0.iter().any(is_around)
-    }
-}
 
 impl<'a> Records<'a> {
     /// `now` is what the control would be bound to today.
@@ -124,7 +31,7 @@ impl<'a> Records<'a> {
             let known = known.find(|new| (new.holder, new.extent) == (old.holder, old.extent));
             let holder = control.lineage().find(|it| it.id() == old.holder);
             let new = known.cloned().or_else(|| self.record(holder?, old.extent));
-            let is_same = match holder.zip(new) {
+            let is_same = match holder.zip(new.clone()) {
                 Some((_, new)) if old.name != new.name => false,
                 Some((_, new)) if is_unchanged(old, &new) => true,
                 Some((_, new)) if old.extent == Extent::Title => {
@@ -136,8 +43,12 @@ impl<'a> Records<'a> {
                 None if holder.is_none() => depth > 0 || old.extent != Extent::Row,
                 None => true,
             };
+            // A part of the page may lack texts and rows, but has none in place of others.
+            let replaces = |new: Arc<Record>| Change::between(&old.slots, &new.slots).replaces();
             match is_same {
-                false if holder.is_some_and(is_partly_read) => verdict = Verdict::Unknown,
+                false if holder.is_some_and(is_partly_read) && !new.is_some_and(replaces) => {
+                    verdict = Verdict::Unknown;
+                }
                 false => return Verdict::Other,
                 true => {}
             }
@@ -153,29 +64,6 @@ impl<'a> Records<'a> {
             }
             false => Verdict::Other,
         }
-    }
-
-    /// Keys go where the focus is, and a press on a label to its field.
-    fn input(&self) -> Input<'a> {
-        let mut targets = Vec::new();
-        let focus = self.table.get(self.table.document.focus).filter(|it| it.tag() != "body");
-        for id in self.acted {
-            let Some(target) = self.find(*id).or(focus.filter(|_| self.acted.contains(&0))) else {
-                continue;
-            };
-            let is_small = target.descendants().len() < MAX_TARGET_NODES;
-            let labelled = target.state().and_then(|it| self.table.get(it.control.as_ref()?.key));
-            targets.extend([target].into_iter().chain(labelled));
-            targets.extend(target.descendants().filter(|it| is_small && it.field().is_some()));
-        }
-        // An option may lie anywhere, and the focus says which drop-down it was chosen for.
-        let is_in_a_popup =
-            |it: DomNode<'_>| it.role() == "option" || &*it.style().position == "absolute";
-        let is_chosen = targets
-            .iter()
-            .any(|it| !it.is_native_control() && it.lineage().take(MAX_DEPTH).any(is_in_a_popup));
-        targets.extend(focus.filter(|it| is_chosen && it.role() == "combobox"));
-        Input(targets)
     }
 
     fn is_same_row(

@@ -1,9 +1,11 @@
 //! Binds a control to what is shown with it, so that its ref never reaches another record.
 //!
 //! A control belongs to the rows around it, or else to the nearest box that says anything, and to the
-//! headings that it stands under. `judge.rs` says when those have come to stand for something else.
+//! titles and headings that it stands under. `judge.rs` says when those have come to stand for something else.
 
+mod change;
 mod headings;
+mod input;
 mod judge;
 mod lasting;
 mod rows;
