@@ -13,7 +13,7 @@ pub(crate) enum Overflow {
 pub(crate) enum Look {
     /// Its opacity or its scale is 0.
     Faded = b'f' as isize,
-    /// It clips, and has no room inside.
+    /// It clips, and has no room inside, or its `clip-path` leaves nothing.
     Collapsed = b'c' as isize,
     /// It is fixed, transformed or wider than what clips it, and so may lie out of sight.
     Moved = b'm' as isize,

@@ -7,6 +7,8 @@ const OF_GENERATED_CONTENT =
     " ",
   );
 
+const CLIPS_ALL = /^(inset\((50%\)|.*100%)|circle\(0(px|%))/;
+
 /** Once any content shows a counter, every element's counter properties matter. */
 let hasCounters = false;
 
@@ -90,12 +92,13 @@ function readLook({ node, parent, clips, children, hasText }, style, position, i
   if (!children?.length) return "";
   let sight = style.opacity === "0" ? "f" : position === "fixed" ? "m" : "";
   if (!sight && clips && node.clientWidth * node.clientHeight === 0) sight = "c";
-  if (!sight && position && (parent?.clips || position === "absolute")) {
-    const moves = style.transform + style.translate;
+  const transform = !sight && position ? style.transform : "";
+  if (transform.startsWith("matrix(0, 0, 0,")) sight = "f";
+  else if (transform && CLIPS_ALL.test(style.clipPath)) sight = "c";
+  else if (transform && (parent?.clips || position === "absolute")) {
     const holder = /** @type {Element} */ (parent?.node);
-    if (moves.startsWith("matrix(0, 0, 0,")) sight = "f";
-    else if (moves !== "nonenone" || (parent?.clips && holder.scrollWidth > holder.clientWidth + 1))
-      sight = "m";
+    const overflows = parent?.clips && holder.scrollWidth > holder.clientWidth + 1;
+    if (overflows || transform !== "none" || style.translate !== "none") sight = "m";
   }
   // It may be on its way in.
   if (sight && node.getAnimations().some((one) => one.playState === "running")) sight = "";
