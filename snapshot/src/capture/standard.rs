@@ -300,10 +300,9 @@ impl StandardReader {
             return asked.judge(issued, None, then.is_some()).await;
         };
         let mut records = Records::new(&self.dom.table, &findings.controls, acted);
-        let now = then.filter(|_| node.style().is_drawn).and_then(|_| records.bind(node));
-        let judged = then
-            .filter(|_| node.style().is_drawn)
-            .map(|then| records.judge(node, then, now.as_deref()));
+        let then = then.filter(|_| node.style().is_drawn);
+        let now = then.and_then(|_| records.bind(node));
+        let judged = then.map(|then| records.judge(node, then, now.as_deref()));
         let shown = now.iter().flat_map(|now| record::while_acting(now, node));
         let key_of = |id: Id| node.lineage().find(|it| it.id() == id).map_or(0, DomNode::key);
         let shown = Vec::from_iter(shown.map(|(holder, text)| (key_of(holder), text.to_owned())));

@@ -63,7 +63,7 @@ pub(super) fn of(host: DomNode<'_>) -> Option<String> {
     for (format, name) in
         NAMES.into_iter().filter(|(format, _)| host.descendants().any(|it| format.is_on(it)))
     {
-        let texts = host.descendants().filter(|it| !it.is_element() && !it.is_blank());
+        let texts = host.descendants().filter(|it| it.is_text());
         let texts = Vec::from_iter(texts.map(|text| (has_format(text, host, format), text.text())));
         let runs = texts.chunk_by(|a, b| a.0 == b.0).filter(|run| run[0].0);
         let shown = runs

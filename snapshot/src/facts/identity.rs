@@ -27,6 +27,6 @@ pub(crate) fn content_of(node: DomNode<'_>) -> Option<Arc<str>> {
     if node.tag() == "a" || node.role() == "link" {
         return address_of(node).map(Arc::from);
     }
-    let is_said = |text: &DomNode<'_>| !text.is_element() && !text.is_blank();
+    let is_said = |text: &DomNode<'_>| text.is_text();
     node.subtree().find(is_said).filter(|text| !text.is_long_text()).map(DomNode::shared_text)
 }

@@ -100,8 +100,7 @@ fn of_formula(node: DomNode<'_>, parent: DomNode<'_>) -> Option<Marks> {
         _ => return None,
     };
     let text = String::from_iter(node.whole_text(MAX_SCRIPT_BYTES).split_whitespace());
-    let is_compound =
-        node.subtree().filter(|it| !it.is_element() && !it.is_blank()).nth(1).is_some();
+    let is_compound = node.subtree().filter(|it| it.is_text()).nth(1).is_some();
     let is_last = node.next_element().is_none();
     let next = if is_last {
         neighbours(parent, parent.ancestors().find(|it| it.tag() == "math"))[1]

@@ -129,7 +129,7 @@ impl<'a> Walk<'a> {
 
     /// Returns whether the element has a text to put them on.
     fn add_marks(&mut self, node: DomNode<'a>, Marks { before, after }: Marks) -> bool {
-        let mut texts = node.descendants().filter(|it| !it.is_element() && !it.is_blank());
+        let mut texts = node.descendants().filter(|it| it.is_text());
         let Some(first) = texts.next() else { return false };
         self.of(first).marks.get_or_insert_default().before.push_str(&before);
         let last = texts.next_back().unwrap_or(first);
@@ -292,10 +292,7 @@ impl<'a> Walk<'a> {
             if node.links("aria-labelledby").next().is_none() {
                 labels.extend(self.labels.for_field(node));
             }
-            let texts = labels
-                .iter()
-                .flat_map(|it| it.descendants())
-                .filter(|it| !it.is_element() && !it.is_blank());
+            let texts = labels.iter().flat_map(|it| it.descendants()).filter(|it| it.is_text());
             let are_struck = texts.map(|text| {
                 self.indexes.get(&text.position()).is_some_and(|at| self.facts[*at].struck)
             });

@@ -4,9 +4,7 @@
 use std::sync::Arc;
 
 use super::Id;
-use super::escape::normalize;
-
-const MAX_SHOWN_CHARS: usize = 60;
+use super::escape::{normalize, shorten};
 
 #[derive(Debug)]
 pub(crate) struct Binding {
@@ -86,11 +84,7 @@ pub(crate) enum Anchor {
 impl Slot {
     /// As it is told to a reader.
     pub(crate) fn shown(&self) -> String {
-        let text = normalize(&self.text);
-        match text.char_indices().nth(MAX_SHOWN_CHARS) {
-            Some((cut, _)) => format!("{}…", &text[..cut]),
-            None => text,
-        }
+        shorten(&normalize(&self.text))
     }
 
     pub(crate) fn has_words(&self) -> bool {

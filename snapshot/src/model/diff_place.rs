@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::escape::shorten;
 use super::line::{Line, parents};
 use super::render;
 use super::state::States;
@@ -72,9 +73,7 @@ impl<'a> Places<'a> {
 pub(super) fn brief(line: &Line) -> String {
     let mut line = Line { states: line.states.without(States::HIDE_VALUE), ..line.clone() };
     for text in [&mut line.name, &mut line.text].into_iter().flatten() {
-        if let Some((cut, _)) = text.char_indices().nth(60) {
-            *text = format!("{}…", &text[..cut]).into();
-        }
+        *text = shorten(text).into();
     }
     render::summary(&line, false)
 }

@@ -88,3 +88,11 @@ pub(crate) fn normalize(text: &str) -> String {
     }
     normalize(&normal.replace(['\u{200b}', '\u{ad}'], ""))
 }
+
+/// The start of a text, for a comment or a message. Recordings store what this gives.
+pub(crate) fn shorten(text: &str) -> String {
+    const MAX_CHARS: usize = 60;
+    text.char_indices()
+        .nth(MAX_CHARS)
+        .map_or(text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
+}

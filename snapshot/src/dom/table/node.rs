@@ -66,6 +66,16 @@ impl<'a> DomNode<'a> {
         self.row().text.clone()
     }
 
+    /// Whether it is a text that is not blank.
+    pub(crate) fn is_text(self) -> bool {
+        !self.is_element() && !self.is_blank()
+    }
+
+    /// Whether it is an element that a partial read has passed over.
+    pub(crate) fn is_unread(self) -> bool {
+        self.is_element() && self.style().display.is_empty()
+    }
+
     /// Whether it is a comment, or a text with nothing but white space that collapses.
     pub(crate) fn is_blank(self) -> bool {
         !self.is_element() && self.text().bytes().all(|byte| byte.is_ascii_whitespace())

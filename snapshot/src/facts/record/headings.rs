@@ -71,11 +71,9 @@ impl<'a> Records<'a> {
                 slot.has_words().then_some(Heading { node, level, scope, slot })
             };
             let all = Vec::from_iter(self.table.nodes().filter_map(read));
-            let is_unread =
-                |node: DomNode<'_>| node.is_element() && node.style().display.is_empty();
             Headings {
                 texts: all.iter().map(|heading| heading.slot.steady).collect(),
-                is_partial: self.table.nodes().any(is_unread),
+                is_partial: self.table.nodes().any(DomNode::is_unread),
                 all,
             }
         })

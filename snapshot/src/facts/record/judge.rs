@@ -302,5 +302,5 @@ fn is_unchanged(then: &Record, now: &Record) -> bool {
 
 fn is_partly_read(holder: DomNode<'_>) -> bool {
     let around = holder.parent().unwrap_or(holder);
-    around.subtree().any(|node| node.is_element() && node.style().display.is_empty())
+    around.subtree().any(DomNode::is_unread)
 }

@@ -39,8 +39,7 @@ pub(super) fn is_text_field(node: DomNode<'_>) -> bool {
 /// Messages, menus and choices come and go while a record stays.
 fn is_passing(node: DomNode<'_>) -> bool {
     // A whole view of a record may be announced too.
-    let is_one_text =
-        || node.descendants().filter(|it| !it.is_element() && !it.is_blank()).nth(1).is_none();
+    let is_one_text = || node.descendants().filter(|it| it.is_text()).nth(1).is_none();
     let is_live = node.attribute("aria-live").is_some_and(|it| it != "off" && is_one_text());
     is_live
         || matches!(node.tag(), "output" | "progress" | "meter" | "dialog")
