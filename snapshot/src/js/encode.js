@@ -17,7 +17,7 @@ const MAX_SOURCE = 60;
 const MAX_HIDDEN_TEXT = 1000;
 /** `facts/stand_ins.rs` tells by the last character that a text was cut. */
 const MAX_TEXT = 10_000_001;
-const HAS_STATE = new Set(["input", "select", "textarea", "label", "dialog"]);
+const HAS_STATE = new Set(["input", "select", "textarea", "label", "dialog", "iframe"]);
 const HAS_NO_TEXT = new Set(["head", "script", "style", "noscript", "template"]);
 /** To serialise more nodes than this takes longer than to list any page's listeners. */
 const MAX_SERIALISED = 400;

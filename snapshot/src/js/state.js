@@ -4,6 +4,7 @@ import { attribute, findFocused, is, isField } from "./dom.js";
 import { dialogs, keyOf } from "./rows.js";
 
 const MAX_LINKED_TEXT = 1000;
+const MAX_FRAME_TEXT = 100_000;
 /** Each attribute that relates two elements, with the property that reflects it. */
 export const RELATIONS = new Map(
   Object.entries({
@@ -88,6 +89,18 @@ function relatedBy(element, name) {
   return ids.flatMap((id) => root.getElementById(id) ?? []);
 }
 
+/** @param {Element} frame what it shows may be the record that a button beside it acts on */
+function shownBy(frame) {
+  if (!(frame instanceof HTMLIFrameElement)) return "";
+  const inner = frame.contentDocument;
+  const heading = inner?.body?.isContentEditable ? null : inner?.querySelector("h1, h2, h3");
+  const loadedAt = inner?.defaultView?.performance.timeOrigin;
+  return `${frame.src} ${loadedAt} ${heading?.textContent} ${frame.srcdoc}`.slice(
+    0,
+    MAX_FRAME_TEXT,
+  );
+}
+
 /**
  * @param {Element} element
  * @param {string[]} relations the names of its attributes that point to other elements
@@ -121,7 +134,7 @@ export function readState(element, relations) {
     isCustom: (element.localName.includes("-") && is(element, ":defined")) || undefined,
     isModal: (element instanceof HTMLDialogElement && is(element, ":modal")) || undefined,
     isOpenPopover: is(element, ":popover-open") || undefined,
-    other: element instanceof SVGAElement ? element.href.baseVal : "",
+    other: element instanceof SVGAElement ? element.href.baseVal : shownBy(element),
   };
 }
 

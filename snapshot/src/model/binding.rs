@@ -16,6 +16,15 @@ pub(crate) struct Binding {
     pub(crate) position: usize,
     /// For an entry of a menu that pops up, the row that was sent input just before. Otherwise 0.
     pub(crate) opener: Id,
+    /// For a button that is in no item of a list, the rows that are selected on the page.
+    pub(crate) selection: Option<Arc<[Selected]>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Selected {
+    pub(crate) list: Id,
+    /// A hash of what tells the row from the others.
+    pub(crate) name: u64,
 }
 
 /// A row of a list, or a box that stands alone.
@@ -70,6 +79,8 @@ pub(crate) enum SlotKind {
     Value,
     /// The end of the address of a picture that has no name.
     Picture,
+    /// A hash of what a frame shows.
+    Frame,
 }
 
 /// How well a text tells its row from the others.
@@ -87,8 +98,12 @@ impl Slot {
         shorten(&normalize(&self.text))
     }
 
+    pub(crate) fn is_opaque(&self) -> bool {
+        matches!(self.kind, SlotKind::Picture | SlotKind::Frame)
+    }
+
     pub(crate) fn has_words(&self) -> bool {
-        self.kind != SlotKind::Picture && self.text.contains(char::is_alphanumeric)
+        !self.is_opaque() && self.text.contains(char::is_alphanumeric)
     }
 }
 

@@ -105,10 +105,12 @@ async fn a_reused_row_whose_words_are_drawn_as_one_is_not_pressed() {
     assert_eq!(js(&page, "hits").await, json!(0));
 }
 
-/// Whether a button's ref is still good after `change`.
+/// Whether a button's or link's ref is still good after `change`.
 async fn outlives(html: &str, name: &str, change: &str) -> bool {
     let (page, _site) = open(html).await;
-    let old = page.snapshot().await.unwrap().find(Role::Button, name).unwrap().reference();
+    let snapshot = page.snapshot().await.unwrap();
+    let old = snapshot.find(Role::Button, name).or(snapshot.find(Role::Link, name));
+    let old = old.unwrap().reference();
     js(&page, &format!("() => {{ {change} }}")).await;
     let resolves = page.snapshotter().resolve(old).await.is_ok();
     assert_eq!(page.snapshot().await.unwrap().get(old).is_some(), resolves, "{html}");
@@ -127,11 +129,55 @@ async fn a_control_that_stands_alone_is_bound_to_what_is_shown_with_it() {
         "<div><button id=it>Invoice 1041</button> <button>Void</button><p>Due soon</div>",
         "<main><h1 id=it>Invoice 1041</h1></main><aside><p>Actions<p><button>Void</button></aside>",
         "<dialog open><p>Void <span id=it>Invoice 1041</span>?</p><button>Void</button></dialog>",
+        "<div><p id=it>Invoice 1041</p><a href=/void>Void</a></div>",
+        "<div><b id=it>Invoice 1041</b><ul><li><a href=/pay>Pay</a><li><a href=/void>Void</a></ul></div>",
     ];
     for html in views {
         assert!(!outlives(html, "Void", "it.textContent = 'Invoice 2207'").await, "{html}");
         assert!(outlives(html, "Void", "it.textContent = 'Invoice 1041'").await, "{html}");
     }
+}
+
+#[tokio::test]
+async fn a_number_that_names_a_record_is_no_count() {
+    let html = |text| format!("<div><p id=it>{text}</p><button>Close</button></div>");
+    assert!(!outlives(&html("Ticket: 41"), "Close", "it.textContent = 'Ticket: 42'").await);
+    assert!(outlives(&html("Replies: 41"), "Close", "it.textContent = 'Replies: 42'").await);
+}
+
+#[tokio::test]
+async fn a_link_of_its_own_in_a_list_is_known_by_its_address() {
+    let html =
+        "<ul><li><b id=it>Draft</b> <a href=/1>First</a><li><b>Sent</b> <a href=/2>Second</a></ul>";
+    assert!(outlives(html, "First", "it.textContent = 'Sent'").await);
+}
+
+#[tokio::test]
+async fn a_button_is_bound_to_what_a_frame_beside_it_shows() {
+    let html = |sandbox| {
+        format!(
+            "<div><iframe id=it {sandbox} srcdoc='<h1>Ann</h1>'></iframe><button>Delete</button></div>"
+        )
+    };
+    assert!(!outlives(&html("sandbox"), "Delete", "it.srcdoc = '<h1>Bob</h1>'").await);
+    let rewrite = "it.contentDocument.body.innerHTML = '<h1>Bob</h1>'";
+    assert!(!outlives(&html(""), "Delete", rewrite).await);
+    assert!(outlives(&html(""), "Delete", "it.contentDocument.body.append('More')").await);
+}
+
+#[tokio::test]
+async fn a_button_is_bound_to_a_selection_that_the_caller_did_not_make() {
+    let html = "<div><span>1 selected</span><button>Delete</button></div><ul>
+        <li><label><input type=radio name=r checked>Ann</label>
+        <li><label><input type=radio name=r id=bob>Bob</label></ul>";
+    assert!(!outlives(html, "Delete", "bob.checked = true").await);
+    let rows = "<button>Delete</button><table role=grid><tr id=ann aria-selected=true><td>Ann<tr id=bob><td>Bob</table>";
+    assert!(!outlives(rows, "Delete", "ann.ariaSelected = false; bob.ariaSelected = true").await);
+
+    let (page, _site) = open(html).await;
+    let snapshot = page.snapshot().await.unwrap();
+    page.click(snapshot.find(Role::Radio, "Bob").unwrap()).await.unwrap();
+    page.click(snapshot.find(Role::Button, "Delete").unwrap()).await.unwrap();
 }
 
 #[tokio::test]

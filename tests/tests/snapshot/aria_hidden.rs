@@ -3,7 +3,7 @@ use axref_tests::{assert_has, assert_lacks, evaluate, open};
 
 use crate::snapshot::{bare, read_after, read_both_ways};
 
-const APP: &str = "<div id=app aria-hidden=true><h1>Orders</h1><p>Open: <b>3</b> <i>now</i></p>
+const APP: &str = "<div id=app aria-hidden=true><h1>Orders</h1><p>Parcels: <b>3</b> <i>now</i></p>
     <label>Note <input value=rush></label><input type=password aria-label=Pin value=hunter2>
     <select aria-label=Size><option>S<option selected>M</select><a href=/all>All</a>
     <div onclick='this.id = `hit`'>Tile</div><button onclick='this.id = `saved`'>Save</button><p hidden>Unseen</div>";
@@ -13,7 +13,7 @@ async fn an_app_that_was_left_hidden_is_shown_marked_and_can_be_used() {
     let (page, _site) = open(APP).await;
     let expected = r#"- generic [aria-hidden]:
   - heading "Orders" [level=1]
-  - paragraph: "Open: 3 now"
+  - paragraph: "Parcels: 3 now"
   - textbox "Note": rush
   - textbox "Pin" [filled]
   - combobox "Size":

@@ -22,7 +22,9 @@ impl<'a> Records<'a> {
         then: &Binding,
         now: Option<&Binding>,
     ) -> Verdict {
-        if now.is_some_and(|now| ![0, then.opener].contains(&now.opener)) {
+        if now.is_some_and(|now| ![0, then.opener].contains(&now.opener))
+            || then.selection.as_ref().is_some_and(|rows| !self.is_same_selection(rows))
+        {
             return Verdict::Other;
         }
         let mut verdict = Verdict::Same;

@@ -9,6 +9,7 @@ mod input;
 mod judge;
 mod lasting;
 mod rows;
+mod selection;
 mod slots;
 mod titles;
 mod wording;
@@ -23,13 +24,16 @@ pub(crate) use self::lasting::while_acting;
 pub use self::lasting::{is_shown_with, lasting_texts};
 use crate::dom::table::{DomNode, Table};
 use crate::model::Id;
-use crate::model::binding::{Anchor, Binding, Extent, Record, SlotKind};
+use crate::model::binding::{Anchor, Binding, Extent, Record, Selected, SlotKind};
 
 /// How far above a control its record may be.
 const MAX_DEPTH: usize = 12;
 /// A box with more is a part of the page, and no record.
 const MAX_BOX_SLOTS: usize = 60;
 const MAX_BOX_NODES: usize = 1000;
+/// How far above a link, and in how large a box, the name of its record may be.
+const MAX_VIEW_DEPTH: usize = 3;
+const MAX_VIEW_NODES: usize = 150;
 /// How many elements before a control, and after it, are its neighbours.
 const NEIGHBOURS: [usize; 2] = [3, 1];
 
@@ -45,6 +49,7 @@ pub(crate) struct Records<'a> {
     texts: OnceCell<FxHashMap<&'a str, u32>>,
     addresses: OnceCell<FxHashMap<&'a str, u32>>,
     headings: OnceCell<Headings<'a>>,
+    selection: Option<Arc<[Selected]>>,
     /// `None` for an element that is no such record.
     read: FxHashMap<(usize, Extent), Option<Arc<Record>>>,
 }
@@ -72,6 +77,7 @@ impl<'a> Records<'a> {
             texts: OnceCell::new(),
             addresses: OnceCell::new(),
             headings: OnceCell::new(),
+            selection: None,
             read: FxHashMap::default(),
         }
     }
@@ -83,10 +89,10 @@ impl<'a> Records<'a> {
 
     /// `None` where nothing is shown with it that could change what it means.
     pub(crate) fn bind(&mut self, control: DomNode<'a>) -> Option<Arc<Binding>> {
-        let (mut records, mut headings) = (Vec::new(), Vec::new());
+        let (mut records, mut headings, mut selection) = (Vec::new(), Vec::new(), None);
         match address_of(control) {
-            // Its address says what it is for.
-            Some(address) if !self.is_shared(address) || is_in_prose(control) => {}
+            Some(_) if is_in_prose(control) => {}
+            Some(address) if !self.is_shared(address) => records.extend(self.view_of(control)),
             Some(_) => records = self.rows_around(control).0,
             None => {
                 let outside;
@@ -99,12 +105,35 @@ impl<'a> Records<'a> {
                     records.extend(outside.and_then(|inner| self.box_around(inner)));
                     self.add_titles(control, &mut records);
                 }
+                if outside.is_some() && is_a_command(control) {
+                    selection = Some(self.selection()).filter(|rows| !rows.is_empty());
+                }
             }
         }
         let menu = popup_menu_of(control);
         let opener = menu.and_then(|menu| self.opener_of(menu)).map_or(0, DomNode::id);
-        (!records.is_empty() || !headings.is_empty() || menu.is_some())
-            .then(|| Binding { records, headings, position: control.position(), opener }.into())
+        let position = control.position();
+        (!records.is_empty() || !headings.is_empty() || menu.is_some() || selection.is_some())
+            .then(|| Binding { records, headings, position, opener, selection }.into())
+    }
+
+    /// A link's own address tells it from the links of other rows. Outside a list, it may be
+    /// the same whichever record is named before the link.
+    fn view_of(&mut self, link: DomNode<'a>) -> Option<Arc<Record>> {
+        let is_near = |it: &DomNode<'_>| it.descendants().len() <= MAX_VIEW_NODES;
+        let names_a_record = |holder: &DomNode<'_>| {
+            let mut before = holder.descendants().take_while(|it| *it != link);
+            before.any(|it| it.is_text() && !it.ancestors().take(3).any(DomNode::is_native_control))
+        };
+        let mut near = link.ancestors().take(MAX_VIEW_DEPTH).take_while(is_near);
+        let holder = near.find(names_a_record)?;
+        let is_one_of_many = |it: DomNode<'_>| {
+            [it.previous_element(), it.next_element()].into_iter().flatten().any(|other| {
+                rows::are_alike(it, other) && other.descendants().any(|it| it.tag() == "a")
+            })
+        };
+        let is_listed = holder.lineage().take(MAX_VIEW_DEPTH).any(is_one_of_many);
+        if is_listed { None } else { self.record(holder, Extent::Box) }
     }
 
     /// One menu may serve every row of a list.
@@ -159,9 +188,9 @@ impl<'a> Records<'a> {
             };
             let inside = inner.position()..=inner.position() + inner.descendants().len();
             let mut beside = record.slots.iter().filter(|it| !inside.contains(&it.position));
-            if beside.any(|slot| {
-                slot.kind == SlotKind::Picture || (slot.kind != SlotKind::Face && slot.has_words())
-            }) {
+            if beside
+                .any(|slot| slot.is_opaque() || (slot.kind != SlotKind::Face && slot.has_words()))
+            {
                 return Some(record);
             }
             if headings::stands_apart(holder) {
@@ -210,6 +239,13 @@ impl<'a> Records<'a> {
         let record = record.filter(|it| it.slots.len() <= MAX_BOX_SLOTS).map(Arc::new);
         self.read.insert((holder.position(), extent), record.clone());
         record
+    }
+}
+
+fn is_a_command(control: DomNode<'_>) -> bool {
+    match control.role() {
+        "" => control.field().is_none() || matches!(control.input_type(), "button" | "submit"),
+        role => matches!(role, "button" | "link" | "menuitem"),
     }
 }
 

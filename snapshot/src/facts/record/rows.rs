@@ -72,6 +72,10 @@ fn traits_of(node: DomNode<'_>) -> impl Iterator<Item = (&str, &str, &str)> {
     classes.map(move |class| (node.tag(), class, ".")).chain(shape)
 }
 
+pub(super) fn are_alike(a: DomNode<'_>, b: DomNode<'_>) -> bool {
+    may_be_a_row(a) && traits_of(a).any(|ours| traits_of(b).any(|theirs| ours == theirs))
+}
+
 fn place_of(row: DomNode<'_>) -> u64 {
     let declarations = row.attribute("style").unwrap_or_default().split(';');
     let places = declarations

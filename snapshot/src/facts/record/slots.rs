@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::wording::hashes;
+use super::wording::{hash, hashes};
 use crate::dom::table::DomNode;
 use crate::dom::text::start_of;
 use crate::model::binding::{Anchor, Slot, SlotKind};
@@ -128,6 +128,9 @@ pub(super) fn read<'a>(
             }));
         } else if node != top && (is_passing(node) || is_apart(node)) {
             next += node.descendants().len();
+        } else if let Some(state) = node.state().filter(|_| node.tag() == "iframe") {
+            let shown = format!("#{}", hash(&state.other));
+            slots.push(new(shown.into(), node, SlotKind::Frame, None));
         } else if let Some(name) = picture_name(node) {
             let kind = if node.has("alt") || node.has("aria-label") || kind != SlotKind::Text {
                 kind

@@ -11,6 +11,7 @@ const UNITS: [&str; 30] = [
     "kib", "mib", "gib", "moment", "moments",
 ];
 const AROUND_TIMES: [&str; 9] = ["ago", "now", "just", "a", "an", "few", "about", "less", "than"];
+const QUANTITIES: [&str; 7] = ["count", "counter", "total", "quantity", "qty", "score", "value"];
 /// How far a clock may move and still be ticking, by how many parts it has.
 const MAX_TICK: [u32; 2] = [10, 600];
 
@@ -101,7 +102,12 @@ pub(super) fn numbers(text: &str) -> impl Iterator<Item = i64> {
     text.split(|one: char| !one.is_ascii_digit()).filter_map(|digits| digits.parse().ok())
 }
 
-/// Whether a number in it follows a word or a `#`, as in "Invoice 9", and unlike in "Items: 9",
+fn names_a_quantity(label: &str) -> bool {
+    let is_plural = label.ends_with('s') && !label.ends_with("ss") && !label.ends_with("us");
+    is_plural || label.ends_with("ed") || is_in(&QUANTITIES, label)
+}
+
+/// Whether a number in it follows a word or a `#`, as in "Invoice 9" or "Room: 9", and unlike in "Items: 9",
 /// "9 items" or "$9". `before` is the text that it follows.
 pub(super) fn has_an_id(before: &str, text: &str) -> bool {
     let words = Vec::from_iter(
@@ -121,8 +127,13 @@ pub(super) fn has_an_id(before: &str, text: &str) -> bool {
             .is_some_and(|next| next.ends_with('s') || matches!(*next, "time" | "item"));
         is_whole
             && !counts_the_next
-            && words[at - 1].ends_with(char::is_alphabetic)
-            && !matches!(words[at - 1], "is" | "of")
+            && match words[at - 1].strip_suffix(':') {
+                Some(label) => !names_a_quantity(label),
+                None => {
+                    words[at - 1].ends_with(char::is_alphabetic)
+                        && !matches!(words[at - 1], "is" | "of")
+                }
+            }
     };
     let mut own = text.split_whitespace();
     let is_an_address = own.next().is_some_and(|first| first.parse::<u32>().is_ok())
@@ -185,9 +196,16 @@ mod tests {
 
     #[test]
     fn an_id_is_told_from_a_quantity() {
-        for text in
-            ["Invoice 9", "#12", "1041", "WEB-12", "2027-01-04", "10.0.0.1", "12 Baker Street"]
-        {
+        for text in [
+            "Invoice 9",
+            "Ticket: 41",
+            "#12",
+            "1041",
+            "WEB-12",
+            "2027-01-04",
+            "10.0.0.1",
+            "12 Baker Street",
+        ] {
             assert!(has_an_id("", text), "{text}");
         }
         for text in ["Items: 9", "9 items", "Total $12.50", "Clicked 3 times", "7"] {
