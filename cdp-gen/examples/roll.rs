@@ -13,12 +13,13 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const JSON_FILES: [&str; 2] = ["browser_protocol.json", "js_protocol.json"];
 const FEATURES_MARKER: &str = "# One feature per domain, written by scripts/roll-protocol.\n";
-/// The crates that have the domain features, and where each passes them on to.
+/// The crates that have the domain features, each with what stands before a domain's name in the list
+/// that its feature enables.
 const FORWARDING: [(&str, Option<&str>); 4] = [
     ("cdp-types", None),
-    ("client", Some("axref-cdp-types")),
-    ("snapshot", Some("axref-client")),
-    ("page", Some("axref-snapshot")),
+    ("client", Some(r#""axref-cdp-types/"#)),
+    ("snapshot", Some(r#""client", "axref-client/"#)),
+    ("page", Some(r#""axref-snapshot/"#)),
 ];
 
 fn main() -> ExitCode {
@@ -62,8 +63,8 @@ fn roll(package: &Path, checkout: &Path) -> Result<()> {
     for name in JSON_FILES {
         fs::write(protocol.join(name), read(&package.join("json").join(name))?)?;
     }
-    for (folder, dependency) in FORWARDING {
-        write_features(&checkout.join(folder).join("Cargo.toml"), &api, dependency)?;
+    for (folder, prefix) in FORWARDING {
+        write_features(&checkout.join(folder).join("Cargo.toml"), &api, prefix)?;
     }
 
     for change in current.changes_to(&newer) {
@@ -88,9 +89,9 @@ fn read_tree(path: &Path) -> Result<Vec<String>> {
     Ok(texts)
 }
 
-fn write_features(manifest: &Path, api: &Api, dependency: Option<&str>) -> Result<()> {
+fn write_features(manifest: &Path, api: &Api, prefix: Option<&str>) -> Result<()> {
     let enables =
-        |feature: &str| dependency.map(|name| format!("\"{name}/{feature}\"")).unwrap_or_default();
+        |feature: &str| prefix.map(|start| format!("{start}{feature}\"")).unwrap_or_default();
     let text = read(manifest)?;
     let (head, _) =
         text.split_once(FEATURES_MARKER).ok_or("a manifest lacks its feature marker")?;

@@ -40,7 +40,7 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    /// An error of your own, as a [`Model`](crate::agent::Model) may need.
+    /// An error of your own, as a model or a tool of yours may need.
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         let message = message.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
         Self { kind, message, source: None, outcome: None }

@@ -188,7 +188,7 @@ impl Browser {
 
     async fn prominence(&self, tab: &Target) -> Option<u64> {
         let session = self.attach(tab.id()).await.ok()?.with_timeout(VISIBILITY_TIMEOUT);
-        let params = json!({ "expression": "!document.hidden * (1 + document.hasFocus())" });
+        let params = json!({ "expression": "!document.hidden * (1 + document.hasFocus())\n//# sourceURL=axref://call" });
         let reply = session.send_raw("Runtime.evaluate", &params).without_diagnosis().await.ok();
         // A tab that does not answer may be in front with a dialog, so it outranks a hidden one.
         Some(reply.and_then(|reply| reply["result"]["value"].as_u64()).map_or(1, |rank| rank * 2))

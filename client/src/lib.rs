@@ -13,9 +13,14 @@
 //!
 //! It runs on tokio, and there is no handler to poll. Typed commands and events are in [`cdp`],
 //! one feature per domain (`page`, `network`, ..., or `full`). The `tls` feature adds `https` and
-//! `wss` endpoints.
+//! `wss` endpoints. Without the default `websocket` feature, a browser is reached only by
+//! [`ConnectOptions::connect_over`], or on Unix by launching it.
+
+#![cfg_attr(not(feature = "websocket"), allow(dead_code))]
 
 mod browser;
+mod browser_events;
+mod browser_session;
 mod call;
 mod connect;
 mod connection;
@@ -24,7 +29,6 @@ mod dispatch;
 mod endpoint;
 mod error;
 mod events;
-mod http;
 mod launch;
 mod process;
 mod raw_event;
@@ -37,6 +41,7 @@ mod wire;
 
 pub use axref_cdp_types as cdp;
 pub use browser::Browser;
+pub use browser_events::BrowserEvents;
 pub use call::Call;
 pub use connect::ConnectOptions;
 pub use error::{Error, ErrorKind, Result};
@@ -47,6 +52,12 @@ pub use serde_json::{self, Value, json};
 pub use session::Session;
 pub use target::{ContextId, Target, TargetId};
 pub use wire::Payload;
+
+/// What `axref-page` shares with this crate. It is no part of the API, and changes without notice.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::browser_session::{BrowserSession, resume};
+}
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -140,9 +140,11 @@ impl Session {
         Some(&*self.channel().id).filter(|id| !id.is_empty())
     }
 
-    /// What this session is attached to. The browser's own session has no target.
+    /// What this session is attached to. The browser's own session has no target, unless the
+    /// connection is to one page.
     pub fn target_id(&self) -> Option<&TargetId> {
-        self.channel().target.as_ref()
+        let of_root = || self.connection().single_page.get().filter(|_| self.id().is_none());
+        self.channel().target.as_ref().or_else(of_root)
     }
 
     /// The browser that this session belongs to.

@@ -134,7 +134,7 @@ impl From<snapshot::Error> for Error {
             Reading::NotFound => ErrorKind::NotFound,
             Reading::Ambiguous => ErrorKind::Ambiguous,
             Reading::StaleRef => ErrorKind::StaleRef,
-            Reading::Hidden => ErrorKind::NotActionable,
+            Reading::Hidden | Reading::NotActionable => ErrorKind::NotActionable,
             Reading::Navigated => ErrorKind::Navigated,
             Reading::TooLarge => ErrorKind::TooLarge,
             Reading::Script => ErrorKind::Script,

@@ -1,5 +1,6 @@
 use std::fmt;
 
+#[cfg(feature = "client")]
 use axref_client as client;
 
 /// The result of a snapshot operation.
@@ -10,6 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    #[cfg(feature = "client")]
     source: Option<client::Error>,
 }
 
@@ -18,6 +20,7 @@ pub struct Error {
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The browser or the connection failed.
+    #[cfg(feature = "client")]
     Client(client::ErrorKind),
     /// A ref, role, selector or pattern is not valid.
     InvalidInput,
@@ -29,6 +32,8 @@ pub enum ErrorKind {
     StaleRef,
     /// The ref's element is still there, but hidden or behind a modal dialog.
     Hidden,
+    /// No point hits the element: it is covered, disabled, moving or out of reach.
+    NotActionable,
     /// The document was replaced while it was being read.
     Navigated,
     /// The page is too large to read whole.
@@ -39,7 +44,12 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), source: None }
+        Self {
+            kind,
+            message: message.into(),
+            #[cfg(feature = "client")]
+            source: None,
+        }
     }
 
     pub(crate) fn navigated() -> Self {
@@ -48,14 +58,17 @@ impl Error {
 
     /// The same failure, told another way.
     pub(crate) fn reworded(self, kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), source: self.source }
+        Self { kind, message: message.into(), ..self }
     }
 
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
+}
 
+#[cfg(feature = "client")]
+impl Error {
     /// The protocol's error code, when the browser answered with one.
     pub fn code(&self) -> Option<i64> {
         self.source.as_ref()?.code()
@@ -77,6 +90,7 @@ impl Error {
 }
 
 /// A node may vanish between two commands, which is no failure of the capture.
+#[cfg(feature = "client")]
 pub(crate) fn unless_node_gone<T>(result: client::Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.kind() == client::ErrorKind::Protocol && error.is_gone() => Ok(None),
@@ -84,6 +98,7 @@ pub(crate) fn unless_node_gone<T>(result: client::Result<T>) -> Result<Option<T>
     }
 }
 
+#[cfg(feature = "client")]
 impl From<client::Error> for Error {
     fn from(error: client::Error) -> Self {
         let kind = ErrorKind::Client(error.kind());
@@ -98,6 +113,7 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {
+    #[cfg(feature = "client")]
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         Some(self.source.as_ref()?)
     }

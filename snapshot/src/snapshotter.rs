@@ -1,13 +1,14 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axref_client::Session;
 use futures::future::{BoxFuture, OptionFuture, join_all};
 use serde::de::DeserializeOwned;
 use tokio::task::JoinHandle;
 
+use crate::browser::hit_test::{Actionability, Hit, Point, find_point, next_frame};
 use crate::browser::script::Entry;
 use crate::capture::document::Document;
 use crate::capture::lens::Lens;
@@ -16,11 +17,12 @@ use crate::model::snapshot::Tree;
 use crate::model::successor;
 use crate::view::Scope;
 use crate::{
-    Element, Error, ErrorKind, Ref, Result, Snapshot, SnapshotOptions, Timing, View, lock,
+    Element, Error, ErrorKind, Node, Ref, Result, Snapshot, SnapshotOptions, Timing, View, lock,
 };
 
 /// How many documents in a row may be replaced under a capture before it gives up.
 const ATTEMPTS: usize = 8;
+const POINT_TIMEOUT: Duration = Duration::from_secs(2);
 const TREES_REMEMBERED: usize = 4;
 /// Beyond the latest two, a tree is remembered only if it is this small.
 const MAX_OLD_TREE_LINES: usize = 2000;
@@ -108,6 +110,43 @@ impl Snapshotter {
         let message =
             format!("{reference} is stale: {why}.{now} Take a new snapshot and use its refs");
         Err(Error::new(ErrorKind::StaleRef, message))
+    }
+
+    /// A point that hits a ref's element, with the session to send the input to. The element is
+    /// scrolled into view, and has two seconds to become still, enabled and uncovered.
+    ///
+    /// Send the input at once: unlike a click of `axref-page`, nothing checks that it arrives.
+    pub async fn point(&self, reference: Ref) -> Result<Point> {
+        let start = Instant::now();
+        let mut attempt = 0;
+        loop {
+            // A list may answer a scroll by giving the element to another row, so each attempt resolves.
+            let element = self.resolve(reference).await?;
+            let is_late = start.elapsed() > POINT_TIMEOUT;
+            match find_point(&element, Actionability::CLICK, attempt).await? {
+                Ok(Hit { has_scrolled: false, local: (x, y), .. }) => {
+                    self.note_input(Some(&element));
+                    return Ok(Point { session: element.session().clone(), x, y });
+                }
+                Ok(_) if is_late => {
+                    let message = format!("{reference} does not stay in view");
+                    return Err(Error::new(ErrorKind::NotActionable, message));
+                }
+                Err(obstacle) if is_late || obstacle.is_final() => {
+                    let message = format!("{reference} {obstacle}");
+                    return Err(Error::new(ErrorKind::NotActionable, message));
+                }
+                _ => next_frame(&element).await?,
+            }
+            attempt += 1;
+        }
+    }
+
+    /// The element of a node that has just been read, without the checks of `resolve`.
+    #[doc(hidden)]
+    pub async fn element_of(&self, node: Node<'_>) -> Result<Element> {
+        let document = self.known(|document| document.serial() == node.line().key.document);
+        Element::of(document.ok_or_else(Error::navigated)?.world().await?, node.line().dom).await
     }
 
     /// Notes that input is going to an element, or with `None` to the focus. What that changes in its

@@ -68,3 +68,8 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]
 struct Library;
+
+/// Compiles the examples of the page on the low-level crates.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/low-level.md")]
+struct LowLevel;

@@ -97,7 +97,8 @@ pub(super) struct ContextOptions {
     pub(super) offline: Option<bool>,
 }
 
-#[derive(Clone, PartialEq, clap::ValueEnum)]
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum ServiceWorkers {
     Allow,
     Block,

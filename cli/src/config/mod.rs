@@ -2,7 +2,10 @@
 
 mod browser;
 mod channel;
+#[cfg(feature = "shell")]
+mod command_line;
 mod devices;
+#[cfg(feature = "shell")]
 mod env;
 mod file;
 mod file_keys;
@@ -11,57 +14,28 @@ mod flags;
 mod foreign;
 mod ini;
 mod lenient;
+mod options;
 mod pages;
 mod resolve;
-#[cfg(test)]
+#[cfg(all(test, feature = "shell"))]
 mod tests;
 mod values;
 
-use std::ffi::OsString;
 use std::time::Duration;
 
-use clap::{Args, FromArgMatches};
 use serde_json::{Map, Value, json};
 
-use self::flags::Server;
 pub(crate) use self::flags::{Attachment, Settings, Startup};
 pub(crate) use self::foreign::refuse_unsupported;
+pub use self::options::ToolboxOptions;
 pub(crate) use self::resolve::Resolved;
+pub use self::values::Capability;
 use self::values::deadline;
 pub(crate) use self::values::{
-    Capability, FilePaths, ImageResponses, Level, Reader, SnapshotMode, Switch, header, millis,
+    FilePaths, ImageResponses, Level, Reader, SnapshotMode, Switch, header, millis,
 };
 
 impl Settings {
-    fn command() -> clap::Command {
-        Self::augment_args(clap::Command::new("axref").no_binary_name(true))
-    }
-
-    /// From flags alone.
-    pub(crate) fn parse(
-        words: impl IntoIterator<Item = impl Into<OsString>>,
-    ) -> Result<Self, clap::Error> {
-        Self::from_arg_matches(
-            &Self::command().try_get_matches_from(words.into_iter().map(Into::into))?,
-        )
-    }
-
-    /// As in Playwright MCP, a flag may come twice, and some take several words. That suits only a
-    /// command that takes no other words.
-    pub(crate) fn parse_as_playwright_does(command: clap::Command) -> clap::Command {
-        let lists = ["allowed_hosts", "cdp_header", "grant_permissions", "init_script"];
-        command.args_override_self(true).version(env!("CARGO_PKG_VERSION")).mut_args(|flag| {
-            if lists.contains(&flag.get_id().as_str()) { flag.num_args(1..) } else { flag }
-        })
-    }
-
-    /// Leaves the server's flags out of another command's help.
-    pub(crate) fn hide_server_flags(command: clap::Command) -> clap::Command {
-        command.mut_args(|flag| {
-            if flag.get_help_heading() == Some(Server::HEADING) { flag.hide(true) } else { flag }
-        })
-    }
-
     /// The settings that are given, by name, with credentials masked.
     pub(crate) fn describe(&self) -> Value {
         const MASK: &str = "[redacted]";

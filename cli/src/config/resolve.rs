@@ -1,8 +1,8 @@
 //! Merges the sources: flags override variables, and those the configuration file.
 
+use super::file;
 use super::flags::{Attachment, Cosmetic, Pages, Replies, Server, Settings, Startup, Tools};
 use super::values::Switch;
-use super::{env, file};
 use crate::{Error, Result};
 
 /// The settings in force, and warnings about those that have no effect.
@@ -96,11 +96,6 @@ impl Settings {
             ));
         }
         self.resolve(Resolved::default())
-    }
-
-    /// Adds the variables and the configuration file to these flags.
-    pub(crate) fn with_environment_and_file(self) -> Result<Resolved> {
-        self.resolve(env::read(std::env::vars_os())?)
     }
 
     pub(super) fn resolve(self, (variables, mut warnings): Resolved) -> Result<Resolved> {

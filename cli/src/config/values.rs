@@ -3,10 +3,8 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use clap::ValueEnum;
-use clap::builder::{BoolValueParser, TypedValueParser, ValueParser, ValueParserFactory};
 use schemars::JsonSchema;
-use serde::de::Error as _;
+use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
@@ -27,14 +25,6 @@ impl Switch {
 
     pub(crate) fn is_on(self) -> bool {
         self == Self::ON
-    }
-}
-
-impl ValueParserFactory for Switch {
-    type Parser = ValueParser;
-
-    fn value_parser() -> ValueParser {
-        BoolValueParser::new().map(|is_given| Self(is_given.then_some(true))).into()
     }
 }
 
@@ -68,23 +58,36 @@ impl TryFrom<Value> for Size {
 }
 
 /// A group of tools beyond the default ones.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize)]
-pub(crate) enum Capability {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "shell", derive(clap::ValueEnum))]
+#[serde(rename_all(deserialize = "lowercase"))]
+#[non_exhaustive]
+pub enum Capability {
+    /// The mouse, by coordinates.
     Vision,
+    /// Saving a page as a PDF.
     Pdf,
+    /// Routes and offline mode.
     Network,
+    /// Cookies, web storage and storage states.
     Storage,
+    /// Checks and locators.
     Testing,
+    /// What Playwright MCP lacks, such as batches and recordings.
     Extra,
-    #[value(alias = "tracing")]
+    /// Traces and video.
+    #[serde(alias = "tracing")]
     Devtools,
+    /// Reading the settings.
     Config,
     /// The default tools, which are on in any case.
-    #[value(aliases = ["core-navigation", "core-tabs", "core-input", "core-install", "install", ""])]
+    #[serde(alias = "core-navigation", alias = "core-tabs", alias = "core-input")]
+    #[serde(alias = "core-install", alias = "install", alias = "")]
     Core,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "shell", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Level {
     Error,
@@ -105,15 +108,18 @@ impl From<Level> for axref_page::Level {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "shell", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum SnapshotMode {
-    #[value(alias = "incremental")]
+    #[serde(alias = "incremental")]
+    #[cfg_attr(feature = "shell", value(alias = "incremental"))]
     Full,
     None,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "shell", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Reader {
     #[default]
@@ -130,24 +136,27 @@ impl From<Reader> for axref_page::snapshot::Reader {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "shell", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum FilePaths {
     Relative,
     Absolute,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "shell", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ImageResponses {
-    #[value(alias = "auto")]
+    #[serde(alias = "auto")]
+    #[cfg_attr(feature = "shell", value(alias = "auto"))]
     Allow,
     Omit,
     Only,
 }
 
 pub(super) fn capability(text: &str) -> Result<Capability, String> {
-    Capability::from_str(text.trim(), true).map_err(|_| {
+    variant(text).map_err(|_| {
         "the groups are vision, pdf, network, storage, testing, devtools, config and extra"
             .to_owned()
     })
@@ -177,17 +186,24 @@ pub(super) fn capabilities<'de, D: Deserializer<'de>>(
     comma_list(source)?.iter().map(|name| capability(name).map_err(D::Error::custom)).collect()
 }
 
-/// One of the values that a flag takes, in any letter case.
-pub(super) fn choice<'de, D: Deserializer<'de>, T: ValueEnum>(
+/// In any letter case.
+fn variant<T: DeserializeOwned>(name: &str) -> serde_json::Result<T> {
+    T::deserialize(Value::from(name.trim().to_lowercase()))
+}
+
+/// One of the values that a flag takes.
+pub(super) fn choice<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     source: D,
 ) -> Result<Option<T>, D::Error> {
-    let refuse = |_| {
-        let values = T::value_variants().iter().filter_map(T::to_possible_value);
-        let names = Vec::from_iter(values.map(|value| value.get_name().to_owned()));
-        D::Error::custom(format!("choose one of {}", names.join(", ")))
+    // serde's own message quotes the value, which may be a secret.
+    let refuse = |error: serde_json::Error| {
+        let message = error.to_string().replace('`', "");
+        D::Error::custom(format!(
+            "choose {}",
+            message.rsplit("expected ").next().unwrap_or_default()
+        ))
     };
-    let name = Option::<String>::deserialize(source)?;
-    name.map(|name| T::from_str(name.trim(), true).map_err(refuse)).transpose()
+    Option::<String>::deserialize(source)?.map(|name| variant(&name).map_err(refuse)).transpose()
 }
 
 pub(crate) fn millis(given: Option<u32>, default: u32) -> Duration {

@@ -10,7 +10,7 @@ use rmcp::model::{
     ServerConfig, SubscriptionFilter, Tool, ToolAnnotations,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
-use rmcp::{ErrorData, RoleServer, ServerHandler};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 use uuid::Uuid;
@@ -19,7 +19,7 @@ use super::client::Client;
 use super::host::Host;
 use super::roots;
 use crate::config::ImageResponses;
-use crate::{Error, ErrorKind, Reply, Result, ToolSpec, tools};
+use crate::{Error, ErrorKind, Reply, Result, ToolSpec, Toolbox, tools};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 const INSTRUCTIONS: &str = "Drives a web browser. Read a page with browser_snapshot or browser_find, and act on \
@@ -30,7 +30,15 @@ const HANDLE: &str = "session";
 /// The handle of all such clients, where they share a context.
 const COMMON_HANDLE: &str = "";
 
-pub(super) struct Handler {
+/// An [`rmcp::ServerHandler`] that serves the tools to one client, over any of `rmcp`'s transports.
+///
+/// ```no_run
+/// # async fn run() -> axref::Result<()> {
+/// let toolbox = axref::Toolbox::with_options(axref::ToolboxOptions::new())?;
+/// axref::mcp::Handler::new(toolbox)?.serve_stdio().await
+/// # }
+/// ```
+pub struct Handler {
     host: Arc<Host>,
     /// The client of a connection that lasts: stdio, or an HTTP session.
     own: OnceLock<Arc<Client>>,
@@ -50,7 +58,24 @@ fn describe(spec: &ToolSpec) -> Tool {
 }
 
 impl Handler {
-    pub(super) fn new(host: Arc<Host>) -> Self {
+    /// Serves these tools. Dropping it closes them, as [`Toolbox::close`] does.
+    pub fn new(toolbox: Toolbox) -> Result<Self> {
+        let host = Host::of(&toolbox);
+        Ok(Self { own: host.seat(toolbox)?.into(), host })
+    }
+
+    /// Serves on stdin and stdout until the client leaves or the process is asked to end, and then
+    /// closes the tools.
+    pub async fn serve_stdio(self) -> Result<()> {
+        let handler = Arc::new(self);
+        let running = handler.clone().serve(rmcp::transport::stdio()).await.map_err(|error| {
+            Error::failed(format!("the MCP client did not start a session: {error}"))
+        })?;
+        handler.host.close_after(running.waiting()).await;
+        Ok(())
+    }
+
+    pub(super) fn of_host(host: Arc<Host>) -> Self {
         Self { host, own: OnceLock::new() }
     }
 
@@ -158,6 +183,12 @@ async fn report_progress(context: &Request) -> std::convert::Infallible {
         let progress = ProgressNotificationParam::new(token.clone(), seconds)
             .with_message(format!("Still at work, after {seconds:.0} s"));
         let _ = context.peer.notify_progress(progress).await;
+    }
+}
+
+impl std::fmt::Debug for Handler {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Handler").finish_non_exhaustive()
     }
 }
 

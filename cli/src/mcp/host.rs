@@ -30,16 +30,22 @@ pub(super) struct Host {
 impl Host {
     /// A mistake in the settings is reported here, before any client comes.
     pub(super) fn new(settings: Settings) -> Result<Arc<Self>> {
-        let toolbox = Toolbox::with_settings(settings.clone())?;
-        Ok(Arc::new(Self {
-            tools: toolbox.tools(),
+        Ok(Self::of(&Toolbox::with_settings(settings)?))
+    }
+
+    pub(super) fn of(toolbox: &Toolbox) -> Arc<Self> {
+        let mut tools = toolbox.tools();
+        // Each client lists its page's tools itself.
+        tools.truncate(tools.len() - toolbox.page_tools().len());
+        Arc::new(Self {
+            tools,
             secrets: toolbox.context().secrets().clone(),
-            settings,
+            settings: toolbox.context().settings().clone(),
             pool: Pool::default(),
             seats: Arc::new(Semaphore::new(MAX_CLIENTS)),
             clients: Mutex::default(),
             by_handle: Mutex::default(),
-        }))
+        })
     }
 
     pub(super) fn keeps_clients_apart(&self) -> bool {
@@ -47,11 +53,6 @@ impl Host {
     }
 
     pub(super) fn new_client(&self) -> Result<Arc<Client>> {
-        let full = |_| {
-            let message = format!("the server has {MAX_CLIENTS} clients already; try again later");
-            Error::new(ErrorKind::Browser, message)
-        };
-        let seat = self.seats.clone().try_acquire_owned().map_err(full)?;
         let Settings { pages, startup, .. } = &self.settings;
         let is_private = self.keeps_clients_apart();
         let hosting = Hosting {
@@ -67,7 +68,16 @@ impl Host {
                 .then(|| self.secrets.clone()),
             private_as: is_private.then(|| Uuid::new_v4().simple().to_string()),
         };
-        let client = Client::new(Toolbox::hosted(self.settings.clone(), hosting)?, seat);
+        self.seat(Toolbox::hosted(self.settings.clone(), hosting)?)
+    }
+
+    pub(super) fn seat(&self, toolbox: Toolbox) -> Result<Arc<Client>> {
+        let full = |_| {
+            let message = format!("the server has {MAX_CLIENTS} clients already; try again later");
+            Error::new(ErrorKind::Browser, message)
+        };
+        let seat = self.seats.clone().try_acquire_owned().map_err(full)?;
+        let client = Client::new(toolbox, seat);
         let clients = &mut self.clients.lock().unwrap_or_else(PoisonError::into_inner);
         clients.retain(|client| client.strong_count() > 0);
         clients.push(Arc::downgrade(&client));

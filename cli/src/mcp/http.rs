@@ -141,7 +141,7 @@ impl Endpoint {
         let mut sessions = LocalSessionManager::default();
         sessions.session_config.keep_alive = Some(SILENCE_TIMEOUT);
         let sessions = Arc::new(sessions);
-        let handler = move || Ok(Handler::new(server.clone()));
+        let handler = move || Ok(Handler::of_host(server.clone()));
         let service = StreamableHttpService::new(handler, sessions.clone(), config);
         Self { service, liveness: Liveness::new(sessions), token }
     }

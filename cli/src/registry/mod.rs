@@ -32,6 +32,15 @@ pub struct ToolSpec {
     pub read_only: bool,
 }
 
+impl ToolSpec {
+    /// For [a tool of your own](crate::Toolbox::with_tool). Its title is its name, and it counts as
+    /// changing the page.
+    pub fn new(name: impl Into<String>, description: impl Into<String>, parameters: Value) -> Self {
+        let (name, description) = (name.into(), description.into());
+        Self { title: name.clone(), name, description, parameters, read_only: false }
+    }
+}
+
 /// The heading under which `axref --help` lists a command.
 #[derive(Clone, Copy)]
 pub(crate) enum Topic {

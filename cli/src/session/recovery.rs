@@ -35,6 +35,10 @@ impl Context {
         }
     }
 
+    pub(crate) fn start_on(&mut self, tab: client::TargetId) {
+        self.interrupted = Some(Interrupted { overrides: None, place: Place::at(tab) });
+    }
+
     /// Whether a page that stays open would reach what it must not, once we let go of it.
     pub(crate) fn stops_requests(&self) -> bool {
         let stops = self.tabs.as_ref().is_some_and(|tabs| tabs.overrides.stops_requests());

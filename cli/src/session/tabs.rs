@@ -62,6 +62,12 @@ pub(super) struct Place {
     opened_here: Vec<TargetId>,
 }
 
+impl Place {
+    pub(super) fn at(tab: TargetId) -> Self {
+        Self { current: Some(tab), opened_here: Vec::new() }
+    }
+}
+
 impl Tab {
     pub(super) fn forget_page(&mut self) {
         (self.tracked, self.shown) = (None, None);

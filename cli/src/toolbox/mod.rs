@@ -2,20 +2,22 @@
 
 pub(crate) mod session_log;
 
-use std::ffi::OsString;
 use std::fmt;
 
-use axref_page::Browser;
+use axref_page::client::TargetId;
+use axref_page::{Browser, Page};
+use futures::FutureExt;
+use futures::future::BoxFuture;
 use serde_json::Value;
 
 use self::session_log::SessionLog;
 use crate::config::{Settings, refuse_unsupported};
 use crate::registry::{Entry, dispatch};
 use crate::reply::arguments::{Hidden, for_log};
-use crate::reply::report::{Note, Report, Tree};
-use crate::session::{Context, Hosting, Loss};
+use crate::reply::report::{Answer, Note, Report, Tree};
+use crate::session::{Context, Hosting, Loss, page_report};
 use crate::tools::{self, journal, webmcp};
-use crate::{Error, ErrorKind, Reply, Result, ToolSpec};
+use crate::{Error, ErrorKind, Reply, Result, ToolSpec, ToolboxOptions};
 
 /// The tools, with the browser that they work on. It starts or attaches on the first call.
 ///
@@ -25,19 +27,28 @@ pub struct Toolbox {
     log: Option<SessionLog>,
     /// The names of the page's tools that a reply last told of.
     told_of: Vec<String>,
+    own_tools: Vec<(ToolSpec, OwnTool)>,
 }
+
+type OwnTool = Box<dyn Fn(Page, Value) -> BoxFuture<'static, Result<Value>> + Send + Sync>;
 
 impl Toolbox {
     /// Takes the flags of `axref mcp`, such as `--cdp-endpoint=9222` or `--caps=vision`. Unless
     /// they say otherwise, the browser is headless and has a temporary profile. Playwright MCP's
     /// variables are not read.
-    pub fn new(flags: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self> {
-        let flags: Vec<OsString> = flags.into_iter().map(Into::into).collect();
+    #[cfg(feature = "shell")]
+    pub fn new(flags: impl IntoIterator<Item = impl Into<std::ffi::OsString>>) -> Result<Self> {
+        let flags: Vec<_> = flags.into_iter().map(Into::into).collect();
         let explain = |usage| {
             let words = flags.iter().map(|flag| flag.to_string_lossy().into_owned());
             refuse_unsupported(words).err().unwrap_or_else(|| Error::invalid(usage))
         };
-        let (settings, warnings) = Settings::parse(&flags).map_err(explain)?.with_file()?;
+        Self::with_options(ToolboxOptions(Settings::parse(&flags).map_err(explain)?))
+    }
+
+    /// Takes typed settings. A mistake in them, or in a file that they name, is reported here.
+    pub fn with_options(options: ToolboxOptions) -> Result<Self> {
+        let (settings, warnings) = options.0.with_file()?;
         warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         Self::with_settings(settings)
     }
@@ -48,7 +59,12 @@ impl Toolbox {
 
     pub(crate) fn hosted(settings: Settings, hosting: Hosting) -> Result<Self> {
         let log = settings.tools.save_session.is_on().then(SessionLog::default);
-        Ok(Self { context: Context::new(settings, hosting)?, log, told_of: Vec::new() })
+        Ok(Self {
+            context: Context::new(settings, hosting)?,
+            log,
+            told_of: Vec::new(),
+            own_tools: Vec::new(),
+        })
     }
 
     /// Works on this browser, starting on its current tab, and leaves it open. Flags that only a
@@ -58,14 +74,47 @@ impl Toolbox {
         self
     }
 
+    /// Starts on this tab of the browser that is given or attached to, whichever is in front.
+    pub fn with_tab(mut self, tab: &TargetId) -> Self {
+        self.context.start_on(tab.clone());
+        self
+    }
+
+    /// Offers a tool of your own, in place of any of that name. `run` gets the current page and the
+    /// arguments as they came. What it returns is masked like any reply. It is in no recording or trace.
+    pub fn with_tool<F: Future<Output = Result<Value>> + Send + 'static>(
+        mut self,
+        spec: ToolSpec,
+        run: impl Fn(Page, Value) -> F + Send + Sync + 'static,
+    ) -> Self {
+        self.own_tools.retain(|(known, _)| known.name != spec.name);
+        self.own_tools.push((spec, Box::new(move |page, arguments| run(page, arguments).boxed())));
+        self
+    }
+
+    /// The page that the tools work on now, in which the refs of their replies hold. Ask again after
+    /// each call, since one may change the tab.
+    pub async fn page(&mut self) -> Result<Page> {
+        match self.context.recover().await {
+            Some(Loss { message, .. }) => Err(Error::new(ErrorKind::Browser, message)),
+            None => Box::pin(self.context.page()).await,
+        }
+    }
+
     /// The tools on offer, with those that the current page had registered by the end of the last
     /// call.
     pub fn tools(&self) -> Vec<ToolSpec> {
-        [tools::offered(self.context.settings()), self.page_tools()].concat()
+        let own = Vec::from_iter(self.own_tools.iter().map(|(spec, _)| spec.clone()));
+        let mut ours = tools::offered(self.context.settings());
+        ours.retain(|spec| own.iter().all(|other| other.name != spec.name));
+        [ours, own, self.page_tools()].concat()
     }
 
     /// Runs a tool. A failure is a reply too, which tells a model what to do next.
     pub async fn call(&mut self, name: &str, arguments: Value) -> Reply {
+        if let Some(at) = self.own_tools.iter().position(|(spec, _)| spec.name == name.trim()) {
+            return Box::pin(self.run_own(at, arguments)).await;
+        }
         match webmcp::resolve(name, arguments, &self.context) {
             // Boxed, because a caller's stack may hold a copy for each call that it makes.
             Ok((tool, arguments)) => Box::pin(self.run(tool, arguments)).await,
@@ -111,6 +160,33 @@ impl Toolbox {
             }
             _ => dispatch::call(&mut self.context, tool, arguments).await,
         };
+        self.add_news(&mut report).await;
+        let redactor = self.context.secrets().redactor();
+        let hidden = Hidden::after(report.error.is_some(), secret_keys, redactor);
+        let mut reply = Reply::new(report, redactor);
+        if let Some((log, arguments)) = self.log.as_mut().zip(logged)
+            && let Err(error) =
+                log.add(&self.context, tool, &for_log(&arguments, hidden, redactor), &reply)
+        {
+            reply.add_note(format!("The session was not saved: {error}"));
+        }
+        reply
+    }
+
+    async fn run_own(&mut self, index: usize, arguments: Value) -> Reply {
+        let mut report = match self.page().await {
+            Ok(page) => match (self.own_tools[index].1)(page, arguments).await {
+                Ok(value) => Answer::Value(value).into(),
+                Err(error) => page_report::failure(&mut self.context, error).await,
+            },
+            Err(error) => error.into(),
+        };
+        self.add_news(&mut report).await;
+        Reply::new(report, self.context.secrets().redactor())
+    }
+
+    /// What has happened in the browser beside the call.
+    async fn add_news(&mut self, report: &mut Report) {
         report.notes.extend(self.context.take_notes());
         let missed = self.context.tracked().map(axref_page::Page::take_missed_alerts);
         report.notes.extend(missed.into_iter().flatten().map(Note::MissedAlert));
@@ -124,17 +200,7 @@ impl Toolbox {
             report.dialog = page.dialog();
             report.awaits_files = page.file_chooser().is_some();
         }
-        self.tell_of_page_tools(&mut report).await;
-        let redactor = self.context.secrets().redactor();
-        let hidden = Hidden::after(report.error.is_some(), secret_keys, redactor);
-        let mut reply = Reply::new(report, redactor);
-        if let Some((log, arguments)) = self.log.as_mut().zip(logged)
-            && let Err(error) =
-                log.add(&self.context, tool, &for_log(&arguments, hidden, redactor), &reply)
-        {
-            reply.add_note(format!("The session was not saved: {error}"));
-        }
-        reply
+        self.tell_of_page_tools(report).await;
     }
 
     /// With each whole page, and whenever they change.

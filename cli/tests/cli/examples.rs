@@ -1,16 +1,20 @@
 //! The examples that are tools. `cargo test` builds them beside the program.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use axref_tests::{Chrome, Response, Site, assert_has, assert_lacks};
 use tokio::process::Command;
 
 use crate::{Home, Ran, finish};
 
-pub(crate) async fn run(home: &Home, example: &str, words: &[&str]) -> Ran {
+pub(crate) fn path_of(example: &str) -> PathBuf {
     let program = Path::new(env!("CARGO_BIN_EXE_axref")).with_file_name("examples").join(example);
     assert!(program.is_file(), "run `cargo build --examples` first");
-    let mut command = Command::new(program);
+    program
+}
+
+pub(crate) async fn run(home: &Home, example: &str, words: &[&str]) -> Ran {
+    let mut command = Command::new(path_of(example));
     command
         .args(words)
         .current_dir(home.work())

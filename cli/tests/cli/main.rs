@@ -7,6 +7,7 @@ mod arguments;
 mod batches;
 mod browser;
 mod captures;
+mod embedding;
 mod examples;
 mod golden;
 mod http;

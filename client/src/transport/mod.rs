@@ -1,7 +1,9 @@
 //! Transports move whole messages between a link and the dispatcher.
 
+pub(crate) mod custom;
 #[cfg(unix)]
 pub(crate) mod pipe;
+#[cfg(feature = "websocket")]
 pub(crate) mod websocket;
 
 use std::pin::pin;

@@ -147,7 +147,7 @@ async fn drop_data(
     let input = async {
         action.commit();
         drop_at(point.element.session(), point.local, data).await?;
-        next_frame(&point.element).await
+        Ok(next_frame(&point.element).await?)
     };
     match guarded(action, &point.element, guard_drop(), input).await? {
         Verdict::Unseen => {

@@ -20,7 +20,7 @@ pub(crate) async fn into_view(action: &Action<'_>, target: &Locator) -> Result<(
     action.mark_start_in_top_document().await?;
     let element = ready(action, target, Actionability::SIGHT).await?.element;
     element.run(show_whole()).await?;
-    next_frame(&element).await
+    Ok(next_frame(&element).await?)
 }
 
 /// Without a target, it scrolls the page, or the box or frame that holds the page's main content.
@@ -42,7 +42,7 @@ pub(crate) async fn by(
         return Err(Error::new(ErrorKind::NoEffect, format!("{what} scrolls no further that way")));
     }
     // Scroll handlers run when the page is next drawn.
-    next_frame(&element).await
+    Ok(next_frame(&element).await?)
 }
 
 async fn find_main(action: &Action<'_>, right: f64, down: f64) -> Result<Element> {

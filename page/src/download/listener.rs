@@ -15,8 +15,8 @@ use crate::cdp::browser::{
 };
 use crate::cdp::target::{self, TargetCreated, TargetInfoChanged};
 use crate::client::cdp::Event as _;
+use crate::client::internal::BrowserSession;
 use crate::client::{self, EventOptions, RawEvent};
-use crate::target::browser_session::BrowserSession;
 use crate::target::used_origins;
 use crate::text::bounded;
 use crate::{Browser, DownloadState, Result};

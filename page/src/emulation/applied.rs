@@ -14,6 +14,7 @@ use super::{Confirmation, PendingCall, bindings, pending_call};
 use crate::cdp::{emulation, fetch, network, page, runtime, security, target};
 use crate::client::cdp::Command;
 use crate::client::{self, ErrorKind, Value, json};
+use crate::snapshot::internal::named;
 use crate::{Session, Settings};
 
 const NETWORK_CONDITIONS: &str = "network conditions";
@@ -303,7 +304,7 @@ impl Applied {
                 .map(|name| (bindings::script(name, self.session.timeout()), true)),
         );
         if settings.blocks_service_workers == Some(true) {
-            wanted.push((BLOCK_SERVICE_WORKERS.to_owned(), true));
+            wanted.push((named("settings", BLOCK_SERVICE_WORKERS), true));
         }
         wanted.extend(settings.init_scripts.iter().map(|source| (source.clone(), is_unstarted)));
 

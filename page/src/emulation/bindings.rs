@@ -9,6 +9,7 @@ use super::layer::Plan;
 use crate::Session;
 use crate::cdp::runtime::{BindingCalled, CallArgument, CallFunctionOn};
 use crate::client::{Value, json, serde_json};
+use crate::snapshot::internal::named;
 
 pub(super) const CHANNEL: &str = "__axrefBinding";
 const DEFINE: &str = include_str!("../script/js/binding.js");
@@ -30,7 +31,7 @@ struct Invocation {
 pub(super) fn script(name: &str, patience: Duration) -> String {
     let define = DEFINE.split_once("export ").unwrap_or_default().1;
     let milliseconds = patience.saturating_mul(2).as_millis().min(i32::MAX as u128);
-    format!("({define})({}, {}, {milliseconds})", json!(name), json!(CHANNEL))
+    named("binding", &format!("({define})({}, {}, {milliseconds})", json!(name), json!(CHANNEL)))
 }
 
 /// With `is_overloaded`, the call is refused.
@@ -49,7 +50,8 @@ pub(super) async fn answer(
     let values =
         [json!(CHANNEL), json!(id), json!(result.as_ref().ok()), json!(result.as_ref().err())];
     let arguments = values.map(|value| CallArgument::new().value(value));
-    let settle = CallFunctionOn::new(SETTLE).execution_context_id(called.execution_context_id);
+    let settle = CallFunctionOn::new(named("call", SETTLE))
+        .execution_context_id(called.execution_context_id);
     session.send(settle.arguments(arguments)).forget();
 }
 

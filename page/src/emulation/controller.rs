@@ -13,8 +13,8 @@ use super::permissions::Permissions;
 use super::{Confirmation, confirmation};
 use crate::cdp::target::{AttachedToTarget, TargetInfo};
 use crate::client::TargetId;
-use crate::target::browser_session::BrowserSession;
-use crate::target::debugger;
+use crate::client::internal::BrowserSession;
+use crate::client::internal::resume;
 use crate::{Browser, Result, Session, lock};
 
 pub(super) type LayerId = u64;
@@ -190,7 +190,7 @@ impl Controller {
             });
             let adopted =
                 controller.and_then(|it| it.take_attached(&session, &attached, inside.clone()));
-            let resumed = attached.waiting_for_debugger.then(|| debugger::resume(session.clone()));
+            let resumed = attached.waiting_for_debugger.then(|| resume(session.clone()));
             let is_tab = inside.is_none();
             tokio::spawn(async move {
                 // One that is resumed and detached at once never starts.

@@ -13,9 +13,9 @@ use super::layer::{Plan, TabPath};
 use super::{Confirmation, bindings, confirmation};
 use crate::cdp::{fetch, inspector, page, runtime, target};
 use crate::client::cdp::Event as _;
+use crate::client::internal::resume;
 use crate::client::{self, ErrorKind, EventOptions, Events, RawEvent};
 use crate::network::interceptor::Interceptor;
-use crate::target::debugger;
 use crate::{Session, lock};
 
 /// Past this many answers under way, a page's calls of bindings are refused.
@@ -189,7 +189,7 @@ impl EventLoop {
                 let state = &mut *lock(&self.state);
                 state.applied.recover();
                 state.latest = state.send(false);
-                tokio::spawn(debugger::resume(session));
+                tokio::spawn(resume(session));
             }
             target::DetachedFromTarget::METHOD => {
                 let gone: target::DetachedFromTarget = event.params()?;

@@ -7,7 +7,7 @@ use super::{Confirmation, confirmation, pending_call};
 use crate::Session;
 use crate::cdp::target::{AttachedToTarget, FilterEntry, SetAutoAttach};
 use crate::client::EventOptions;
-use crate::target::browser_session::BrowserSession;
+use crate::client::internal::BrowserSession;
 
 /// Dropping it ends the sessions that it has announced.
 pub(super) struct NewTabs {

@@ -9,8 +9,8 @@ use tokio::runtime::Handle;
 use super::event::{self, Source, SourceKind};
 use crate::Session;
 use crate::cdp::{Ack, log, network, page, runtime, target};
+use crate::client::internal::resume;
 use crate::client::{self, Events, RawEvent};
-use crate::target::debugger;
 
 pub(super) const MAX_POST_BYTES: u32 = 64 << 10;
 
@@ -109,7 +109,7 @@ impl Sessions {
             _ => None,
         };
         let calls = kind.map(|kind| self.follow(child.clone(), kind)).unwrap_or_default();
-        self.runtime.spawn(debugger::resume(child));
+        self.runtime.spawn(resume(child));
         self.runtime.spawn(async {
             let mut errors = join_all(calls).await.into_iter().filter_map(Result::err);
             if let Some(error) = errors.find(|error| !error.is_gone()) {

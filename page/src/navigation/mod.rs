@@ -16,6 +16,7 @@ use crate::download::log::DownloadTick;
 use crate::events::Tick;
 use crate::progress::Progress;
 use crate::script::{DocumentInfo, PAGE_SCRIPT};
+use crate::snapshot::internal::named;
 use crate::tab::Tab;
 use crate::{Error, ErrorKind, Location, Outcome, Result, client};
 
@@ -72,12 +73,12 @@ async fn end_endless_script(tab: &Tab) -> Result<()> {
     if tab.monitor().state().navigation().awaits_document(0) {
         return Ok(());
     }
-    let mut answer = pin!(tab.session().send(runtime::Evaluate::new("0")));
+    let mut answer = pin!(tab.session().send(runtime::Evaluate::new(named("call", "0"))));
     for _ in 0..MAX_TERMINATIONS {
         if timeout(SCRIPT_PATIENCE, &mut answer).await.is_ok() {
             break;
         }
-        tab.session().send(runtime::Evaluate::new(CLEAR_TIMERS)).forget();
+        tab.session().send(runtime::Evaluate::new(named("call", CLEAR_TIMERS))).forget();
         tab.session().send(runtime::TerminateExecution::new()).forget();
     }
     Ok(())

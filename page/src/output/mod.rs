@@ -2,4 +2,5 @@
 
 pub(crate) mod element;
 pub(crate) mod pdf;
+mod ref_labels;
 pub(crate) mod screenshot;

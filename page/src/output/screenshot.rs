@@ -1,8 +1,6 @@
 //! Screenshots.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-
+use super::ref_labels::{self, Area};
 use crate::action::actionability::{Actionability, ready};
 use crate::action::pipeline::Action;
 use crate::cdp::page::{self, CaptureScreenshotFormat};
@@ -10,7 +8,7 @@ use crate::navigation::settle;
 use crate::script::{self, Geometry, PAGE_SCRIPT};
 use crate::tab::Tab;
 use crate::tab::screencast::Screencast;
-use crate::{Element, Error, ErrorKind, Locator, Node, Ref, Result, Role, View, client};
+use crate::{Element, Error, ErrorKind, Locator, Result, View, client};
 
 const MAX_PIXELS: f64 = 100e6;
 const MAX_WEBP_SIDE: f64 = 16_383.0;
@@ -93,15 +91,12 @@ impl ScreenshotOptions {
         self
     }
 
-    /// Draws the box and ref of all that can be acted on. They go on the image, not on the page.
+    /// Draws the box and ref of all that can be acted on and is not covered. They go on the image, not on the page.
     pub fn refs(mut self, on: bool) -> Self {
         self.refs = on;
         self
     }
 }
-
-/// Left, top, width and height, from the viewport's corner.
-type Area = [f64; 4];
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
@@ -111,8 +106,6 @@ axref_snapshot::entries! {
     fn hidden_by_scroller() -> Option<(String, u64)> = hiddenByScroller;
     fn area_of() -> Area = areaOf;
     fn area_through_frame(area: Area, viewport: (f64, f64)) -> Area = areaThroughFrame;
-    /// Takes and gives an image in base64.
-    fn draw_refs(image: &str, mime_type: &str, css_width: f64, labels: &[(Ref, Area)]) -> String = drawRefs;
 }
 
 pub(crate) async fn take(action: &Action<'_>, options: &ScreenshotOptions) -> Result<Vec<u8>> {
@@ -146,10 +139,8 @@ pub(crate) async fn take(action: &Action<'_>, options: &ScreenshotOptions) -> Re
         .0;
     drop((revealed, screencast));
     if options.refs {
-        let labels = ref_labels(tab, area, options).await?;
-        let draw =
-            draw_refs(&BASE64_STANDARD.encode(image), options.format.mime_type(), area[2], &labels);
-        image = BASE64_STANDARD.decode(document.run(draw).await?).unwrap_or_default();
+        let view = View::new().viewport(!options.full_page && options.element.is_none());
+        image = ref_labels::draw(tab, view, area, &image, options.format.mime_type()).await?;
     }
     unless_empty(image)
 }
@@ -236,24 +227,6 @@ pub(crate) async fn area_in_tab(element: &Element) -> Result<Area> {
         inner = owner;
     }
     Ok(area)
-}
-
-/// The refs to draw, with their boxes from the image's corner.
-async fn ref_labels(
-    tab: &Tab,
-    [left, top, ..]: Area,
-    options: &ScreenshotOptions,
-) -> Result<Vec<(Ref, Area)>> {
-    let only_viewport = !options.full_page && options.element.is_none();
-    let view = View::new().interactive(true).boxes(true).viewport(only_viewport);
-    let snapshot = tab.snapshotter().capture_view(&view).await?;
-    let nodes = snapshot.nodes().filter(|node| node.is_actionable() && node.role() != Role::Option);
-    let label = |node: Node<'_>| {
-        let rect = node.rect().filter(|rect| rect.width > 0)?;
-        let [x, y, width, height] = [rect.x, rect.y, rect.width, rect.height].map(f64::from);
-        Some((node.reference(), [x - left, y - top, width, height]))
-    };
-    Ok(nodes.filter_map(label).collect())
 }
 
 fn unless_empty(bytes: Vec<u8>) -> Result<Vec<u8>> {

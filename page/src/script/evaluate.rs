@@ -5,12 +5,12 @@ use serde::de::DeserializeOwned;
 use crate::cdp::dom;
 use crate::cdp::runtime::{self, CallArgument, ExceptionDetails, RemoteObject};
 use crate::client::{Value, serde_json};
+use crate::snapshot::internal::{json_value, named, to_json};
 use crate::snapshot::quote;
 use crate::text::without_found_value;
 use crate::{Element, Error, ErrorKind, Result, Session};
 
 const MAX_EXCEPTION_CHARS: usize = 4000;
-const TO_JSON: &str = include_str!("js/to_json.js");
 
 /// What to make of a script's result.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,37 +58,20 @@ pub(crate) async fn call(
     let session = &element.map_or(tab, Element::session).with_timeout(tab.timeout());
     let this = receiver(session, element).await?;
     let arguments = values.iter().map(|value| CallArgument::new().value(value.clone()));
-    let mut command = runtime::CallFunctionOn::new(wrap(function, element.is_some(), wanted))
-        .arguments(Vec::from_iter(arguments))
-        .return_by_value(true)
-        .user_gesture(wanted != Wanted::Truth)
-        .await_promise(true);
+    let mut command =
+        runtime::CallFunctionOn::new(named("evaluate", &wrap(function, element.is_some(), wanted)))
+            .arguments(Vec::from_iter(arguments))
+            .return_by_value(true)
+            .user_gesture(wanted != Wanted::Truth)
+            .await_promise(true);
     command.object_id.clone_from(&this.1);
     let reply = session.send(command).await?;
     let _result = RemoteHandle(session, reply.result.object_id);
     if let Some(details) = reply.exception_details {
         return Err(thrown(session, details));
     }
-    let value = match reply.result.unserializable_value {
-        Some(number) => integer(number.trim_end_matches('n')),
-        None => reply.result.value.unwrap_or_default(),
-    };
-    match value["axrefUnsendable"].as_str() {
-        Some(what) => {
-            let what: String = what.chars().filter(|one| !one.is_control()).take(200).collect();
-            let message = format!(
-                "the script ran, but its result holds {what}; return only the parts that you need"
-            );
-            Err(Error::new(ErrorKind::ResultType, message))
-        }
-        None => Ok(value),
-    }
-}
-
-/// -0 or a big integer. Past 64 bits, its digits are a string.
-fn integer(digits: &str) -> Value {
-    let signed = digits.parse::<i64>().map(Value::from);
-    signed.or_else(|_| digits.parse::<u64>().map(Value::from)).unwrap_or_else(|_| digits.into())
+    json_value(reply.result.value, reply.result.unserializable_value.as_deref())
+        .map_err(|why| Error::new(ErrorKind::ResultType, why))
 }
 
 /// The page's own handle to the element, or to its window.
@@ -96,7 +79,7 @@ async fn receiver<'a>(session: &'a Session, element: Option<&Element>) -> Result
     let Some(element) = element else {
         return Ok(RemoteHandle(
             session,
-            session.send(runtime::Evaluate::new("this")).await?.result.object_id,
+            session.send(runtime::Evaluate::new(named("call", "this"))).await?.result.object_id,
         ));
     };
     let resolved = session.send(dom::ResolveNode::new().backend_node_id(element.backend_node_id()));
@@ -113,13 +96,7 @@ fn wrap(function: &str, takes_element: bool, wanted: Wanted) -> String {
     let convert = match wanted {
         Wanted::Truth => "(result) => !!result".to_owned(),
         Wanted::Nothing => "() => {}".to_owned(),
-        Wanted::Value => {
-            let to_json = TO_JSON.split_once("export ").unwrap_or_default().1;
-            let refusal = "if (error?.axrefUnsendable) return error; throw error;";
-            format!(
-                "(result) => {{ try {{ return ({to_json})(result); }} catch (error) {{ {refusal} }} }}"
-            )
-        }
+        Wanted::Value => to_json(),
     };
     let result =
         format!("typeof axrefGiven === 'function' ? axrefGiven({first}...arguments) : axrefGiven");

@@ -4,18 +4,13 @@ pub(crate) mod evaluate;
 
 use serde::Deserialize;
 
-use crate::snapshot::internal::{SNAPSHOT_SCRIPT, Script};
+use crate::snapshot::internal::{HIT_TEST_SCRIPT, Script};
 
 /// A module stands after those that it imports.
 pub(crate) static PAGE_SCRIPT: Script = Script::new(
-    Some(&SNAPSHOT_SCRIPT),
+    "actions",
+    Some(&HIT_TEST_SCRIPT),
     &[
-        include_str!("js/relations.js"),
-        include_str!("js/shapes.js"),
-        include_str!("js/motion.js"),
-        include_str!("js/widget.js"),
-        include_str!("js/hit_test.js"),
-        include_str!("js/frames.js"),
         include_str!("js/scroll.js"),
         include_str!("js/fields.js"),
         include_str!("js/guard.js"),

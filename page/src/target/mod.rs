@@ -1,6 +1,4 @@
 //! Helpers for the `Target` domain: contexts, sessions, and targets that are paused at their start.
 
-pub(crate) mod browser_session;
 pub(crate) mod context;
-pub(crate) mod debugger;
 pub(crate) mod used_origins;

@@ -15,8 +15,13 @@ use crate::model::state::States;
 /// A result or event with a list of nodes.
 #[derive(Deserialize)]
 pub(crate) struct Nodes {
-    #[serde(deserialize_with = "fold")]
     pub(crate) nodes: Arena,
+}
+
+impl<'de> Deserialize<'de> for Arena {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        fold(source)
+    }
 }
 
 /// A node that is made from the DOM, in Chrome's words, where Chrome has none.
@@ -40,16 +45,21 @@ struct WireNode<'a> {
     #[serde(borrow)]
     node_id: Scalar<'a>,
     ignored: bool,
+    #[serde(deserialize_with = "or_default")]
     role: Wrapped<'a>,
+    #[serde(deserialize_with = "or_default")]
     name: Wrapped<'a>,
+    #[serde(deserialize_with = "or_default")]
     value: Wrapped<'a>,
+    #[serde(deserialize_with = "or_default")]
     description: Wrapped<'a>,
     #[serde(deserialize_with = "fold")]
     properties: Properties<'a>,
     #[serde(deserialize_with = "fold")]
     child_ids: ChildIds,
-    #[serde(rename = "backendDOMNodeId")]
+    #[serde(rename = "backendDOMNodeId", deserialize_with = "or_default")]
     dom: Id,
+    frame_id: Scalar<'a>,
 }
 
 #[derive(Deserialize, Default)]
@@ -132,6 +142,9 @@ impl<'de> Fold<'de> for Arena {
 
     fn add(&mut self, wire: WireNode<'de>) {
         self.nodes_sent += 1;
+        if self.nodes.is_empty() {
+            self.frame = wire.frame_id.0.to_string();
+        }
         let (Some(kind), Ok(id)) = (Kind::of(&wire.role.value.0), wire.node_id.0.parse()) else {
             return;
         };
@@ -198,6 +211,13 @@ impl Arena {
     }
 }
 
+/// A client's own types may write `null` for what Chrome left out.
+fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    source: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(source).map(Option::unwrap_or_default)
+}
+
 fn fold<'de, D: Deserializer<'de>, F: Fold<'de>>(source: D) -> Result<F, D::Error> {
     struct Folder<F>(PhantomData<F>);
 
@@ -206,6 +226,10 @@ fn fold<'de, D: Deserializer<'de>, F: Fold<'de>>(source: D) -> Result<F, D::Erro
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             f.write_str("a list")
+        }
+
+        fn visit_unit<E: de::Error>(self) -> Result<F, E> {
+            Ok(F::default())
         }
 
         fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<F, A::Error> {
@@ -217,7 +241,7 @@ fn fold<'de, D: Deserializer<'de>, F: Fold<'de>>(source: D) -> Result<F, D::Erro
         }
     }
 
-    source.deserialize_seq(Folder(PhantomData))
+    source.deserialize_any(Folder(PhantomData))
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Scalar<'a> {

@@ -41,6 +41,8 @@ pub(crate) struct Arena {
     pub(crate) nodes: Vec<AxNode>,
     /// With the inline text boxes, which are left out. Chrome's time goes by this.
     pub(crate) nodes_sent: usize,
+    /// The frame of the first node, if that is a root.
+    pub(crate) frame: String,
     text: String,
     children: Vec<Id>,
 }

@@ -92,7 +92,8 @@ impl Element {
         }
     }
 
-    /// Calls a JavaScript function with the element as `this`, and awaits its JSON result.
+    /// Calls a JavaScript function with the element as `this`, and awaits its result as JSON. A
+    /// `DOMRect`, a `Date`, a `Map` and the like come with their data.
     ///
     /// It runs in an isolated world, which shares the page's DOM but none of its variables or
     /// patches. Like any command, it is sent when the call is made.
@@ -102,6 +103,13 @@ impl Element {
         arguments: &[Value],
     ) -> impl Future<Output = Result<T>> + Send + use<T> {
         self.0.world.call_by_value(self.object_id(), function, arguments)
+    }
+
+    /// Like [`call`](Self::call), for a function that finds elements of the same document: one, a
+    /// list, or `null` for none. Anything else is an error.
+    pub async fn query(&self, function: &str, arguments: &[Value]) -> Result<Vec<Self>> {
+        let nodes = self.0.world.call_for_nodes(self.object_id(), function, arguments).await?;
+        self.neighbours(nodes).await
     }
 
     /// Calls a script's function with this node as its first argument. It is sent at once.

@@ -14,8 +14,8 @@ use futures::future::BoxFuture;
 use serde::de::DeserializeOwned;
 
 use super::greeting::{GREETING, Greeting};
-use super::remote_value::{self, with_node_ids};
-use super::script::{COLLECTOR_SCRIPT, Entry, Invocation, WithNodes};
+use super::remote_value::{self, to_json, with_node_ids};
+use super::script::{COLLECTOR_SCRIPT, Entry, Invocation, WithNodes, named};
 use crate::cdp::dom_debugger::{GetEventListeners, GetEventListenersResult};
 use crate::cdp::runtime::{self, CallArgument, CallFunctionOn, RemoteObject};
 use crate::cdp::{dom, page};
@@ -24,10 +24,17 @@ use crate::model::Id;
 use crate::{Error, ErrorKind, Result, lock};
 
 /// Calls an export. A frame's first, blank document hands its window on to the next one.
-const DISPATCH: &str = r#"function (name, ...values) {
+const DISPATCH: &str = r#"//# sourceURL=axref://call
+function (name, ...values) {
 if (document !== this[1]) throw "replaced";
 if (!this.exports?.[name]) throw "missing";
 return this.exports[name](...values); }"#;
+/// Makes of a function's result what `withNodes` of `js/dom.js` sends.
+const TO_NODES: &str = r#"(found) => {
+const nodes = found == null ? [] : found instanceof Node || !found[Symbol.iterator] ? [found] : [...new Set(found)];
+if (!nodes.every((node) => node instanceof Node && (node.ownerDocument ?? node) === document))
+  throw new TypeError("the result is not an element of this document, nor a list of them");
+return ['{"result":null}', ...nodes]; }"#;
 const SCRATCH_GROUP: &str = "axref-scratch";
 /// Results without nodes are released a few at a time, since each command costs the page a moment.
 const QUERIES_PER_RELEASE: u64 = 8;
@@ -82,7 +89,8 @@ impl IsolatedWorld {
         };
 
         let page_document = resolve_in_page(&session, inner.map(|it| it.backend_node_id as Id));
-        let greet = runtime::Evaluate::new(GREETING).context_id(context).silent(true);
+        let greet =
+            runtime::Evaluate::new(named("call", GREETING)).context_id(context).silent(true);
         let mut greeting = session.send(greet.serialization_options(with_node_ids())).await?;
         if let Some(details) = greeting.exception_details {
             return Err(remote_value::thrown(details));
@@ -174,9 +182,22 @@ impl IsolatedWorld {
         function: &str,
         values: &[Value],
     ) -> impl Future<Output = Result<T>> + Send + use<T> {
-        let command = call_on(this, function, values).return_by_value(true).await_promise(true);
-        let result = self.send(command);
+        // Whoever asks for `()` wants the effect, whatever the function returns.
+        let convert = if size_of::<T>() == 0 { "() => {}".to_owned() } else { to_json() };
+        let command = call_on(this, &converted(function, &convert), values);
+        let result = self.send(command.return_by_value(true).await_promise(true));
         async { remote_value::decode(result.await?) }
+    }
+
+    /// Calls a user's function that finds nodes.
+    pub(super) async fn call_for_nodes(
+        &self,
+        this: &str,
+        function: &str,
+        values: &[Value],
+    ) -> Result<Vec<Id>> {
+        let command = call_on(this, &converted(function, TO_NODES), values).await_promise(true);
+        Ok(remote_value::decode_with_nodes::<()>(self.send_for_nodes(command).await?)?.nodes)
     }
 
     /// Calls `function` unless this document has had it already. Later commands queue behind it.
@@ -290,6 +311,12 @@ impl Drop for IsolatedWorld {
     }
 }
 
+fn converted(function: &str, convert: &str) -> String {
+    let function = function.trim().trim_end_matches(';');
+    let result = format!("await ({function}\n).apply(this, arguments)");
+    named("evaluate", &format!("async function () {{ return ({convert})({result}); }}"))
+}
+
 fn call_on(this: &str, function: &str, values: &[Value]) -> CallFunctionOn {
     let arguments = values.iter().map(|value| CallArgument::new().value(value.clone()));
     CallFunctionOn::new(function).object_id(this).arguments(Vec::from_iter(arguments)).silent(true)
@@ -306,7 +333,7 @@ fn resolve_in_page(
             async { Ok(call.await?.object) }.boxed()
         }
         None => {
-            let call = session.send(runtime::Evaluate::new("document"));
+            let call = session.send(runtime::Evaluate::new(named("call", "document")));
             async { Ok(call.await?.result) }.boxed()
         }
     }

@@ -5,6 +5,7 @@ pub(crate) mod closed_roots;
 pub(crate) mod counters;
 pub(crate) mod element;
 pub(crate) mod greeting;
+pub(crate) mod hit_test;
 pub(crate) mod isolated_world;
-mod remote_value;
+pub(crate) mod remote_value;
 pub(crate) mod script;

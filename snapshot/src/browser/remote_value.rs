@@ -13,6 +13,27 @@ use crate::{Error, ErrorKind, Result, quote};
 
 const MAX_EXCEPTION_CHARS: usize = 2000;
 
+/// A JavaScript function that turns a result into what JSON can hold.
+pub fn to_json() -> String {
+    let to_json = include_str!("../js/to_json.js").split_once("export ").unwrap_or_default().1;
+    let refusal = "if (error?.axrefUnsendable) return error; throw error;";
+    format!("(result) => {{ try {{ return ({to_json})(result); }} catch (error) {{ {refusal} }} }}")
+}
+
+/// The value of a result that has been through [`to_json`], or a message on why it has none.
+/// `digits` is the protocol's `unserializableValue`, which can then only be -0 or a big integer.
+pub fn json_value(value: Option<Value>, digits: Option<&str>) -> Result<Value, String> {
+    if let Some(digits) = digits.map(|digits| digits.trim_end_matches('n')) {
+        let signed = digits.parse::<i64>().map(Value::from);
+        let number = signed.or_else(|_| digits.parse::<u64>().map(Value::from));
+        return Ok(number.unwrap_or_else(|_| digits.into()));
+    }
+    let value = value.unwrap_or_default();
+    let Some(what) = value["axrefUnsendable"].as_str() else { return Ok(value) };
+    let what: String = what.chars().filter(|one| !one.is_control()).take(200).collect();
+    Err(format!("the script ran, but its result holds {what}; return only the parts that you need"))
+}
+
 /// Has the nodes in an array sent with their backend ids, and nothing of their contents.
 pub(super) fn with_node_ids() -> SerializationOptions {
     let shallow = [("maxNodeDepth", json!(0)), ("includeShadowTree", json!("none"))];
@@ -34,7 +55,8 @@ pub(super) fn thrown(details: ExceptionDetails) -> Error {
 }
 
 pub(super) fn decode<T: DeserializeOwned>(result: RemoteObject) -> Result<T> {
-    serde_json::from_value(result.value.unwrap_or_default()).map_err(|_| {
+    let value = json_value(result.value, result.unserializable_value.as_deref());
+    serde_json::from_value(value.map_err(|why| Error::new(ErrorKind::Script, why))?).map_err(|_| {
         // serde's own message quotes the value, which may be a secret.
         let wanted = std::any::type_name::<T>();
         Error::new(ErrorKind::Script, format!("the script's result is not a {wanted}"))

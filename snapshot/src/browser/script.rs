@@ -18,6 +18,7 @@ const PROLOGUE: &str = "function () {\n'use strict';\nconst exports = (this.expo
 
 /// The script that every read needs. A module stands after those that it imports.
 pub(crate) static COLLECTOR_SCRIPT: Script = Script::new(
+    "collector",
     None,
     &[
         include_str!("../js/dom.js"),
@@ -34,7 +35,8 @@ pub(crate) static COLLECTOR_SCRIPT: Script = Script::new(
 );
 
 /// What views and actions need besides.
-pub static SNAPSHOT_SCRIPT: Script = Script::new(
+pub(crate) static SNAPSHOT_SCRIPT: Script = Script::new(
+    "views",
     Some(&COLLECTOR_SCRIPT),
     &[
         include_str!("../js/text_match.js"),
@@ -44,6 +46,25 @@ pub static SNAPSHOT_SCRIPT: Script = Script::new(
         include_str!("../js/bindings.js"),
     ],
 );
+
+/// What finds a point that hits an element.
+pub static HIT_TEST_SCRIPT: Script = Script::new(
+    "hit-test",
+    Some(&SNAPSHOT_SCRIPT),
+    &[
+        include_str!("../js/relations.js"),
+        include_str!("../js/shapes.js"),
+        include_str!("../js/motion.js"),
+        include_str!("../js/widget.js"),
+        include_str!("../js/hit_test.js"),
+        include_str!("../js/frames.js"),
+    ],
+);
+
+/// Gives code the address `axref://name`, by which coverage, traces and stacks show it as ours.
+pub fn named(name: &str, code: &str) -> String {
+    format!("//# sourceURL=axref://{name}\n{code}")
+}
 
 /// Declares the functions of a script that Rust calls, and a test that the script agrees.
 #[doc(hidden)]
@@ -72,6 +93,7 @@ macro_rules! entries {
 /// JavaScript modules that are installed together.
 #[derive(Debug)]
 pub struct Script {
+    name: &'static str,
     base: Option<&'static Script>,
     modules: &'static [&'static str],
     linked: OnceLock<Linked>,
@@ -133,8 +155,12 @@ impl<T> Entry<T> {
 
 impl Script {
     /// The modules may import those of `base`.
-    pub const fn new(base: Option<&'static Self>, modules: &'static [&'static str]) -> Self {
-        Self { base, modules, linked: OnceLock::new() }
+    pub const fn new(
+        name: &'static str,
+        base: Option<&'static Self>,
+        modules: &'static [&'static str],
+    ) -> Self {
+        Self { name, base, modules, linked: OnceLock::new() }
     }
 
     /// The parameters of an export that are not nodes, in lower case.
@@ -201,7 +227,7 @@ impl Script {
         if let Some(base) = self.base {
             let _ = write!(is_done, " || !exports.{}", base.linked().last_export);
         }
-        let installer = format!("{PROLOGUE}if ({is_done}) return;\n{body}}}");
+        let installer = named(self.name, &format!("{PROLOGUE}if ({is_done}) return;\n{body}}}"));
         Linked { installer, last_export, async_functions }
     }
 }
@@ -246,8 +272,9 @@ mod tests {
 
     #[test]
     fn a_name_with_two_meanings_or_none_is_a_link_error() {
-        static BASE: Script = Script::new(None, &["export function one() {}"]);
+        static BASE: Script = Script::new("base", None, &["export function one() {}"]);
         static SCRIPT: Script = Script::new(
+            "test",
             Some(&BASE),
             &[
                 "\nimport { one, two } from \"./a.js\";",
@@ -261,6 +288,7 @@ mod tests {
     #[test]
     fn modules_are_linked_through_one_object() {
         static SCRIPT: Script = Script::new(
+            "test",
             None,
             &[
                 "// Why.\n/**\n * What.\n */\nexport const ONE = 1;",

@@ -142,6 +142,7 @@ impl Entry {
             format: self.format,
         };
         Ok(Line {
+            dom: 0,
             depth: self.depth,
             key: Key::default(),
             reference: Ref::stored(self.reference, index),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +31,8 @@ pub struct Rect {
 pub(crate) struct Line {
     pub(crate) depth: u32,
     pub(crate) key: Key,
+    /// Its backend node id, or 0.
+    pub(crate) dom: Id,
     pub(crate) reference: Ref,
     pub(crate) role: Role,
     pub(crate) states: States,
@@ -55,6 +58,12 @@ pub(crate) struct Key {
     pub(crate) node: Id,
     /// A long text makes several lines.
     pub(crate) part: u32,
+}
+
+/// A serial number that no other document of the process has.
+pub(crate) fn next_document() -> u64 {
+    static DOCUMENTS: AtomicU64 = AtomicU64::new(0);
+    super::refs::next(&DOCUMENTS)
 }
 
 /// What the page draws between a node and the one before it.

@@ -54,7 +54,7 @@ impl<'a> Node<'a> {
     /// The `DOM.BackendNodeId` of its element or text, in the process of its frame. Generated
     /// content has none, and nor has a node of a snapshot that was read back.
     pub fn backend_node_id(self) -> Option<i64> {
-        Some(self.line().key.node.into()).filter(|id| *id > 0)
+        Some(self.line().dom.into()).filter(|id| *id > 0)
     }
 
     /// Whether it has a state.

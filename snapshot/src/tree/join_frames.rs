@@ -2,15 +2,22 @@
 
 use std::sync::Arc;
 
-use crate::State;
 use crate::model::line::Line;
 use crate::model::snapshot::Tree;
+use crate::{Role, State};
 
 pub(crate) const PDF_NOTE: &str =
     "a PDF is shown here, and its text is not in this tree; take a screenshot, or fetch the file";
 
 /// The tree of each frame, or `None` where it was unreadable.
 pub(crate) type Parts = Vec<Option<Arc<Tree>>>;
+
+impl Tree {
+    /// The lines that hold a frame.
+    pub(crate) fn frame_owners(&self) -> Vec<usize> {
+        (0..self.lines.len()).filter(|at| self.lines[*at].role == Role::Iframe).collect()
+    }
+}
 
 /// Remembers its last result, so that an unchanged page gives the very same tree again.
 #[derive(Default)]

@@ -86,6 +86,7 @@ impl PendingNode {
             binding: None,
         };
         let line = Line {
+            dom: 0,
             depth: 0,
             key: Key { node: node.id, ..Key::default() },
             reference: Ref::UNASSIGNED,
@@ -258,7 +259,7 @@ pub(super) fn into_lines(
         let Some(pending) = nodes[index].take() else { continue };
         let shown = pending.shows_ref();
         let PendingNode { mut line, dom, mut identity, children, in_popup, .. } = pending;
-        line.depth = depth;
+        (line.depth, line.dom) = (depth, dom);
         line.key.document = document;
         // Any node can be acted on by the ref that a search gives it.
         let is_control = line.is_actionable() && !line.role.is_container() && !is_a_pane(&line);

@@ -10,7 +10,7 @@ use regex_lite::{Regex, RegexBuilder};
 
 use crate::model::search::TextMatcher;
 use crate::model::state::States;
-use crate::{Element, Error, ErrorKind, Ref, Result, Snapshot, quote};
+use crate::{Error, ErrorKind, Ref, Result, Snapshot, quote};
 
 /// What to show of a page. Settings combine freely, and the default shows everything.
 ///
@@ -45,7 +45,8 @@ pub struct View {
 pub(crate) enum Scope {
     Ref(Ref),
     Selector(String),
-    Element(Element),
+    #[cfg(feature = "client")]
+    Element(crate::Element),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -105,7 +106,8 @@ impl View {
     }
 
     /// Only this element or document, and what is inside it.
-    pub fn within(mut self, element: &Element) -> Self {
+    #[cfg(feature = "client")]
+    pub fn within(mut self, element: &crate::Element) -> Self {
         self.scope = Some(Scope::Element(element.clone()));
         self
     }

@@ -17,6 +17,7 @@ mod mac_commands;
 mod outcomes;
 mod pointer;
 mod reach;
+mod ref_labels;
 mod results;
 mod routes;
 mod rows;

@@ -5,6 +5,7 @@ mod content;
 mod frames;
 mod live;
 mod live_changes;
+mod low_level;
 mod markdown;
 mod meaning;
 mod plain;
@@ -12,6 +13,7 @@ mod refs;
 mod states;
 mod stored;
 mod text;
+mod tree_builder;
 mod views;
 
 use axref_page::Page;

@@ -2,7 +2,7 @@
 
 import { findFocused, is, visibleText } from "../../../../snapshot/src/js/dom.js";
 import { isSecret } from "./fields.js";
-import { hasBox } from "./motion.js";
+import { hasBox } from "../../../../snapshot/src/js/motion.js";
 
 const DOWNLOAD_WATCH_MS = 10_000;
 

@@ -11,8 +11,8 @@ import {
 import { queryAll } from "../../../../snapshot/src/js/selectors.js";
 import { fieldOf, hasFocus, heldValue } from "./fields.js";
 import { hasRoom, isChosen, labelOfOption, matching, optionsIn } from "./options.js";
-import { controlOf, holds, rootOf } from "./relations.js";
-import { gapBetween, widgetBoxes } from "./widget.js";
+import { controlOf, holds, rootOf } from "../../../../snapshot/src/js/relations.js";
+import { gapBetween, widgetBoxes } from "../../../../snapshot/src/js/widget.js";
 
 const DROP_DOWN =
   "[role=combobox], [role=listbox], [aria-haspopup=listbox], [aria-haspopup=menu], [aria-haspopup=true]";

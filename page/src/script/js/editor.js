@@ -3,7 +3,7 @@
 
 import { visibleText } from "../../../../snapshot/src/js/dom.js";
 import { fieldOf, heldValue } from "./fields.js";
-import { editContextOf, onlyCatchesKeys, widgetBoxes } from "./widget.js";
+import { editContextOf, onlyCatchesKeys, widgetBoxes } from "../../../../snapshot/src/js/widget.js";
 
 const MAX_DRAWN_CHARS = 100_000;
 

@@ -9,8 +9,8 @@ import {
   withNodes,
 } from "../../../../snapshot/src/js/dom.js";
 import { isForPassword } from "../../../../snapshot/src/js/state.js";
-import { controlOf, holds, isDisabled, rootOf } from "./relations.js";
-import { editContextOf } from "./widget.js";
+import { controlOf, holds, isDisabled, rootOf } from "../../../../snapshot/src/js/relations.js";
+import { editContextOf } from "../../../../snapshot/src/js/widget.js";
 
 /** @typedef {{refusal: string, detail?: string, mayChange?: boolean}} Refusal */
 

@@ -4,9 +4,9 @@ import { drawnLineage, is } from "../../../../snapshot/src/js/dom.js";
 import { isCodeEditor, shownText } from "./editor.js";
 import { fieldOf, hasFocus, isSecret, takeFocus } from "./fields.js";
 import { planChange } from "./nudge.js";
-import { describe } from "./relations.js";
+import { describe } from "../../../../snapshot/src/js/relations.js";
 import { refuseSliderValue } from "./slider.js";
-import { editContextOf } from "./widget.js";
+import { editContextOf } from "../../../../snapshot/src/js/widget.js";
 
 /** @import { Refusal } from "./fields.js" */
 

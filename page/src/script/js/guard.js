@@ -3,10 +3,10 @@
 import { attribute, is } from "../../../../snapshot/src/js/dom.js";
 import { isRowReused } from "../../../../snapshot/src/js/bindings.js";
 import { fieldOf, hasFocus } from "./fields.js";
-import { hitAt, reaches } from "./hit_test.js";
-import { placeOf } from "./motion.js";
-import { elementOf, holds, isDisabled, rootOf } from "./relations.js";
-import { areaOfBox } from "./widget.js";
+import { hitAt, reaches } from "../../../../snapshot/src/js/hit_test.js";
+import { placeOf } from "../../../../snapshot/src/js/motion.js";
+import { elementOf, holds, isDisabled, rootOf } from "../../../../snapshot/src/js/relations.js";
+import { areaOfBox } from "../../../../snapshot/src/js/widget.js";
 
 /** @typedef {"hit" | "missed" | "interrupted" | "unfolded" | "slipped" | "unseen"} Verdict */
 

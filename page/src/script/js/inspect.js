@@ -1,7 +1,7 @@
 // Reads an element or a document as it is.
 
 import { attribute, drawnLineage, localName, withNodes } from "../../../../snapshot/src/js/dom.js";
-import { elementOf, isDisabled } from "./relations.js";
+import { elementOf, isDisabled } from "../../../../snapshot/src/js/relations.js";
 
 /** @param {Node} node */
 export function tagName(node) {

@@ -10,8 +10,8 @@ import {
 } from "../../../../snapshot/src/js/dom.js";
 import { queryAll, showsText } from "../../../../snapshot/src/js/selectors.js";
 import { textMatcher } from "../../../../snapshot/src/js/text_match.js";
-import { hasBox } from "./motion.js";
-import { elementOf, labelsOf } from "./relations.js";
+import { hasBox } from "../../../../snapshot/src/js/motion.js";
+import { elementOf, labelsOf } from "../../../../snapshot/src/js/relations.js";
 
 /** @import { Matching } from "../../../../snapshot/src/js/text_match.js" */
 

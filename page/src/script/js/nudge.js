@@ -7,7 +7,7 @@
 import { styleOf } from "../../../../snapshot/src/js/dom.js";
 import { hasFocus } from "./fields.js";
 import { GUARD_MS } from "./guard.js";
-import { rootOf } from "./relations.js";
+import { rootOf } from "../../../../snapshot/src/js/relations.js";
 
 /**
  * @typedef {object} Change

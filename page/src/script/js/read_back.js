@@ -12,7 +12,7 @@ import { queryAll } from "../../../../snapshot/src/js/selectors.js";
 import { shownText } from "./editor.js";
 import { checkedState, fieldOf, hasFocus, heldValue } from "./fields.js";
 import { boxesFrom } from "./fill.js";
-import { elementOf, labelsOf, rootOf } from "./relations.js";
+import { elementOf, labelsOf, rootOf } from "../../../../snapshot/src/js/relations.js";
 
 const FIELDS =
   "input, select, textarea, [contenteditable], [aria-checked], [aria-pressed], [role=slider]";

@@ -3,8 +3,10 @@
 import { styleOf } from "../../../../snapshot/src/js/dom.js";
 import { conceal, reveal, setLazyElements } from "../../../../snapshot/src/js/lazy_content.js";
 import { queryAll } from "../../../../snapshot/src/js/selectors.js";
-import { outOfFrame } from "./frames.js";
-import { boxesOf } from "./motion.js";
+import { outOfFrame } from "../../../../snapshot/src/js/frames.js";
+import { boxesOf } from "../../../../snapshot/src/js/motion.js";
+
+/** @typedef {[number, number, number, number]} Area */
 
 const MAX_TOUR_MS = 5000;
 const MAX_IMAGE_WAIT_MS = 3000;
@@ -45,6 +47,15 @@ export function concealAll() {
   conceal();
 }
 
+/**
+ * @param {Node} _node
+ * @param {number} left
+ * @param {number} top
+ */
+export function jumpTo(_node, left, top) {
+  scrollTo({ left, top, behavior: "instant" });
+}
+
 export function pageGeometry() {
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
   return {
@@ -71,7 +82,7 @@ export function areaOf(node) {
 
 /**
  * @param {Node} node the frame's owner
- * @param {[number, number, number, number]} area
+ * @param {Area} area
  * @param {[number, number]} viewport
  */
 export function areaThroughFrame(node, area, viewport) {
@@ -91,7 +102,7 @@ export function areaThroughFrame(node, area, viewport) {
  * @param {string} image in base64
  * @param {string} mimeType
  * @param {number} cssWidth
- * @param {[string, [number, number, number, number]][]} labels a ref and its box
+ * @param {[string, Area, Area][]} labels a ref, its box and the place of its label
  */
 export async function drawRefs(_node, image, mimeType, cssWidth, labels) {
   const bitmap = await createImageBitmap(
@@ -106,14 +117,16 @@ export async function drawRefs(_node, image, mimeType, cssWidth, labels) {
   pen.drawImage(bitmap, 0, 0);
   pen.scale(bitmap.width / cssWidth, bitmap.width / cssWidth);
   Object.assign(pen, { font: "bold 11px sans-serif", textBaseline: "top", strokeStyle: "#d0006f" });
-  for (const [name, [x, y, width, height]] of labels) {
+  for (const [, [x, y, width, height], [left, top, , down]] of labels) {
     pen.strokeRect(x, y, width, height);
-    const left = Math.max(x, 0);
-    const top = Math.max(y - 6, 0);
+    // A label that had to make room points to its box.
+    pen.stroke(new Path2D(`M${left} ${top + down / 2}L${x} ${y}`));
+  }
+  for (const [name, , [left, top, across, down]] of labels) {
     pen.fillStyle = "#d0006f";
-    pen.fillRect(left, top, pen.measureText(name).width + 4, 12);
+    pen.fillRect(left, top, across - 1, down);
     pen.fillStyle = "#fff";
-    pen.fillText(name, left + 2, top + 1);
+    pen.fillText(name, left + 2, top + 1, across - 4);
   }
   return canvas.toDataURL(mimeType).split(",")[1];
 }

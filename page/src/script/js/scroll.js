@@ -2,9 +2,9 @@
 
 import { drawnLineage, is, overlap, styleOf, withNodes } from "../../../../snapshot/src/js/dom.js";
 import { queryAll } from "../../../../snapshot/src/js/selectors.js";
-import { boxedElementOf, hitAt, viewAround } from "./hit_test.js";
-import { boxesOf } from "./motion.js";
-import { describe, elementOf, holds } from "./relations.js";
+import { boxedElementOf, hitAt, viewAround } from "../../../../snapshot/src/js/hit_test.js";
+import { boxesOf } from "../../../../snapshot/src/js/motion.js";
+import { describe, elementOf, holds } from "../../../../snapshot/src/js/relations.js";
 
 /** A page that is longer than the viewport by less than this share only has a loose margin. */
 const MIN_PAGE_OVERFLOW = 0.1;

@@ -4,7 +4,7 @@ import { collapseSpace, is, styleOf } from "../../../../snapshot/src/js/dom.js";
 import { textMatcher } from "../../../../snapshot/src/js/text_match.js";
 import { fieldOf, takeFocus } from "./fields.js";
 import { planChange } from "./nudge.js";
-import { elementOf } from "./relations.js";
+import { elementOf } from "../../../../snapshot/src/js/relations.js";
 
 /** @import { Refusal } from "./fields.js" */
 

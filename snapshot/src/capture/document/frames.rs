@@ -18,7 +18,7 @@ use crate::capture::reading::Reading;
 use crate::cdp::{dom, page};
 use crate::model::Id;
 use crate::tree::join_frames::FrameJoiner;
-use crate::{Element, Error, Reader, Result, Role, lock};
+use crate::{Element, Error, Reader, Result, lock};
 
 const MAX_FRAME_DEPTH: usize = 32;
 const FRAME_ATTEMPTS: usize = 3;
@@ -72,9 +72,7 @@ impl Document {
                 }
             };
             let own = reading.tree.clone();
-            let lines = Vec::from_iter(
-                (0..own.lines.len()).filter(|at| own.lines[*at].role == Role::Iframe),
-            );
+            let lines = own.frame_owners();
             let owners = Vec::from_iter(lines.iter().map(|at| own.lines[*at].key.node));
             while owners.iter().any(|owner| is_begun.contains(owner) && !done.contains_key(owner)) {
                 let Some((owner, frame)) = begun.next().await else { break };

@@ -1,6 +1,5 @@
 //! One document, with its refs and its reader.
 
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use futures::FutureExt;
@@ -17,6 +16,7 @@ use crate::browser::greeting::Greeting;
 use crate::browser::isolated_world::{Address, IsolatedWorld};
 use crate::cdp::page;
 use crate::model::Id;
+use crate::model::line::next_document;
 use crate::model::ref_table::RefTable;
 use crate::{Element, Error, ErrorKind, Reader, Ref, Result, Role, SnapshotOptions, lock};
 
@@ -55,10 +55,9 @@ impl Document {
     }
 
     fn new(target: Arc<Target>, place: Option<Place>, options: &SnapshotOptions) -> Arc<Self> {
-        static SERIAL: AtomicU64 = AtomicU64::new(1);
         let frame_number = place.as_ref().map_or(0, |_| options.refs.next_frame());
         Arc::new(Self {
-            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+            serial: next_document(),
             frame_number,
             options: options.clone(),
             target,

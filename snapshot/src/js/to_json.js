@@ -1,5 +1,5 @@
-// Turns a script's result into what JSON can hold. `evaluate.rs` sends this function along with the
-// script, so it runs among the page's variables and can import nothing.
+// Turns a script's result into what JSON can hold. `remote_value.rs` has this function sent along with
+// the script, so it may run among the page's variables and can import nothing.
 
 /**
  * @param {any} value

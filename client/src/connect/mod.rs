@@ -1,21 +1,23 @@
+//! Attaches to a running browser.
+
+#[cfg(feature = "websocket")]
+mod http;
+#[cfg(feature = "websocket")]
+mod socket;
+
 use std::fmt;
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
-use reqwest::Upgraded;
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use futures::{Sink, Stream, StreamExt};
 
 use crate::connection::Connection;
 use crate::endpoint::Endpoint;
-use crate::http::Http;
 use crate::wire::Format;
-use crate::{Browser, Error, ErrorKind, Result, Session, transport};
+use crate::{Browser, Result, Session, json, transport};
 
 pub(crate) const DEFAULT_CALL_TIMEOUT: Duration = Duration::from_secs(30);
-/// A local handshake that takes this long is waiting for a person.
-const PROMPT_SUSPECTED_AFTER: Duration = Duration::from_millis(500);
 
 /// Settings for attaching to a running browser.
 ///
@@ -115,6 +117,28 @@ impl ConnectOptions {
         self.connect_to(&Endpoint::parse(endpoint)?).await
     }
 
+    /// Attaches over a transport of your own, which carries one JSON message an item. It may lead to
+    /// a browser or to one page. The ids of messages are ours, so nobody else may send on it.
+    ///
+    /// Of these options, only the call timeout applies. The connection ends when either half does.
+    pub async fn connect_over<M: Into<Vec<u8>>, E: fmt::Display>(
+        &self,
+        sink: impl Sink<String, Error: fmt::Display> + Send + 'static,
+        stream: impl Stream<Item = Result<M, E>> + Send + 'static,
+    ) -> Result<Browser> {
+        let stream = stream.map(|item| item.map(Into::into).map_err(|error| error.to_string()));
+        let connection = Arc::new(Connection::start(Format::Json, |dispatcher, outbox| {
+            transport::custom::serve((sink, stream), dispatcher, outbox)
+        }));
+        let session = Session::of_browser(connection.clone(), self.call_timeout);
+        let reply = session.send_raw("Target.getTargetInfo", &json!({})).await?;
+        let target = &reply["targetInfo"];
+        if let Some(page) = target["targetId"].as_str().filter(|_| target["type"] != "browser") {
+            connection.single_page.get_or_init(|| page.into());
+        }
+        Ok(Browser::new(session))
+    }
+
     /// Boxed, so that it is compiled here and not again in each crate that awaits it.
     pub(crate) fn connect_to<'a>(
         &'a self,
@@ -123,78 +147,10 @@ impl ConnectOptions {
         Box::pin(self.start(endpoint))
     }
 
-    async fn start(&self, endpoint: &Endpoint) -> Result<Browser> {
-        let socket = self.open(endpoint).await?;
-        let connection = Connection::start(Format::Json, |dispatcher, outbox| {
-            transport::websocket::serve(socket, self.keep_alive, dispatcher, outbox)
-        });
-        if let Some((_, page)) = endpoint.url.path().split_once("/devtools/page/") {
-            connection.single_page.get_or_init(|| page.into());
-        }
-        Ok(Browser::new(Session::of_browser(Arc::new(connection), self.call_timeout)))
-    }
-
-    async fn open(&self, endpoint: &Endpoint) -> Result<Upgraded> {
-        let mut http = Http::new(endpoint, self.header_map()?, &self.roots)?;
-        let missing =
-            "has no such DevTools socket; if the browser was restarted, give its port alone";
-        if endpoint.is_socket {
-            let may_prompt =
-                endpoint.is_loopback() && endpoint.url.path().contains("/devtools/browser");
-            // `ws://host:port` is a pool's socket, but only the root of Chrome's server.
-            let is_root = endpoint.url.path() == "/";
-            match self.step(endpoint, may_prompt, http.upgrade(&endpoint.url)).await {
-                Ok(Some(socket)) => return Ok(socket),
-                Ok(None) if !is_root => return Err(http.failure(missing)),
-                Err(error) if !is_root || error.kind() != ErrorKind::Connect => return Err(error),
-                _ => {}
-            }
-        }
-        let advertised = self.step(endpoint, false, http.discover()).await?;
-        let may_prompt = advertised.is_none();
-        let url = advertised.unwrap_or_else(|| endpoint.at("/devtools/browser"));
-        let socket = self.step(endpoint, may_prompt, http.upgrade(&url)).await?;
-        socket
-            .ok_or_else(|| http.failure("answers, but not as a DevTools endpoint; check the port"))
-    }
-
-    /// Bounds one request. It is never repeated, because each socket prompts the user again.
-    async fn step<T>(
-        &self,
-        endpoint: &Endpoint,
-        may_prompt: bool,
-        request: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
-        let mut request = pin!(request);
-        let mut limit = self.connect_timeout;
-        let mut remedy = "check the address";
-        if may_prompt {
-            if let Ok(result) = tokio::time::timeout(PROMPT_SUSPECTED_AFTER, &mut request).await {
-                return result;
-            }
-            self.on_approval_wait.iter().for_each(|notify| notify());
-            limit = self.approval_timeout;
-            remedy = "choose Allow at Chrome's remote debugging prompt";
-        }
-        tokio::time::timeout(limit, request).await.unwrap_or_else(|_| {
-            let message =
-                format!("{} did not answer within {limit:.0?}; {remedy}", endpoint.label());
-            Err(Error::new(ErrorKind::Timeout, message))
-        })
-    }
-
-    fn header_map(&self) -> Result<HeaderMap> {
-        let parse = |(name, value): &(String, String)| {
-            let mut value = HeaderValue::from_str(value.trim()).ok()?;
-            value.set_sensitive(true);
-            Some((HeaderName::from_bytes(name.trim().as_bytes()).ok()?, value))
-        };
-        self.headers.iter().map(parse).collect::<Option<_>>().ok_or_else(|| {
-            Error::new(
-                ErrorKind::InvalidInput,
-                "a header holds a character that HTTP does not allow",
-            )
-        })
+    #[cfg(not(feature = "websocket"))]
+    async fn start(&self, _: &Endpoint) -> Result<Browser> {
+        let message = "connecting to an endpoint needs the `websocket` feature";
+        Err(crate::Error::new(crate::ErrorKind::InvalidInput, message))
     }
 }
 

@@ -1,12 +1,6 @@
 // Relations between nodes as the page is drawn.
 
-import {
-  attribute,
-  collapseSpace,
-  drawnLineage,
-  is,
-  parentOrHost,
-} from "../../../../snapshot/src/js/dom.js";
+import { attribute, collapseSpace, drawnLineage, is, parentOrHost } from "./dom.js";
 
 /** What does something of its own when it is pressed. */
 export const OPERABLE = [

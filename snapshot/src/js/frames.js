@@ -1,6 +1,6 @@
 // Carries points out of a frame.
 
-import { drawnLineage } from "../../../../snapshot/src/js/dom.js";
+import { drawnLineage } from "./dom.js";
 import { hitAt, obstacle } from "./hit_test.js";
 import { isCarried } from "./motion.js";
 

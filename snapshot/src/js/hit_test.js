@@ -1,7 +1,7 @@
 // Chooses a point at which an element really is hit.
 
-import { collapseSpace, drawnLineage, is, styleOf } from "../../../../snapshot/src/js/dom.js";
-import { hearsClicks } from "../../../../snapshot/src/js/bindings.js";
+import { collapseSpace, drawnLineage, is, styleOf } from "./dom.js";
+import { hearsClicks } from "./bindings.js";
 import { awaitFrame, boxesOf, isMoving, placeOf } from "./motion.js";
 import {
   OPERABLE,
@@ -32,6 +32,7 @@ import { isPartOfWidget, onlyCatchesKeys, widgetBoxes } from "./widget.js";
  * @property {boolean} still
  * @property {"pointer" | "thumb" | "keys" | "sight"} reach
  * @property {ScrollLogicalPosition | null} scroll
+ * @property {boolean} stays
  * @property {[number, number] | null} position
  */
 
@@ -321,7 +322,7 @@ function testNow(node, needs) {
     return results.find((result) => !("problem" in result)) ?? results[0] ?? { problem: "hidden" };
   };
   let found = scroll ? { problem: "outside" } : tryAll();
-  if (!("problem" in found) || found.problem !== "outside") return found;
+  if (!("problem" in found) || found.problem !== "outside" || needs.stays) return found;
   const alignment = scroll ?? "center";
   // An input may be parked off screen for good, with its label in its place.
   for (const surface of surfaces.slice(0, 2)) {

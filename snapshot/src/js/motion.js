@@ -1,6 +1,6 @@
 // Where a node is drawn, and whether it is moving.
 
-import { drawnLineage } from "../../../../snapshot/src/js/dom.js";
+import { drawnLineage } from "./dom.js";
 import { elementOf, rootOf } from "./relations.js";
 import { boxesOfArea } from "./shapes.js";
 

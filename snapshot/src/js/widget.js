@@ -1,7 +1,7 @@
 // Fields that a page draws itself. The field only catches the keys, and a person sees and presses
 // the widget around it: an editor's lines, or a drop-down's value.
 
-import { drawnLineage, hasWords, is, isVisible, styleOf } from "../../../../snapshot/src/js/dom.js";
+import { drawnLineage, hasWords, is, isVisible, styleOf } from "./dom.js";
 import { OPERABLE, holds } from "./relations.js";
 
 const FIELDS = [
