@@ -44,7 +44,7 @@ mod text;
 mod updates;
 mod wait;
 
-pub use action::drag::DropData;
+pub use action::drag::{Drag, DropData};
 pub use axref_snapshot as snapshot;
 pub use axref_snapshot::client;
 pub use axref_snapshot::{
@@ -61,6 +61,7 @@ pub use network::action::{PausedRequest, RouteAction};
 pub use network::address::to_url;
 pub use network::route::Route;
 pub use outcome::console_message::{ConsoleMessage, Level};
+pub use outcome::contents::{Contents, Rows};
 pub use outcome::dialog::{Dialog, DialogKind, DialogPolicy};
 pub use outcome::download::{Download, DownloadState};
 pub use outcome::request::Request;

@@ -6,7 +6,11 @@ use serde_json::{Map, Value, json};
 use crate::{Error, Result};
 
 /// Older names, and those that models use in a batch.
-const OTHER_NAMES: [(&str, &str); 6] = [
+const OTHER_NAMES: [(&str, &str); 10] = [
+    ("old", "replace"),
+    ("oldtext", "replace"),
+    ("oldstring", "replace"),
+    ("insertafter", "after"),
     ("ref", "target"),
     ("startref", "startTarget"),
     ("endref", "endTarget"),

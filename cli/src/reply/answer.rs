@@ -7,6 +7,7 @@ use axref_page::snapshot::quote;
 use axref_page::{ConsoleMessage, Cookie, Download, DownloadState, Request, Snapshot};
 use serde_json::{Value, json};
 
+use super::contents;
 use super::escape::{inline, json_text, link};
 use super::report::{Answer, RequestPart, TabEntry};
 use crate::webmcp::PageTool;
@@ -49,6 +50,10 @@ pub(super) fn render(answer: Answer, redactor: &Redactor) -> Rendered {
         Answer::Value(value) => {
             let data = mask_json(value, &as_asked);
             Rendered::new(json_text(&data), data)
+        }
+        Answer::Contents(contents) => {
+            let data = map_strings(json!(contents), &|text| redactor.prose(text));
+            Rendered::new(contents::text_of(&data), data)
         }
         Answer::Matches(found) => {
             let found = mask_snapshot(found, redactor);

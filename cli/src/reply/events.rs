@@ -56,6 +56,7 @@ pub(super) fn events_of(outcome: &Outcome) -> Vec<String> {
     for Reshaped { target, shows, .. } in &outcome.reshaped {
         lines.push(format!("{} now shows {}", inline(target), quote(shows)));
     }
+    lines.extend(outcome.notes.iter().map(|note| inline(note)));
     if outcome.opened_by_hover {
         lines.push("It opened as the pointer came, so it was not pressed".to_owned());
     }
@@ -72,6 +73,8 @@ pub(super) fn events_of(outcome: &Outcome) -> Vec<String> {
     }
     if outcome.still_loading {
         lines.push("The page is still loading".to_owned());
+    } else if outcome.still_changing {
+        lines.push("The page is still changing; wait for it to be still".to_owned());
     }
     lines
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod answer;
 pub(crate) mod arguments;
+mod contents;
 pub(crate) mod escape;
 mod events;
 pub(crate) mod render;

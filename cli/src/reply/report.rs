@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use axref_page::client::Target;
 use axref_page::{
-    ConsoleMessage, Cookie, Dialog, Diff, Download, Location, Outcome, Request, Route, Snapshot,
+    ConsoleMessage, Contents, Cookie, Dialog, Diff, Download, Location, Outcome, Request, Route,
+    Snapshot,
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -35,6 +36,7 @@ pub(crate) enum Answer {
     /// A script's result or a stored value, which is shown as it is.
     Value(Value),
     Matches(Snapshot),
+    Contents(Contents),
     Tabs(Vec<TabEntry>),
     Downloads(Vec<Download>),
     Cookies(Vec<Cookie>),

@@ -7,7 +7,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::Result;
-use crate::config::Capability;
 use crate::registry::{Info, Tool};
 use crate::reply::report::Report;
 use crate::session::{Context, page_report};
@@ -41,6 +40,13 @@ pub(super) enum HeldKey {
     Shift,
 }
 
+/// Pixels from the element's top left corner
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+pub(super) struct Position {
+    x: f64,
+    y: f64,
+}
+
 /// Click an element. The reply shows what changed.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -57,6 +63,9 @@ pub(super) struct ClickOn {
     /// Keys to hold
     #[serde(default)]
     modifiers: Vec<HeldKey>,
+    position: Option<Position>,
+    /// Select these words of its text instead
+    select: Option<String>,
 }
 
 impl Tool for ClickOn {
@@ -74,7 +83,12 @@ impl Tool for ClickOn {
             .fold(Click::new(), Click::modifier)
             .button(self.button.into())
             .count(1 + u32::from(self.double_click));
-        let outcome = context.page().await?.click_with(&self.target, &click).await?;
+        let click = self.position.into_iter().fold(click, |click, at| click.position(at.x, at.y));
+        let page = context.page().await?;
+        let outcome = match &self.select {
+            Some(words) => page.select_text(&self.target, words).await?,
+            None => page.click_with(&self.target, &click).await?,
+        };
         Ok(page_report::outcome(context, outcome).await)
     }
 }
@@ -117,8 +131,7 @@ pub(super) struct Scroll {
 }
 
 impl Tool for Scroll {
-    const INFO: Info =
-        Info::new("scroll", "scroll --down 600", &["target"]).needs(Capability::Extra);
+    const INFO: Info = Info::new("scroll", "scroll --down 600", &["target"]);
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let page = context.page().await?;
@@ -146,13 +159,20 @@ pub(super) struct Drag {
     _start_element: Option<String>,
     #[serde(rename = "endElement")]
     _end_element: Option<String>,
+    start_position: Option<Position>,
+    end_position: Option<Position>,
 }
 
 impl Tool for Drag {
     const INFO: Info = Info::new("drag", "drag e4 e9", &["startTarget", "endTarget"]);
 
     async fn run(self, context: &mut Context) -> Result<Report> {
-        let outcome = context.page().await?.drag(&self.start_target, &self.end_target).await?;
+        let how = axref_page::Drag::new();
+        let how =
+            self.start_position.into_iter().fold(how, |how, at| how.start_position(at.x, at.y));
+        let how = self.end_position.into_iter().fold(how, |how, at| how.end_position(at.x, at.y));
+        let outcome =
+            context.page().await?.drag_with(&self.start_target, &self.end_target, &how).await?;
         Ok(page_report::outcome(context, outcome).await)
     }
 }

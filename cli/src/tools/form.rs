@@ -11,7 +11,7 @@ use crate::reply::report::{Note, Report};
 use crate::session::{Context, page_report};
 use crate::{Error, ErrorKind, Result};
 
-/// Put text in a field, in place of what it holds.
+/// Put text in a field, editor or cell, in place of what it holds or of some words.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Type {
@@ -27,6 +27,10 @@ pub(super) struct Type {
     /// Type key by key, after what the field holds
     #[serde(default)]
     slowly: bool,
+    /// Replace only these words, which it holds once
+    replace: Option<String>,
+    /// Insert after these words instead
+    after: Option<String>,
 }
 
 impl Tool for Type {
@@ -38,8 +42,24 @@ impl Tool for Type {
                 "give the element's ref as target; without both, the text goes in at the caret",
             ));
         }
+        let words = self.replace.as_ref().or(self.after.as_ref());
+        if words.is_some()
+            && (self.target.is_none()
+                || self.slowly
+                || self.replace.is_some() == self.after.is_some())
+        {
+            return Err(Error::invalid(
+                "give either replace or after, with a target and without slowly",
+            ));
+        }
+        let words = words.map_or("", String::as_str);
         let page = context.page().await?;
+        if self.slowly && self.text.ends_with('\n') && !self.submit {
+            let note = "The line break at the end was not typed; give submit to press Enter";
+            context.notes.push(Note::Text(note.to_owned()));
+        }
         let text = context.secrets().reveal(&self.text);
+        let text = if self.slowly { text.trim_end_matches(['\r', '\n']) } else { text };
         // Typing may change the field's name, as a floating label does, and so retire its ref.
         let mut field = self.target.as_ref().map(Locator::from);
         if let Some(target) = field.as_ref().filter(|_| self.submit) {
@@ -52,6 +72,12 @@ impl Tool for Type {
             }
         }
         let mut outcome = match (&self.target, self.slowly) {
+            (Some(target), _) if self.replace.is_some() => {
+                page.replace_text(target, words, text).await?
+            }
+            (Some(target), _) if self.after.is_some() => {
+                page.insert_after(target, words, text).await?
+            }
             (Some(target), true) => page.type_text(target, text).await?,
             (Some(target), false) => page.fill(target, text).await?,
             (None, true) => page.type_at_focus(text).await?,
@@ -104,7 +130,9 @@ impl Tool for InsertText {
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let Self { text, submit, slowly } = self;
-        Type { target: None, element: None, text, submit, slowly }.run(context).await
+        Type { target: None, element: None, text, submit, slowly, replace: None, after: None }
+            .run(context)
+            .await
     }
 }
 
@@ -146,7 +174,9 @@ pub(super) fn is_on(value: &str) -> Result<bool> {
 impl Field {
     async fn set(&self, page: &Page, value: &str) -> Result<Outcome> {
         Ok(match self.r#type {
-            FieldKind::Textbox | FieldKind::Slider => page.fill(&self.target, value).await?,
+            FieldKind::Textbox | FieldKind::Slider => {
+                page.fill_and_leave(&self.target, value).await?
+            }
             FieldKind::Checkbox | FieldKind::Radio => {
                 page.check(&self.target, is_on(value)?).await?
             }
@@ -162,7 +192,7 @@ impl Field {
             Err(error) if error.kind() == NotFound && error.outcome().is_some() => error,
             selected => return Ok(selected?),
         };
-        match page.fill(&self.target, value).await {
+        match page.fill_and_leave(&self.target, value).await {
             Err(second) if second.kind() == Refused => Err(error.into()),
             filled => Ok(filled?),
         }

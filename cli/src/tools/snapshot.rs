@@ -1,12 +1,12 @@
 //! Tools that take and search snapshots.
 
-use axref_page::{Ref, View};
+use axref_page::{Node, Ref, Role, State, View};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::registry::schema::Count;
 use crate::registry::{Info, Tool};
-use crate::reply::report::{Answer, Report, Tree};
+use crate::reply::report::{Answer, Note, Report, Tree};
 use crate::session::Context;
 use crate::{Error, Result};
 
@@ -45,6 +45,9 @@ pub(crate) struct TakeSnapshot {
     /// Show [box=x,y,width,height] in viewport pixels
     #[serde(default)]
     boxes: bool,
+    /// Instead, all the text or rows of a [partial] target: an editor, terminal, grid or list
+    #[serde(default)]
+    all: bool,
     /// Only what changed since the last snapshot with these options
     #[serde(default)]
     pub(crate) diff: bool,
@@ -58,6 +61,11 @@ impl Tool for TakeSnapshot {
     async fn run(mut self, context: &mut Context) -> Result<Report> {
         self.boxes |= context.settings().replies.snapshot_boxes.is_on() && !self.markdown;
         let page = context.page().await?;
+        if self.all {
+            let missing = || Error::invalid("all needs a target: the editor, grid or list");
+            let contents = page.read_all(self.target.as_ref().ok_or_else(missing)?).await?;
+            return Ok(Report::from(Answer::Contents(contents)).save_if_named(self.filename));
+        }
         let mut view = self.view()?;
         let key = format!("{view:?} {:?}", self.target);
         if let Some(target) = &self.target {
@@ -139,6 +147,9 @@ pub(super) struct Find {
     regex: Option<String>,
     /// At most this many matches
     max_results: Option<Count>,
+    /// If nothing matches, scroll through the [partial] lists to the first match
+    #[serde(default)]
+    scroll: bool,
     /// A file to write this to instead
     filename: Option<String>,
 }
@@ -153,7 +164,36 @@ impl Tool for Find {
             _ => return Err(Error::invalid("give either text or regex")),
         };
         let view = view.max_matches(self.max_results.map_or(usize::MAX, |count| count.0));
-        let found = context.page().await?.snapshot_view(&View::new()).await?.view(&view)?;
+        let page = context.page().await?;
+        let whole = page.snapshot_view(&View::new()).await?;
+        let mut found = whole.view(&view)?;
+        let is_partial = |node: &Node<'_>| node.is(State::Partial);
+        let is_outermost = |node: &Node<'_>| {
+            std::iter::successors(node.parent(), |it| it.parent()).all(|it| !is_partial(&it))
+        };
+        let partial = Vec::from_iter(whole.nodes().filter(is_partial).filter(is_outermost));
+        let (texts, lists): (Vec<_>, Vec<_>) = partial.into_iter().partition(|node| {
+            node.role() == Role::Textbox
+                || node.children().any(|it| it.role() == Role::Textbox && is_partial(&it))
+        });
+        if found.nodes().next().is_none() {
+            if !lists.is_empty() && !self.scroll {
+                context.notes.push(Note::Text("To search the other rows, give scroll".to_owned()));
+            }
+            if !texts.is_empty() {
+                context
+                    .notes
+                    .push(Note::Text("A snapshot with all gives the whole of a text".to_owned()));
+            }
+            for (at, list) in lists.iter().enumerate().filter(|_| self.scroll) {
+                if page.scroll_to_match(*list, &view).await? {
+                    found = page.snapshot_view(&View::new()).await?.view(&view)?;
+                    break;
+                } else if at + 1 == lists.len() && texts.is_empty() {
+                    return Ok(Report::message("Nothing matches, in any row"));
+                }
+            }
+        }
         Ok(Report::from(Answer::Matches(found)).save_if_named(self.filename))
     }
 }

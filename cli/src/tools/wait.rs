@@ -18,6 +18,7 @@ use crate::{Error, Result};
 const MAX_SECONDS: f64 = 300.0;
 /// As in Playwright MCP.
 const MAX_SECONDS_OF_WAIT_FOR: f64 = 30.0;
+const STILL_TIMEOUT: Duration = Duration::from_secs(30);
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Wait for text to appear or to go, whichever is first, for a download, or for some seconds.
@@ -28,6 +29,9 @@ pub(super) struct WaitFor {
     text: Option<String>,
     /// Text to wait for the end of
     text_gone: Option<String>,
+    /// Wait until the page stops changing
+    #[serde(default)]
+    still: bool,
     /// Wait for a download to end
     #[serde(default)]
     download: bool,
@@ -39,14 +43,14 @@ impl Tool for WaitFor {
     const INFO: Info = Info::new("wait_for", "wait-for --text 'Order placed'", &[]).check();
 
     async fn run(self, context: &mut Context) -> Result<Report> {
-        let Self { text, text_gone, download, time } = self;
+        let Self { text, text_gone, still, download, time } = self;
         if time > Some(MAX_SECONDS_OF_WAIT_FOR) {
             context
                 .notes
                 .push(Note::Text(format!("The time was cut to {MAX_SECONDS_OF_WAIT_FOR} s")));
         }
         let time = time.map(|time| time.min(MAX_SECONDS_OF_WAIT_FOR));
-        Wait { text, text_gone, download, time, ..Wait::default() }.run(context).await
+        Wait { text, text_gone, still, download, time, ..Wait::default() }.run(context).await
     }
 }
 
@@ -70,6 +74,9 @@ pub(super) struct Wait {
     /// Wait for 500 ms without a request
     #[serde(default)]
     network_idle: bool,
+    /// Wait until the page stops changing
+    #[serde(default)]
+    still: bool,
     /// Wait for a download to end
     #[serde(default)]
     download: bool,
@@ -105,6 +112,7 @@ impl Wait {
                 .map(|function| (Condition::Predicate(function), "The predicate holds")),
             self.text.clone().map(|text| (Condition::Text(text), "The text has appeared")),
             self.text_gone.clone().map(|text| (Condition::TextGone(text), "The text has gone")),
+            self.still.then_some((Condition::Still, "The page is still")),
             self.network_idle.then_some((Condition::NetworkIdle, "The network is idle")),
         ];
         Ok(all.into_iter().flatten().collect())
@@ -127,7 +135,9 @@ impl Tool for Wait {
         let mut answer = None;
         if !conditions.is_empty() {
             let has_choice = conditions.len() > 1;
-            let patience = deadline.unwrap_or(context.settings().action_timeout());
+            let usual =
+                if self.still { STILL_TIMEOUT } else { context.settings().action_timeout() };
+            let patience = deadline.unwrap_or(usual);
             let verdict = first_to_hold(&page, conditions, patience).await?;
             answer = has_choice.then(|| Answer::Message(verdict.to_owned()));
         } else if !self.download {

@@ -1,10 +1,12 @@
 //! Clicking and hovering an element.
 
 use super::actionability::{self, Actionability};
-use super::guard::{Verdict, guard_pointer, guarded};
+use super::guard::{Verdict, guard_pointer, guarded, is_put_out_of_sight, press_unseen};
+use super::held_drag;
 use super::pipeline::Action;
 use super::verify::{ReadBack, Wanted, remember_field};
-use crate::{Click, Locator, Result};
+use crate::locator::resolve;
+use crate::{Click, ErrorKind, Locator, Result};
 
 /// Whether a click is what was asked for, or only leads up to it.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,9 +26,15 @@ pub(crate) async fn click(
     let releases = if click.duration().is_zero() { click.clicks() } else { 0 };
     let has_read_back = action.has_read_back();
     let attempt = |attempt| async move {
-        let point =
-            actionability::check(action, target, Actionability::CLICK.at(click.offset()), attempt)
-                .await?;
+        let needs = Actionability::CLICK.at(click.offset());
+        let point = match actionability::check(action, target, needs, attempt).await {
+            Err(error)
+                if error.kind() == ErrorKind::NotActionable && click.is_plain() && attempt > 0 =>
+            {
+                return press_out_of_sight(action, target).await?.then_some(()).ok_or(error);
+            }
+            found => found?,
+        };
         if point.is_on_widget
             && purpose == Purpose::Deciding
             && click.is_primary()
@@ -55,11 +63,30 @@ pub(crate) async fn click(
     action.retry(target, attempt).await
 }
 
+async fn press_out_of_sight(action: &Action<'_>, target: &Locator) -> Result<bool> {
+    let element = resolve::only(action.tab(), target).await?;
+    if !element.run(is_put_out_of_sight()).await? {
+        return Ok(false);
+    }
+    action.mark_start_in(&element).await?;
+    action.commit();
+    let is_pressed = element.run(press_unseen()).await?;
+    if is_pressed {
+        action.note(format!("{target} is out of sight, so it was activated without the pointer"));
+    }
+    Ok(is_pressed)
+}
+
 pub(crate) async fn hover(action: &Action<'_>, target: &Locator) -> Result<()> {
     let mouse = action.tab().mouse();
-    let point = actionability::ready(action, target, Actionability::HOVER).await?;
+    // What is being dragged may cover the target.
+    let needs = if mouse.is_holding() { Actionability::SIGHT } else { Actionability::HOVER };
+    let point = actionability::ready(action, target, needs).await?;
     action.mark_start_in(&point.element).await?;
     action.commit();
+    if mouse.is_holding() {
+        return held_drag::move_to(action, point.top).await;
+    }
     mouse.place(point.top);
     mouse.move_to(point.element.session(), point.local).await?;
     Ok(())

@@ -45,20 +45,51 @@ impl DropData {
     }
 }
 
+/// Where to [drag](crate::Page::drag_with) from and to. The default is the middle of each element.
+#[derive(Debug, Clone, Default)]
+pub struct Drag {
+    start: Option<Point>,
+    end: Option<Point>,
+}
+
+impl Drag {
+    /// From middle to middle.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Where to take hold of the source, counted as for [`Click::position`](crate::Click::position).
+    pub fn start_position(mut self, x: f64, y: f64) -> Self {
+        self.start = Some((x, y));
+        self
+    }
+
+    /// Where in the destination to let go.
+    pub fn end_position(mut self, x: f64, y: f64) -> Self {
+        self.end = Some((x, y));
+        self
+    }
+}
+
 pub(crate) async fn drag(
     action: &Action<'_>,
     source: &Locator,
     destination: &Locator,
+    &Drag { start, end: position }: &Drag,
 ) -> Result<()> {
-    ready(action, destination, Actionability::DROP).await?;
+    for (x, y) in start.into_iter().chain(position) {
+        pointer::distance(x, y)?;
+    }
+    ready(action, destination, Actionability::DROP_BY_PLACE.at(position)).await?;
     action.tab().monitor().state().take_drag();
-    let (from, mut grip) = action.retry(source, |attempt| pick_up(action, source, attempt)).await?;
+    let (from, mut grip) =
+        action.retry(source, |attempt| pick_up(action, source, start, attempt)).await?;
     let nudge = grip.glide((from.local.0 + NUDGE_PX, from.local.1 + NUDGE_PX), 2);
     let is_native =
         guarded(action, &from.element, guard_drag_start(), nudge).await? == Verdict::Hit;
     // What is being dragged may now cover the destination.
     let needs = if is_native { Actionability::DROP } else { Actionability::SIGHT };
-    let to = ready(action, destination, needs).await.map_err(|error| {
+    let to = ready(action, destination, needs.at(position)).await.map_err(|error| {
         let message = format!("{source} was picked up and let go again, because {error}");
         error.with_kind(ErrorKind::NoEffect).reworded(message)
     })?;
@@ -69,7 +100,8 @@ pub(crate) async fn drag(
     }
     let end = end_in_session_of(&from, &to);
     grip.glide(end, STEPS).await?;
-    grip.glide((overshoot(from.local.0, end.0), overshoot(from.local.1, end.1)), 2).await?;
+    let beyond = (overshoot(from.local.0, end.0), overshoot(from.local.1, end.1));
+    grip.glide(if position.is_some() { end } else { beyond }, 2).await?;
     action.commit();
     grip.release().await
 }
@@ -107,9 +139,11 @@ pub(crate) async fn drag_between(action: &Action<'_>, from: Point, to: Point) ->
 async fn pick_up(
     action: &Action<'_>,
     source: &Locator,
+    position: Option<Point>,
     attempt: usize,
 ) -> Result<(ActionPoint, DragButton)> {
-    let from = actionability::check(action, source, Actionability::CLICK, attempt).await?;
+    let from =
+        actionability::check(action, source, Actionability::CLICK.at(position), attempt).await?;
     let session = action.tab().monitor().state().sessions().beside(from.element.session());
     let mut grip = DragButton::prepare(&session, from.local).await?;
     action.begin_input(Duration::ZERO);

@@ -31,7 +31,8 @@ axref_snapshot::entries! {
     fn select_filter() -> Option<String> = selectFilter;
     fn find_option(wanted: &str) -> WithNodes<Search> = findOption;
     fn scroll_to_option(wanted: &str) -> () = scrollToOption;
-    fn find_wrong_option() -> WithNodes<()> = findWrongOption;
+    /// With its label, if it is one to take out.
+    fn find_wrong_option() -> WithNodes<Option<String>> = findWrongOption;
 }
 
 #[derive(Deserialize)]
@@ -40,6 +41,8 @@ struct DropDownState {
     is_open: bool,
     /// It is a plain list, or does not tell for sure when it has closed.
     stays_open: bool,
+    /// It takes several options, and some from before may still be chosen.
+    may_hold_others: bool,
 }
 
 #[derive(Deserialize)]
@@ -186,18 +189,26 @@ impl DropDown<'_> {
         Error::new(ErrorKind::NotFound, format!("{} has no such option; {offers}", self.target))
     }
 
-    /// A list that takes several stays open, and may hold others from before.
+    /// A list that takes several may hold others from before. Some close after each choice.
     async fn finish(&self) -> Result<()> {
         for _ in 0..LOOKS {
-            if !self.state().await?.is_open {
-                return Ok(());
+            match self.state().await? {
+                DropDownState { is_open: false, may_hold_others: false, .. } => return Ok(()),
+                DropDownState { is_open: false, .. } => break,
+                _ => {}
             }
         }
         for _ in 0..MAX_CORRECTIONS {
-            let Some(option) = self.control.find(find_wrong_option()).await?.1.pop() else {
-                break;
-            };
+            if !self.state().await?.is_open {
+                self.open().await?;
+                next_frame(&self.control).await?;
+            }
+            let (label, mut found) = self.control.find(find_wrong_option()).await?;
+            let Some(option) = found.pop() else { break };
             self.press(&option, "that was chosen before").await?;
+            if let Some(label) = label {
+                self.action.note(format!("An earlier choice was removed: {}", quote(&label)));
+            }
             next_frame(&self.control).await?;
         }
         self.close().await

@@ -1,24 +1,25 @@
 //! Replacing what a field holds.
 
+use futures::future::try_join;
 use serde::Deserialize;
 
+use super::editor::{self, FieldKind};
 use super::guard::{Verdict, guard_keys, guarded};
 use super::keys::{self, editable};
 use super::pipeline::Action;
 use super::precondition::Checked;
-use super::verify::{ReadBack, Wanted};
-use super::{editor, nudge, slider};
+use super::verify::{ReadBack, Wanted, leave_field};
+use super::{calendar, cell, nudge, slider};
 use crate::input::keyboard;
 use crate::locator::resolve;
-use crate::script::PAGE_SCRIPT;
+use crate::script::{PAGE_SCRIPT, held_value};
 use crate::tab::Tab;
-use crate::{Locator, Result};
+use crate::{Element, Locator, Result};
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     fn prepare_fill(value: &str) -> Checked<Plan> = prepareFill;
     fn move_caret_to_end() -> () = moveCaretToEnd;
-    fn held_value() -> String = heldValue;
 }
 
 #[derive(Deserialize)]
@@ -29,6 +30,7 @@ struct Plan {
     secret: bool,
     /// For a [`nudge`].
     keys: Vec<String>,
+    kind: FieldKind,
 }
 
 #[derive(Deserialize)]
@@ -42,41 +44,81 @@ enum FillMethod {
     /// A date, time or colour.
     Pick,
     Slide,
+    /// A read-only field, whose day is clicked in the calendar that it opens.
+    Calendar,
+    /// A cell of a sheet, which opens a field.
+    Cell,
 }
 
-pub(crate) async fn fill(action: &Action<'_>, target: &Locator, value: &str) -> Result<()> {
+/// With `leaves`, the field then loses the focus, as in a form.
+pub(crate) async fn fill(
+    action: &Action<'_>,
+    target: &Locator,
+    value: &str,
+    leaves: bool,
+) -> Result<()> {
     keys::refuse_if_too_long(value)?;
-    let (field, Plan { means, value, secret, keys }) =
-        editable(action, target, || prepare_fill(value)).await?;
+    let (field, plan) = editable(action, target, || prepare_fill(value)).await?;
+    if matches!(plan.means, FillMethod::Cell) {
+        let opened = Locator::from(cell::open(action, target, &field).await?);
+        let (inner, plan) = editable(action, &opened, || prepare_fill(value)).await?;
+        enter(action, target, &inner, plan).await?;
+        return cell::close(action, target, &field, &inner, value).await;
+    }
+    enter(action, target, &field, plan).await?;
+    if !leaves {
+        return Ok(());
+    }
+    match field.run(leave_field()).await {
+        // The value has led to another page.
+        Err(error) if error.is_gone() => Ok(()),
+        left => Ok(left?),
+    }
+}
+
+async fn enter(action: &Action<'_>, target: &Locator, field: &Element, plan: Plan) -> Result<()> {
+    let Plan { means, value, secret, keys, kind } = plan;
+    let kind = kind.of(field).await?;
     if secret {
         action.tab().redactor().add_password(&value);
     }
     let read_back = || {
         let wanted = if secret { Wanted::Password } else { Wanted::Text };
-        ReadBack::new(target, &field, wanted(value.clone()))
+        ReadBack::new(target, field, wanted(value.clone()))
     };
+    if kind == FieldKind::Terminal {
+        return editor::send_to_terminal(action, target, field, &value).await;
+    }
     action.expect(read_back());
     match means {
         FillMethod::Insert => {}
+        FillMethod::Calendar => return calendar::pick(action, target, field, value.trim()).await,
+        FillMethod::Cell => return Err(cell::opens_no_field(target)),
         FillMethod::Type => {
-            return keys::send_keys(action, target, &field, &value, &0.into()).await;
+            return keys::send_keys(action, target, (field, kind), &value, &0.into()).await;
         }
-        FillMethod::Editor => return editor::replace(action, target, &field, &value).await,
-        FillMethod::Pick => return nudge::set(action, &field, &keys).await,
-        FillMethod::Slide => return slider::set(action, target, &field, &value, &keys).await,
+        FillMethod::Editor => return editor::replace(action, target, field, &value).await,
+        FillMethod::Pick => return nudge::set(action, field, &keys).await,
+        FillMethod::Slide => return slider::set(action, target, field, &value, &keys).await,
     }
     let input = async {
         action.commit();
         if value.is_empty() {
             return keyboard::press(field.session(), "Delete").await;
         }
-        keyboard::insert_text(field.session(), &value).await?;
+        let inserted = keyboard::insert_text(field.session(), &value);
+        if kind == FieldKind::Rich {
+            inserted.await?;
+        } else {
+            // Some fields act when a key comes up.
+            try_join(inserted, keyboard::release_any(field.session())).await?;
+        }
         if value.contains('\n') {
             field.run(move_caret_to_end()).await?;
         }
         Ok(())
     };
-    match guarded(action, &field, guard_keys(), input).await? {
+    match guarded(action, field, guard_keys(), input).await? {
         Verdict::Missed => Verdict::Missed.require_hit(target),
         // What the field holds has the last word.
         verdict => {

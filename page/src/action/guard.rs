@@ -1,5 +1,6 @@
 //! Watches input arrive, and stops it if the page has put something else in its way.
 
+use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 use futures::future::try_join;
@@ -8,13 +9,17 @@ use serde::Deserialize;
 use super::pipeline::Action;
 use crate::script::PAGE_SCRIPT;
 use crate::snapshot::internal::Entry;
-use crate::{Element, Error, ErrorKind, Locator, Result};
+use crate::{Element, Error, ErrorKind, Result};
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     /// `releases` complete the input. With 0, the press does.
     pub(super) fn guard_pointer(releases: u32) -> () = guardPointer;
     pub(super) fn guard_keys() -> () = guardKeys;
+    pub(super) fn guard_any_key() -> () = guardAnyKey;
+    pub(super) fn is_put_out_of_sight() -> bool = isPutOutOfSight;
+    /// Says whether it took the focus, and so was pressed.
+    pub(super) fn press_unseen() -> bool = pressUnseen;
     fn guard_arrival() -> () = guardArrival;
     pub(super) fn guard_drag_start() -> () = guardDragStart;
     pub(super) fn guard_drop() -> () = guardDrop;
@@ -41,7 +46,7 @@ pub(super) enum Verdict {
 
 impl Verdict {
     /// Anything but a hit is an error.
-    pub(super) fn require_hit(self, target: &Locator) -> Result<()> {
+    pub(super) fn require_hit(self, target: &impl Display) -> Result<()> {
         let why = match self {
             Self::Hit => return Ok(()),
             Self::Missed => {
@@ -57,7 +62,7 @@ impl Verdict {
                 "moved away between the press and the release, so it got no click; look at the page and try again"
             }
             Self::Unseen => {
-                "was sent the input but did not get it; look at the page before trying again"
+                "was sent the input but did not get it; look at the page before trying again. A prompt of the browser's own, as for a passkey or a link to another program, takes all input until it is answered or the page is reloaded"
             }
         };
         let kind =

@@ -3,13 +3,13 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
-use futures::future::try_join;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::actionability::{self, Actionability, ready};
-use super::editor;
-use super::guard::{guard_keys, guarded};
+use super::editor::{self, FieldKind};
+use super::guard::{guard_any_key, guard_keys, guarded};
+use super::held_drag;
 use super::pipeline::Action;
 use super::precondition::Checked;
 use super::verify::{ReadBack, Wanted, remember_field};
@@ -30,14 +30,13 @@ axref_snapshot::entries! {
     fn focused_element() -> WithNodes<()> = focusedElement;
     /// `None` where the focus is in a frame.
     fn is_focus_secret() -> Option<bool> = isFocusSecret;
-    fn prepare_typing(needs_text: bool) -> Checked<Typing> = prepareTyping;
+    fn prepare_typing(text: &str, needs_text: bool) -> Checked<Typing> = prepareTyping;
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 struct Typing {
     secret: bool,
-    is_editor: bool,
+    kind: FieldKind,
     shown: String,
 }
 
@@ -68,6 +67,7 @@ pub(super) async fn editable<T: DeserializeOwned>(
         remembered.await?;
         let prepared = prepared.await?.of(target);
         is_read_only.store(prepared.is_err(), Ordering::Relaxed);
+        action.note_typing();
         Ok((field, prepared?))
     };
     action.retry(target, attempt).await.map_err(|error| {
@@ -104,44 +104,59 @@ pub(crate) async fn focus(action: &Action<'_>, target: &Locator) -> Result<()> {
     Ok(())
 }
 
-async fn is_in_a_password(action: &Action<'_>) -> Result<bool> {
+/// The document that has the focus, and whether that is in a password field.
+async fn focused_document(action: &Action<'_>) -> Result<(Element, bool)> {
     let mut document = action.tab().document().await?;
     loop {
         if let Some(is_secret) = document.run(is_focus_secret()).await? {
-            return Ok(is_secret);
+            return Ok((document, is_secret));
         }
-        let Some(frame) = document.find(focused_element()).await?.1.pop() else { return Ok(false) };
-        document = resolve::contents(action.tab(), frame.clone()).await?;
-        if document == frame {
-            return Ok(false);
+        let Some(frame) = document.find(focused_element()).await?.1.pop() else {
+            return Ok((document, false));
+        };
+        let inner = resolve::contents(action.tab(), frame.clone()).await?;
+        if inner == frame {
+            return Ok((document, false));
         }
+        document = inner;
     }
 }
 
 pub(crate) async fn press(action: &Action<'_>, chord: &str) -> Result<()> {
     let keys = parse_chord(chord)?;
-    let is_secret =
-        async { Ok(typed_character(chord).is_some() && is_in_a_password(action).await?) };
-    if try_join(action.mark_start_in_top_document(), is_secret).await?.1 {
+    let (document, is_secret) = focused_document(action).await?;
+    if is_secret && typed_character(chord).is_some() {
         action.tab().redactor().count_secret_key();
     }
+    if matches!(&*chord.trim().to_lowercase(), "escape" | "esc")
+        && held_drag::cancel(action, &document).await?
+    {
+        return Ok(());
+    }
     action.tab().snapshotter().note_input(None);
-    action.commit();
-    press_chord(action.tab().session(), &keys).await
+    let input = async {
+        action.commit();
+        press_chord(action.tab().session(), &keys).await
+    };
+    guarded(action, &document, guard_any_key(), input).await?.require_hit(&"the page")
 }
 
 pub(crate) async fn insert_text(action: &Action<'_>, text: &str) -> Result<()> {
     refuse_if_too_long(text)?;
     let text = text.replace("\r\n", "\n");
     let target = &focused(action).await?;
-    let (field, typing) = editable(action, target, || prepare_typing(true)).await?;
+    let (field, typing) = editable(action, target, || prepare_typing(&text, true)).await?;
     if typing.secret {
         action.tab().redactor().add_password(&text);
+    }
+    let kind = typing.kind.of(&field).await?;
+    if kind == FieldKind::Terminal {
+        return editor::send_to_terminal(action, target, &field, &text).await;
     }
     let wanted = Wanted::Inserted { text: text.clone(), before: typing.shown };
     action.expect(ReadBack::new(target, &field, wanted));
     action.commit();
-    if typing.is_editor {
+    if kind == FieldKind::Editor {
         return editor::insert(&field, &text).await;
     }
     let input = keyboard::insert_text(field.session(), &text);
@@ -168,11 +183,21 @@ pub(crate) async fn type_text(
             Some(target) => target,
             None => focused(action).await?,
         };
-        let (element, typing) = editable(action, &target, || prepare_typing(false)).await?;
+        let (element, typing) = editable(action, &target, || prepare_typing(&text, false)).await?;
         if typing.secret {
             action.tab().redactor().add_password(&text);
         }
-        send_keys(action, &target, &element, &text, &sent).await
+        let kind = typing.kind.of(&element).await?;
+        let body = text.trim_end_matches('\n');
+        if body.contains('\n') && matches!(kind, FieldKind::Line | FieldKind::Terminal) {
+            let message = format!("{target} takes one line, and a line break would send it");
+            return Err(Error::new(ErrorKind::Refused, message));
+        }
+        let is_plain = matches!(kind, FieldKind::Line | FieldKind::Area) && !typing.secret;
+        if is_plain && !text.is_empty() && !text.contains(char::is_control) {
+            action.expect(ReadBack::new(&target, &element, Wanted::Typed(text.clone())));
+        }
+        send_keys(action, &target, (&element, kind), &text, &sent).await
     };
     let result = action.run(work).await;
     let sent = sent.into_inner();
@@ -185,22 +210,31 @@ pub(crate) async fn type_text(
     })
 }
 
+/// A line break is Enter only at the end, where it cannot send half a message.
 pub(super) async fn send_keys(
     action: &Action<'_>,
     target: &Locator,
-    element: &Element,
+    (element, kind): (&Element, FieldKind),
     text: &str,
     sent: &AtomicUsize,
 ) -> Result<()> {
-    let keys: Vec<Key> = text.chars().filter_map(|one| Key::parse(&one.to_string())).collect();
-    for (at, key) in keys.chunks(1).enumerate() {
+    let keys =
+        text.char_indices().filter_map(|(at, one)| Some((at, one, Key::parse(&one.to_string())?)));
+    let keys = Vec::from_iter(keys);
+    let end = text.trim_end_matches('\n').len();
+    for (at, (offset, character, key)) in keys.iter().enumerate() {
         let press = async {
             if at + 1 == keys.len() {
                 action.commit();
             }
             action.begin_input(Duration::ZERO);
             sent.store(at + 1, Ordering::Relaxed);
-            press_chord(element.session(), key).await
+            match Some(kind).filter(|_| *character == '\n' && *offset < end) {
+                Some(FieldKind::Area) => keyboard::insert_text(element.session(), "\n").await,
+                Some(FieldKind::Rich) => keyboard::press(element.session(), "Shift+Enter").await,
+                Some(FieldKind::Editor) => editor::insert(element, "\n").await,
+                _ => press_chord(element.session(), std::slice::from_ref(key)).await,
+            }
         };
         // Only the first key is guarded: a page may move the focus on, as between the boxes of a code.
         if at == 0 {

@@ -51,7 +51,11 @@ pub(super) async fn observe(tab: &Tab, start: Start, settled: Settled) -> Result
     if is_download_due(tab, since) {
         tab.downloads().await_beginning(start.downloads, patience).await;
     }
-    let mut outcome = Outcome { still_loading: settled != Settled::Calm, ..Outcome::default() };
+    let mut outcome = Outcome {
+        still_loading: matches!(settled, Settled::StillLoading | Settled::Unresponsive),
+        still_changing: settled == Settled::StillChanging,
+        ..Outcome::default()
+    };
     let (has_moved, has_popup) = {
         let state = tab.monitor().state();
         outcome.file_chooser = state.prompts().chooser_since(since).map(|chooser| chooser.request);

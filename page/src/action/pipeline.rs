@@ -11,7 +11,7 @@ use super::verify::{ReadBack, Verification};
 use crate::events::Tick;
 use crate::events::file_choosers::Intercepting;
 use crate::locator::resolve;
-use crate::navigation::settle::{self, Settled};
+use crate::navigation::settle::{self, Settled, Watched};
 use crate::progress::Progress;
 use crate::tab::Tab;
 use crate::tab::screencast::Screencast;
@@ -27,6 +27,8 @@ pub(crate) struct Action<'a> {
     is_committed: AtomicBool,
     read_back: Mutex<Option<ReadBack>>,
     is_opened_by_hover: AtomicBool,
+    has_typed: AtomicBool,
+    notes: Mutex<Vec<String>>,
     screencast: OnceLock<Screencast>,
     awake: OnceLock<Awake>,
     _choosers: Intercepting<'a>,
@@ -44,6 +46,8 @@ impl<'a> Action<'a> {
             is_committed: false.into(),
             read_back: Mutex::default(),
             is_opened_by_hover: false.into(),
+            has_typed: false.into(),
+            notes: Mutex::default(),
             screencast: OnceLock::new(),
             awake: OnceLock::new(),
             _choosers: tab.intercept_file_choosers(),
@@ -77,8 +81,10 @@ impl<'a> Action<'a> {
         }
         let start = lock(&self.start).take().unwrap_or_else(|| Start::now(self.tab));
         let since = start.tick();
-        let watched = start.watched();
-        let settling = async { Ok(settle::settle(self.tab, &self.progress, since, watched).await) };
+        let has_typed = self.has_typed.load(Ordering::Relaxed);
+        let watched = start.watched().map(|element| Watched { element, has_typed });
+        let settling =
+            async { Ok(settle::settle(self.tab, &self.progress, since, watched).await) };
         let settled = match self.tab.run(&self.progress, settling).await {
             Ok(settled) => settled,
             Err(error) if error.kind() == ErrorKind::Dialog => Settled::Calm,
@@ -93,6 +99,7 @@ impl<'a> Action<'a> {
         let reading = (settled != Settled::Unresponsive).then(|| self.read_diff(since));
         let (result, diff) = join(verifying, OptionFuture::from(reading)).await;
         outcome.errors = self.tab.redacted(outcome.errors);
+        outcome.notes = lock(&self.notes).iter().map(|it| self.tab.redactor().prose(it)).collect();
         outcome.diff = diff.flatten();
         outcome.dialog = self.tab.monitor().state().prompts().dialog().cloned();
         if let Err(error) = result {
@@ -130,7 +137,7 @@ impl<'a> Action<'a> {
     }
 
     /// Waits until `target` matches an element, in whatever state.
-    pub(super) async fn find(&self, target: &Locator) -> Result<Element> {
+    pub(crate) async fn find(&self, target: &Locator) -> Result<Element> {
         self.retry(target, |_| resolve::only(self.tab, target)).await
     }
 
@@ -181,6 +188,15 @@ impl<'a> Action<'a> {
 
     pub(super) fn note_opened_by_hover(&self) {
         self.is_opened_by_hover.store(true, Ordering::Relaxed);
+    }
+
+    /// Has the outcome say this.
+    pub(super) fn note(&self, words: String) {
+        lock(&self.notes).push(words);
+    }
+
+    pub(super) fn note_typing(&self) {
+        self.has_typed.store(true, Ordering::Relaxed);
     }
 
     pub(super) fn keep_drawing(&self) {
@@ -249,6 +265,10 @@ impl<'a> Action<'a> {
             Verification::Confirmed => Ok(()),
             Verification::Reshaped(reshaped) => {
                 outcome.reshaped.push(self.tab.redacted(reshaped));
+                Ok(())
+            }
+            Verification::Noted(words) => {
+                self.note(words);
                 Ok(())
             }
             Verification::Refuted(error) => Err(error),

@@ -1,6 +1,7 @@
 //! The mouse by coordinates, whatever is there.
 
 use super::actionability::next_frame;
+use super::held_drag;
 use super::pipeline::Action;
 use crate::input::mouse::Point;
 use crate::{Button, Click, Element, Error, Result, script};
@@ -26,9 +27,16 @@ pub(crate) async fn click_at(action: &Action<'_>, at: Point, click: &Click) -> R
 pub(crate) async fn perform(action: &Action<'_>, gesture: Gesture) -> Result<()> {
     let mouse = action.tab().mouse();
     let destination = if let Gesture::Move(to) = gesture { Some(to) } else { None };
+    let from = mouse.position();
     let document = begin_at(action, destination.as_slice()).await?;
     action.commit();
     match gesture {
+        Gesture::Move(to) if mouse.is_holding() => {
+            mouse.place(from);
+            held_drag::move_to(action, to).await?;
+        }
+        Gesture::Down(Button::Left) => held_drag::press(action).await?,
+        Gesture::Up(Button::Left) if mouse.is_holding() => held_drag::release(action).await?,
         Gesture::Move(to) => drop(mouse.move_to(action.tab().session(), to).await?),
         Gesture::Down(button) => mouse.down(button).await?,
         Gesture::Up(button) => mouse.up(button).await?,

@@ -12,6 +12,7 @@ axref_snapshot::entries! {
     PAGE_SCRIPT:
     /// Says whether anything moved.
     fn scroll_nearest(left: f64, top: f64) -> bool = scrollNearest;
+    fn turn_own_wheel(left: f64, top: f64) -> bool = turnOwnWheel;
     fn main_scroller(left: f64, top: f64) -> WithNodes<()> = mainScroller;
     fn show_whole() -> () = showWhole;
 }
@@ -37,7 +38,9 @@ pub(crate) async fn by(
     };
     action.mark_start_in(&element).await?;
     action.commit();
-    if !element.run(scroll_nearest(right, down)).await? {
+    // An editor or a terminal may scroll by itself.
+    let has_own_wheel = target.is_some() && element.run(turn_own_wheel(right, down)).await?;
+    if !has_own_wheel && !element.run(scroll_nearest(right, down)).await? {
         let what = target.map_or("the page".to_owned(), |target| target.to_string());
         return Err(Error::new(ErrorKind::NoEffect, format!("{what} scrolls no further that way")));
     }

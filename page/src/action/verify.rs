@@ -15,8 +15,10 @@ axref_snapshot::entries! {
     PAGE_SCRIPT:
     /// Notes enough of a field to know it again, should the page draw it anew.
     pub(super) fn remember_field() -> () = rememberField;
+    pub(super) fn leave_field() -> () = leaveField;
     /// `None` once the page has removed the field.
     fn read_field() -> Option<FieldValue> = readField;
+    fn read_cell() -> Option<String> = readCell;
     fn read_drop_down() -> Option<DropDown> = readDropDown;
 }
 
@@ -25,6 +27,8 @@ axref_snapshot::entries! {
 struct FieldValue {
     value: String,
     before: String,
+    /// The value when we took the focus away.
+    entered: Option<String>,
     /// The value, and for an editor its drawn text too.
     shown: String,
     /// The value without a completion that the page offers.
@@ -43,6 +47,8 @@ struct DropDown {
     /// It shows the label of each option that was chosen.
     is_shown: bool,
     is_taken: bool,
+    /// What it showed before, if all of that is still there beside the new choice.
+    kept: Option<String>,
 }
 
 pub(super) enum Wanted {
@@ -54,6 +60,10 @@ pub(super) enum Wanted {
         text: String,
         before: String,
     },
+    /// Keys that were typed after what it held. A page may do anything with those.
+    Typed(String),
+    /// All that a field must hold after an edit of a part.
+    Edited(String),
     /// The whole text of an editor that gives none back, and whose field may hold nothing.
     Replaced(String),
     /// An editor's whole text, as it was wanted and as the editor gave it back.
@@ -61,6 +71,9 @@ pub(super) enum Wanted {
         text: String,
         copied: String,
     },
+    Cell(String),
+    /// A day that was clicked in a calendar, which the field shows in its own way.
+    Day,
     Number(f64),
     /// The labels of a `<select>`'s chosen options.
     Choice(String),
@@ -82,6 +95,8 @@ pub(super) struct ReadBack {
 pub(super) enum Verification {
     Confirmed,
     Reshaped(Reshaped),
+    /// It took the input, with this to be said.
+    Noted(String),
     Refuted(Error),
     Unknown,
 }
@@ -99,6 +114,9 @@ impl ReadBack {
         if let Wanted::Options = self.wanted {
             return Ok(match self.field.run(read_drop_down()).await? {
                 None => Verification::Unknown,
+                Some(DropDown { kept: Some(kept), is_taken: true, .. }) => Verification::Noted(
+                    format!("{} still shows {} as well", self.target, quote(&brief(&kept))),
+                ),
                 Some(DropDown { is_shown: true, .. }) => Verification::Confirmed,
                 Some(DropDown { is_taken: true, shown, .. }) => self.reshaped(&shown),
                 Some(DropDown { shown, .. }) => self.refuted(&format!(
@@ -107,12 +125,22 @@ impl ReadBack {
                 )),
             });
         }
+        if let Wanted::Cell(text) = &self.wanted {
+            return Ok(match self.field.run(read_cell()).await? {
+                None => Verification::Unknown,
+                Some(shown) if essence(&shown) == essence(text) => Verification::Confirmed,
+                Some(shown) if is_rendering_of(text, &shown, "") => self.reshaped(&shown),
+                Some(shown) => self
+                    .refuted(&format!("was given the value, but shows {}", quote(&brief(&shown)))),
+            });
+        }
         let Some(held) = self.field.run(read_field()).await? else {
             return Ok(Verification::Unknown);
         };
         if let Wanted::Text(text)
         | Wanted::Password(text)
         | Wanted::Replaced(text)
+        | Wanted::Typed(text)
         | Wanted::Inserted { text, .. } = &self.wanted
             && held.value != held.before
         {
@@ -134,6 +162,18 @@ impl ReadBack {
                 Some(taken) => return taken,
                 None => (false, otherwise(&held.value)),
             },
+            Wanted::Typed(text) if essence(&held.shown).contains(&essence(text)) => {
+                return Verification::Confirmed;
+            }
+            Wanted::Typed(text) => {
+                let count = spread_over(text, &held.boxes);
+                return self
+                    .reshaped(&count.map_or(held.value.clone(), |n| held.boxes[..n].join(" ")));
+            }
+            Wanted::Edited(whole) => {
+                let what = "was given the edit, but its text is not what that should make; read it";
+                (essence(whole) == essence(&held.value), what.to_owned())
+            }
             Wanted::Password(text) => {
                 let holds =
                     (1..=held.boxes.len()).any(|count| held.boxes[..count].concat() == *text);
@@ -158,6 +198,10 @@ impl ReadBack {
                 }
                 (essence(text) == essence(copied), otherwise(copied))
             }
+            Wanted::Day if held.value.is_empty() => {
+                (false, "had its day clicked, but is empty".to_owned())
+            }
+            Wanted::Day => return self.reshaped(&held.value),
             Wanted::Number(number) => {
                 let holds = held.value.parse().is_ok_and(|now| is_same_number(now, *number));
                 (holds, otherwise(&held.value))
@@ -166,7 +210,7 @@ impl ReadBack {
             Wanted::Checked(on) => {
                 (held.checked == Some(*on), "was clicked, but its state did not change".to_owned())
             }
-            Wanted::Response | Wanted::Options => {
+            Wanted::Response | Wanted::Options | Wanted::Cell(_) => {
                 let failure = "lies under something that took the click and did not hand it on";
                 (held.has_responded, failure.to_owned())
             }
@@ -181,6 +225,13 @@ impl ReadBack {
         }
         let is_completed = held.typed.as_ref().is_some_and(|typed| essence(typed) == essence(text));
         if is_completed || is_rendering_of(text, &held.value, &held.before) {
+            return Some(self.reshaped(&held.value));
+        }
+        // On leaving, a page may write the value its own way. To empty it or put the old one back is to refuse it.
+        let was_taken = |entered: &String| is_rendering_of(text, entered, &held.before);
+        if held.entered.as_ref().is_some_and(was_taken)
+            && !["", &held.before].contains(&&*held.value)
+        {
             return Some(self.reshaped(&held.value));
         }
         let count = spread_over(text, &held.boxes)?;

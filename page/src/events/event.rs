@@ -49,6 +49,7 @@ events! {
     network::LoadingFinished,
     network::RequestWillBeSent,
     network::ResponseReceived,
+    network::WebSocketFrameSent,
     page::DomContentEventFired,
     page::DownloadProgress,
     page::DownloadWillBegin,

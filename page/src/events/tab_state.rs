@@ -28,6 +28,7 @@ pub(crate) struct TabState {
     network: RequestLog,
     /// The data of a native drag that we have intercepted.
     drag: Option<DragData>,
+    last_socket_message: Tick,
 }
 
 impl TabState {
@@ -42,6 +43,7 @@ impl TabState {
             console: ConsoleLog::default(),
             network: RequestLog::new(redactor),
             drag: None,
+            last_socket_message: 0,
         }
     }
 
@@ -87,6 +89,11 @@ impl TabState {
 
     pub(crate) fn set_dialog_policy(&mut self, tab: &Session, policy: DialogPolicy) {
         self.prompts.set_policy(tab, policy, self.now);
+    }
+
+    /// When the page last sent on a WebSocket.
+    pub(crate) fn last_socket_message(&self) -> Tick {
+        self.last_socket_message
     }
 
     pub(crate) fn take_drag(&mut self) -> Option<DragData> {
@@ -182,6 +189,7 @@ impl TabState {
             Event::FrameNavigated(navigated) => self.note_origin(&navigated.frame.security_origin),
 
             Event::RequestWillBeSent(request) => self.network.begin(source, request, now),
+            Event::WebSocketFrameSent(_) => self.last_socket_message = now,
             Event::ResponseReceived(event) => self.network.respond(&event, now),
             Event::LoadingFinished(end) => self.network.end(session, &end.request_id, None, now),
             Event::LoadingFailed(end) => {

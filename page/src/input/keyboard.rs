@@ -2,7 +2,7 @@
 
 use super::event::{InputEvent, ReleaseOnDrop, dispatch};
 use super::layout::{Key, parse_chord};
-use crate::cdp::input::InsertText;
+use crate::cdp::input::{DispatchKeyEvent, DispatchKeyEventType, InsertText};
 use crate::{Result, Session};
 
 /// The modifier bits of these keys together.
@@ -36,6 +36,19 @@ pub(crate) async fn press(session: &Session, chord: &str) -> Result<()> {
 pub(crate) async fn insert_text(session: &Session, text: &str) -> Result<()> {
     session.send(InsertText::new(text)).await?;
     Ok(())
+}
+
+/// Lets go of no key in particular, as a keyboard on a screen does after its text.
+pub(crate) async fn release_any(session: &Session) -> Result<()> {
+    session.send(DispatchKeyEvent::new(DispatchKeyEventType::KeyUp).key("Unidentified")).await?;
+    Ok(())
+}
+
+/// Presses a chord so many times, without waiting between them.
+pub(crate) async fn press_times(session: &Session, chord: &str, times: usize) -> Result<()> {
+    let keys = parse_chord(chord)?;
+    let once = || presses(&keys).into_iter().chain(releases(&keys));
+    dispatch(session, (0..times).flat_map(|_| once()).collect()).await
 }
 
 /// A key that is kept down, and repeats when told to. Dropping it lets go.

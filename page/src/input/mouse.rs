@@ -1,6 +1,6 @@
 //! The mouse: where it is, what it holds down, and the events that it sends.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::event::{InputEvent, ReleaseOnDrop, dispatch};
@@ -97,6 +97,14 @@ impl Click {
         Err(Error::invalid(message))
     }
 
+    /// Whether it is all that a screen reader can do.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.is_primary()
+            && self.clicks() == 1
+            && self.modifiers.is_empty()
+            && self.position.is_none()
+    }
+
     pub(crate) fn is_primary(&self) -> bool {
         self.button == Button::Left
     }
@@ -159,16 +167,31 @@ pub(crate) struct Mouse {
     position: Mutex<Point>,
     /// The buttons that stay down between calls.
     held: Mutex<Vec<Button>>,
+    /// What a native drag carries, from the move that began it until the left button is let go.
+    carried: Mutex<Option<DragData>>,
 }
 
 impl Mouse {
     pub(crate) fn new(tab: Session) -> Self {
-        Self { tab, position: Mutex::default(), held: Mutex::default() }
+        Self { tab, position: Mutex::default(), held: Mutex::default(), carried: Mutex::default() }
     }
 
     /// Notes where in the tab's viewport the input that follows leaves the mouse.
     pub(crate) fn place(&self, at: Point) {
         *lock(&self.position) = at;
+    }
+
+    pub(crate) fn position(&self) -> Point {
+        *lock(&self.position)
+    }
+
+    /// Whether the left button has been left down.
+    pub(crate) fn is_holding(&self) -> bool {
+        lock(&self.held).contains(&Button::Left)
+    }
+
+    pub(crate) fn carried(&self) -> MutexGuard<'_, Option<DragData>> {
+        lock(&self.carried)
     }
 
     /// Moves to a point of a session's viewport, with whatever is held.
@@ -223,7 +246,7 @@ impl Mouse {
     }
 
     /// Forgets that a button is held, and returns those that still are.
-    fn let_go_of(&self, button: Button) -> Vec<Button> {
+    pub(crate) fn let_go_of(&self, button: Button) -> Vec<Button> {
         let mut held = lock(&self.held);
         held.retain(|other| *other != button);
         held.clone()
@@ -233,6 +256,11 @@ impl Mouse {
 impl Drop for Mouse {
     fn drop(&mut self) {
         let at = *lock(&self.position);
+        if let Some(data) = lock(&self.carried).take() {
+            self.tab
+                .send(DispatchDragEvent::new(DispatchDragEventType::DragCancel, at.0, at.1, data))
+                .forget();
+        }
         for button in lock(&self.held).drain(..) {
             self.tab.send(release(at, button, &[])).forget();
         }

@@ -20,6 +20,8 @@ pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(25);
 const SETTLE_TIMEOUTS_PER_REQUEST: u32 = 10;
 /// An event stream may never end. It is waited for until the page has been still for this many.
 const SETTLE_TIMEOUTS_PER_STREAM: u32 = 3;
+/// A text that stays the same for this long has ended.
+const MAX_LINGER: Duration = Duration::from_millis(200);
 /// A page that animates for ever asks for frames for ever.
 const FRAME_WAITS: usize = 2;
 /// A page that reloads itself would hold us for ever.
@@ -35,11 +37,23 @@ axref_snapshot::entries! {
 /// What a document did since it was last asked.
 #[derive(Default, Deserialize)]
 struct Activity {
-    timers: bool,
+    /// How many timers it has set.
+    timers: usize,
     frames: bool,
     mutated: bool,
+    /// Whether text or elements have come or gone.
+    rewritten: bool,
+    /// Whether a change came from no event's listener, and so perhaps from a timer.
+    fired: bool,
     download: bool,
     passwords: Vec<String>,
+}
+
+/// An element of the document whose timers count.
+pub(crate) struct Watched {
+    pub(crate) element: Element,
+    /// A page answers typing in steps, so each timer is waited for, and not only the first.
+    pub(crate) has_typed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,6 +61,8 @@ pub(crate) enum Settled {
     Calm,
     /// Something that the action began was still under way when waiting ended.
     StillLoading,
+    /// Its text was changing right until then.
+    StillChanging,
     /// The page stopped answering, as in an endless script.
     Unresponsive,
 }
@@ -56,12 +72,12 @@ pub(crate) fn request_timeout(options: &PageOptions) -> Duration {
         .min(options.own_timeout.unwrap_or(Duration::MAX))
 }
 
-/// Waits for what has begun after `since`. The timers of the document of `watched` count too.
+/// Waits for what has begun after `since`.
 pub(crate) async fn settle(
     tab: &Tab,
     progress: &Progress,
     since: Tick,
-    watched: Option<Element>,
+    watched: Option<Watched>,
 ) -> Settled {
     let options = tab.options();
     // The clock starts again once, for the first new document.
@@ -71,7 +87,8 @@ pub(crate) async fn settle(
     let mut wait = Wait {
         tab,
         since,
-        watched,
+        has_typed: watched.as_ref().is_some_and(|it| it.has_typed),
+        watched: watched.map(|it| it.element),
         start: Instant::now(),
         horizon: Tick::MAX,
         last_news: since,
@@ -85,6 +102,7 @@ struct Wait<'a> {
     tab: &'a Tab,
     since: Tick,
     watched: Option<Element>,
+    has_typed: bool,
     start: Instant,
     /// Requests that begin after the settle timeout are the page's own, such as its polling.
     horizon: Tick,
@@ -98,7 +116,10 @@ impl Wait<'_> {
     async fn run(&mut self) -> Result<(), Settled> {
         let monitor = self.tab.monitor();
         let options = self.tab.options();
-        let mut is_timer_due = false;
+        let mut timers_due = 0;
+        let mut last_sent = self.since;
+        // The latest two times that the text changed.
+        let mut rewrites = [self.start; 2];
         let mut frame_waits = 0;
         let mut has_lingered = false;
         let mut last_change = Instant::now();
@@ -118,8 +139,23 @@ impl Wait<'_> {
             last_change = if has_changed { Instant::now() } else { last_change };
             let is_streaming = !self.has_restarted
                 && monitor.state().network().awaits_stream(self.since, self.horizon);
-            is_timer_due =
-                self.watched.is_some() && (activity.timers || (is_timer_due && !has_changed));
+            let explained = match self.has_typed {
+                true => usize::from(activity.fired || has_news),
+                false => usize::from(has_changed) * timers_due,
+            };
+            // The answer to a message on a socket is waited for as a timer is.
+            let sent = monitor.state().last_socket_message().max(last_sent);
+            let has_sent = std::mem::replace(&mut last_sent, sent) < sent;
+            timers_due =
+                timers_due.saturating_sub(explained) + activity.timers + usize::from(has_sent);
+            let is_timer_due = self.watched.is_some() && timers_due > 0;
+            if activity.rewritten {
+                rewrites = [rewrites[1], Instant::now()];
+            }
+            // What has come after a pause may come again, as the words of a streamed answer do.
+            let pause = rewrites[1] - rewrites[0];
+            let may_repeat = pause > POLL_INTERVAL * 3 / 2
+                && rewrites[1].elapsed() < (pause * 2).min(MAX_LINGER);
             frame_waits += usize::from(activity.frames);
             let is_drawing = activity.frames && frame_waits <= FRAME_WAITS;
             let may_navigate = monitor.state().navigation().is_requested(self.since);
@@ -139,7 +175,9 @@ impl Wait<'_> {
                     return Err(Settled::StillLoading);
                 }
                 tokio::time::sleep(POLL_INTERVAL).await;
-            } else if is_early && (is_timer_due || has_changed || is_drawing || may_navigate) {
+            } else if is_early
+                && (is_timer_due || has_changed || may_repeat || is_drawing || may_navigate)
+            {
                 let begun = monitor.until_true(|state| self.is_loading(state, Tick::MAX));
                 let _ = timeout(POLL_INTERVAL, begun).await;
             } else if (has_news || may_navigate)
@@ -149,6 +187,8 @@ impl Wait<'_> {
                 // What a response brings, a drawing or a navigation, comes a moment after it ends.
                 tokio::time::sleep(POLL_INTERVAL).await;
                 has_lingered = true;
+            } else if !is_early && rewrites[0] > self.start && rewrites[1].elapsed() < MAX_LINGER {
+                return Err(Settled::StillChanging);
             } else {
                 return Ok(());
             }

@@ -1,6 +1,7 @@
 //! The data that actions and logs return.
 
 pub(crate) mod console_message;
+pub(crate) mod contents;
 pub(crate) mod dialog;
 pub(crate) mod download;
 pub(crate) mod request;
@@ -47,6 +48,13 @@ pub struct Outcome {
     pub diff: Option<Diff>,
     /// Whether a navigation or request that it began was still under way when waiting ended.
     pub still_loading: bool,
+    /// Whether the page's text was still changing when waiting ended. [`Condition::Still`](crate::Condition::Still)
+    /// waits for the rest.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub still_changing: bool,
+    /// Where the action went otherwise than usual, in words. They may quote the page.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// Whether a field got its input but could not be read back, because the page removed it, went
     /// elsewhere, opened a dialog or keeps the text to itself. Only the page can tell whether it took the value.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -68,6 +76,7 @@ impl Outcome {
         self.new_tabs.append(&mut next.new_tabs);
         self.downloads.append(&mut next.downloads);
         self.reshaped.append(&mut next.reshaped);
+        self.notes.append(&mut next.notes);
         self.errors.append(&mut next.errors);
         self.answered_dialogs.append(&mut next.answered_dialogs);
         let new_document = self.new_document || next.new_document;
@@ -88,6 +97,7 @@ impl Outcome {
             new_tabs: self.new_tabs,
             downloads: self.downloads,
             reshaped: self.reshaped,
+            notes: self.notes,
             errors: self.errors,
             answered_dialogs: self.answered_dialogs,
             ..next
@@ -101,6 +111,7 @@ impl Redact for Outcome {
         self.downloads.redact(redactor);
         self.reshaped.redact(redactor);
         self.errors.redact(redactor);
+        self.notes.iter_mut().for_each(|note| *note = redactor.prose(note));
     }
 }
 

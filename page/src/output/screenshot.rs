@@ -163,7 +163,8 @@ async fn load_lazy_content<'a>(
     let since = tab.monitor().state().now();
     document.run(settle::reset_activity()).await?;
     document.run(tour_page()).await?;
-    settle::settle(tab, action.progress(), since, Some(document.clone())).await;
+    let watched = settle::Watched { element: document.clone(), has_typed: false };
+    settle::settle(tab, action.progress(), since, Some(watched)).await;
     action.progress().begin_step("the screenshot", tab.call_timeout());
     let revealed = LazyContentGuard(document);
     document.run(reveal_all()).await?;

@@ -6,8 +6,9 @@ use super::Page;
 use crate::action::click::{self, Purpose};
 use crate::action::pipeline::Action;
 use crate::action::pointer::{self, Gesture};
-use crate::action::{dialog, drag, fill, keys, scroll, select, toggle, upload};
-use crate::{Button, Click, DropData, Locator, Outcome, Result};
+use crate::action::text_part::{self, Edit};
+use crate::action::{dialog, drag, fill, keys, rows, scroll, select, toggle, upload};
+use crate::{Button, Click, Contents, Drag, DropData, Locator, Outcome, Result, View};
 
 impl Page {
     /// Clicks an element, once it is visible, still, enabled and not covered.
@@ -37,7 +38,67 @@ impl Page {
     pub async fn fill(&self, target: impl Into<Locator>, value: &str) -> Result<Outcome> {
         let target = target.into();
         let action = Action::begin(&self.0).await;
-        action.run(fill::fill(&action, &target, value)).await
+        action.run(fill::fill(&action, &target, value, false)).await
+    }
+
+    /// Like [`fill`](Self::fill), and then takes the focus away, as moving on in a form does. Many
+    /// fields take their value only then, and some throw it away.
+    pub async fn fill_and_leave(&self, target: impl Into<Locator>, value: &str) -> Result<Outcome> {
+        let target = target.into();
+        let action = Action::begin(&self.0).await;
+        action.run(fill::fill(&action, &target, value, true)).await
+    }
+
+    /// Puts `text` in place of some words of a field or editor, and leaves the rest as it is. The
+    /// words must be there just once.
+    pub async fn replace_text(
+        &self,
+        target: impl Into<Locator>,
+        words: &str,
+        text: &str,
+    ) -> Result<Outcome> {
+        self.edit(target.into(), words, Edit::Replace(text)).await
+    }
+
+    /// Like [`replace_text`](Self::replace_text), and keeps the words.
+    pub async fn insert_after(
+        &self,
+        target: impl Into<Locator>,
+        words: &str,
+        text: &str,
+    ) -> Result<Outcome> {
+        self.edit(target.into(), words, Edit::InsertAfter(text)).await
+    }
+
+    /// Selects some words of a field, an editor or any other text. They must be there just once.
+    pub async fn select_text(&self, target: impl Into<Locator>, words: &str) -> Result<Outcome> {
+        self.edit(target.into(), words, Edit::Select).await
+    }
+
+    /// All that a field, editor, terminal, grid or list holds, also where that is
+    /// [partial](crate::State::Partial) in a snapshot.
+    ///
+    /// A code editor gets the focus, and its caret goes to the end. A list is scrolled through and
+    /// back, for up to 10,000 rows or 60 s, which may retire the refs of its rows.
+    pub async fn read_all(&self, target: impl Into<Locator>) -> Result<Contents> {
+        let target = target.into();
+        let action = Action::begin(&self.0).await;
+        let read = async {
+            Ok(match text_part::whole_text(&action, &target).await? {
+                Some(text) => Contents::Text(text),
+                None => Contents::Rows(rows::collect(&action, &action.find(&target).await?).await?),
+            })
+        };
+        self.0.run(action.progress(), Box::pin(read)).await
+    }
+
+    /// Scrolls a list from its top until a [`View::find`] has a match in it, and says whether it has.
+    /// Without one, the list is scrolled back, and it is an error if some of it could not be searched.
+    pub async fn scroll_to_match(&self, list: impl Into<Locator>, view: &View) -> Result<bool> {
+        let list = list.into();
+        let action = Action::begin(&self.0).await;
+        let search = async { rows::search(&action, &action.find(&list).await?, view).await };
+        self.0.run(action.progress(), Box::pin(search)).await
     }
 
     /// Turns a checkbox, radio button or switch on or off, with a click if it needs one. If that
@@ -73,8 +134,8 @@ impl Page {
         action.run(keys::press(&action, chord)).await
     }
 
-    /// Types into an element key by key, after what it holds. A new line is Enter. To replace a
-    /// field's contents at once, use [`fill`](Self::fill).
+    /// Types into an element key by key, after what it holds. A line break at the end is Enter,
+    /// and any other only breaks the line. To replace a field's contents at once, use [`fill`](Self::fill).
     pub async fn type_text(&self, target: impl Into<Locator>, text: &str) -> Result<Outcome> {
         let target = Some(target.into());
         keys::type_text(&Action::begin(&self.0).await, target, text).await
@@ -98,7 +159,7 @@ impl Page {
         action.run(scroll::into_view(&action, &target)).await
     }
 
-    /// Scrolls the nearest box at or around an element by so many pixels; `"html"` is the page.
+    /// Scrolls an element, the box that fills it, or the nearest around it, by so many pixels; `"html"` is the page.
     /// It is an error when nothing moves.
     pub async fn scroll(
         &self,
@@ -125,10 +186,20 @@ impl Page {
         source: impl Into<Locator>,
         destination: impl Into<Locator>,
     ) -> Result<Outcome> {
+        self.drag_with(source, destination, &Drag::new()).await
+    }
+
+    /// Drags from a chosen point of one element, or to one of another.
+    pub async fn drag_with(
+        &self,
+        source: impl Into<Locator>,
+        destination: impl Into<Locator>,
+        how: &Drag,
+    ) -> Result<Outcome> {
         let source = source.into();
         let destination = destination.into();
         let action = Action::begin(&self.0).await;
-        action.run(drag::drag(&action, &source, &destination)).await
+        action.run(drag::drag(&action, &source, &destination, how)).await
     }
 
     /// Drops files or text on an element.
@@ -206,6 +277,11 @@ impl Page {
     /// Turns the wheel where the mouse is, by so many pixels.
     pub async fn mouse_wheel(&self, right: f64, down: f64) -> Result<Outcome> {
         self.gesture(Gesture::Wheel(right, down)).await
+    }
+
+    async fn edit(&self, target: Locator, words: &str, edit: Edit<'_>) -> Result<Outcome> {
+        let action = Action::begin(&self.0).await;
+        action.run(text_part::edit(&action, &target, words, edit)).await
     }
 
     async fn gesture(&self, gesture: Gesture) -> Result<Outcome> {

@@ -29,7 +29,13 @@ impl Wanted {
 }
 
 /// Releases a remote object, also when the call is cancelled.
-struct RemoteHandle<'a>(&'a Session, Option<String>);
+pub(crate) struct RemoteHandle<'a>(&'a Session, Option<String>);
+
+impl RemoteHandle<'_> {
+    pub(crate) fn id(&self) -> &str {
+        self.1.as_deref().unwrap_or_default()
+    }
+}
 
 impl Drop for RemoteHandle<'_> {
     fn drop(&mut self) {
@@ -75,7 +81,10 @@ pub(crate) async fn call(
 }
 
 /// The page's own handle to the element, or to its window.
-async fn receiver<'a>(session: &'a Session, element: Option<&Element>) -> Result<RemoteHandle<'a>> {
+pub(crate) async fn receiver<'a>(
+    session: &'a Session,
+    element: Option<&Element>,
+) -> Result<RemoteHandle<'a>> {
     let Some(element) = element else {
         return Ok(RemoteHandle(
             session,

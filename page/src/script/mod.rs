@@ -22,6 +22,10 @@ pub(crate) static PAGE_SCRIPT: Script = Script::new(
         include_str!("js/options.js"),
         include_str!("js/drop_down.js"),
         include_str!("js/read_back.js"),
+        include_str!("js/text_part.js"),
+        include_str!("js/scrollback.js"),
+        include_str!("js/calendar.js"),
+        include_str!("js/cell.js"),
         include_str!("js/locate.js"),
         include_str!("js/inspect.js"),
         include_str!("js/activity.js"),
@@ -32,6 +36,7 @@ pub(crate) static PAGE_SCRIPT: Script = Script::new(
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     pub(crate) fn attribute(name: &str) -> Option<String> = attributeOf;
+    pub(crate) fn held_value() -> String = heldValue;
     pub(crate) fn is_frame() -> bool = isFrame;
     pub(crate) fn is_visible() -> bool = hasBox;
     pub(crate) fn is_plainly_seen() -> bool = isPlainlySeen;

@@ -19,6 +19,7 @@ use crate::{Error, ErrorKind, Locator, Result, Snapshot, State};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_TITLE_CHARS: usize = 100;
+const STILL_AFTER: Duration = Duration::from_secs(1);
 const IDLE_AFTER: Duration = Duration::from_millis(500);
 
 /// Something to [wait for](crate::Page::wait_for).
@@ -38,6 +39,8 @@ pub enum Condition {
     Load,
     /// No request has been under way for 500 ms.
     NetworkIdle,
+    /// The snapshot has stayed the same for a second, as after a streamed answer.
+    Still,
     /// A snapshot shows this text, in any letter case and in any frame.
     Text(String),
     /// A snapshot does not show this text, and has no unreadable frame that might.
@@ -75,8 +78,9 @@ pub(crate) async fn wait_for(tab: &Tab, condition: &Condition, timeout: Duration
     // Quiet from before the wait counts only where the wait is too short to see its own.
     let quiet_from = (timeout > IDLE_AFTER + POLL_INTERVAL * 2).then(Instant::now);
     let poll = async {
+        let mut latest = None;
         loop {
-            let seen = match check(tab, condition, quiet_from).await {
+            let seen = match check(tab, condition, quiet_from, &mut latest).await {
                 Ok(Check::Holds) => return Ok(()),
                 Ok(Check::Saw(seen)) => seen,
                 Err(error) if tab.outlives(&error) => "the page was navigating".to_owned(),
@@ -99,6 +103,7 @@ impl Condition {
         match self {
             Self::DomContentLoaded | Self::Load => "the page was still loading".to_owned(),
             Self::NetworkIdle => "the network had not gone quiet".to_owned(),
+            Self::Still => "the page had not come to rest".to_owned(),
             Self::Text(text) => format!("the text {} had not appeared", quote(text)),
             Self::TextGone(text) => format!("the text {} was still there", quote(text)),
             Self::Element(target) => format!("{target} had not appeared"),
@@ -109,7 +114,13 @@ impl Condition {
     }
 }
 
-async fn check(tab: &Tab, condition: &Condition, quiet_from: Option<Instant>) -> Result<Check> {
+/// `latest` is the last snapshot that differed from the one before, with its time.
+async fn check(
+    tab: &Tab,
+    condition: &Condition,
+    quiet_from: Option<Instant>,
+    latest: &mut Option<(Snapshot, Instant)>,
+) -> Result<Check> {
     Ok(match condition {
         Condition::DomContentLoaded | Condition::Load => {
             let state = location::document_info(tab).await?.ready_state;
@@ -120,6 +131,12 @@ async fn check(tab: &Tab, condition: &Condition, quiet_from: Option<Instant>) ->
             })
         }
         Condition::NetworkIdle => check_network(tab, quiet_from),
+        Condition::Still => {
+            let now = tab.snapshotter().capture().await?;
+            latest.take_if(|(then, _)| then.text() != now.text());
+            let still_for = latest.get_or_insert_with(|| (now, Instant::now())).1.elapsed();
+            Check::of(still_for >= STILL_AFTER, || format!("it had changed {still_for:.0?} before"))
+        }
         Condition::Text(text) => {
             let snapshot = tab.snapshotter().capture().await?;
             Check::of(snapshot.contains_text(text), || describe(&snapshot))

@@ -52,6 +52,8 @@ enum Reach {
     Pointer,
     /// The pointer, at a slider's thumb.
     Thumb,
+    /// The pointer, or else through a cover that shows it.
+    Drop,
     Keys,
     Sight,
 }
@@ -79,6 +81,8 @@ impl Actionability {
     pub const SIGHT: Self = Self { enabled: false, reach: Reach::Sight, ..Self::KEYS };
     pub const THUMB: Self = Self { reach: Reach::Thumb, ..Self::CLICK };
     pub const DROP: Self = Self { arrival: false, ..Self::HOVER };
+    /// For a drag that the page follows by the pointer's place.
+    pub const DROP_BY_PLACE: Self = Self { reach: Reach::Drop, ..Self::DROP };
     pub const UNCOVERED: Self = Self { still: false, stays: true, ..Self::DROP };
 
     pub fn takes_input(self) -> bool {

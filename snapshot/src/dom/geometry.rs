@@ -22,6 +22,8 @@ pub(crate) enum Aspect {
     Ends,
     /// How far its contents reach past it, across and down.
     Overflow,
+    /// The tallest stretch of its scrolling contents in which nothing is drawn, and its own height.
+    Blank,
     /// Its `opacity`, and whether its `clip` leaves a pixel at most.
     Look,
     /// The first of `font-family`.

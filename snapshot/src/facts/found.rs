@@ -16,6 +16,8 @@ pub(crate) struct DomFacts {
     pub(crate) draggable: bool,
     pub(crate) droppable: bool,
     pub(crate) scrollable: bool,
+    /// It draws only some of its rows or lines.
+    pub(crate) partial: bool,
     pub(crate) canvas: bool,
     /// It is a sizeable picture that nothing describes.
     pub(crate) picture: bool,

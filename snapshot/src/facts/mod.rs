@@ -9,6 +9,7 @@ mod hints;
 pub(crate) mod identity;
 mod labels;
 mod order;
+mod partial;
 pub(crate) mod record;
 pub(crate) mod scripts;
 mod spacing;

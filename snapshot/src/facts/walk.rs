@@ -12,7 +12,7 @@ use super::hints::{hint_of, picture_in};
 use super::labels::Labels;
 use super::scripts::{self, Marks};
 use super::spacing::{Gap, SeamFinder};
-use super::{format, order, stand_ins, states, unseen};
+use super::{format, order, partial, stand_ins, states, unseen};
 use crate::dom::geometry::{Answers, Geometry, Question};
 use crate::dom::listeners::Hears;
 use crate::dom::style::{Look, Overflow};
@@ -228,10 +228,14 @@ impl<'a> Walk<'a> {
         if is_control || facts.as_ref().is_some_and(acts) {
             self.controls.push(node.position());
         }
+        let scrolls = facts.as_ref().is_some_and(|it| it.scrollable);
         if let Some(facts) = facts {
             let known = self.of(node);
             let stand_ins = std::mem::take(&mut known.stand_ins);
             *known = DomFacts { node: known.node, position: known.position, stand_ins, ..facts };
+        }
+        if !node.style().is_inline() && partial::is_partial(node, scrolls, geometry) {
+            self.of(node).partial = true;
         }
         if states::may_have_states(node) {
             self.labelled.push(node);

@@ -13,7 +13,7 @@ import {
   rootOf,
 } from "./relations.js";
 import { pictureOf, pointsOnStrokes } from "./shapes.js";
-import { isPartOfWidget, onlyCatchesKeys, widgetBoxes } from "./widget.js";
+import { TRANSPARENT, isPartOfWidget, onlyCatchesKeys, widgetBoxes } from "./widget.js";
 
 /** @typedef {{problem: string, detail?: string}} Problem */
 /**
@@ -30,12 +30,13 @@ import { isPartOfWidget, onlyCatchesKeys, widgetBoxes } from "./widget.js";
  * @typedef {object} Actionability
  * @property {boolean} enabled
  * @property {boolean} still
- * @property {"pointer" | "thumb" | "keys" | "sight"} reach
+ * @property {"pointer" | "thumb" | "drop" | "keys" | "sight"} reach
  * @property {ScrollLogicalPosition | null} scroll
  * @property {boolean} stays
  * @property {[number, number] | null} position
  */
 
+const MAX_CONTROL_LEVELS = 3;
 const THUMB_PX = 16;
 const MAX_THUMB_PX = 48;
 const SWITCHED_OFF = `${OPERABLE}, a, [tabindex], [disabled], [aria-disabled], [class*=disabled]`;
@@ -68,12 +69,40 @@ export function hitAt(target, x, y) {
  */
 function passesThrough(target, hit) {
   const chain = drawnLineage(target);
-  const skipped = chain.slice(0, Math.max(chain.indexOf(hit), 0));
   const isPart = (/** @type {Element} */ part) =>
-    styleOf(part).pointerEvents === "none" && !is(part, SWITCHED_OFF) && !hearsClicks(part);
-  const isControl =
-    is(hit, `${OPERABLE}, [tabindex='0']`) || styleOf(hit).cursor === "pointer" || hearsClicks(hit);
-  return skipped.length > 0 && skipped.every(isPart) && isControl && !is(hit, "html, body");
+    (is(part, "label") || !is(part, SWITCHED_OFF)) && !hearsClicks(part);
+  const isControl = (/** @type {Element} */ part) =>
+    is(part, `${OPERABLE}, [tabindex='0']`) ||
+    styleOf(part).cursor === "pointer" ||
+    hearsClicks(part);
+  const shared = chain.findIndex((part) => holds(part, hit));
+  const skipped = chain.slice(0, Math.max(shared, 0));
+  const control = chain.slice(shared, shared + MAX_CONTROL_LEVELS).find(isControl);
+  // Beside the target, a press must meet no other control on its way up.
+  const beside = drawnLineage(hit).filter((part) => !chain.includes(part));
+  return (
+    skipped.length > 0 &&
+    styleOf(target).pointerEvents === "none" &&
+    skipped.every(isPart) &&
+    beside.every((part) => isPart(part) && is(control ?? null, OPERABLE)) &&
+    control !== undefined &&
+    !is(control, "html, body")
+  );
+}
+
+/**
+ * Whether all that lies over `target` at `hit` is see-through, as a planner's rulings are.
+ * @param {Element} target
+ * @param {Element} hit
+ */
+function isSeenThrough(target, hit) {
+  const around = drawnLineage(target);
+  const isClear = (/** @type {Element} */ part) => {
+    const { backgroundColor, position } = styleOf(part);
+    return backgroundColor === TRANSPARENT && position !== "fixed" && !is(part, OPERABLE);
+  };
+  const cover = drawnLineage(hit).filter((part) => !around.includes(part));
+  return cover.length > 0 && cover.every(isClear);
 }
 
 /**
@@ -157,7 +186,7 @@ function* candidatePoints(surface, reach) {
         yield { x: Math.floor(left + width * across), y: Math.floor(top + height * down) };
     }
   }
-  if (reach === "pointer") yield* pointsOnStrokes(element);
+  if (reach === "pointer" || reach === "drop") yield* pointsOnStrokes(element);
 }
 
 /**
@@ -197,6 +226,7 @@ function findPoint(target, surface, reach) {
     const hit = hitAt(target, x, y);
     if (reach === "sight" || (reach === "keys" && hit && box && merelyDecorates(box, hit)))
       return point;
+    if (reach === "drop" && hit && isSeenThrough(target, hit)) return point;
     if (hit && reachesDirectly(target, hit)) {
       const other = controlInside(surface instanceof HTMLLabelElement ? surface : target, hit);
       if (!other) return point;
@@ -261,9 +291,10 @@ export function viewAround(element) {
  * @param {Element} element
  * @param {[number, number]} position
  * @param {boolean} mustScroll
+ * @param {Actionability["reach"]} reach
  * @returns {Point | Problem}
  */
-function hitPosition(element, [right, down], mustScroll) {
+function hitPosition(element, [right, down], mustScroll, reach) {
   const pointNow = () => {
     const box = element.getBoundingClientRect();
     const x = box.left + element.clientLeft + right;
@@ -289,7 +320,8 @@ function hitPosition(element, [right, down], mustScroll) {
   }
   const { x, y } = pointNow();
   const hit = hitAt(element, x, y);
-  if (!hit || !reachesDirectly(element, hit)) return obstacle(element, hit);
+  const isPassed = hit && (reach === "sight" || (reach === "drop" && isSeenThrough(element, hit)));
+  if (!isPassed && !(hit && reachesDirectly(element, hit))) return obstacle(element, hit);
   return { x, y, width: innerWidth, height: innerHeight, hasScrolled: placeOf(element) !== before };
 }
 
@@ -316,7 +348,7 @@ function testNow(node, needs) {
   if (!surfaces[0]) return { problem: "hidden" };
   if (enabled && isDisabled(element)) return { problem: "disabled" };
   if (still && isMoving(node)) return { problem: "moving" };
-  if (position) return hitPosition(element, position, scroll !== null);
+  if (position) return hitPosition(element, position, scroll !== null, reach);
   const tryAll = () => {
     const results = surfaces.map((surface) => findPoint(element, surface, reach));
     return results.find((result) => !("problem" in result)) ?? results[0] ?? { problem: "hidden" };

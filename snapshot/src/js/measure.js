@@ -1,8 +1,11 @@
 // Answers questions of geometry about a few rows. `dom/geometry.rs` asks them.
 
-import { is, shadowOf } from "./dom.js";
+import { drawnChildren, is, shadowOf } from "./dom.js";
 import { keyOf, rowOf } from "./rows.js";
 
+/** A box with more parts than this to measure draws them all. */
+const MAX_MEASURED = 600;
+const FILLED = "img, svg, canvas, video, iframe, embed, object, textarea";
 /** Each live range slows the page's mutations until it is collected, so there is only one. */
 const range = new Range();
 /** The clipping boxes that were asked about, which scroll with no other sign. @type {Map<Element, string>} */
@@ -36,6 +39,30 @@ function scrollOf(box) {
   return `${box.scrollLeft} ${box.scrollTop}`;
 }
 
+/** @param {Element} scroller */
+function tallestBlank(scroller) {
+  const { clientHeight, scrollHeight, scrollTop } = scroller;
+  const start = scroller.getBoundingClientRect().top - scrollTop;
+  const filled = [{ top: start + scrollHeight, bottom: 0 }];
+  const stack = drawnChildren(scroller);
+  for (let node, visits = 0; (node = stack.pop());) {
+    if (++visits + stack.length > MAX_MEASURED) return 0;
+    if (!(node instanceof Element) && !(node instanceof Text && node.data.trim())) continue;
+    const box = boxed(node).getBoundingClientRect();
+    const inside = node instanceof Element && !is(node, FILLED) ? drawnChildren(node) : null;
+    // A holder of rows that are placed one by one may have no height of its own.
+    if (inside && (box.height > clientHeight || !box.height)) stack.push(...inside);
+    else if (box.height) filled.push(box);
+  }
+  let reached = start;
+  let tallest = 0;
+  for (const { top, bottom } of filled.sort((a, b) => a.top - b.top)) {
+    tallest = Math.max(tallest, top - reached);
+    reached = Math.max(reached, bottom);
+  }
+  return Math.round(tallest);
+}
+
 /** @type {Record<string, (node: any, style: CSSStyleDeclaration) => (number | string)[]>} */
 const ANSWERS = {
   box: (node) => numbersOf(boxed(node).getBoundingClientRect()),
@@ -48,6 +75,7 @@ const ANSWERS = {
     return [...numbersOf(lines[0]), ...numbersOf(lines[lines.length - 1])];
   },
   overflow: (node) => [node.scrollWidth - node.clientWidth, node.scrollHeight - node.clientHeight],
+  blank: (node) => [tallestBlank(node), node.clientHeight],
   look: (_, style) => [+style.opacity, +/^rect\(([01]px,? ?){4}\)/.test(style.clip)],
   font: (_, style) => [style.fontFamily.split(",", 1).join()],
   pointer: (_, style) => [style.pointerEvents],

@@ -18,7 +18,7 @@ const MAX_LEVELS = 4;
 /** How much more room than its field a widget may take. */
 const MAX_GROWTH = 3;
 const ICON = "svg, img, [role=img], [class*=remove], [class*=clear], [class*=close]";
-const TRANSPARENT = "rgba(0, 0, 0, 0)";
+export const TRANSPARENT = "rgba(0, 0, 0, 0)";
 
 /** @param {Element} element */
 function shortSideOf(element) {

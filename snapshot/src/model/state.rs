@@ -55,10 +55,12 @@ pub enum State {
     Struck,
     /// Nobody can see it or its contents: it is see-through, clipped away or slid off screen.
     Unseen,
+    /// It draws only some of its rows or lines, so the snapshot may lack the rest.
+    Partial,
 }
 
 impl State {
-    pub(crate) const ALL: [Self; 22] = {
+    pub(crate) const ALL: [Self; 23] = {
         use State::*;
         [
             Checked,
@@ -83,6 +85,7 @@ impl State {
             AriaHidden,
             Struck,
             Unseen,
+            Partial,
         ]
     };
 
@@ -111,6 +114,7 @@ impl State {
             "aria-hidden",
             "struck",
             "unseen",
+            "partial",
         ];
         NAMES[self as usize]
     }

@@ -186,6 +186,7 @@ impl PendingNode {
         }
         self.states.add_if(facts.clickable, State::Clickable);
         self.states.add_if(facts.scrollable, State::Scrollable);
+        self.states.add_if(facts.partial, State::Partial);
         if facts.canvas && self.role == Role::Generic {
             self.role = Role::Canvas;
         }

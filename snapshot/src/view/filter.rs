@@ -127,10 +127,18 @@ pub(super) fn find(tree: &mut Tree, matcher: &Matcher, max_matches: usize) {
         chosen[at] = true;
         tree.lines[at].states.add(States::SHOW_REF);
     }
+    let partial = tree.lines.iter().find(|line| line.states.has(State::Partial));
+    let partial = partial.map(|line| format!("{} [ref={}]", line.role, line.reference));
     retain(tree, &with_ancestors(&tree.lines, chosen));
-    if found == 0 {
-        tree.notes.push("nothing matches".to_owned());
-    } else if found > max_matches {
+    let outcome = if found == 0 { "nothing matches" } else { "there may be more" };
+    match partial {
+        Some(partial) => {
+            tree.notes.push(format!("{outcome}; only the drawn part of {partial} was searched"))
+        }
+        None if found == 0 => tree.notes.push(outcome.to_owned()),
+        None => {}
+    }
+    if found > max_matches {
         tree.notes.push(format!("{} more matches are not shown", found - max_matches));
     }
 }

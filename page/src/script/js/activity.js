@@ -5,15 +5,22 @@ import { isSecret } from "./fields.js";
 import { hasBox } from "../../../../snapshot/src/js/motion.js";
 
 const DOWNLOAD_WATCH_MS = 10_000;
+const MUTATION_WATCH_MS = 1000;
 
 let lastTimer = 0;
 let lastFrame = 0;
+let watchEnd = 0;
 let mutated = false;
+let rewritten = false;
+let fired = false;
 /** The latest click on a link with `download`, of which the protocol tells only later. @type {Event | null} */
 let download = null;
-const mutations = new MutationObserver(() => {
+const mutations = new MutationObserver((records) => {
   mutated = true;
-  mutations.disconnect();
+  rewritten ||= records.some(({ type }) => type !== "attributes");
+  // A scheduler hands a timer's work on in a message.
+  fired ||= !window.event || window.event.type === "message";
+  if ((rewritten && fired) || performance.now() > watchEnd) mutations.disconnect();
 });
 
 /** All worlds draw ids from the same counters, so a gap shows that the page asked for one. */
@@ -23,14 +30,16 @@ function sample() {
   clearTimeout(timer);
   cancelAnimationFrame(frame);
   const activity = {
-    timers: timer > lastTimer + 1,
+    timers: Math.max(timer - lastTimer - 1, 0),
     frames: frame > lastFrame + 1,
     mutated,
+    rewritten,
+    fired,
     download: download?.defaultPrevented === false,
   };
   lastTimer = timer;
   lastFrame = frame;
-  mutated = false;
+  mutated = rewritten = fired = false;
   download = null;
   return activity;
 }
@@ -70,6 +79,7 @@ export async function takeActivity() {
     port2.postMessage(null);
   });
   port1.close();
+  watchEnd = performance.now() + MUTATION_WATCH_MS;
   mutations.observe(document, {
     subtree: true,
     childList: true,

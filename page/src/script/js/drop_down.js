@@ -31,6 +31,7 @@ const MAX_SCROLL_MS = 700;
  * @property {Element} control
  * @property {Element[]} strangers the lists that were showing before it was opened
  * @property {string} shownBefore
+ * @property {boolean} hasOthers whether a list that takes several has shown other chosen options
  * @property {number} scrolledTo how far the search of its list has come
  * @property {{option: Element, label: string, wasChosen: boolean}[]} found
  */
@@ -109,6 +110,32 @@ function shownBy(control) {
   return (isInput && heldValue(field)) || texts.find(Boolean) || "";
 }
 
+/** @param {string} text */
+function spaced(text) {
+  return ` ${
+    text
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join(" ") ?? text
+  } `;
+}
+
+/**
+ * What a drop-down showed before, if that was not asked for and is still there beside what was.
+ * @param {Session} session
+ */
+function keptBy({ control, found, shownBefore }) {
+  const asked = spaced(found.map(({ label }) => label).join(" "));
+  const before = spaced(shownBefore).trim().split(" ");
+  const shown = spaced(shownBy(control));
+  const isKept =
+    /[\p{L}\p{N}]/u.test(shownBefore) &&
+    before.every((word) => shown.includes(` ${word} `)) &&
+    before.some((word) => word.length > 1 && !asked.includes(` ${word} `)) &&
+    found.every(({ label }) => shown.includes(spaced(label)));
+  return isKept && !isMenuButton(control) ? shownBefore : null;
+}
+
 /**
  * Begins to work the drop-down that a node stands for. Its node is what opens it.
  * @param {Node} node
@@ -123,6 +150,7 @@ export function beginDropDown(node) {
     control,
     strangers,
     shownBefore: shownBy(control),
+    hasOthers: false,
     scrolledTo: 0,
     found: [],
   });
@@ -153,7 +181,8 @@ export function dropDownState(node) {
   const { control } = session;
   const isList = is(control, "[role=listbox]");
   const isOpen = isList || (isExpanded(control) ?? popupOf(session) !== undefined);
-  return { isOpen, staysOpen: isList || isExpanded(control) === undefined };
+  const mayHoldOthers = session.hasOthers || keptBy(session) !== null;
+  return { isOpen, staysOpen: isList || isExpanded(control) === undefined, mayHoldOthers };
 }
 
 /**
@@ -183,6 +212,9 @@ export function findOption(node, wanted) {
   session.found.push({ option, label: labelOfOption(option), wasChosen });
   // Elsewhere `aria-selected` may be only the highlight, and another click does no harm.
   const toggles = is(option, "[aria-checked]") || option.closest(TAKES_SEVERAL) !== null;
+  const isOther = (/** @type {Element} */ one) =>
+    isChosen(one) && !session.found.some(({ label }) => label === labelOfOption(one));
+  session.hasOthers = option.closest(TAKES_SEVERAL) !== null && options.some(isOther);
   return withNodes({ offered, isDone: wasChosen && toggles }, found);
 }
 
@@ -233,7 +265,7 @@ export function findWrongOption(node) {
   }
   const chosen = options.filter(isChosen);
   const unwanted = chosen.some(askedAs) ? chosen.filter((option) => !askedAs(option)) : [];
-  return withNodes(null, unwanted.slice(0, 1));
+  return withNodes(unwanted[0] ? labelOfOption(unwanted[0]) : null, unwanted.slice(0, 1));
 }
 
 /**
@@ -246,13 +278,6 @@ export function readDropDown(node) {
   const shown = shownBy(control);
   if (found.some(({ option }) => is(option, OPENS_MORE)))
     return { shown, isShown: false, isTaken: false };
-  const spaced = (/** @type {string} */ text) =>
-    ` ${
-      text
-        .toLowerCase()
-        .match(/[\p{L}\p{N}]+/gu)
-        ?.join(" ") ?? text
-    } `;
   const hasChanged = shown !== shownBefore;
   const isShown = found.every(({ option, label, wasChosen }) => {
     // A menu's command leaves nothing to show.
@@ -265,5 +290,5 @@ export function readDropDown(node) {
     );
   });
   // It may show a code or a count.
-  return { shown, isShown, isTaken: isShown || hasChanged };
+  return { shown, isShown, isTaken: isShown || hasChanged, kept: keptBy(sessionOf(node)) };
 }

@@ -1,10 +1,11 @@
 // Code editors, which keep their text to themselves. They take a paste as it is, where they would
 // indent typed text and close its brackets. The user's clipboard is never touched.
 
-import { visibleText } from "../../../../snapshot/src/js/dom.js";
+import { visibleText, withNodes } from "../../../../snapshot/src/js/dom.js";
 import { fieldOf, heldValue } from "./fields.js";
 import { editContextOf, onlyCatchesKeys, widgetBoxes } from "../../../../snapshot/src/js/widget.js";
 
+const MAX_CATCHER_PX = 40;
 const MAX_DRAWN_CHARS = 100_000;
 
 /** @param {Element} field */
@@ -16,6 +17,26 @@ export function isCodeEditor(field) {
     field.isContentEditable &&
     field.matches("[role=textbox][spellcheck=false][translate=no]");
   return isCatcher || editsCode || editContextOf(field) !== null;
+}
+
+/**
+ * `action/editor.rs` describes the kinds.
+ * @param {Element} field
+ */
+export function kindOfField(field) {
+  if (!isCodeEditor(field)) {
+    if (field instanceof HTMLInputElement) return "line";
+    if (field instanceof HTMLTextAreaElement) return "area";
+    return field instanceof HTMLElement && field.isContentEditable ? "rich" : "keys";
+  }
+  const isSmall = field.getBoundingClientRect().height < MAX_CATCHER_PX;
+  const saysSo = field.ariaMultiLine === "true" || editContextOf(field) !== null;
+  return field instanceof HTMLTextAreaElement && isSmall && !saysSo ? "catcher" : "editor";
+}
+
+/** @param {Node} node */
+export function findField(node) {
+  return withNodes(null, [fieldOf(node)]);
 }
 
 /**

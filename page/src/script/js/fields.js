@@ -46,13 +46,19 @@ export function hasFocus(field) {
   return editsIt || (active !== null && holds(field, active));
 }
 
+/**
+ * The editor that an element is a part of, or else the element.
+ * @param {Element} field
+ */
+export function hostOf(field) {
+  const isHost = (/** @type {Element} */ part) => !(part.parentElement?.isContentEditable ?? false);
+  const isEditable = field instanceof HTMLElement && field.isContentEditable;
+  return (isEditable && drawnLineage(field).find(isHost)) || field;
+}
+
 /** @param {Element} field */
 export function takeFocus(field) {
-  const isHost = (/** @type {Element} */ part) => !(part.parentElement?.isContentEditable ?? false);
-  const host =
-    field instanceof HTMLElement && field.isContentEditable
-      ? drawnLineage(field).find(isHost)
-      : field;
+  const host = hostOf(field);
   if (host instanceof HTMLElement || host instanceof SVGElement)
     host.focus({ preventScroll: true });
   return hasFocus(field);
@@ -92,9 +98,11 @@ export function checkedState(node) {
       isRadio: control.type === "radio",
     };
   }
-  const state = attribute(control, "aria-checked") ?? attribute(control, "aria-pressed");
   const role = attribute(control, "role") ?? "";
-  if (state === null && !/checkbox|radio|switch/.test(role))
+  const selected = /^(option|treeitem)$/.test(role) ? attribute(control, "aria-selected") : null;
+  const state =
+    attribute(control, "aria-checked") ?? attribute(control, "aria-pressed") ?? selected;
+  if (state === null && !/checkbox|radio|switch|^option/.test(role))
     return { refusal: "is not a checkbox, radio button or switch" };
   return { checked: state === "mixed" ? null : state === "true", isRadio: role.endsWith("radio") };
 }

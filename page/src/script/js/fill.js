@@ -1,7 +1,7 @@
 // Checks that a field can take a value, and says by what means.
 
-import { drawnLineage, is } from "../../../../snapshot/src/js/dom.js";
-import { isCodeEditor, shownText } from "./editor.js";
+import { drawnLineage, is, isInline } from "../../../../snapshot/src/js/dom.js";
+import { isCodeEditor, kindOfField, shownText } from "./editor.js";
 import { fieldOf, hasFocus, isSecret, takeFocus } from "./fields.js";
 import { planChange } from "./nudge.js";
 import { describe } from "../../../../snapshot/src/js/relations.js";
@@ -13,13 +13,15 @@ import { editContextOf } from "../../../../snapshot/src/js/widget.js";
 /**
  * `action/fill.rs` describes the means.
  * @typedef {object} Plan
- * @property {"insert" | "type" | "editor" | "pick" | "slide"} means
+ * @property {"insert" | "type" | "editor" | "pick" | "slide" | "calendar" | "cell"} means
  * @property {string} value
  * @property {boolean} secret
  * @property {string[]} keys
+ * @property {string} kind
  */
 
 const READ_ONLY = 'input[readonly], textarea[readonly], [aria-readonly="true"]';
+const CELL = "[role=gridcell], :is([role=grid], [role=treegrid]) td";
 const MAX_BOX_LEVELS = 4;
 const TYPED_INPUTS = new Set(["text", "search", "url", "tel", "email", "password", "number"]);
 /** Inputs that take no typed text, with an example of what they do take. */
@@ -38,7 +40,7 @@ const PICKED_INPUTS = new Map([
  * @param {Element} field
  * @returns {Refusal | undefined}
  */
-function refuseReadOnly(field) {
+export function refuseReadOnly(field) {
   if (is(field, READ_ONLY)) takeFocus(field);
   if (!is(field, READ_ONLY)) return undefined;
   if (is(field, "[role=combobox]")) return { refusal: "is read-only; select an option instead" };
@@ -49,7 +51,7 @@ function refuseReadOnly(field) {
  * @param {Element} field
  * @returns {Refusal | undefined}
  */
-function refuseText(field) {
+export function refuseText(field) {
   if (field instanceof HTMLSelectElement)
     return { refusal: "is a drop-down; select an option instead" };
   const isInput =
@@ -61,6 +63,19 @@ function refuseText(field) {
     editContextOf(field) !== null ||
     (field instanceof HTMLElement && field.isContentEditable);
   return editable ? undefined : { refusal: "takes no text; it is", detail: describe(field) };
+}
+
+/**
+ * The ref of a run of text stands for less than the element that it is in.
+ * @param {Node} node
+ * @returns {Refusal | undefined}
+ */
+function refusePart(node) {
+  if (!(node instanceof Text)) return undefined;
+  const block = drawnLineage(node).find((part) => !isInline(part));
+  if (block?.textContent.trim() === node.data.trim() && !block.querySelector("img"))
+    return undefined;
+  return { refusal: "is only a part of its paragraph; say which words to replace" };
 }
 
 /**
@@ -189,7 +204,18 @@ function chooseMeans(field, value) {
  */
 export function prepareFill(node, value) {
   const field = fieldOf(node);
-  const chosen = refuseReadOnly(field) ?? chooseMeans(field, value.replace(/\r\n?/g, "\n"));
+  const other = { value, secret: false, keys: [], kind: kindOfField(field) };
+  if (
+    field.closest(CELL) &&
+    !field.querySelector("input, textarea, select") &&
+    refuseText(field) &&
+    !is(field, "input, select, button, a, [role=slider]")
+  )
+    return { ...other, means: "cell" };
+  if (refuseReadOnly(field) && is(field, "input") && /^\d{4}-\d\d-\d\d$/.test(value.trim()))
+    return { ...other, means: "calendar" };
+  const chosen =
+    refuseReadOnly(field) ?? refusePart(node) ?? chooseMeans(field, value.replace(/\r\n?/g, "\n"));
   if ("refusal" in chosen) return chosen;
   if (!takeFocus(field)) return { refusal: "does not take the focus" };
   const isPicked = field instanceof HTMLInputElement && PICKED_INPUTS.has(field.type);
@@ -198,7 +224,7 @@ export function prepareFill(node, value) {
     if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
     else getSelection()?.selectAllChildren(field);
   }
-  return { ...chosen, secret: isSecret(field), keys };
+  return { ...other, ...chosen, secret: isSecret(field), keys };
 }
 
 /**
@@ -215,18 +241,26 @@ export function moveCaretToEnd(node) {
 
 /**
  * @param {Node} node
+ * @param {string} text
  * @param {boolean} needsText whether it must be a field, where a canvas or a game takes keys too
- * @returns {Refusal | {secret: boolean, isEditor: boolean, shown: string}}
+ * @returns {Refusal | {secret: boolean, kind: string, shown: string}}
  */
-export function prepareTyping(node, needsText) {
+export function prepareTyping(node, text, needsText) {
   const field = fieldOf(node);
   const wasFocused = hasFocus(field);
   const refusal = refuseReadOnly(field) ?? refuseText(field);
   if (refusal && (needsText || is(field, "input, textarea, [aria-readonly]"))) return refusal;
+  // Chrome drops the keys that spell no number, and so makes 15 of 1,5.
+  if (is(field, "input[type=number]") && /[^\d.eE+\-\s]/.test(text))
+    return { refusal: "takes a number, with a point before its decimals" };
   if (!wasFocused && !takeFocus(field)) return { refusal: "does not take the focus" };
   const isEditor = isCodeEditor(field);
   // An editor keeps its own caret.
   if (!wasFocused && !refusal && !isEditor)
     getSelection()?.modify("move", "forward", "documentboundary");
-  return { secret: isSecret(field), isEditor, shown: needsText ? shownText(field) : "" };
+  return {
+    secret: isSecret(field),
+    kind: kindOfField(field),
+    shown: needsText ? shownText(field) : "",
+  };
 }

@@ -1,10 +1,10 @@
 // Watches our input arrive, and stops it if the page has put something else in its way.
 
-import { attribute, is } from "../../../../snapshot/src/js/dom.js";
+import { attribute, findFocused, is } from "../../../../snapshot/src/js/dom.js";
 import { isRowReused } from "../../../../snapshot/src/js/bindings.js";
-import { fieldOf, hasFocus } from "./fields.js";
+import { fieldOf, hasFocus, takeFocus } from "./fields.js";
 import { hitAt, reaches } from "../../../../snapshot/src/js/hit_test.js";
-import { placeOf } from "../../../../snapshot/src/js/motion.js";
+import { boxesOf, placeOf } from "../../../../snapshot/src/js/motion.js";
 import { elementOf, holds, isDisabled, rootOf } from "../../../../snapshot/src/js/relations.js";
 import { areaOfBox } from "../../../../snapshot/src/js/widget.js";
 
@@ -114,6 +114,15 @@ export function endGuard() {
   guard?.end();
 }
 
+/**
+ * @param {DOMRect} box
+ * @param {number} x
+ * @param {number} y
+ */
+function holdsPoint(box, x, y) {
+  return x >= box.left && x < box.right && y >= box.top && y < box.bottom;
+}
+
 /** @param {Element} element */
 function wordingOf(element) {
   return `${attribute(element, "aria-label")} ${element.textContent}`;
@@ -138,6 +147,8 @@ export function guardPointer(node, releases) {
     hit instanceof Element &&
     holds(holder, hit) &&
     (opensSomething || areaOfBox(holder) >= foldedArea * UNFOLDING_GROWTH);
+  const expansion = () => target.closest("[aria-expanded]")?.ariaExpanded;
+  const wasExpanded = expansion();
   let place = "";
   let presses = 0;
   let landed = false;
@@ -164,8 +175,11 @@ export function guardPointer(node, releases) {
       guard?.land();
       return releases ? undefined : "hit";
     } else if (event.type === "pointerup" && landed) {
-      // A menu that opens on the press covers its button, which is no miss. A button that has moved is.
-      if (!lands() && placeOf(target) && placeOf(target) !== place) return "slipped";
+      // A menu that opens on the press covers or shifts its button, which is no miss.
+      const boxes = boxesOf(target);
+      const isUnder = boxes.some((box) => holdsPoint(box, event.clientX, event.clientY));
+      const hasMoved = boxes.length > 0 && placeOf(target) !== place;
+      if (hasMoved && !isUnder && !lands() && expansion() === wasExpanded) return "slipped";
       return presses < releases ? undefined : "hit";
     }
     return undefined;
@@ -178,6 +192,41 @@ export function guardKeys(node) {
   guardEvents(["keydown", "beforeinput"], () =>
     hasFocus(field) && !isRowReused(node) ? "hit" : "missed",
   );
+}
+
+/** Reports whether a key comes to this document. The browser's own pickers and viewers keep theirs. */
+export function guardAnyKey() {
+  const keepsKeys = is(findFocused(), ":is(select, input):is(:open), embed, object, iframe");
+  guardEvents(
+    ["keydown", "keyup"],
+    () => "hit",
+    () => (keepsKeys ? "hit" : "unseen"),
+  );
+}
+
+/**
+ * Whether it is a control that is put out of sight, for keyboards and screen readers.
+ * @param {Node} node
+ */
+export function isPutOutOfSight(node) {
+  const control = elementOf(node);
+  const [box] = boxesOf(control);
+  if (!box || !(control instanceof HTMLElement) || is(control, "[type=file]")) return false;
+  const isBeyond = box.right + scrollX <= 0 || box.bottom + scrollY <= 0;
+  const isPutAway = isBeyond && getComputedStyle(control).position === "absolute";
+  const isTiny = Math.max(box.width, box.height) <= 2;
+  return (isPutAway || isTiny) && control.tabIndex >= 0 && !isDisabled(control);
+}
+
+/**
+ * Activates it as a screen reader does.
+ * @param {Node} node
+ */
+export function pressUnseen(node) {
+  const control = /** @type {HTMLElement} */ (elementOf(node));
+  if (isRowReused(node) || !takeFocus(control)) return false;
+  control.click();
+  return true;
 }
 
 /** Reports whether the pointer comes to this document. */

@@ -5,6 +5,7 @@ import {
   attribute,
   collapseSpace,
   drawnLineage,
+  findFocused,
   is,
   localName,
 } from "../../../../snapshot/src/js/dom.js";
@@ -15,7 +16,8 @@ import { boxesFrom } from "./fill.js";
 import { elementOf, labelsOf, rootOf } from "../../../../snapshot/src/js/relations.js";
 
 const FIELDS =
-  "input, select, textarea, [contenteditable], [aria-checked], [aria-pressed], [role=slider]";
+  "input, select, textarea, [contenteditable], [aria-checked], [aria-pressed], [aria-selected], [role=slider]";
+const POPUP = "[role=listbox], [role=menu], [role=tree], [role=grid], [role=dialog]";
 const MAX_CAPTION_CHARS = 300;
 const MAX_BOXES = 32;
 
@@ -27,6 +29,7 @@ const MAX_BOXES = 32;
  * @property {string} caption
  * @property {string} value
  * @property {string} switches
+ * @property {string} [entered] its value when it lost the focus
  */
 
 /** @type {WeakMap<Node, Memory>} */
@@ -63,11 +66,13 @@ function captionOf(field) {
 }
 
 /**
- * The states that a click flips.
+ * The states that a click flips, and how many lists are open.
  * @param {Element} field
  */
 function switchesOf(field) {
-  return `${attribute(field, "aria-expanded")} ${is(field, ":checked")}`;
+  const lists = is(field, "[role=combobox]") ? queryAll(document, POPUP, "known") : [];
+  const open = lists?.filter((list) => list.checkVisibility()).length;
+  return `${attribute(field, "aria-expanded")} ${is(field, ":checked")} ${open}`;
 }
 
 /** @param {Node} node */
@@ -84,6 +89,18 @@ export function rememberField(node) {
     value: heldValue(field),
     switches: switchesOf(field),
   });
+}
+
+/**
+ * Takes the focus from a field, as moving on to the next does.
+ * @param {Node} node one that was remembered
+ */
+export function leaveField(node) {
+  const memory = memories.get(node);
+  const focus = findFocused();
+  if (!memory || !hasFocus(memory.field) || !(focus instanceof HTMLElement)) return;
+  memory.entered = heldValue(memory.field);
+  focus.blur();
 }
 
 /** @param {Memory} memory */
@@ -123,6 +140,7 @@ export function readField(node) {
   return {
     value: heldValue(field),
     before: memory?.value ?? "",
+    entered: memory?.entered,
     shown: shownText(field),
     typed: withoutCompletion(field),
     boxes: boxesFrom(field)

@@ -5,7 +5,9 @@ import { queryAll } from "../../../../snapshot/src/js/selectors.js";
 import { boxedElementOf, hitAt, viewAround } from "../../../../snapshot/src/js/hit_test.js";
 import { boxesOf } from "../../../../snapshot/src/js/motion.js";
 import { describe, elementOf, holds } from "../../../../snapshot/src/js/relations.js";
+import { areaOfBox } from "../../../../snapshot/src/js/widget.js";
 
+const GRID = "[role=grid], [role=treegrid], [role=table], table";
 /** A page that is longer than the viewport by less than this share only has a loose margin. */
 const MIN_PAGE_OVERFLOW = 0.1;
 /** A box or frame that fills less of the viewport is no main one, unless nothing else scrolls. */
@@ -77,19 +79,73 @@ export function hiddenByScroller() {
 }
 
 /**
- * Scrolls the nearest box that can move that way, and says whether there is one.
+ * What scrolls an element's contents: itself, the largest box that fills most of it, or one around it.
+ * @param {Node} node
+ * @param {number} left
+ * @param {number} top
+ */
+function scrollerOf(node, left, top) {
+  const element = elementOf(node);
+  const page = document.scrollingElement ?? document.documentElement;
+  const scrolls = (/** @type {Element} */ part) => overflowOf(part, left, top) > 0;
+  const isPage = is(element, "html, body");
+  const inside =
+    isPage || scrolls(element) ? [] : (queryAll(element, "*", "known") ?? []).filter(scrolls);
+  const large = inside.filter(
+    (part) =>
+      part.clientHeight * 3 > element.clientHeight && part.clientWidth * 2 > element.clientWidth,
+  );
+  const [largest] = large.sort((a, b) => areaOfBox(b) - areaOfBox(a));
+  return largest ?? [...drawnLineage(element), page].find(scrolls);
+}
+
+/**
+ * Says whether anything moved.
  * @param {Node} node
  * @param {number} left
  * @param {number} top
  */
 export function scrollNearest(node, left, top) {
-  const page = document.scrollingElement ?? document.documentElement;
-  const box = [...drawnLineage(elementOf(node)), page].find(
-    (part) => overflowOf(part, left, top) > 0,
-  );
+  const box = scrollerOf(node, left, top);
   const before = [box?.scrollLeft, box?.scrollTop].join();
   box?.scrollBy({ left, top, behavior: "instant" });
   return before !== [box?.scrollLeft, box?.scrollTop].join();
+}
+
+/**
+ * What scrolls a list, and what holds its rows with their headings.
+ * @param {Node} node
+ */
+export function findList(node) {
+  const element = elementOf(node);
+  const grid = element.closest(GRID);
+  const own = scrollerOf(element, 0, 1);
+  const scroller = own ?? element;
+  const holder =
+    grid ??
+    (own && holds(own, element) && is(element, "li, [role=listitem], [role=option]")
+      ? own
+      : element);
+  const columns = Number(grid?.ariaColCount ?? holder.querySelector(GRID)?.ariaColCount) || 0;
+  return withNodes(columns, scroller === holder ? [scroller] : [scroller, holder]);
+}
+
+/**
+ * `action/rows.rs` describes the result.
+ * @param {Node} node
+ * @param {number | null} top
+ */
+export function scrollListTo(node, top) {
+  const box = elementOf(node);
+  if (top !== null) box.scrollTo({ top, behavior: "instant" });
+  const { scrollTop, clientHeight, scrollHeight } = box;
+  const isPage = box === document.scrollingElement;
+  return {
+    top: scrollTop,
+    height: clientHeight,
+    isAtEnd: scrollTop + clientHeight >= scrollHeight - 2,
+    isPage,
+  };
 }
 
 /**

@@ -1,0 +1,52 @@
+//! A sheet's cell, which is opened with a double click and closed with Enter.
+
+use super::actionability::next_frame;
+use super::click::{Purpose, click};
+use super::guard::{guard_keys, guarded};
+use super::pipeline::Action;
+use super::verify::{ReadBack, Wanted};
+use crate::input::keyboard;
+use crate::script::PAGE_SCRIPT;
+use crate::snapshot::internal::WithNodes;
+use crate::{Click, Element, Error, ErrorKind, Locator, Result};
+
+/// How many frames a cell gets to open its field.
+const LOOKS: usize = 30;
+
+axref_snapshot::entries! {
+    PAGE_SCRIPT:
+    fn field_on_cell() -> WithNodes<()> = fieldOnCell;
+}
+
+pub(super) fn opens_no_field(target: &Locator) -> Error {
+    let message = format!("{target} was double-clicked, but opened no field for text");
+    Error::new(ErrorKind::NoEffect, message)
+}
+
+/// Gives its field.
+pub(super) async fn open(action: &Action<'_>, target: &Locator, cell: &Element) -> Result<Element> {
+    click(action, &cell.into(), &Click::new().count(2), Purpose::Preparing).await?;
+    for _ in 0..LOOKS {
+        next_frame(cell).await?;
+        if let Some(field) = cell.find(field_on_cell()).await?.1.pop() {
+            return Ok(field);
+        }
+    }
+    Err(opens_no_field(target))
+}
+
+pub(super) async fn close(
+    action: &Action<'_>,
+    target: &Locator,
+    cell: &Element,
+    field: &Element,
+    value: &str,
+) -> Result<()> {
+    // A list of suggestions may have to follow the text first.
+    for _ in 0..3 {
+        next_frame(field).await?;
+    }
+    action.expect(ReadBack::new(target, cell, Wanted::Cell(value.to_owned())));
+    let enter = keyboard::press(field.session(), "Enter");
+    guarded(action, field, guard_keys(), enter).await?.require_hit(target)
+}

@@ -1,0 +1,27 @@
+// A sheet's cell, which shows a text and opens a field.
+
+import { findFocused, is, visibleText, withNodes } from "../../../../snapshot/src/js/dom.js";
+import { elementOf } from "../../../../snapshot/src/js/relations.js";
+import { gapBetween } from "../../../../snapshot/src/js/widget.js";
+
+const MAX_CELL_CHARS = 2000;
+
+/**
+ * The field that has the focus, if it lies on the cell.
+ * @param {Node} node
+ */
+export function fieldOnCell(node) {
+  const field = findFocused();
+  const isOpen =
+    field && is(field, ":read-write") && field.checkVisibility({ opacityProperty: true });
+  return withNodes(null, isOpen && gapBetween(field, elementOf(node)) < 0 ? [field] : []);
+}
+
+/**
+ * Null for a cell that has gone, or whose field is still open.
+ * @param {Node} node
+ */
+export function readCell(node) {
+  if (!node.isConnected || fieldOnCell(node).length > 1) return null;
+  return visibleText(elementOf(node), MAX_CELL_CHARS);
+}
