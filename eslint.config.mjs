@@ -13,7 +13,7 @@ const UNLINKABLE = [
 ];
 
 export default [
-  { ignores: ["target/", "bench/rivals/target/", "fuzz/target/"] },
+  { ignores: ["target/", "bench/rivals/target/", "fuzz/target/", "examples/*/target/"] },
   js.configs.recommended,
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   {
@@ -24,6 +24,7 @@ export default [
       "no-unused-vars": ["error", { argsIgnorePattern: "^_" }],
     },
   },
+  { files: ["tests/apps/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["tests/scenarios/*.js"], languageOptions: { globals: globals.serviceworker } },
   {
     files: ["tests/src/*.js"],

@@ -195,6 +195,12 @@ macro_rules! cases {
 
 cases! {
     attached:
+    press_has_no_false_failure
+    answer_is_still_coming
+    list_is_scrolled_through
+    some_words_are_edited
+    typed_text_keeps_its_meaning
+    form_is_read_after_leaving
     counter_goes_stale frame_part_boxes internals_among_many print_outlasts_navigation
     active_descendant ambiguous_selector aria_hidden_visible autocomplete_inline
     blank_optional_arguments busy_tab_keeps_deadline chess click_throws clickable_divs closed_branch

@@ -121,6 +121,35 @@ async fn streamlit_computes_from_ten_widgets_and_an_upload() {
     assert_eq!(std::fs::read_to_string(file).unwrap(), result);
 }
 
+#[tokio::test]
+async fn gradio_saves_a_form_and_streams_its_whole_answer() {
+    let (mut user, _) = User::visit(&address(RECORDED, "GRADIO")).await;
+    user.see("button \"Save\"").await;
+    user.fill("textbox \"Name", "Mai").await;
+    assert_has(user.select("combobox \"Crew", &["Bob"]).await, "still shows \"Ann\"");
+    user.click("button \"Remove 0").await;
+    let list = user.folder.path().join("list.txt");
+    std::fs::write(&list, "tea").unwrap();
+    user.act("file_upload", "button \"Click to upload", json!({ "paths": [list] })).await;
+    user.see(r"3\.0 B").await;
+    user.fill("gridcell \"green", "black").await;
+    assert_has(user.click("button \"Save\"").await, "word38 word39");
+    let saved = std::fs::read_to_string(data(RECORDED, "interview.json")).unwrap();
+    assert_eq!(saved, r#"["Mai", ["Bob"], "tea", [["tea", "black"]]]"#);
+}
+
+#[tokio::test]
+async fn marimo_runs_a_command_once_in_its_terminal() {
+    let (mut user, _) = User::visit(&address(RECORDED, "MARIMO")).await;
+    user.see("button \"PYTHON\"").await;
+    user.press("Control+`").await;
+    let (rows, end) = (data(RECORDED, "rows"), data(RECORDED, "end"));
+    user.enter("textbox \"Terminal", &format!("echo row >> {};", rows.display())).await;
+    user.enter("textbox \"Terminal", &format!("touch {}", end.display())).await;
+    expect("the last command's file", true.into(), async || end.exists().into()).await;
+    assert_eq!(std::fs::read_to_string(rows).unwrap(), "row\n");
+}
+
 fn notebook(copy: &str, name: &str) -> Value {
     let text = std::fs::read(data(copy, &format!("notebooks/{name}.ipynb"))).unwrap_or_default();
     serde_json::from_slice(&text).unwrap_or_default()

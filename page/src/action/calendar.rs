@@ -59,7 +59,7 @@ pub(super) async fn pick(
         let control = control.ok_or_else(|| failed("its calendar does not offer that day"))?;
         action.progress().renew();
         if month.is_day {
-            action.expect(ReadBack::new(target, field, Wanted::Day));
+            action.expect(ReadBack::new(target, field, Wanted::Day(date.to_owned())));
             return click(action, &control.into(), &once, Purpose::Deciding).await;
         }
         click(action, &control.into(), &once, Purpose::Preparing).await?;

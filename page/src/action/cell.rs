@@ -2,6 +2,7 @@
 
 use super::actionability::next_frame;
 use super::click::{Purpose, click};
+use super::drop_down;
 use super::guard::{guard_keys, guarded};
 use super::pipeline::Action;
 use super::verify::{ReadBack, Wanted};
@@ -42,11 +43,12 @@ pub(super) async fn close(
     field: &Element,
     value: &str,
 ) -> Result<()> {
-    // A list of suggestions may have to follow the text first.
-    for _ in 0..3 {
-        next_frame(field).await?;
-    }
+    next_frame(field).await?;
     action.expect(ReadBack::new(target, cell, Wanted::Cell(value.to_owned())));
+    // Enter would take whichever option is highlighted.
+    if let Some(option) = drop_down::suggested(field, value).await? {
+        return click(action, &option.into(), &Click::new(), Purpose::Deciding).await;
+    }
     let enter = keyboard::press(field.session(), "Enter");
     guarded(action, field, guard_keys(), enter).await?.require_hit(target)
 }

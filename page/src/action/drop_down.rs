@@ -98,6 +98,18 @@ pub(super) async fn select(
     }
 }
 
+/// The one option with this label, if `field` is a drop-down that comes to show it.
+pub(super) async fn suggested(field: &Element, label: &str) -> Result<Option<Element>> {
+    let Some(control) = field.find(begin_drop_down()).await?.1.pop() else { return Ok(None) };
+    for _ in 0..LOOKS {
+        sleep(POLL_INTERVAL).await;
+        if let [only] = &control.find(find_option(label)).await?.1[..] {
+            return Ok(Some(only.clone()));
+        }
+    }
+    Ok(None)
+}
+
 impl DropDown<'_> {
     async fn state(&self) -> Result<DropDownState> {
         next_frame(&self.control).await?;

@@ -83,8 +83,7 @@ impl<'a> Action<'a> {
         let since = start.tick();
         let has_typed = self.has_typed.load(Ordering::Relaxed);
         let watched = start.watched().map(|element| Watched { element, has_typed });
-        let settling =
-            async { Ok(settle::settle(self.tab, &self.progress, since, watched).await) };
+        let settling = async { Ok(settle::settle(self.tab, &self.progress, since, watched).await) };
         let settled = match self.tab.run(&self.progress, settling).await {
             Ok(settled) => settled,
             Err(error) if error.kind() == ErrorKind::Dialog => Settled::Calm,

@@ -12,6 +12,7 @@ use crate::snapshot::internal::WithNodes;
 use crate::{Element, Error, ErrorKind, Node, Result, Role, Rows, Snapshot, State, View};
 
 const MAX_ROWS: usize = 10_000;
+const MAX_HEADING_ROWS: usize = 3;
 const MAX_TIME: Duration = Duration::from_secs(60);
 /// How long a list gets to draw what it was scrolled to, and how long at its end to add more.
 const DRAW_TIMEOUT: Duration = Duration::from_millis(1000);
@@ -59,19 +60,27 @@ struct Tour<'a> {
     missing: Option<String>,
 }
 
+fn lineage(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(Some(node), |it| it.parent())
+}
+
+fn has_headings(row: Node<'_>) -> bool {
+    row.children().any(|it| it.role() == Role::Columnheader)
+}
+
 fn text_of(cell: Node<'_>) -> String {
     let own = |node: Node<'_>| match node.role() {
         Role::Checkbox | Role::Switch | Role::Radio if node.is(State::Checked) => "[x]".to_owned(),
         Role::Checkbox | Role::Switch | Role::Radio => "[ ]".to_owned(),
         _ if node.is(State::Checked) && node.label().is_empty() => "[x]".to_owned(),
-        _ => node
-            .text()
-            .or(Some(node.name()).filter(|it| !it.is_empty()))
-            .or(node.hint())
-            .unwrap_or_default()
-            .to_owned(),
+        _ => match (node.text().unwrap_or(node.name()), node.hint()) {
+            ("", Some(hint)) if !node.is(State::Clickable) => format!("[hint={hint}]"),
+            (text, _) => text.to_owned(),
+        },
     };
     let leaves = cell.descendants().filter(|node| node.children().next().is_none());
+    let is_menu = |node: &Node<'_>| cell.role() == Role::Columnheader && node.popup().is_some();
+    let leaves = leaves.filter(|node| !is_menu(node));
     let texts = Vec::from_iter(leaves.map(own).filter(|text| !text.is_empty()));
     if texts.is_empty() || (cell.role() == Role::Columnheader && !cell.name().is_empty()) {
         own(cell)
@@ -83,8 +92,7 @@ fn text_of(cell: Node<'_>) -> String {
 /// The rows that are drawn, from the top. What lies side by side is one row.
 fn rows_of(snapshot: &Snapshot, scrolled: f64) -> Vec<Row> {
     let outermost = |is_it: &dyn Fn(Node<'_>) -> bool| {
-        let is_inside =
-            |node: Node<'_>| std::iter::successors(node.parent(), |it| it.parent()).any(is_it);
+        let is_inside = |node: Node<'_>| lineage(node).skip(1).any(is_it);
         Vec::from_iter(snapshot.nodes().filter(|node| is_it(*node) && !is_inside(*node)))
     };
     let mut nodes = outermost(&|node| node.role() == Role::Row);
@@ -96,14 +104,23 @@ fn rows_of(snapshot: &Snapshot, scrolled: f64) -> Vec<Row> {
     if nodes.is_empty() {
         nodes = outermost(&|node| node.children().next().is_none());
     }
+    let last = nodes.last().map(|it| it.reference());
     let read = |node: Node<'_>| {
         let rect = node.rect().or_else(|| node.descendants().find_map(Node::rect))?;
         let cell = |it: Node<'_>| (it.rect().unwrap_or(rect).x, text_of(it));
-        let mut cells =
-            Vec::from_iter(node.children().filter(|_| node.role() == Role::Row).map(cell));
+        // Such as a handle that resizes a column.
+        let is_between = |it: &Node<'_>| it.role() == Role::Generic && text_of(*it).is_empty();
+        let parts = node.children().filter(|it| node.role() == Role::Row && !is_between(it));
+        let mut cells = Vec::from_iter(parts.map(cell));
         cells.extend(cells.is_empty().then(|| cell(node)));
         let top = f64::from(rect.y) + scrolled;
-        let is_header = node.children().any(|it| it.role() == Role::Columnheader);
+        // A row of filters stands in a group with the headings, apart from the data.
+        let is_in_head = |group: Node<'_>| {
+            group.children().take(2).any(has_headings)
+                && group.descendants().all(|it| Some(it.reference()) != last)
+                && group.children().count() <= MAX_HEADING_ROWS
+        };
+        let is_header = has_headings(node) || node.parent().is_some_and(is_in_head);
         Some(Row {
             index: node.row_index(),
             top,
@@ -150,8 +167,8 @@ impl<'a> Tour<'a> {
         })
     }
 
-    /// Goes from the top to the end, or until `is_found` says so of what is drawn.
-    async fn run(&mut self, is_found: impl Fn(&Snapshot) -> bool) -> Result<bool> {
+    /// Goes from the top to the end, or until `found` gives the height of a match in what is drawn.
+    async fn run(&mut self, found: impl Fn(&Snapshot) -> Option<f64>) -> Result<bool> {
         let (start, tab) = (Instant::now(), self.action.tab());
         let view = View::new().within(&self.holder).boxes(true);
         let mut place = self.scroller.run(scroll_list_to(Some(0.0))).await?;
@@ -160,8 +177,14 @@ impl<'a> Tour<'a> {
         loop {
             next_frame(&self.scroller).await?;
             let drawn = tab.snapshotter().capture_view(&view).await?;
-            if is_found(&drawn) {
+            if let Some(y) = found(&drawn) {
+                // A list may reuse the row when an action scrolls to it, so it goes to the middle now.
+                let top = self.scroller.run(scroll_list_to(None)).await?.top;
+                self.scroller
+                    .run(scroll_list_to(Some(top + y - edge - place.height / 2.0)))
+                    .await?;
                 self.home = None;
+                next_frame(&self.scroller).await?;
                 return Ok(true);
             }
             let is_loading = tab.monitor().state().network().awaits(since, u64::MAX);
@@ -215,7 +238,7 @@ impl<'a> Tour<'a> {
                 Some((None, bottom)) => (row.top + row.bottom) / 2.0 > bottom && is_near,
                 None => is_near || place.is_page,
             };
-            if row.is_header && self.header.is_empty() {
+            if row.is_header && self.header.len() < row.cells.len() {
                 self.header = row.cells.into_iter().map(|(_, text)| text).collect();
             } else if is_next && !row.is_header {
                 self.rows.push(row);
@@ -251,7 +274,7 @@ impl Drop for Tour<'_> {
 
 pub(crate) async fn collect(action: &Action<'_>, list: &Element) -> Result<Rows> {
     let mut tour = Tour::begin(action, list).await?;
-    tour.run(|_| false).await?;
+    tour.run(|_| None).await?;
     let texts = |row: &Row| row.cells.iter().map(|(_, text)| text.clone()).collect();
     let rows = Rows {
         missing: tour.missing.take().or_else(|| tour.lacks()),
@@ -265,9 +288,17 @@ pub(crate) async fn collect(action: &Action<'_>, list: &Element) -> Result<Rows>
 
 /// Leaves the list at the first match, and says whether there is one. Where it cannot tell, that is an error.
 pub(crate) async fn search(action: &Action<'_>, list: &Element, view: &View) -> Result<bool> {
+    // A bad pattern is an error, and no lack of a match.
+    action.tab().snapshotter().capture_view(&view.clone().within(list)).await?;
     let mut tour = Tour::begin(action, list).await?;
-    let matches =
-        |drawn: &Snapshot| drawn.view(view).is_ok_and(|found| found.nodes().next().is_some());
+    let matches = |drawn: &Snapshot| {
+        let found = drawn.view(view).ok()?;
+        // The headings come with a match.
+        let mut leaves = found.nodes().filter(|it| it.children().next().is_none());
+        let first = leaves.find(|it| !lineage(*it).any(has_headings)).or(found.nodes().last())?;
+        let rect = lineage(first).find_map(|it| drawn.get(it.reference())?.rect());
+        Some(rect.map_or(0.0, |rect| f64::from(rect.y)))
+    };
     let is_found = tour.run(matches).await?;
     let missing = tour.missing.take().or_else(|| tour.lacks()).filter(|_| !is_found);
     drop(tour);

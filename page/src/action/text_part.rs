@@ -127,7 +127,10 @@ pub(crate) async fn edit(
     edit: Edit<'_>,
 ) -> Result<()> {
     let text = match edit {
-        Edit::Select => None,
+        Edit::Select => {
+            action.note("The words are selected".to_owned());
+            None
+        }
         Edit::Replace(text) | Edit::InsertAfter(text) => Some(text.replace("\r\n", "\n")),
     };
     refuse_if_too_long(text.as_deref().unwrap_or_default())?;

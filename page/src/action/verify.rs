@@ -73,7 +73,7 @@ pub(super) enum Wanted {
     },
     Cell(String),
     /// A day that was clicked in a calendar, which the field shows in its own way.
-    Day,
+    Day(String),
     Number(f64),
     /// The labels of a `<select>`'s chosen options.
     Choice(String),
@@ -198,10 +198,11 @@ impl ReadBack {
                 }
                 (essence(text) == essence(copied), otherwise(copied))
             }
-            Wanted::Day if held.value.is_empty() => {
+            Wanted::Day(_) if held.value.is_empty() => {
                 (false, "had its day clicked, but is empty".to_owned())
             }
-            Wanted::Day => return self.reshaped(&held.value),
+            Wanted::Day(date) if held.value == *date => return Verification::Confirmed,
+            Wanted::Day(_) => return self.reshaped(&held.value),
             Wanted::Number(number) => {
                 let holds = held.value.parse().is_ok_and(|now| is_same_number(now, *number));
                 (holds, otherwise(&held.value))

@@ -10,12 +10,32 @@ fn is_placed_freely(node: &DomNode<'_>) -> bool {
     &*node.style().position == "absolute"
 }
 
+/// A grid's headings may be a layer over its rows, which comes after them in the DOM.
+fn lift_headings(grid: DomNode<'_>) -> Option<Vec<DomNode<'_>>> {
+    let starts_with_headings = |part: &DomNode<'_>| {
+        let row = part.descendants().find(|it| it.role() == "row" && it.style().is_visible)?;
+        Some(row.child_elements().any(|it| it.role() == "columnheader"))
+    };
+    if grid.child_elements().find_map(|part| starts_with_headings(&part))? {
+        return None;
+    }
+    let (first, rest): (Vec<_>, Vec<_>) =
+        grid.children().partition(|part| starts_with_headings(part) == Some(true));
+    first.first()?;
+    Some([first, rest].concat())
+}
+
 /// The children as they are drawn, where they are the rows of one column or the cells of one row,
 /// and out of order. Whatever else stands between them stays where it is.
 pub(super) fn sort_rows<'a>(
     parent: DomNode<'a>,
     geometry: &Geometry<'_>,
 ) -> Option<Vec<DomNode<'a>>> {
+    if matches!(parent.role(), "grid" | "treegrid")
+        && let Some(lifted) = lift_headings(parent)
+    {
+        return Some(lifted);
+    }
     let count = parent.child_elements().count();
     parent.child_elements().nth(count / 2).filter(is_placed_freely)?;
     let free = Vec::from_iter(parent.child_elements().filter(is_placed_freely));

@@ -1,6 +1,7 @@
 //! Goes through what is drawn, and has each rule look at each node.
 
 use std::borrow::Cow;
+use std::iter::successors;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -284,8 +285,11 @@ impl<'a> Walk<'a> {
             return None;
         }
         let sorted = order::sort_rows(node, self.geometry)?;
+        // Chrome leaves a mere wrapper out, and has what is inside it in its place.
+        let inward = |one: &DomNode<'a>| successors(Some(*one), |it| it.child_elements().next());
+        let elements = sorted.iter().filter(|one| one.is_element());
         self.of(node).rows =
-            sorted.iter().filter(|one| one.is_element()).map(|one| one.id()).collect();
+            elements.flat_map(|one| inward(one).take(3)).map(|it| it.id()).collect();
         Some(sorted)
     }
 

@@ -165,6 +165,7 @@ impl PendingNode {
         self.states.add_if(facts.struck, State::Struck);
         self.states.add_if(facts.draggable, State::Draggable);
         self.states.add_if(facts.droppable, State::Droppable);
+        self.states.add_if(facts.partial, State::Partial);
         if !self.role.is_control() {
             self.add_abilities(facts);
         }
@@ -186,7 +187,6 @@ impl PendingNode {
         }
         self.states.add_if(facts.clickable, State::Clickable);
         self.states.add_if(facts.scrollable, State::Scrollable);
-        self.states.add_if(facts.partial, State::Partial);
         if facts.canvas && self.role == Role::Generic {
             self.role = Role::Canvas;
         }

@@ -181,3 +181,52 @@ async fn what_a_scrolling_box_hides_is_brought_into_view() {
     page.scroll_into_view("#far").await.unwrap();
     assert_eq!(js(&page, "box.scrollTop > 200").await, true);
 }
+
+#[tokio::test]
+async fn a_held_button_drags_natively_and_escape_cancels() {
+    let board = "<p id=card draggable=true ondragstart=\"event.dataTransfer.setData('text/plain', 'c1')\">Card</p>
+        <p id=bin style='height: 80px' ondragover='event.preventDefault()'>Bin</p>
+        <script>for (const type of ['dragenter', 'drop', 'dragend']) addEventListener(type, (event) =>
+            top.postMessage(`${type} ${event.target.id} ${event.dataTransfer.getData('text/plain')}`.trim(), '*'))</script>";
+    let listen = "<script>var heard = []; onmessage = ({ data }) => heard.push(data)</script>";
+    let (page, site) = open("").await;
+    site.page("/board", board);
+    for (html, scope) in
+        [(board, ""), ("<iframe height=300 src=$OTHER/board></iframe>", "iframe >> ")]
+    {
+        for cancels in [false, true] {
+            page.goto(&site.page("/top", &format!("{listen}{html}"))).await.unwrap();
+            page.hover(format!("{scope}#card")).await.unwrap();
+            page.mouse_down(Button::Left).await.unwrap();
+            page.hover(format!("{scope}#bin")).await.unwrap();
+            if cancels {
+                page.press("Escape").await.unwrap();
+            }
+            page.mouse_up(Button::Left).await.unwrap();
+            let ended = Condition::predicate("heard.includes('dragend card')");
+            page.with_timeout(PATIENCE).wait_for(&ended).await.unwrap();
+            let seen =
+                js(&page, "['dragenter bin', 'drop bin c1'].map((it) => heard.includes(it))");
+            assert_eq!(seen.await, json!([true, !cancels]), "{scope} {cancels}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn any_checkable_role_can_be_checked() {
+    let roles =
+        ["checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio", "option", "treeitem"];
+    let line = |role| {
+        format!(
+            "<div id={role} role={role} aria-checked=false onclick='this.ariaChecked = true'>{role}</div>"
+        )
+    };
+    let (page, _site) = open(&String::from_iter(roles.map(line))).await;
+    for role in roles {
+        page.check(format!("#{role}"), true).await.unwrap();
+    }
+    assert_eq!(
+        js(&page, "document.querySelectorAll('[aria-checked=true]').length").await,
+        roles.len()
+    );
+}

@@ -1,6 +1,7 @@
 //! Tasks on widely used libraries, each judged by the library's own state, and then again after a
 //! replay of its recording. The pages are in `tests/apps`, and the libraries in `node_modules`.
 
+mod editing;
 mod user;
 
 use std::path::Path;
