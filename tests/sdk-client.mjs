@@ -66,6 +66,7 @@ for (const flags of [[], [CAPS]]) {
     await toolsOf(process.execPath, rivalProgram, ...flags),
   ];
   assert.ok(theirs.delete("browser_run_code_unsafe"));
+  assert.ok(ours.delete("browser_scroll"));
   assert.deepEqual([...ours.keys()].sort(), [...theirs.keys()].sort());
   // Without a browser every call fails at once, and the message tells whether its arguments passed.
   const browserless = await connect(axref, "mcp", "--executable-path=/no/browser", ...flags);

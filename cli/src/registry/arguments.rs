@@ -100,6 +100,17 @@ pub(super) fn refuse_unimplemented(tool: &str, arguments: &Value) -> Result<()> 
     Ok(())
 }
 
+/// Without its words, an edit of a part would replace the whole. A client that fills in every
+/// argument leaves both empty.
+pub(super) fn refuse_empty_words(arguments: &Value) -> Result<()> {
+    match [&arguments["replace"], &arguments["after"]] {
+        [Value::Null, words] | [words, Value::Null] if words == "" => {
+            Err(Error::invalid("replace and after need some words that the field holds"))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// `max_chars` and `MaxChars` are both `maxChars`.
 fn plain(name: &str) -> String {
     name.replace(['_', '-', ' '], "").to_ascii_lowercase()

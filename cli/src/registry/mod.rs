@@ -164,6 +164,7 @@ impl Entry {
     /// The arguments as the tool takes them, or why they cannot be made so.
     pub(crate) fn coerce(&self, arguments: Value) -> Result<Coerced> {
         arguments::refuse_unimplemented(self.info.name, &arguments)?;
+        arguments::refuse_empty_words(&arguments)?;
         let schema = (self.schema)();
         let coerced = Coerced::new(arguments, &schema);
         if !self.info.read_only {

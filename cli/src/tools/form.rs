@@ -91,7 +91,7 @@ impl Tool for Type {
                 .push(Note::Text("Enter was not pressed, because the page moved on".to_owned()));
             return Ok(report);
         }
-        if self.submit {
+        if self.submit && !outcome.is_entered {
             let entered = match field {
                 Some(field) => page.type_text(field, "\n").await,
                 None => page.type_at_focus("\n").await,

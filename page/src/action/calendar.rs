@@ -6,7 +6,7 @@ use super::actionability::next_frame;
 use super::click::{Purpose, click};
 use super::pipeline::Action;
 use super::verify::{ReadBack, Wanted};
-use crate::script::PAGE_SCRIPT;
+use crate::script::{PAGE_SCRIPT, held_value};
 use crate::snapshot::internal::WithNodes;
 use crate::{Click, Element, Error, ErrorKind, Locator, Result};
 
@@ -37,6 +37,10 @@ pub(super) async fn pick(
 ) -> Result<()> {
     let failed =
         |why: &str| Error::new(ErrorKind::NoEffect, format!("{target} is read-only, and {why}"));
+    // A click on a chosen day may take it back.
+    if field.run(held_value()).await? == date {
+        return Ok(());
+    }
     let once = Click::new();
     // Some open as they take the focus, and close at a click.
     next_frame(field).await?;

@@ -45,6 +45,7 @@ pub(super) async fn close(
 ) -> Result<()> {
     next_frame(field).await?;
     action.expect(ReadBack::new(target, cell, Wanted::Cell(value.to_owned())));
+    action.note_entered();
     // Enter would take whichever option is highlighted.
     if let Some(option) = drop_down::suggested(field, value).await? {
         return click(action, &option.into(), &Click::new(), Purpose::Deciding).await;

@@ -6,7 +6,7 @@ use super::held_drag;
 use super::pipeline::Action;
 use super::verify::{ReadBack, Wanted, remember_field};
 use crate::locator::resolve;
-use crate::{Click, ErrorKind, Locator, Result};
+use crate::{Click, Error, ErrorKind, Locator, Result};
 
 /// Whether a click is what was asked for, or only leads up to it.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +23,10 @@ pub(crate) async fn click(
 ) -> Result<()> {
     click.validate()?;
     let mouse = action.tab().mouse();
+    if mouse.is_holding() && mouse.carried().is_some() {
+        let message = "something is being dragged; let go of the button, or press Escape";
+        return Err(Error::new(ErrorKind::Refused, message));
+    }
     let releases = if click.duration().is_zero() { click.clicks() } else { 0 };
     let has_read_back = action.has_read_back();
     let attempt = |attempt| async move {
@@ -79,6 +83,11 @@ async fn press_out_of_sight(action: &Action<'_>, target: &Locator) -> Result<boo
 
 pub(crate) async fn hover(action: &Action<'_>, target: &Locator) -> Result<()> {
     let mouse = action.tab().mouse();
+    if mouse.is_holding() {
+        // The drag must begin before its source is scrolled away.
+        let (x, y) = mouse.position();
+        held_drag::move_to(action, (x + held_drag::NUDGE_PX, y)).await?;
+    }
     // What is being dragged may cover the target.
     let needs = if mouse.is_holding() { Actionability::SIGHT } else { Actionability::HOVER };
     let point = actionability::ready(action, target, needs).await?;

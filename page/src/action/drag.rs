@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::actionability::{self, ActionPoint, Actionability, next_frame, ready};
 use super::guard::{Verdict, guard_drag_start, guard_drop, guard_pointer, guarded};
+use super::held_drag::NUDGE_PX;
 use super::pipeline::Action;
 use super::{pointer, upload};
 use crate::cdp::input::{DragData, DragDataItem};
@@ -13,7 +14,6 @@ use crate::{Error, ErrorKind, Locator, Result};
 
 /// Libraries begin a drag only after some pixels, and follow it move by move.
 const STEPS: u32 = 6;
-const NUDGE_PX: f64 = 8.0;
 const OVERSHOOT_PX: f64 = 2.0;
 /// Copy, link and move.
 const ALL_OPERATIONS: u8 = 1 | 2 | 16;

@@ -14,7 +14,7 @@ use crate::navigation::settle::POLL_INTERVAL;
 use crate::script::PAGE_SCRIPT;
 use crate::snapshot::internal::WithNodes;
 use crate::snapshot::quote;
-use crate::{Click, Element, Error, ErrorKind, Locator, Result};
+use crate::{Click, Element, Error, ErrorKind, Locator, Modifier, Result};
 
 /// How many looks a list gets to show what it is about to, or to close by itself.
 const LOOKS: usize = 8;
@@ -33,6 +33,7 @@ axref_snapshot::entries! {
     fn scroll_to_option(wanted: &str) -> () = scrollToOption;
     /// With its label, if it is one to take out.
     fn find_wrong_option() -> WithNodes<Option<String>> = findWrongOption;
+    fn find_lost_options() -> WithNodes<()> = findLostOptions;
 }
 
 #[derive(Deserialize)]
@@ -90,6 +91,9 @@ pub(super) async fn select(
             }
         }
     }
+    if labels.len() > 1 {
+        drop_down.add_lost().await?;
+    }
     action.expect(ReadBack::new(target, &drop_down.control, Wanted::Options));
     match drop_down.finish().await {
         // The choice has led to another page.
@@ -129,6 +133,16 @@ impl DropDown<'_> {
         self.action.progress().renew();
         let pressed = click(self.action, &option.into(), &Click::new(), Purpose::Deciding).await;
         pressed.map_err(|error| self.about(&format!("has the option {}", quote(label)), error))
+    }
+
+    /// In some lists a plain click takes the other choices back, and one with a key held adds.
+    async fn add_lost(&self) -> Result<()> {
+        next_frame(&self.control).await?;
+        for option in self.control.find(find_lost_options()).await?.1 {
+            let adding = Click::new().modifier(Modifier::ControlOrMeta);
+            click(self.action, &option.into(), &adding, Purpose::Deciding).await?;
+        }
+        Ok(())
     }
 
     fn about(&self, what: &str, error: Error) -> Error {

@@ -11,6 +11,7 @@ use crate::{Button, Element, Result};
 
 /// Chrome begins a drag only after some pixels, and libraries follow one move by move.
 const STEPS: u32 = 4;
+pub(super) const NUDGE_PX: f64 = 8.0;
 
 /// While this is on, Chrome hands a native drag over to us, where it would go to the window system.
 async fn intercept(action: &Action<'_>, on: bool) -> Result<()> {
@@ -31,11 +32,7 @@ fn carried(action: &Action<'_>) -> Option<DragData> {
 async fn send(action: &Action<'_>, kinds: &[DispatchDragEventType], data: &DragData) -> Result<()> {
     let (x, y) = action.tab().mouse().position();
     for kind in kinds {
-        action
-            .tab()
-            .session()
-            .send(DispatchDragEvent::new(kind.clone(), x, y, data.clone()))
-            .await?;
+        action.tab().session().send(DispatchDragEvent::new(*kind, x, y, data.clone())).await?;
     }
     Ok(())
 }

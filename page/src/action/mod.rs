@@ -7,6 +7,7 @@ mod cell;
 pub(crate) mod click;
 pub(crate) mod dialog;
 pub(crate) mod drag;
+mod drawn_rows;
 mod drop_down;
 mod editor;
 pub(crate) mod fill;

@@ -28,6 +28,7 @@ pub(crate) struct Action<'a> {
     read_back: Mutex<Option<ReadBack>>,
     is_opened_by_hover: AtomicBool,
     has_typed: AtomicBool,
+    is_entered: AtomicBool,
     notes: Mutex<Vec<String>>,
     screencast: OnceLock<Screencast>,
     awake: OnceLock<Awake>,
@@ -47,6 +48,7 @@ impl<'a> Action<'a> {
             read_back: Mutex::default(),
             is_opened_by_hover: false.into(),
             has_typed: false.into(),
+            is_entered: false.into(),
             notes: Mutex::default(),
             screencast: OnceLock::new(),
             awake: OnceLock::new(),
@@ -91,6 +93,7 @@ impl<'a> Action<'a> {
         };
         let mut outcome = outcome::observe(self.tab, start, settled).await?;
         outcome.opened_by_hover = self.is_opened_by_hover.load(Ordering::Relaxed);
+        outcome.is_entered = self.is_entered.load(Ordering::Relaxed);
         let verifying = async {
             performed?;
             self.verify(&mut outcome, settled).await
@@ -192,6 +195,10 @@ impl<'a> Action<'a> {
     /// Has the outcome say this.
     pub(super) fn note(&self, words: String) {
         lock(&self.notes).push(words);
+    }
+
+    pub(super) fn note_entered(&self) {
+        self.is_entered.store(true, Ordering::Relaxed);
     }
 
     pub(super) fn note_typing(&self) {

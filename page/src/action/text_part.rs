@@ -18,6 +18,7 @@ use crate::script::{self, PAGE_SCRIPT};
 use crate::snapshot::internal::WithNodes;
 use crate::{Element, Error, ErrorKind, Locator, Result};
 
+const SELECTED: &str = "The words are selected";
 const MAX_WORDS_BYTES: usize = 20_000;
 /// An editor's selection is made with keys.
 const MAX_SELECTING_KEYS: usize = 5000;
@@ -30,6 +31,7 @@ axref_snapshot::entries! {
     fn edited_text() -> String = editedText;
     /// In UTF-16 units. Says whether the field can select a part.
     fn select_range(start: usize, end: usize) -> bool = selectRange;
+    fn fault_of_selection(words: &str, deletes: bool) -> Option<String> = faultOfSelection;
 }
 
 #[derive(Deserialize)]
@@ -127,10 +129,7 @@ pub(crate) async fn edit(
     edit: Edit<'_>,
 ) -> Result<()> {
     let text = match edit {
-        Edit::Select => {
-            action.note("The words are selected".to_owned());
-            None
-        }
+        Edit::Select => None,
         Edit::Replace(text) | Edit::InsertAfter(text) => Some(text.replace("\r\n", "\n")),
     };
     refuse_if_too_long(text.as_deref().unwrap_or_default())?;
@@ -170,8 +169,13 @@ pub(crate) async fn edit(
     let [start, end] = [range.start, range.end].map(|at| whole[..at].encode_utf16().count());
     let is_part = field.run(select_range(start, end)).await?;
     next_frame(&field).await?;
+    let selected = if range.is_empty() { "" } else { words };
+    if let Some(fault) = field.run(fault_of_selection(selected, text.is_some())).await? {
+        return Err(refused(target, &fault));
+    }
     let Some(text) = text else {
-        return is_part.then_some(()).ok_or_else(|| refused(target, "can only be selected whole"));
+        let note = || action.note(SELECTED.to_owned());
+        return is_part.then(note).ok_or_else(|| refused(target, "can only be selected whole"));
     };
     if field.run(edited_text()).await? != whole {
         return Err(refused(target, "changed just as it was to be edited; read it again"));
@@ -227,6 +231,7 @@ async fn select_by_keys(
     }
     next_frame(field).await?;
     if editor::selection(field).await?.is_some_and(|selected| selected == words) {
+        action.note(SELECTED.to_owned());
         return Ok(());
     }
     editor::deselect(field).await?;

@@ -139,9 +139,10 @@ impl Wait<'_> {
             last_change = if has_changed { Instant::now() } else { last_change };
             let is_streaming = !self.has_restarted
                 && monitor.state().network().awaits_stream(self.since, self.horizon);
-            let explained = match self.has_typed {
-                true => usize::from(activity.fired || has_news),
-                false => usize::from(has_changed) * timers_due,
+            let explained = if self.has_typed {
+                usize::from(activity.fired || has_news)
+            } else {
+                usize::from(has_changed) * timers_due
             };
             // The answer to a message on a socket is waited for as a timer is.
             let sent = monitor.state().last_socket_message().max(last_sent);

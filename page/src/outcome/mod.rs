@@ -65,6 +65,10 @@ pub struct Outcome {
     /// Whether what was to be clicked opened as the pointer came, and so needed and got no press.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub opened_by_hover: bool,
+    /// Whether the value was a cell's, and has been entered as Enter would.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub is_entered: bool,
     /// The first errors that the page threw or logged meanwhile.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<ConsoleMessage>,

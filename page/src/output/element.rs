@@ -2,7 +2,6 @@
 
 use serde::de::DeserializeOwned;
 
-use super::screenshot;
 use crate::client::{json, serde_json};
 use crate::locator::resolve;
 use crate::script::{self, PAGE_SCRIPT};
@@ -62,6 +61,6 @@ pub(crate) async fn bounding_box(tab: &Tab, target: &Locator) -> Result<Option<R
         return Ok(None);
     }
     let [x, y, width, height] =
-        screenshot::area_in_tab(&element).await?.map(|length| length.round() as i32);
+        crate::script::area_in_tab(&element).await?.map(|length| length.round() as i32);
     Ok(serde_json::from_value(json!({ "x": x, "y": y, "width": width, "height": height })).ok())
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
+use crate::script::Area;
 use crate::script::{self, PAGE_SCRIPT};
 use crate::snapshot::internal::{Actionability, find_point};
 use crate::tab::Tab;
@@ -15,9 +16,6 @@ const LETTER_WIDTH: f64 = 7.0;
 /// How many places away from its box a label may be put.
 const MAX_STEPS: i32 = 40;
 const HIT_TESTS_AT_ONCE: usize = 200;
-
-/// Left, top, width and height, from the viewport's corner.
-pub(super) type Area = [f64; 4];
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:

@@ -1,11 +1,12 @@
 //! Screenshots.
 
-use super::ref_labels::{self, Area};
+use super::ref_labels::{self};
 use crate::action::actionability::{Actionability, ready};
 use crate::action::pipeline::Action;
 use crate::cdp::page::{self, CaptureScreenshotFormat};
 use crate::navigation::settle;
 use crate::script::{self, Geometry, PAGE_SCRIPT};
+use crate::script::{Area, area_in_tab};
 use crate::tab::Tab;
 use crate::tab::screencast::Screencast;
 use crate::{Element, Error, ErrorKind, Locator, Result, View, client};
@@ -104,8 +105,6 @@ axref_snapshot::entries! {
     fn reveal_all() -> () = revealAll;
     fn conceal_all() -> () = concealAll;
     fn hidden_by_scroller() -> Option<(String, u64)> = hiddenByScroller;
-    fn area_of() -> Area = areaOf;
-    fn area_through_frame(area: Area, viewport: (f64, f64)) -> Area = areaThroughFrame;
 }
 
 pub(crate) async fn take(action: &Action<'_>, options: &ScreenshotOptions) -> Result<Vec<u8>> {
@@ -217,17 +216,6 @@ impl ScreenshotOptions {
             .clip(clip)
             .capture_beyond_viewport(overflows))
     }
-}
-
-pub(crate) async fn area_in_tab(element: &Element) -> Result<Area> {
-    let mut area = element.run(area_of()).await?;
-    let mut inner = element.clone();
-    while let Some(owner) = inner.frame_owner().await? {
-        let viewport = inner.run(script::page_geometry()).await?.viewport;
-        area = owner.run(area_through_frame(area, viewport)).await?;
-        inner = owner;
-    }
-    Ok(area)
 }
 
 fn unless_empty(bytes: Vec<u8>) -> Result<Vec<u8>> {

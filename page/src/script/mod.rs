@@ -5,6 +5,7 @@ pub(crate) mod evaluate;
 use serde::Deserialize;
 
 use crate::snapshot::internal::{HIT_TEST_SCRIPT, Script};
+use crate::{Element, Result};
 
 /// A module stands after those that it imports.
 pub(crate) static PAGE_SCRIPT: Script = Script::new(
@@ -42,6 +43,22 @@ axref_snapshot::entries! {
     pub(crate) fn is_plainly_seen() -> bool = isPlainlySeen;
     pub(crate) fn page_geometry() -> Geometry = pageGeometry;
     pub(crate) fn document_info() -> DocumentInfo = documentInfo;
+    fn area_of() -> Area = areaOf;
+    fn area_through_frame(area: Area, viewport: (f64, f64)) -> Area = areaThroughFrame;
+}
+
+/// Left, top, width and height.
+pub(crate) type Area = [f64; 4];
+
+pub(crate) async fn area_in_tab(element: &Element) -> Result<Area> {
+    let mut area = element.run(area_of()).await?;
+    let mut inner = element.clone();
+    while let Some(owner) = inner.frame_owner().await? {
+        let viewport = inner.run(page_geometry()).await?.viewport;
+        area = owner.run(area_through_frame(area, viewport)).await?;
+        inner = owner;
+    }
+    Ok(area)
 }
 
 #[test]

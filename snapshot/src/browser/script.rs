@@ -167,7 +167,8 @@ impl Script {
     pub fn value_parameters(&self, function: &str) -> Option<Vec<String>> {
         let starts = ["", "async "].map(|kind| format!("export {kind}function {function}("));
         let after = |module: &'static str| starts.iter().find_map(|start| module.split_once(start));
-        let (_, rest) = self.modules.iter().copied().find_map(after)?;
+        let scripts = std::iter::successors(Some(self), |script| script.base);
+        let (_, rest) = scripts.flat_map(|script| script.modules).copied().find_map(after)?;
         let names = rest.split_once(')')?.0.split(',').map(|name| name.trim().to_lowercase());
         Some(names.filter(|name| !["", "node", "_node", "...nodes"].contains(&&**name)).collect())
     }

@@ -8,6 +8,7 @@ use crate::dom::table::DomNode;
 
 /// What draws more than this is not saving on it.
 const MAX_DRAWN_NODES: usize = 10_000;
+const MIN_SPACER_HEIGHT: f64 = 60.0;
 const MAX_CATCHER_HEIGHT: f64 = 32.0;
 
 pub(super) fn is_partial(node: DomNode<'_>, scrolls: bool, geometry: &Geometry<'_>) -> bool {
@@ -44,10 +45,10 @@ fn lacks_rows(grid: DomNode<'_>) -> bool {
 fn has_spacer(editor: DomNode<'_>) -> bool {
     let is_spacer = |it: DomNode<'_>| {
         let style = it.attribute("style").unwrap_or_default();
-        it.attribute("contenteditable") == Some("false")
-            && it.tag() == "div"
+        let height = style.split_once("height:").and_then(|(_, rest)| rest.split_once("px"));
+        it.tag() == "div"
             && it.descendants().len() == 0
-            && style.split_once("height:").is_some_and(|(_, size)| !size.trim().starts_with("0px"))
+            && height.and_then(|(pixels, _)| pixels.trim().parse().ok()) > Some(MIN_SPACER_HEIGHT)
     };
     editor.style().is_editable
         && editor.has("contenteditable")

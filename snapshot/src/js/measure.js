@@ -54,6 +54,7 @@ function tallestBlank(scroller) {
     if (inside && (box.height > clientHeight || !box.height)) stack.push(...inside);
     else if (box.height) filled.push(box);
   }
+  if (filled.length <= 2) return 0;
   let reached = start;
   let tallest = 0;
   for (const { top, bottom } of filled.sort((a, b) => a.top - b.top)) {

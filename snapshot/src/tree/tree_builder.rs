@@ -137,7 +137,11 @@ impl Snapshot {
     /// One snapshot from the JSON of a reply to `Accessibility.getFullAXTree`, with no browser. For
     /// frames, and for refs that last from one reply to the next, use a [`TreeBuilder`].
     pub fn from_reply(message: impl Into<Vec<u8>>) -> Result<Self> {
-        Ok(TreeBuilder::new().build(&AxTree::from_json(message.into())?))
+        let (tree, mut builder) = (AxTree::from_json(message.into())?, TreeBuilder::new());
+        // All count as one document, so that two of them can be compared.
+        builder.top =
+            Some(Document { serial: 0, ..Document::showing(&tree, None, || 0, &builder.refs) });
+        Ok(builder.build(&tree))
     }
 }
 

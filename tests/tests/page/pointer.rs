@@ -203,8 +203,8 @@ async fn a_held_button_drags_natively_and_escape_cancels() {
                 page.press("Escape").await.unwrap();
             }
             page.mouse_up(Button::Left).await.unwrap();
-            let ended = Condition::predicate("heard.includes('dragend card')");
-            page.with_timeout(PATIENCE).wait_for(&ended).await.unwrap();
+            let ended = Condition::Predicate("heard.includes('dragend card')".to_owned());
+            page.wait_for(ended, PATIENCE).await.unwrap();
             let seen =
                 js(&page, "['dragenter bin', 'drop bin c1'].map((it) => heard.includes(it))");
             assert_eq!(seen.await, json!([true, !cancels]), "{scope} {cancels}");

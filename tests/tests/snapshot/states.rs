@@ -32,7 +32,7 @@ async fn states_reach_the_text_the_nodes_and_the_json() {
   - /error: Add an @
   - /value: x
 - paragraph: Add an @
-- grid [rowcount=900]:
+- grid [partial] [rowcount=900]:
   - row [rowindex=1]:
     - columnheader "N" [sort=descending]
   - row [rowindex=57]:

@@ -29,6 +29,11 @@ async fn xterm_gets_a_command_once_and_gives_its_scrollback() {
     let all = user.act("snapshot", "textbox", json!({ "all": true })).await;
     assert_has(&all, "job 16 ended with success\njob 17 ended with a fault\njob 18");
     assert_eq!(all.matches("ended with").count(), 200);
+    let noise = "new Promise((done) => terminal.write('again\\r\\n'.repeat(30), done))";
+    user.call("evaluate", json!({ "function": noise })).await;
+    user.see("again").await;
+    let all = user.act("snapshot", "textbox", json!({ "all": true })).await;
+    assert_eq!(all.matches("ended with").count(), 200, "{all}");
     user.expect("sent", "df\r".into()).await;
     user.replay().await;
 }

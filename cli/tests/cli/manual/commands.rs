@@ -122,6 +122,8 @@ async fn each_command_runs_and_prints_what_is_shown() {
         let is_closed = reader.home.run(&["close"]).await.code == 3;
         assert!(is_closed, "{:?} leaves its session open", document.path);
     }
+    reader.paste("axref open samples/chess.html --cdp 9222 && axref close").await;
+    assert_has(reader.run_example("low_level").await, "White to move");
     reader.home.run(&["send", "Browser.close", "--cdp", &reader.port]).await;
     eventually("the browser end", async || reader.browser.try_wait().unwrap()).await;
 }

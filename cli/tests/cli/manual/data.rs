@@ -18,7 +18,8 @@ fn each_rust_block_is_a_doctest_or_an_example() {
         }
         // As a doctest it would go to port 9222, so the example is run with an endpoint instead.
         for block in document.blocks_in("rust,no_run") {
-            assert!(source("cli/examples/attach.rs").ends_with(block), "{block}");
+            let examples = ["cli/examples/attach.rs", "cli/examples/low_level.rs"];
+            assert!(examples.iter().any(|path| source(path).ends_with(block)), "{block}");
         }
     }
 }

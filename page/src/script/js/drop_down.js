@@ -163,6 +163,18 @@ function sessionOf(node) {
 }
 
 /**
+ * The options that were clicked, and that the last one has taken back.
+ * @param {Node} node
+ */
+export function findLostOptions(node) {
+  const options = sessionOf(node).found.map(({ option }) => option);
+  const last = options.at(-1);
+  const tells = last && isChosen(last) && last.closest(TAKES_SEVERAL) && hasRoom(last);
+  const lost = options.filter((option) => option.isConnected && !isChosen(option));
+  return withNodes(null, tells ? lost : []);
+}
+
+/**
  * The field that filters the options, if it has the focus.
  * @param {Session} session
  */
@@ -290,5 +302,10 @@ export function readDropDown(node) {
     );
   });
   // It may show a code or a count.
-  return { shown, isShown, isTaken: isShown || hasChanged, kept: keptBy(sessionOf(node)) };
+  return {
+    shown,
+    isShown,
+    isTaken: isShown || (hasChanged && !is(control, "[role=listbox]")),
+    kept: keptBy(sessionOf(node)),
+  };
 }

@@ -1,9 +1,14 @@
 // Code editors, which keep their text to themselves. They take a paste as it is, where they would
 // indent typed text and close its brackets. The user's clipboard is never touched.
 
-import { visibleText, withNodes } from "../../../../snapshot/src/js/dom.js";
+import { styleOf, visibleText, withNodes } from "../../../../snapshot/src/js/dom.js";
 import { fieldOf, heldValue } from "./fields.js";
-import { editContextOf, onlyCatchesKeys, widgetBoxes } from "../../../../snapshot/src/js/widget.js";
+import {
+  TRANSPARENT,
+  editContextOf,
+  onlyCatchesKeys,
+  widgetBoxes,
+} from "../../../../snapshot/src/js/widget.js";
 
 const MAX_CATCHER_PX = 40;
 const MAX_DRAWN_CHARS = 100_000;
@@ -29,7 +34,10 @@ export function kindOfField(field) {
     if (field instanceof HTMLTextAreaElement) return "area";
     return field instanceof HTMLElement && field.isContentEditable ? "rich" : "keys";
   }
-  const isSmall = field.getBoundingClientRect().height < MAX_CATCHER_PX;
+  const { width, height } = field.getBoundingClientRect();
+  // One with clear letters may lie over a coloured copy of its text, and holds all of that.
+  const isSmall =
+    height < MAX_CATCHER_PX && (width < MAX_CATCHER_PX || styleOf(field).color !== TRANSPARENT);
   const saysSo = field.ariaMultiLine === "true" || editContextOf(field) !== null;
   return field instanceof HTMLTextAreaElement && isSmall && !saysSo ? "catcher" : "editor";
 }

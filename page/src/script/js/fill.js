@@ -213,7 +213,9 @@ export function prepareFill(node, value) {
   )
     return { ...other, means: "cell" };
   if (refuseReadOnly(field) && is(field, "input") && /^\d{4}-\d\d-\d\d$/.test(value.trim()))
-    return { ...other, means: "calendar" };
+    return new Date(value.trim()).toJSON()?.startsWith(value.trim())
+      ? { ...other, means: "calendar" }
+      : { refusal: "cannot hold that value; there is no such day" };
   const chosen =
     refuseReadOnly(field) ?? refusePart(node) ?? chooseMeans(field, value.replace(/\r\n?/g, "\n"));
   if ("refusal" in chosen) return chosen;

@@ -152,6 +152,8 @@ export function guardPointer(node, releases) {
   let place = "";
   let presses = 0;
   let landed = false;
+  /** @type {Event | undefined} */
+  let press;
   guardEvents(["pointerover", ...POINTER_EVENTS], (event) => {
     if (!(event instanceof MouseEvent)) return undefined;
     const lands = () => reaches(target, hitAt(target, event.clientX, event.clientY));
@@ -172,6 +174,7 @@ export function guardPointer(node, releases) {
       const isAnother = isRowReused(node) || (hovered && wording !== wordingOf(target));
       if (!landed || isDisabled(target) || isAnother) return "missed";
       place = placeOf(target);
+      press = event;
       guard?.land();
       return releases ? undefined : "hit";
     } else if (event.type === "pointerup" && landed) {
@@ -179,7 +182,8 @@ export function guardPointer(node, releases) {
       const boxes = boxesOf(target);
       const isUnder = boxes.some((box) => holdsPoint(box, event.clientX, event.clientY));
       const hasMoved = boxes.length > 0 && placeOf(target) !== place;
-      if (hasMoved && !isUnder && !lands() && expansion() === wasExpanded) return "slipped";
+      const tookThePress = press?.defaultPrevented || expansion() !== wasExpanded;
+      if (hasMoved && !isUnder && !lands() && !tookThePress) return "slipped";
       return presses < releases ? undefined : "hit";
     }
     return undefined;

@@ -161,3 +161,8 @@ export function showWhole(node) {
   const block = box.height > view.height ? "start" : isCut ? "center" : "nearest";
   element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
 }
+
+/** @param {Node} node */
+export function isAttached(node) {
+  return node.isConnected;
+}

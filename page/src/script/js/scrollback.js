@@ -11,6 +11,13 @@ function widgetOf(node) {
   return widgetBoxes(fieldOf(node)).at(-1) ?? elementOf(node);
 }
 
+/** @param {Element} box */
+function isOfLines(box) {
+  return [...box.children].every(
+    (row) => row.localName === "div" && !row.querySelector("style, div"),
+  );
+}
+
 /**
  * The rows of the box that has most of them, or else the lines of the text.
  * @param {Node} node
@@ -18,7 +25,7 @@ function widgetOf(node) {
 export function drawnLines(node) {
   const widget = widgetOf(node);
   const boxes = [widget, ...widget.querySelectorAll("div")].filter(
-    (box) => box.firstElementChild?.localName === "div" && box.textContent.trim(),
+    (box) => box.firstElementChild?.localName === "div" && box.checkVisibility() && isOfLines(box),
   );
   const [rows] = boxes.sort((a, b) => b.childElementCount - a.childElementCount);
   const lines =

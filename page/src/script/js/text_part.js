@@ -7,6 +7,8 @@ import { isCodeEditor, kindOfField } from "./editor.js";
 import { fieldOf, heldValue, hostOf, isSecret, takeFocus } from "./fields.js";
 import { refuseReadOnly, refuseText } from "./fill.js";
 
+const EMBEDDED = "img, svg, video, audio, iframe, input, canvas, hr";
+
 /**
  * The field that a node stands for, or the one editor in it or around it.
  * @param {Node} node
@@ -93,6 +95,26 @@ export function selectRange(node, start, end) {
   const { startContainer, startOffset, endContainer, endOffset } = range;
   getSelection()?.setBaseAndExtent(startContainer, startOffset, endContainer, endOffset);
   return true;
+}
+
+/**
+ * What is wrong with a selection in a rich text, which should be just these words.
+ * @param {Node} node
+ * @param {string} words
+ * @param {boolean} deletes
+ */
+export function faultOfSelection(node, words, deletes) {
+  const selection = getSelection();
+  if (is(elementOf(node), "input, textarea") || !selection?.rangeCount || !words) return null;
+  const plain = (/** @type {string} */ text) => text.trim().replace(/\s+/g, " ").toLowerCase();
+  if (!String(selection)) return "does not let those words be selected";
+  if (plain(String(selection)) !== plain(words)) return "does not hold those words in one run";
+  const inside = selection.getRangeAt(0).cloneContents();
+  const bare = (/** @type {string} */ text) => text.replace(/\s/g, "").length;
+  const hasMore = inside.querySelector(EMBEDDED) || bare(inside.textContent) > bare(words);
+  return deletes && hasMore
+    ? "has a picture or hidden text among those words; replace each side"
+    : null;
 }
 
 /** @param {Node} node */

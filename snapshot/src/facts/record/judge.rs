@@ -167,6 +167,12 @@ impl<'a> Records<'a> {
             slot.kind == SlotKind::Face && has_text && title.is_none_or(|it| it.owner != slot.owner)
         };
         change.ignore(|slot| input.owns(slot) || is_a_label(slot));
+        // Adverts come and go unasked.
+        let has =
+            |record: &Record, frame: &Slot| record.slots.iter().any(|it| it.owner == frame.owner);
+        change.ignore(|it| {
+            it.kind == SlotKind::Frame && input.0.is_empty() && !(has(then, it) && has(now, it))
+        });
         change.excuse(|old, new| ticks(old, new) || runs_on(old, new) || is_reformatted(old, new));
         // A form that has been cleared.
         change.gone.retain(|old| {

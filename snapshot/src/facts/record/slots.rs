@@ -130,7 +130,7 @@ pub(super) fn read<'a>(
             next += node.descendants().len();
         } else if let Some(state) = node.state().filter(|_| node.tag() == "iframe") {
             let shown = format!("#{}", hash(&state.other));
-            slots.push(new(shown.into(), node, SlotKind::Frame, None));
+            slots.push(new(shown.into(), node, SlotKind::Frame, Some(node)));
         } else if let Some(name) = picture_name(node) {
             let kind = if node.has("alt") || node.has("aria-label") || kind != SlotKind::Text {
                 kind
