@@ -7,6 +7,11 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
 const CAPS = "--caps=vision,pdf,network,storage,testing";
+// docs/mcp.md lists these.
+const LACKING = [
+  ["browser_evaluate", "format"],
+  ["browser_take_screenshot", "omitBackground"],
+];
 const rivalProgram = fileURLToPath(
   new URL("../node_modules/@playwright/mcp/cli.js", import.meta.url),
 );
@@ -71,6 +76,7 @@ for (const flags of [[], [CAPS]]) {
   // Without a browser every call fails at once, and the message tells whether its arguments passed.
   const browserless = await connect(axref, "mcp", "--executable-path=/no/browser", ...flags);
   for (const [name, schema] of theirs) {
+    for (const [tool, lacking] of LACKING) if (tool === name) delete schema.properties[lacking];
     assertAccepts(ours.get(name), schema, name);
     for (let nth = 0; nth < 5; nth++) {
       assert.doesNotMatch(

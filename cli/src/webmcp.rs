@@ -165,7 +165,20 @@ impl PageTool {
             && properties.all(|(_, property)| property.is_object())
             && required.all(Value::is_string)
             && schema.to_string().len() <= MAX_SCHEMA_BYTES;
-        if is_sound { schema.clone() } else { json!({ "type": "object" }) }
+        let Some(mut members) = schema.as_object().filter(|_| is_sound).cloned() else {
+            return json!({ "type": "object" });
+        };
+        // Models' APIs refuse these at the top, and with that every other tool.
+        let branches = ["anyOf", "oneOf", "allOf", "not", "enum"].map(|word| members.remove(word));
+        let mut flat = Value::Object(members);
+        for branch in branches.iter().flatten().filter_map(Value::as_array).flatten() {
+            for (name, property) in branch["properties"].as_object().into_iter().flatten() {
+                let known = &mut flat["properties"][name];
+                let differs = !property.is_object() || !(known.is_null() || known == property);
+                *known = if differs { json!({}) } else { property.clone() };
+            }
+        }
+        flat
     }
 
     /// Gives what the page's function returned, or nothing if that has opened a dialog.

@@ -1,10 +1,24 @@
 //! Endpoints as people type them.
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
 
 use url::{Host, Url};
 
 use crate::{Error, ErrorKind, Result};
+
+/// Each channel's own profile: its folder on Linux, on macOS and on Windows.
+const PROFILES: [(&str, [&str; 3]); 9] = [
+    ("chromium", ["chromium", "Chromium", "Chromium"]),
+    ("chrome", ["google-chrome", "Google/Chrome", "Google/Chrome"]),
+    ("chrome-beta", ["google-chrome-beta", "Google/Chrome Beta", "Google/Chrome Beta"]),
+    ("chrome-dev", ["google-chrome-unstable", "Google/Chrome Dev", "Google/Chrome Dev"]),
+    ("chrome-canary", ["google-chrome-canary", "Google/Chrome Canary", "Google/Chrome SxS"]),
+    ("msedge", ["microsoft-edge", "Microsoft Edge", "Microsoft/Edge"]),
+    ("msedge-beta", ["microsoft-edge-beta", "Microsoft Edge Beta", "Microsoft/Edge Beta"]),
+    ("msedge-dev", ["microsoft-edge-dev", "Microsoft Edge Dev", "Microsoft/Edge Dev"]),
+    ("msedge-canary", ["microsoft-edge-canary", "Microsoft Edge Canary", "Microsoft/Edge SxS"]),
+];
 
 /// Where a browser may be. Every address has the scheme `http` or `https`.
 #[derive(Debug, PartialEq)]
@@ -31,6 +45,9 @@ impl Endpoint {
             None if text.starts_with(':') => ("http".to_owned(), format!("localhost{text}")),
             None => ("http".to_owned(), text.to_owned()),
         };
+        if scheme == "remote-debugging" {
+            return Self::of_profile(&profile_of_channel(&rest)?);
+        }
         let plain = match &*scheme {
             "http" | "ws" => "http",
             "https" | "wss" => "https",
@@ -107,6 +124,25 @@ impl Endpoint {
         }
         url
     }
+}
+
+/// For `chrome`, or `chrome?userDataDir=FOLDER`.
+fn profile_of_channel(text: &str) -> Result<PathBuf> {
+    let (channel, query) = text.split_once('?').unwrap_or((text, ""));
+    let mut pairs = url::form_urlencoded::parse(query.as_bytes());
+    if let Some((_, folder)) = pairs.find(|(name, _)| name == "userDataDir") {
+        return Ok(PathBuf::from(&*folder));
+    }
+    let is_it = |(name, _): &&(&str, _)| name.eq_ignore_ascii_case(channel.trim_end_matches('/'));
+    let unknown = || invalid("remote-debugging:// takes a channel, such as chrome or msedge");
+    let (_, [linux, mac, windows]) = PROFILES.iter().find(is_it).ok_or_else(unknown)?;
+    let variable = |name| env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+    let home = env::home_dir().unwrap_or_default();
+    Ok(match env::consts::OS {
+        "macos" => home.join("Library/Application Support").join(mac),
+        "windows" => variable("LOCALAPPDATA").unwrap_or(home).join(windows).join("User Data"),
+        _ => variable("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join(linux),
+    })
 }
 
 fn invalid(cause: impl std::fmt::Display) -> Error {

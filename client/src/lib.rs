@@ -57,6 +57,7 @@ pub use wire::Payload;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::browser_session::{BrowserSession, resume};
+    pub use crate::wire::json::without_lone_surrogates;
 }
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -64,7 +64,7 @@ pub use outcome::console_message::{ConsoleMessage, Level};
 pub use outcome::contents::{Contents, Rows};
 pub use outcome::dialog::{Dialog, DialogKind, DialogPolicy};
 pub use outcome::download::{Download, DownloadState};
-pub use outcome::request::Request;
+pub use outcome::request::{Request, SocketMessage};
 pub use outcome::{FileChooser, Location, Outcome, Reshaped};
 pub use output::pdf::PdfOptions;
 pub use output::screenshot::{ImageFormat, ScreenshotOptions};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Completion, Message, Speaker, ToolCall};
+use super::{Completion, Message, Prompt, Speaker, ToolCall};
 use crate::ToolSpec;
 
 /// A `finish_reason` that holds one of these means that the reply is not to be used.
@@ -29,12 +29,36 @@ pub(super) struct ErrorBody {
     pub(super) words: String,
 }
 
-pub(super) fn encode_tool(tool: &ToolSpec) -> Value {
+impl ErrorBody {
+    pub(super) fn reported(words: String) -> Self {
+        Self { what: "the model's endpoint reported an error", words }
+    }
+
+    pub(super) fn refused(words: String) -> Self {
+        Self { what: "the model refused", words }
+    }
+
+    pub(super) fn stopped(words: String) -> Self {
+        Self { what: "the provider stopped the reply", words }
+    }
+
+    pub(super) fn no_completion(reply: &Value) -> Self {
+        let what = "the model's endpoint sent no completion; check OPENAI_BASE_URL. It sent";
+        Self { what, words: reply.to_string() }
+    }
+}
+
+pub(super) fn body(prompt: &Prompt) -> Value {
+    let tools = Value::from_iter(prompt.tools.iter().map(encode_tool));
+    json!({ "messages": Value::from_iter(prompt.messages.iter().map(encode)), "tools": tools })
+}
+
+fn encode_tool(tool: &ToolSpec) -> Value {
     let function = json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters });
     json!({ "type": "function", "function": function })
 }
 
-pub(super) fn encode(message: &Message) -> Value {
+fn encode(message: &Message) -> Value {
     if let Some(original) = &message.original {
         return original.clone();
     }
@@ -57,12 +81,16 @@ pub(super) fn encode(message: &Message) -> Value {
 }
 
 /// Some servers parse past calls, and would reject the conversation over a malformed one.
-fn make_acceptable(json: &mut Value, call: &ToolCall) {
+pub(super) fn sound_arguments(call: &ToolCall) -> &str {
     let is_object =
         serde_json::from_str::<Value>(&call.arguments).is_ok_and(|parsed| parsed.is_object());
+    if is_object { &call.arguments } else { "{}" }
+}
+
+fn make_acceptable(json: &mut Value, call: &ToolCall) {
     json["id"] = json!(call.id);
     json["type"] = json!("function");
-    json["function"]["arguments"] = json!(if is_object { &call.arguments } else { "{}" });
+    json["function"]["arguments"] = json!(sound_arguments(call));
 }
 
 /// What a provider says of an error, in any of the shapes that they use.
@@ -78,7 +106,7 @@ pub(super) fn error_words(body: &Value) -> Option<String> {
     )
 }
 
-fn text_of(value: &Value) -> String {
+pub(super) fn text_of(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
@@ -91,19 +119,18 @@ fn fault_of(reply: &Value) -> Option<ErrorBody> {
     let choice = &reply["choices"][0];
     let message = &choice["message"];
     if let Some(words) = error_words(reply).or_else(|| error_words(choice)) {
-        return Some(ErrorBody { what: "the model's endpoint reported an error", words });
+        return Some(ErrorBody::reported(words));
     }
     let parts = message["content"].as_array().into_iter().flatten();
     let mut refusals = parts.chain([message]).map(|part| text_of(&part["refusal"]));
     if let Some(words) = refusals.find(|words| !words.is_empty()) {
-        return Some(ErrorBody { what: "the model refused", words });
+        return Some(ErrorBody::refused(words));
     }
     let ending = text_of(&choice["finish_reason"]);
     if ends_with_one_of(choice, &BAD_ENDINGS) {
-        return Some(ErrorBody { what: "the provider stopped the reply", words: ending });
+        return Some(ErrorBody::stopped(ending));
     }
-    let what = "the model's endpoint sent no completion; check OPENAI_BASE_URL. It sent";
-    (!message.is_object()).then(|| ErrorBody { what, words: reply.to_string() })
+    (!message.is_object()).then(|| ErrorBody::no_completion(reply))
 }
 
 /// `calls_named` counts the calls that have needed an id from us.
@@ -133,6 +160,7 @@ pub(super) fn decode(reply: &Value, calls_named: &mut usize) -> Result<Completio
         cut_short: ends_with_one_of(choice, &ENDINGS_AT_A_LIMIT),
         input_tokens: reply["usage"]["prompt_tokens"].as_u64().unwrap_or_default(),
         output_tokens: reply["usage"]["completion_tokens"].as_u64().unwrap_or_default(),
+        malformed: false,
         original: Some(turn.into()),
     })
 }

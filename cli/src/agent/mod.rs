@@ -12,12 +12,16 @@
 //! ```
 
 mod actions;
+mod anthropic;
 mod chat;
 mod loop_detection;
 mod model;
 mod openai;
 mod prompt;
+mod refusal;
+mod responses;
 mod run;
+mod text_calls;
 mod thinking;
 
 use std::time::Duration;
@@ -25,7 +29,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 pub use self::model::{Completion, Message, Model, Prompt, Speaker, ToolCall};
-pub use self::openai::OpenAi;
+pub use self::openai::{Api, OpenAi};
 use self::run::{Options, Run};
 use crate::{Error, ErrorKind, Result, Toolbox};
 

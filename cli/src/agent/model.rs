@@ -87,6 +87,8 @@ pub struct Completion {
     pub calls: Vec<ToolCall>,
     /// Whether the model was stopped before it had finished.
     pub cut_short: bool,
+    /// Whether it tried a call that the provider could not parse.
+    pub malformed: bool,
     /// The size of the prompt, if known.
     pub input_tokens: u64,
     /// The size of the reply, if known.

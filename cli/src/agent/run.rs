@@ -9,7 +9,7 @@ use super::actions::{self, Decision};
 use super::loop_detection::LoopDetector;
 use super::prompt::{Conversation, Turn};
 use super::thinking::without_thoughts;
-use super::{Completion, Model, Prompt, Step, ToolCall};
+use super::{Completion, Model, Prompt, Step, ToolCall, text_calls};
 use crate::config::Capability;
 use crate::registry::Entry;
 use crate::{Error, ErrorKind, Image, Reply, Result, ToolSpec, Toolbox, tools, webmcp};
@@ -22,6 +22,8 @@ const MAX_CHARS_PER_TOKEN: u64 = 6;
 /// A prompt of just this size has most likely been cut to it.
 const USUAL_SMALL_CONTEXTS: [u64; 6] = [2047, 2048, 4095, 4096, 8191, 8192];
 const CUT_SHORT: &str = "your reply was cut short; be brief";
+const MALFORMED: &str =
+    "your tool call was malformed, and was not run; give a tool from the list and valid JSON";
 const NOT_RUN: &str = "Not run, because a call before it failed, or there were too many";
 
 #[derive(Debug, Clone, Copy)]
@@ -126,9 +128,13 @@ impl<'a, F: FnMut(&Step) + Send> Run<'a, F> {
 
     /// Gives the answer, if this is it.
     async fn take_turn(&mut self, completion: Completion) -> Result<Option<String>> {
-        let Completion { text, calls, cut_short, original, .. } = completion;
+        let Completion { text, calls, cut_short, malformed, original, .. } = completion;
         let are_its_own_calls = !calls.is_empty();
-        let decision = if are_its_own_calls { Decision::Calls(calls) } else { self.read(&text) };
+        let decision = match calls {
+            _ if malformed => Decision::Unusable(MALFORMED.to_owned()),
+            calls if are_its_own_calls => Decision::Calls(calls),
+            _ => self.read(&text),
+        };
         let mut results = Vec::new();
         match decision {
             Decision::Answer(answer) if !cut_short => {
@@ -167,15 +173,12 @@ impl<'a, F: FnMut(&Step) + Send> Run<'a, F> {
     }
 
     fn read(&self, text: &str) -> Decision {
-        let unusable = |why: &str| Decision::Unusable(why.to_owned());
         match text {
-            "" => unusable("your reply was empty; act, or give your final answer"),
+            "" => Decision::Unusable(
+                "your reply was empty; act, or give your final answer".to_owned(),
+            ),
             _ if self.options.json_actions => actions::decide(text, self.snapshot.as_ref()),
-            // The server could not parse it, and has passed it on as text.
-            _ if text.contains("<tool_call>") => {
-                unusable("that tool call is malformed, and was not run")
-            }
-            _ => Decision::Answer(text.to_owned()),
+            _ => text_calls::decide(text, &self.offered),
         }
     }
 
@@ -187,7 +190,15 @@ impl<'a, F: FnMut(&Step) + Send> Run<'a, F> {
         }
         let arguments = Some(call.arguments.trim()).filter(|text| !text.is_empty());
         match serde_json::from_str(arguments.unwrap_or("{}")) {
-            Ok(arguments) => self.tools.call_any(name, arguments).await,
+            Ok(arguments) => {
+                let context = self.tools.context_mut();
+                let limit = context.settings().server.reply_limit();
+                let limit = limit.map(|limit| limit.min(self.options.max_chars.max(2000)));
+                let before = std::mem::replace(&mut context.reply_limit, limit);
+                let reply = self.tools.call_any(name, arguments).await;
+                self.tools.context_mut().reply_limit = before;
+                reply
+            }
             Err(error) => {
                 Error::invalid(format!("the arguments are not valid JSON: {error}")).into()
             }

@@ -150,6 +150,7 @@ fn settings_of(file: ConfigFile, folder: &Path) -> Settings {
             allowed_hosts: server.allowed_hosts,
             shared_browser_context: file.shared_browser_context,
             ignore_roots: file.ignore_roots,
+            max_reply_chars: None,
             idle_timeout: timeouts.idle,
             image_responses: file.image_responses,
         },

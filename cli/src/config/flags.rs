@@ -241,10 +241,22 @@ pub(crate) struct Server {
     #[cfg_attr(feature = "shell", arg(long, value_name = "MODE", ignore_case = true))]
     #[serde(deserialize_with = "choice")]
     pub(crate) image_responses: Option<ImageResponses>,
+    /// Cut a longer reply, and say how to read on; 0 for no limit [default: 80000]
+    #[cfg_attr(feature = "shell", arg(long, value_name = "COUNT"))]
+    pub(crate) max_reply_chars: Option<usize>,
 }
 
 impl Server {
     pub(super) const HEADING: &str = "Serving";
+
+    /// For replies that a model reads.
+    #[cfg(any(feature = "agent", feature = "mcp"))]
+    pub(crate) fn reply_limit(&self) -> Option<usize> {
+        // A shorter reply could not say how to read on.
+        Some(self.max_reply_chars.unwrap_or(80_000))
+            .filter(|chars| *chars > 0)
+            .map(|it| it.max(2000))
+    }
 }
 
 /// Accepted with a warning, since nothing that the tools do depends on them.

@@ -53,7 +53,7 @@ merge_by_field! {
         timeout_navigation timeout_settle;
     Replies: snapshot_mode reader snapshot_boxes console_level file_paths;
     Server: port host allowed_hosts shared_browser_context ignore_roots idle_timeout
-        image_responses;
+        image_responses max_reply_chars;
     Cosmetic: background close_tabs_on_disconnect codegen no_tab_group profile_dir_name
         session_color session_name;
 }

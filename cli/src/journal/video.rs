@@ -79,7 +79,20 @@ impl Drop for Screencast {
     }
 }
 
-fn start_encoder(path: &Path, Format { width, height, fps }: Format) -> Result<Child> {
+/// ffmpeg's arguments for the kind of file that a name stands for.
+fn encoding_for(path: &Path) -> Result<&'static str> {
+    match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+        "mp4" | "m4v" | "mov" => Ok("-c:v libx264 -preset veryfast -f mp4"),
+        "webm" | "mkv" | "" => Ok("-c:v libvpx -deadline realtime -cpu-used 8 -b:v 2M -f webm"),
+        _ => Err(Error::invalid("a video's name ends in .webm or .mp4")),
+    }
+}
+
+fn start_encoder(
+    path: &Path,
+    encoding: &str,
+    Format { width, height, fps }: Format,
+) -> Result<Child> {
     let fit = format!(
         "scale={width}:{height}:force_original_aspect_ratio=decrease,pad={width}:{height}:-1:-1"
     );
@@ -87,8 +100,8 @@ fn start_encoder(path: &Path, Format { width, height, fps }: Format) -> Result<C
     command
         .args(["-loglevel", "fatal", "-f", "image2pipe", "-c:v", "mjpeg"])
         .args(["-framerate", &fps.to_string(), "-i", "pipe:0", "-vf", &fit])
-        .args(["-c:v", "libvpx", "-deadline", "realtime", "-cpu-used", "8", "-b:v", "2M"])
-        .args(["-pix_fmt", "yuv420p", "-f", "webm", "-y"])
+        .args(encoding.split(' '))
+        .args(["-pix_fmt", "yuv420p", "-y"])
         .arg(path)
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
@@ -137,13 +150,14 @@ async fn film(
 impl Video {
     /// `path` is absolute, so that ffmpeg cannot take it for an option or an address.
     pub(crate) async fn start(page: &Page, path: PathBuf, format: Format) -> Result<Self> {
+        let encoding = encoding_for(&path)?;
         let mut cast = Screencast::start(page.session(), format).await?;
         let first = timeout(FIRST_FRAME_TIMEOUT, cast.next_frame()).await;
         let first = first.map_err(|_| Error::new(ErrorKind::Timeout, "the tab drew no picture"))?;
         let draft = path.parent().filter(|_| path.is_file()).map(NamedTempFile::new_in).transpose();
         let draft = draft.map_err(|error| Error::of_file("write", &path, error))?;
         let draft = draft.map(NamedTempFile::into_temp_path);
-        let mut encoder = start_encoder(draft.as_deref().unwrap_or(&path), format)?;
+        let mut encoder = start_encoder(draft.as_deref().unwrap_or(&path), encoding, format)?;
         let input = encoder.stdin.take().ok_or_else(|| Error::failed("ffmpeg takes no input"))?;
         let (current, changes) = watch::channel(page.session().clone());
         let camera = tokio::spawn(film(cast, first, changes, input, format));
@@ -167,7 +181,9 @@ impl Video {
         let ended = encoder.wait_with_output().await.map_err(Error::failed)?;
         if !ended.status.success() {
             let words = quote(String::from_utf8_lossy(&ended.stderr).trim());
-            return Err(Error::failed(format!("ffmpeg failed, which needs libvpx here: {words}")));
+            return Err(Error::failed(format!(
+                "ffmpeg failed, which needs libvpx or libx264 here: {words}"
+            )));
         }
         let replaced = draft.map(|draft| draft.persist(&path)).transpose();
         replaced.map_err(|error| Error::of_file("write", &path, error))?;

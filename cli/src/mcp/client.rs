@@ -25,8 +25,9 @@ pub(super) struct Client {
 }
 
 impl Client {
-    pub(super) fn new(toolbox: Toolbox, seat: OwnedSemaphorePermit) -> Arc<Self> {
+    pub(super) fn new(mut toolbox: Toolbox, seat: OwnedSemaphorePermit) -> Arc<Self> {
         let idle_timeout = toolbox.context().settings().server.idle_timeout;
+        toolbox.context_mut().reply_limit = toolbox.context().settings().server.reply_limit();
         let toolbox = Arc::new(Mutex::new(toolbox));
         let calls = watch::Sender::new(());
         if let Some(idle) = idle_timeout.filter(|millis| *millis > 0).map(Duration::from_millis) {
@@ -57,15 +58,19 @@ impl Client {
             self.knows_roots.store(true, Ordering::Relaxed);
         }
         let mut closing = self.is_closing.subscribe();
-        let reply = tokio::select! {
-            biased;
-            _ = closing.wait_for(|is_closing| *is_closing) => Error::failed("the server is ending").into(),
-            reply = toolbox.call(name, arguments) => reply,
+        let work = async move {
+            let rest = Box::pin(toolbox.begin(name, arguments)).await;
+            let now = toolbox.page_tools();
+            drop(toolbox);
+            let has_changed =
+                self.page_tools.send_if_modified(|known| std::mem::replace(known, now) != *known);
+            (rest.await, has_changed)
         };
-        let now = toolbox.page_tools();
-        let has_changed =
-            self.page_tools.send_if_modified(|known| std::mem::replace(known, now) != *known);
-        (reply, has_changed)
+        tokio::select! {
+            biased;
+            _ = closing.wait_for(|is_closing| *is_closing) => (Error::failed("the server is ending").into(), false),
+            ended = work => ended,
+        }
     }
 
     /// A call that is still running has nobody left to answer, and must not keep us alive.
@@ -117,6 +122,7 @@ async fn close_when_idle(
         // It is locked during a call, whose end begins the wait again.
         if let Ok(mut toolbox) = toolbox.try_lock()
             && toolbox.context().is_running()
+            && !toolbox.is_busy()
             && !toolbox.context().stops_requests()
         {
             toolbox.context_mut().note_interruption();

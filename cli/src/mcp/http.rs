@@ -5,8 +5,9 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axref_page::client::internal::without_lone_surrogates;
 use http_body_util::combinators::BoxBody;
-use http_body_util::{BodyExt, Full};
+use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::{Bytes, Incoming};
 use hyper::header::{AUTHORIZATION, HeaderValue, WWW_AUTHENTICATE};
 use hyper::server::conn::http1;
@@ -30,6 +31,7 @@ const TOKEN_VARIABLE: &str = "AXREF_MCP_TOKEN";
 const PATH: &str = "/mcp";
 const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 const MAX_CONNECTIONS: usize = 512;
+const MAX_BODY_BYTES: usize = 4 << 20;
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
 type Response = hyper::Response<BoxBody<Bytes, Infallible>>;
@@ -171,7 +173,12 @@ impl Endpoint {
         let session = session.map(str::to_owned);
         let opens_a_stream = request.method() == Method::GET;
         session.iter().for_each(|session| self.liveness.heard_from(session));
-        let response = self.service.handle(request).await;
+        let (head, body) = request.into_parts();
+        let Ok(body) = Limited::new(body, MAX_BODY_BYTES).collect().await else {
+            return Ok(refusal(StatusCode::PAYLOAD_TOO_LARGE, "A message has at most 4 MiB.\n"));
+        };
+        let body = Full::<Bytes>::from(without_lone_surrogates(&body.to_bytes()));
+        let response = self.service.handle(Request::from_parts(head, body)).await;
         let Some(session) = session.filter(|_| opens_a_stream && response.status().is_success())
         else {
             return Ok(response);

@@ -5,6 +5,7 @@ mod handler;
 mod host;
 #[cfg(feature = "shell")]
 mod http;
+mod input;
 #[cfg(feature = "shell")]
 mod liveness;
 mod roots;

@@ -20,6 +20,8 @@ const OTHER_NAMES: [(&str, &str); 10] = [
 ];
 /// For these, an empty text is a value: an empty body, and an empty answer to a prompt.
 const MAY_BE_EMPTY: [&str; 2] = ["body", "promptText"];
+/// Some clients fill in every argument, with 0 for a number that they do not want.
+const NEVER_ZERO: [&str; 6] = ["clickCount", "depth", "fps", "maxChars", "maxResults", "status"];
 /// What other tools call a target.
 const LIKE_A_TARGET: [&str; 5] = ["selector", "locator", "uid", "xpath", "css"];
 /// The tools that close or delete much, or the current one, unless an argument says what.
@@ -67,6 +69,13 @@ impl Coerced {
             ))),
             _ => Ok(()),
         }
+    }
+
+    /// It would act in another tab than the one that was meant.
+    pub(super) fn refuse_a_lost_tab(&self) -> Result<()> {
+        let message = "name the tab as tab, on the call itself and not on a step of a batch";
+        let is_lost = self.ignored.iter().any(|name| plain(name) == "tab");
+        if is_lost { Err(Error::invalid(message)) } else { Ok(()) }
     }
 
     /// Ignoring a filter would destroy more than was meant.
@@ -187,6 +196,9 @@ fn is_no_value(name: &str, value: &Value, schema: &Value) -> bool {
     let null_resets = schema["properties"][name]["anyOf"].is_array();
     match value {
         Value::Null => !null_resets,
+        _ if value.as_f64() == Some(0.0) || value == "0" => {
+            !is_required && NEVER_ZERO.contains(&name)
+        }
         Value::String(text) if text.is_empty() => {
             let is_a_target = plain(name).ends_with("target");
             is_a_target || !(is_required || MAY_BE_EMPTY.contains(&name))

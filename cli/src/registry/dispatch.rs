@@ -58,7 +58,7 @@ pub(crate) fn is_batch(tool: &Entry) -> bool {
 async fn run_and_record(context: &mut Context, tool: &Entry, arguments: Value) -> Result<Report> {
     let lists_tabs =
         tool.info.name == "tabs" && arguments.get("action").is_none_or(|action| action == "list");
-    if !tool.info.is_recorded || is_batch(tool) || lists_tabs {
+    if !tool.info.is_recorded || is_batch(tool) || lists_tabs || context.is_in_named_tab() {
         return tool.run(context, arguments).await;
     }
     let mut step = Step::new(tool.info.name, arguments.clone());

@@ -8,7 +8,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::arguments::Coerced;
 use crate::config::{Capability, Settings};
@@ -69,7 +69,7 @@ pub(crate) struct Info {
     pub(crate) capability: Option<Capability>,
     read_only: bool,
     /// Whether a replay needs it.
-    is_recorded: bool,
+    pub(crate) is_recorded: bool,
 }
 
 impl Info {
@@ -134,6 +134,33 @@ impl Entry {
         ToolSpec { name: self.name(), title: self.title(), description, parameters, read_only }
     }
 
+    /// With the arguments that the toolbox takes out before the tool sees them.
+    pub(crate) fn spec_with_common_arguments(&self) -> ToolSpec {
+        let mut spec = self.spec();
+        let properties = &mut spec.parameters["properties"];
+        if self.needs_only_its_tab() || ["batch", "tabs"].contains(&self.info.name) {
+            let description = match self.info.name {
+                "navigate" => {
+                    "Not the current tab but this one: its index, or a name. A new name opens a tab. Calls on different tabs run side by side"
+                }
+                _ => "Another tab's name or index",
+            };
+            properties["tab"] = json!({ "type": "string", "description": description });
+            if !self.info.read_only {
+                properties["brief"] =
+                    json!({ "type": "boolean", "description": "Reply without the page" });
+            }
+        }
+        spec
+    }
+
+    /// Whether it reads and changes nothing that tabs have in common.
+    pub(crate) fn needs_only_its_tab(&self) -> bool {
+        let is_shared = ["batch", "close", "downloads", "emulate_media", "resize", "tabs"];
+        !matches!(self.topic, Topic::Recording | Topic::Network | Topic::Cookies | Topic::Setup)
+            && !is_shared.contains(&self.info.name)
+    }
+
     fn title(&self) -> String {
         let spell = |word| match word {
             "localstorage" => "local storage:",
@@ -167,6 +194,7 @@ impl Entry {
         arguments::refuse_empty_words(&arguments)?;
         let schema = (self.schema)();
         let coerced = Coerced::new(arguments, &schema);
+        coerced.refuse_a_lost_tab()?;
         if !self.info.read_only {
             coerced.refuse_a_lost_target(&schema)?;
             coerced.refuse_a_lost_filter(self.info.name)?;

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use axref_page::internal::{Redact, Redactor};
 use axref_page::snapshot::quote;
-use axref_page::{ConsoleMessage, Cookie, Download, DownloadState, Request, Snapshot};
+use axref_page::{
+    ConsoleMessage, Cookie, Download, DownloadState, Request, Snapshot, SocketMessage,
+};
 use serde_json::{Value, json};
 
 use super::contents;
@@ -205,7 +207,8 @@ fn lines_or(lines: impl Iterator<Item = String>, nothing: &str) -> String {
 
 fn tab_line(tab: &TabEntry) -> String {
     let mark = if tab.current { " (current)" } else { "" };
-    format!("- {}:{mark} {}", tab.index, link(&tab.title, &tab.url))
+    let name = tab.name.as_ref().map(|name| format!(", named {}", quote(name))).unwrap_or_default();
+    format!("- {}:{mark} {}{name}", tab.index, link(&tab.title, &tab.url))
 }
 
 pub(super) fn download_line(download: &Download, redactor: &Redactor) -> String {
@@ -213,7 +216,12 @@ pub(super) fn download_line(download: &Download, redactor: &Redactor) -> String 
     match (download.state, &download.path) {
         (DownloadState::InProgress, _) => format!("Began to download {name}"),
         (DownloadState::Completed, Some(path)) => {
-            format!("Downloaded {name} to {}", inline(&redactor.prose(&path.to_string_lossy())))
+            let place =
+                if path.exists() { "" } else { ", on the browser's machine and not on this one" };
+            format!(
+                "Downloaded {name} to {}{place}",
+                inline(&redactor.prose(&path.to_string_lossy()))
+            )
         }
         (DownloadState::Completed, None) => {
             format!("Downloaded {name}, to the browser's own folder")
@@ -257,6 +265,18 @@ fn render_request(request: &Request, part: RequestPart) -> Rendered {
         RequestPart::ResponseHeaders => Rendered::new(received, json!(request.response_headers)),
         RequestPart::RequestBody => {
             Rendered { verbatim: request.body.clone(), ..Rendered::new(body, json!(request.body)) }
+        }
+        RequestPart::All if request.kind == "websocket" => {
+            let line = |SocketMessage { number, is_sent, text, .. }: &SocketMessage| {
+                let way = if *is_sent { "sent" } else { "received" };
+                format!(
+                    "{number}. {way}: {}",
+                    text.as_deref().map_or("(binary)".to_owned(), inline)
+                )
+            };
+            let messages = lines_or(request.messages.iter().map(line), "(none)");
+            let text = format!("{}\n\nLatest messages\n{messages}", request_line(request));
+            Rendered::new(text, json!(request))
         }
         RequestPart::All => {
             let line = request_line(request);

@@ -120,6 +120,47 @@ impl Reply {
         self.notes.push(note);
     }
 
+    /// Cuts its answer, its diff or its error to `room` characters. `save` keeps the whole, and says where.
+    pub(crate) fn cut(&mut self, room: usize, save: impl Fn(&str) -> Option<String>) {
+        let mut cut = |text: &str| {
+            let (end, _) = text.char_indices().nth(room)?;
+            let end = text[..end].rfind('\n').filter(|line_end| *line_end > end / 2).unwrap_or(end);
+            let [shown, all] = [&text[..end], text].map(|part| part.chars().count());
+            let place =
+                save(text).map(|place| format!(", or read the whole. {}", place.trim_end()));
+            self.notes.push(format!(
+                "This is only {shown} of {all} characters. To read on, narrow the call{}",
+                place.unwrap_or_default()
+            ));
+            let fence = text.lines().next().filter(|line| line.starts_with("```"));
+            Some(format!(
+                "{}\n…{}",
+                &text[..end],
+                fence.map(|it| format!("\n{it}")).unwrap_or_default()
+            ))
+        };
+        if let Some(answer) = &mut self.answer
+            && let Some(part) = cut(&answer.text)
+        {
+            answer.text = part;
+        }
+        if let Some(error) = self.error.take() {
+            self.error =
+                Some(cut(&error.to_string()).map_or(error.clone(), |part| error.reworded(part)));
+        }
+        match &mut self.tree {
+            Some(Tree::Changes(diff)) if cut(&diff.to_string()).is_some() => {
+                *diff = diff.part(room).shown
+            }
+            Some(Tree::Page(page))
+                if !page.is_markdown() && page.text().chars().nth(room).is_some() =>
+            {
+                *page = page.view(&View::new().max_chars(room)).unwrap_or_else(|_| page.clone());
+            }
+            _ => {}
+        }
+    }
+
     pub(crate) fn is_blocked_by_dialog(&self) -> bool {
         self.dialog.is_some()
     }

@@ -69,6 +69,8 @@ pub(crate) struct TabEntry {
     pub(crate) title: String,
     pub(crate) url: String,
     pub(crate) current: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) name: Option<String>,
 }
 
 /// Something that happened on the way.

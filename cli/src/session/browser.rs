@@ -65,20 +65,22 @@ impl Context {
     async fn open_browser(&mut self) -> Result<Lease> {
         if self.is_attached() {
             let browser = self.settings.attachment.connect().await?;
-            return Ok(Lease { browser, _origin_filter: None });
+            return Ok(Lease { browser, _origin_filter: None, _profile_lock: None });
         }
-        let browser = self.launch_options().await?.launch().await?;
+        let (options, lock) = self.launch_options().await?;
+        let browser = options.launch().await?;
         let mut filter = None;
         if let Some(permits) = self.policy.origin_filter() {
             filter = Some(Interceptor::filter_browser(&browser, permits).await?);
         }
-        Ok(Lease { browser, _origin_filter: filter })
+        Ok(Lease { browser, _origin_filter: filter, _profile_lock: lock })
     }
 
-    async fn launch_options(&mut self) -> Result<LaunchOptions> {
+    /// With the lock on its profile.
+    async fn launch_options(&mut self) -> Result<(LaunchOptions, Option<std::fs::File>)> {
         let options = self.settings.launch_options()?;
         let Some(cache) = dirs::cache_dir().filter(|_| self.hosting.keeps_profile) else {
-            return Ok(options);
+            return Ok((options, None));
         };
         let files = self.files();
         let channel = self.settings.startup.browser.clone();
@@ -87,13 +89,18 @@ impl Context {
             profile::prepare(&cache.join("axref"), &files.working, &files.started_in, channel)
         };
         let profile = tokio::task::spawn_blocking(prepare).await.map_err(Error::failed)??;
+        let Some(profile) = profile else {
+            let note = "Another server has this folder's profile, so this browser has none of its logins, and keeps nothing";
+            self.notes.push(Note::Text(note.to_owned()));
+            return Ok((options, None));
+        };
         if let Some(older) = profile.copied_from {
             self.notes.push(Note::Text(format!(
                 "This folder's profile began as a copy of {}, with its logins. Each new folder's will, until that is deleted",
                 quote(&older.to_string_lossy())
             )));
         }
-        Ok(options.user_data_dir(profile.folder))
+        Ok((options.user_data_dir(profile.folder), Some(profile.lock)))
     }
 
     fn scope(&self) -> TabScope {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axref_page::snapshot::quote;
@@ -25,6 +25,8 @@ pub(crate) struct Files {
     /// The MCP client's roots.
     roots: Vec<PathBuf>,
     output: Option<PathBuf>,
+    /// Takes the output folder's place where the working folder is read-only.
+    spare: Option<PathBuf>,
     downloads: Option<PathBuf>,
     /// The name of an HTTP client's own part of the output folder.
     client: Option<String>,
@@ -46,6 +48,27 @@ fn real(path: &Path) -> Option<PathBuf> {
         .then_some(existing.canonicalize().ok()?.components().chain(rest.components()).collect())
 }
 
+fn spare_for(working: &Path) -> Option<PathBuf> {
+    let output = Some(working.join(OUTPUT)).filter(|folder| folder.is_dir());
+    working.parent()?;
+    tempfile::tempfile_in(output.as_deref().unwrap_or(working)).err()?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    Some(builder.prefix("axref-output-").tempdir().ok()?.keep())
+}
+
+/// The server and share of a UNC path, or a device. Windows sends the user's login to a server as soon as
+/// its path is looked at.
+fn share_of(path: &Path) -> Option<Prefix<'_>> {
+    let Component::Prefix(prefix) = path.components().next()? else { return None };
+    match prefix.kind() {
+        Prefix::Disk(_) | Prefix::VerbatimDisk(_) => None,
+        Prefix::VerbatimUNC(server, share) => Some(Prefix::UNC(server, share)),
+        other => Some(other),
+    }
+}
+
 impl Files {
     pub(super) fn new(settings: &Settings, client: Option<String>) -> Result<Self> {
         let here = std::env::current_dir()
@@ -54,6 +77,7 @@ impl Files {
         let mut held = output.iter().filter_map(|folder| folder.read_dir().ok()).flatten();
         Ok(Self {
             owns_output: held.next().is_none(),
+            spare: output.is_none().then(|| spare_for(&here)).flatten(),
             output,
             downloads: settings.file_only.downloads_path.clone(),
             working: here.clone(),
@@ -70,8 +94,12 @@ impl Files {
     /// The first that is a folder here becomes the working folder.
     pub(crate) fn set_roots(&mut self, roots: Vec<PathBuf>) {
         let first = roots.iter().filter(|root| root.is_dir()).find_map(|root| real(root));
-        self.working = first.unwrap_or_else(|| self.started_in.clone());
+        let working = first.unwrap_or_else(|| self.started_in.clone());
+        let before = std::mem::replace(&mut self.working, working);
         self.roots = roots;
+        if self.output.is_none() && self.working != before {
+            self.spare = spare_for(&self.working);
+        }
     }
 
     /// Some clients start a server in `/`, which is nobody's working folder.
@@ -82,7 +110,11 @@ impl Files {
     fn common_output_folder(&self) -> PathBuf {
         let fallback =
             || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("axref").join("output");
-        self.output.clone().or_else(|| Some(self.home()?.join(OUTPUT))).unwrap_or_else(fallback)
+        self.output
+            .clone()
+            .or(self.spare.clone())
+            .or_else(|| Some(self.home()?.join(OUTPUT)))
+            .unwrap_or_else(fallback)
     }
 
     fn own_part_of(&self, folder: PathBuf) -> PathBuf {
@@ -112,11 +144,22 @@ impl Files {
         all.any(|clients| path.starts_with(&clients) && !path.starts_with(clients.join(name)))
     }
 
+    /// Whether the file system may be asked about a path.
+    pub(super) fn may_look_at(&self, path: &Path) -> bool {
+        let own = [&self.working]
+            .into_iter()
+            .chain(&self.roots)
+            .chain(&self.output)
+            .chain(&self.downloads);
+        let mut shares = own.map(|folder| share_of(folder));
+        self.unrestricted || share_of(path).is_none_or(|share| shares.any(|own| own == Some(share)))
+    }
+
     pub(crate) fn permitted(&self, path: &Path) -> Result<PathBuf> {
         let own = [self.output_folder(), self.download_folder()];
         let folders = self.home().into_iter().chain(&self.roots).chain(&own);
         let mut folders = folders.filter_map(|folder| real(folder));
-        match real(path) {
+        match Some(path).filter(|path| self.may_look_at(path)).and_then(real) {
             _ if self.unrestricted => Ok(path.to_owned()),
             Some(real) if self.is_another_clients(&real) => {
                 Err(Error::of_file("use", path, "it belongs to another client"))
@@ -131,7 +174,12 @@ impl Files {
 
     pub(crate) fn to_read(&self, name: &str) -> Result<PathBuf> {
         let places = [self.working.join(name.trim()), self.output_folder().join(name.trim())];
-        self.permitted(places.iter().find(|place| place.exists()).unwrap_or(&places[0]))
+        self.permitted(
+            places
+                .iter()
+                .find(|place| self.may_look_at(place) && place.exists())
+                .unwrap_or(&places[0]),
+        )
     }
 
     /// Where `name` may be written, or else a fresh name of this kind in the output folder.
@@ -142,7 +190,9 @@ impl Files {
         extension: &str,
     ) -> Result<PathBuf> {
         let path = self.permitted(&match (name, self.home()) {
-            (Some(name), Some(home)) if self.output.is_none() && !self.shares_its_home() => {
+            (Some(name), Some(home))
+                if self.output.is_none() && self.spare.is_none() && !self.shares_its_home() =>
+            {
                 home.join(name.trim())
             }
             (Some(name), _) => self.output_folder().join(name.trim()),

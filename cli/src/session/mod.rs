@@ -3,6 +3,7 @@
 mod browser;
 mod eviction;
 mod files;
+mod named_tabs;
 mod origins;
 pub(crate) mod page_report;
 pub(crate) mod policy;
@@ -61,6 +62,12 @@ pub(crate) struct Context {
     tabs: Option<Tabs>,
     interrupted: Option<Interrupted>,
     has_started: bool,
+    /// Whether it serves one tab of another context, which does all recovering.
+    is_lane: bool,
+    /// Whether this call's reply is to leave the page out.
+    pub(crate) is_brief: bool,
+    /// In characters.
+    pub(crate) reply_limit: Option<usize>,
     /// For the next reply.
     pub(crate) notes: Vec<Note>,
     pub(crate) recorder: Recorder,
@@ -80,6 +87,9 @@ impl Context {
             tabs: None,
             interrupted: None,
             has_started: false,
+            is_lane: false,
+            is_brief: false,
+            reply_limit: None,
             notes: Vec::new(),
             recorder: Recorder::default(),
             trace: None,
@@ -107,6 +117,11 @@ impl Context {
 
     pub(crate) fn files(&self) -> Files {
         self.policy.files()
+    }
+
+    /// What a tree or an answer may take of a reply.
+    pub(crate) fn room_in_reply(&self) -> Option<usize> {
+        self.reply_limit.map(|limit| limit - (limit / 4).min(2000))
     }
 
     /// Whether there has ever been a browser.

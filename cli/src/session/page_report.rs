@@ -23,6 +23,8 @@ pub(crate) async fn outcome(context: &mut Context, mut outcome: Outcome) -> Repo
     let mut location = outcome.diff.as_ref().and_then(|diff| page.location_of(diff.later()));
     let replies = &context.settings().replies;
     match outcome.diff.take() {
+        // The caller has not seen these changes, so the next diff has them.
+        diff if context.is_brief => diff.iter().for_each(|diff| page.move_baseline(diff.earlier())),
         _ if replies.snapshot_mode == Some(SnapshotMode::None) => {}
         // A diff does not tell which boxes have moved.
         Some(diff) if is_brief(&diff) && !replies.snapshot_boxes.is_on() => {

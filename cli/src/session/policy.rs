@@ -35,7 +35,11 @@ impl Policy {
 
     /// Completes an address or the path of a file, and checks it against the limits.
     pub(crate) fn address(&self, typed: &str) -> Result<String> {
-        let url = complete_address(typed, &self.files().working)?;
+        let (files, path) = (self.files(), Path::new(typed.trim()));
+        if !files.may_look_at(path) {
+            files.permitted(path)?;
+        }
+        let url = complete_address(typed, &files.working)?;
         self.check(&url).map(|()| url)
     }
 

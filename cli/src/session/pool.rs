@@ -12,6 +12,7 @@ pub(super) struct Lease {
     pub(super) browser: Browser,
     /// Enforces the origin limits in a browser of our own.
     pub(super) _origin_filter: Option<Interceptor>,
+    pub(super) _profile_lock: Option<std::fs::File>,
 }
 
 /// Clones share a browser, which starts with the first lease and ends with the last.

@@ -13,6 +13,8 @@ pub(super) struct Profile {
     pub(super) folder: PathBuf,
     /// The older profile that it has just been copied from.
     pub(super) copied_from: Option<PathBuf>,
+    /// Locked for as long as it is open.
+    pub(super) lock: fs::File,
 }
 
 /// FNV-1a, because a name must be the same in every release and std's hashers may change.
@@ -23,21 +25,29 @@ fn hash(folder: &Path) -> String {
 
 /// A `profile-` folder is named for where a server started, so several projects may have their
 /// logins in one. Each project starts from a copy, and the original is never written to.
+/// `None` while another server has the profile.
 pub(super) fn prepare(
     store: &Path,
     working: &Path,
     started_in: &Path,
     channel: Option<&str>,
-) -> Result<Profile> {
+) -> Result<Option<Profile>> {
     let suffix = channel.map(|name| format!("-{name}")).unwrap_or_default();
     let folder = store.join(format!("project-{}{suffix}", hash(working)));
+    let open =
+        fs::create_dir_all(store).and_then(|()| fs::File::create(folder.with_extension("lock")));
+    let lock = open.map_err(|error| Error::of_file("use", store, error))?;
+    // Some file systems have no locks.
+    if matches!(fs4::fs_std::FileExt::try_lock_exclusive(&lock), Ok(false)) {
+        return Ok(None);
+    }
     let older = [working, started_in].map(|place| store.join(format!("profile-{}", hash(place))));
     let needs_a_copy = channel.is_none() && !folder.exists();
     let copied_from = older.into_iter().find(|older| needs_a_copy && older.is_dir());
     if let Some(older) = &copied_from {
         copy_whole(older, &folder, store).map_err(|error| Error::of_file("copy", older, error))?;
     }
-    Ok(Profile { folder, copied_from })
+    Ok(Some(Profile { folder, copied_from, lock }))
 }
 
 /// A copy that was cut off must not pass for a profile.

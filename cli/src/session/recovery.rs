@@ -47,7 +47,7 @@ impl Context {
 
     /// If the tab or the browser has gone, makes the next call work, and says what happened.
     pub(crate) async fn recover(&mut self) -> Option<Loss> {
-        let tabs = self.tabs.as_mut()?;
+        let tabs = self.tabs.as_mut().filter(|_| !self.is_lane)?;
         if tabs.browser().session().failure().is_none() {
             let has_crashed =
                 tabs.tracked()?.session().failure()?.kind() == client::ErrorKind::Crashed;

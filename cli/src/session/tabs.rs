@@ -31,9 +31,14 @@ pub(super) enum TabScope {
 pub(crate) struct Tabs {
     browser: Browser,
     scope: TabScope,
-    tabs: Vec<Tab>,
+    pub(super) tabs: Vec<Tab>,
     /// It may have closed, where no other could take its place.
-    current: Option<TargetId>,
+    pub(super) current: Option<TargetId>,
+    /// What calls have named their tabs, or the index that they gave.
+    pub(super) names: HashMap<String, TargetId>,
+    /// While a call works on a tab that it has named, what `current` was before.
+    pub(super) visited_from: Option<Option<TargetId>>,
+    owns_contexts: bool,
     /// The other tabs that the user may have meant, until a reply has named them.
     other_candidates: Vec<TargetId>,
     downloads: Arc<DownloadWatcher>,
@@ -90,6 +95,9 @@ impl Tabs {
             scope,
             tabs: Vec::new(),
             current: None,
+            names: HashMap::new(),
+            visited_from: None,
+            owns_contexts: true,
             home: None,
             contexts: HashMap::new(),
             overrides,
@@ -111,6 +119,48 @@ impl Tabs {
         Ok(tabs)
     }
 
+    /// The same list, in which only the current page is worked on.
+    pub(super) fn lane(&self) -> Result<Self> {
+        let copy = |tab: &Tab| {
+            let page = self.tracked().filter(|_| Some(tab.target.id()) == self.current.as_ref());
+            let tracked = page.map(|page| TrackedTab::new(page.clone(), self.console_level));
+            Tab { target: tab.target.clone(), tracked, opened_here: false, shown: None }
+        };
+        let no_filter = None::<fn(&str) -> bool>;
+        Ok(Self {
+            browser: self.browser.clone(),
+            tabs: self.tabs.iter().map(copy).collect(),
+            current: self.current.clone(),
+            names: HashMap::new(),
+            visited_from: None,
+            owns_contexts: false,
+            other_candidates: Vec::new(),
+            downloads: self.downloads.clone(),
+            ever_tracked: self.current.iter().cloned().collect(),
+            home: self.home.clone(),
+            contexts: self.contexts.clone(),
+            overrides: SharedOverrides::new(
+                &self.browser,
+                Default::default(),
+                Vec::new(),
+                no_filter,
+            )?,
+            options: self.options.clone(),
+            ..*self
+        })
+    }
+
+    pub(super) fn pages(&self) -> impl Iterator<Item = &Page> {
+        self.tabs.iter().filter_map(|tab| Some(&tab.tracked.as_ref()?.page))
+    }
+
+    /// What calls have named a tab.
+    pub(crate) fn name_of(&self, tab: &TargetId) -> Option<&String> {
+        let is_it =
+            |(name, id): &(&String, &TargetId)| *id == tab && name.parse::<usize>().is_err();
+        self.names.iter().find(is_it).map(|(name, _)| name)
+    }
+
     pub(super) fn browser(&self) -> &Browser {
         &self.browser
     }
@@ -118,7 +168,7 @@ impl Tabs {
     pub(super) fn place(&self) -> Place {
         let ours = self.tabs.iter().filter(|tab| tab.opened_here);
         let opened_here = ours.map(|tab| tab.target.id().clone()).collect();
-        Place { current: self.current.clone(), opened_here }
+        Place { current: self.visited_from.as_ref().unwrap_or(&self.current).clone(), opened_here }
     }
 
     pub(super) async fn return_to(&mut self, place: &Place) -> Result<()> {
@@ -206,6 +256,11 @@ impl Tabs {
         self.tabs.iter().position(|tab| Some(tab.target.id()) == self.current.as_ref())
     }
 
+    /// Whether calls that name no tab work on this one.
+    pub(crate) fn is_current(&self, tab: &TargetId) -> bool {
+        self.visited_from.as_ref().unwrap_or(&self.current).as_ref() == Some(tab)
+    }
+
     pub(crate) fn current(&mut self) -> Option<&mut Tab> {
         self.current_index().and_then(|at| self.tabs.get_mut(at))
     }
@@ -285,7 +340,7 @@ impl Tabs {
     }
 
     /// An index means what the last list showed, even if tabs have closed since.
-    async fn id_at(&mut self, index: usize) -> Result<TargetId> {
+    pub(super) async fn id_at(&mut self, index: usize) -> Result<TargetId> {
         if index >= self.tabs.len() {
             self.list().await?;
         }
@@ -301,7 +356,7 @@ impl Tabs {
     pub(crate) async fn select(&mut self, index: usize) -> Result<()> {
         let id = self.id_at(index).await?;
         self.browser.session().send(target::ActivateTarget::new(id.as_str())).await?;
-        self.current = Some(id);
+        (self.current, self.visited_from) = (Some(id), None);
         Ok(())
     }
 
@@ -350,8 +405,7 @@ impl Tabs {
 
     /// Takes our watchers out of the pages, which may outlive the connection.
     pub(super) async fn stop_watching(&self) {
-        let pages = self.tabs.iter().filter_map(|tab| Some(&tab.tracked.as_ref()?.page));
-        futures::future::join_all(pages.map(|page| page.snapshotter().rest())).await;
+        futures::future::join_all(self.pages().map(|page| page.snapshotter().rest())).await;
     }
 
     /// They would last as long as the connection, which other clients may share.
@@ -375,6 +429,8 @@ impl Tabs {
 
 impl Drop for Tabs {
     fn drop(&mut self) {
-        self.dispose_own_contexts().into_iter().for_each(Call::forget);
+        if self.owns_contexts {
+            self.dispose_own_contexts().into_iter().for_each(Call::forget);
+        }
     }
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::{Output, warned};
-use crate::agent::{Agent, OpenAi, Step};
+use crate::agent::{Agent, Api, OpenAi, Step};
 use crate::config::Settings;
 use crate::disk::{self, Readers};
 use crate::reply::escape::{inline, json_text};
@@ -27,7 +27,7 @@ pub(super) struct Flags {
     /// The model's name at the endpoint [default: the only one that it lists]
     #[arg(long, env = "OPENAI_MODEL", value_name = "NAME")]
     model: Option<String>,
-    /// An OpenAI-compatible endpoint
+    /// An OpenAI-compatible endpoint, or Anthropic's
     #[arg(
         long,
         env = "OPENAI_BASE_URL",
@@ -36,6 +36,9 @@ pub(super) struct Flags {
         value_name = "URL"
     )]
     base_url: String,
+    /// The format that it speaks [default: what its address or its first answer says]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    api: Option<Api>,
     /// Its key. The variable is safer, because other users can see flags
     #[arg(long, env = "OPENAI_API_KEY", hide_env_values = true, value_name = "KEY")]
     api_key: Option<String>,
@@ -107,6 +110,7 @@ impl Flags {
         let model = OpenAi::new(&self.base_url)?
             .api_key(self.api_key.unwrap_or_default())
             .model(self.model.unwrap_or_default());
+        let model = self.api.into_iter().fold(model, OpenAi::api);
         let model = self.temperature.into_iter().fold(model, OpenAi::temperature);
         let model = self
             .request_field

@@ -57,7 +57,7 @@ fn listing_of(command: &Command) -> Listing<'_> {
         (Some(Topic::Everyday(summary)), _) => ((0, EVERYDAY), Some(summary.to_owned())),
         (Some(topic), _) => (heading_of(topic), None),
         (None, "open") => ((0, EVERYDAY), about),
-        (None, "mcp" | "agent" | "run") => ((1, FOR_MODELS), about),
+        (None, "mcp" | "agent" | "run" | "skill") => ((1, FOR_MODELS), about),
         (None, "send" | "events") => ((12, "Protocol"), None),
         (None, _) => (heading_of(Topic::Setup), None),
     };

@@ -59,7 +59,13 @@ enum BuiltinCommand {
     #[command(
         after_help = "Examples:\n  axref mcp --headless --caps vision\n  axref mcp --port 8931"
     )]
-    Mcp(Settings),
+    Mcp {
+        #[command(flatten)]
+        settings: Settings,
+        /// Playwright MCP's older way to say --caps vision
+        #[arg(long, hide = true)]
+        vision: bool,
+    },
     /// Have a model carry out a task
     #[command(after_help = "Example:\n  axref agent 'Play e2-e4' --url board.html --model NAME")]
     Agent(agent::Flags),
@@ -80,8 +86,13 @@ enum BuiltinCommand {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
+    /// Print a skill that teaches an agent these commands
+    #[command(after_help = "Example:\n  axref skill > SKILL.md")]
+    Skill,
     #[command(hide = true)]
     HoldSession,
+    #[command(hide = true)]
+    PdfText,
 }
 
 #[derive(Args)]
@@ -123,6 +134,7 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn parse_and_run() -> ExitCode {
+    tools::pdf::read_with_this_program();
     let words = || std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let matches = match command().try_get_matches() {
         Ok(matches) => matches,
@@ -180,8 +192,10 @@ async fn run(global: &GlobalFlags, matches: &ArgMatches) -> Result<Output> {
             let settings = warned(settings.with_file()?);
             session()?.open(settings, idle_exit, tool, &arguments, global.json).await
         }
-        BuiltinCommand::Mcp(settings) => {
-            mcp::serve(warned(settings.with_environment_and_file()?)).await?;
+        BuiltinCommand::Mcp { settings, vision } => {
+            let mut settings = warned(settings.with_environment_and_file()?);
+            settings.tools.caps.extend(vision.then_some(config::Capability::Vision));
+            mcp::serve(settings).await?;
             Ok(Output::default())
         }
         BuiltinCommand::Run(flags) => flags.run(global.json).await,
@@ -194,6 +208,8 @@ async fn run(global: &GlobalFlags, matches: &ArgMatches) -> Result<Output> {
             clap_complete::generate(shell, &mut command(), "axref", &mut script);
             Ok(Output::of(String::from_utf8_lossy(&script).into_owned()))
         }
+        BuiltinCommand::Skill => Ok(Output::of(include_str!("../../SKILL.md").to_owned())),
+        BuiltinCommand::PdfText => tools::pdf::pages_of_stdin().map(Output::of),
         BuiltinCommand::HoldSession => session()?.hold().await,
     }
 }

@@ -1,5 +1,6 @@
 //! Runs a tool, and has its report rendered.
 
+mod lanes;
 pub(crate) mod session_log;
 
 use std::fmt;
@@ -10,6 +11,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::Value;
 
+use self::lanes::Lane;
 use self::session_log::SessionLog;
 use crate::config::{Settings, refuse_unsupported};
 use crate::registry::{Entry, dispatch};
@@ -28,6 +30,7 @@ pub struct Toolbox {
     /// The names of the page's tools that a reply last told of.
     told_of: Vec<String>,
     own_tools: Vec<(ToolSpec, OwnTool)>,
+    lanes: Vec<Lane>,
 }
 
 type OwnTool = Box<dyn Fn(Page, Value) -> BoxFuture<'static, Result<Value>> + Send + Sync>;
@@ -59,12 +62,11 @@ impl Toolbox {
 
     pub(crate) fn hosted(settings: Settings, hosting: Hosting) -> Result<Self> {
         let log = settings.tools.save_session.is_on().then(SessionLog::default);
-        Ok(Self {
-            context: Context::new(settings, hosting)?,
-            log,
-            told_of: Vec::new(),
-            own_tools: Vec::new(),
-        })
+        Ok(Self { log, ..Self::of(Context::new(settings, hosting)?) })
+    }
+
+    fn of(context: Context) -> Self {
+        Self { context, log: None, told_of: Vec::new(), own_tools: Vec::new(), lanes: Vec::new() }
     }
 
     /// Works on this browser, starting on its current tab, and leaves it open. Flags that only a
@@ -112,20 +114,36 @@ impl Toolbox {
 
     /// Runs a tool. A failure is a reply too, which tells a model what to do next.
     pub async fn call(&mut self, name: &str, arguments: Value) -> Reply {
-        if let Some(at) = self.own_tools.iter().position(|(spec, _)| spec.name == name.trim()) {
-            return Box::pin(self.run_own(at, arguments)).await;
-        }
-        match webmcp::resolve(name, arguments, &self.context) {
-            // Boxed, because a caller's stack may hold a copy for each call that it makes.
-            Ok((tool, arguments)) => Box::pin(self.run(tool, arguments)).await,
-            Err(error) => error.into(),
-        }
+        // Boxed, because a caller's stack may hold a copy for each call that it makes.
+        Box::pin(self.begin(name, arguments)).await.await
+    }
+
+    /// Begins a call. What is left of it, if it names its tab, needs this toolbox no more.
+    pub(crate) async fn begin(
+        &mut self,
+        name: &str,
+        arguments: Value,
+    ) -> BoxFuture<'static, Reply> {
+        // A call that was cancelled may have left one open.
+        self.context.end_visit();
+        let reply = match self.own_tools.iter().position(|(spec, _)| spec.name == name.trim()) {
+            Some(at) => self.run_own(at, arguments).await,
+            None => match webmcp::resolve(name, arguments, &self.context) {
+                Ok((tool, mut arguments)) => match lanes::take_tab(&mut arguments) {
+                    Some(tab) => return self.begin_in(&tab, tool, arguments).await,
+                    None => self.run(tool, arguments).await,
+                },
+                Err(error) => error.into(),
+            },
+        };
+        std::future::ready(reply).boxed()
     }
 
     /// Ends a browser that it started, or lets go of one that it attached to and closes the contexts
     /// that it made there. A trace or a video
     /// that is still running is saved in the output folder.
     pub async fn close(&mut self) {
+        self.lanes.clear();
         journal::save_unfinished(&mut self.context).await;
         self.context.close().await;
     }
@@ -151,7 +169,9 @@ impl Toolbox {
         self.context.page_tools().iter().map(|tool| webmcp::spec(tool, redactor)).collect()
     }
 
-    async fn run(&mut self, tool: &Entry, arguments: Value) -> Reply {
+    async fn run(&mut self, tool: &Entry, mut arguments: Value) -> Reply {
+        let brief = arguments.as_object_mut().and_then(|all| all.remove("brief"));
+        self.context.is_brief = brief.is_some_and(|it| it == true || it == "true");
         let logged = self.log.is_some().then(|| arguments.clone());
         let secret_keys = self.context.secrets().redactor().secret_keys();
         let mut report = match self.context.recover().await {
@@ -163,7 +183,7 @@ impl Toolbox {
         self.add_news(&mut report).await;
         let redactor = self.context.secrets().redactor();
         let hidden = Hidden::after(report.error.is_some(), secret_keys, redactor);
-        let mut reply = Reply::new(report, redactor);
+        let mut reply = self.bounded(Reply::new(report, redactor));
         if let Some((log, arguments)) = self.log.as_mut().zip(logged)
             && let Err(error) =
                 log.add(&self.context, tool, &for_log(&arguments, hidden, redactor), &reply)
@@ -182,11 +202,23 @@ impl Toolbox {
             Err(error) => error.into(),
         };
         self.add_news(&mut report).await;
-        Reply::new(report, self.context.secrets().redactor())
+        self.bounded(Reply::new(report, self.context.secrets().redactor()))
+    }
+
+    /// What does not fit goes to a file, since the call may not be one to repeat.
+    fn bounded(&self, mut reply: Reply) -> Reply {
+        if let Some(room) = self.context.room_in_reply() {
+            reply.cut(room, |whole| {
+                let saved = self.context.files().save(None, "txt", whole.as_bytes()).ok()?;
+                Some(Reply::new(saved.into(), self.context.secrets().redactor()).main_text())
+            });
+        }
+        reply
     }
 
     /// What has happened in the browser beside the call.
     async fn add_news(&mut self, report: &mut Report) {
+        self.lanes.retain(|lane| self.context.tracks(&lane.page));
         report.notes.extend(self.context.take_notes());
         let missed = self.context.tracked().map(axref_page::Page::take_missed_alerts);
         report.notes.extend(missed.into_iter().flatten().map(Note::MissedAlert));
@@ -199,6 +231,10 @@ impl Toolbox {
         if let Some(page) = self.context.tracked() {
             report.dialog = page.dialog();
             report.awaits_files = page.file_chooser().is_some();
+        }
+        if matches!(&report.tree, Some(Tree::Page(page)) if tools::pdf::may_be_read(page)) {
+            let note = "A snapshot gives the text of a PDF that has the tab to itself";
+            report.notes.push(Note::Text(note.to_owned()));
         }
         self.tell_of_page_tools(report).await;
     }

@@ -214,12 +214,12 @@ impl Tool for DropOn {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct PressKey {
-    /// Such as a, Enter, ArrowDown or Control+a
+    /// Such as a, Enter, ArrowDown or ControlOrMeta+a
     key: String,
 }
 
 impl Tool for PressKey {
-    const INFO: Info = Info::new("press_key", "press Control+a", &["key"]);
+    const INFO: Info = Info::new("press_key", "press ControlOrMeta+a", &["key"]);
 
     async fn run(self, context: &mut Context) -> Result<Report> {
         let outcome = context.page().await?.press(&self.key).await?;

@@ -49,7 +49,10 @@ impl Tool for SaveRecording {
         if self.restart && written.is_err() {
             context.recorder = Recorder::default();
         }
-        let (text, advice) = written?;
+        let (text, mut advice) = written?;
+        if let count @ 1.. = context.recorder.left_out {
+            advice.push(format!("It lacks the {count} calls that named their tab"));
+        }
         let path = context.files().to_write(self.filename.as_deref(), "recording", "json")?;
         context.files().write(&path, text.as_bytes(), Readers::Owner)?;
         if self.restart {

@@ -71,8 +71,10 @@ impl Tool for NetworkRequests {
         let page = context.page().await?;
         let (mut requests, dropped) = (page.requests(), page.dropped_requests());
         requests.retain(|request| {
-            let is_static = !matches!(&*request.kind, "document" | "fetch" | "xhr" | "eventsource")
-                && request.status.is_some_and(|status| status < 400);
+            let is_static = !matches!(
+                &*request.kind,
+                "document" | "fetch" | "xhr" | "eventsource" | "websocket"
+            ) && request.status.is_some_and(|status| status < 400);
             (self.all || request.is_current)
                 && (self.r#static || !is_static)
                 && filter.iter().all(|filter| filter.is_match(&request.url))
@@ -91,7 +93,7 @@ pub(super) enum Part {
     ResponseBody,
 }
 
-/// Show the headers or a body of one request. Credentials are masked.
+/// Show the headers or a body of one request, or a WebSocket's messages. Credentials are masked.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct NetworkRequest {
@@ -122,6 +124,9 @@ impl Tool for NetworkRequest {
             .ok_or_else(missing)?;
         let part = match self.part {
             None => RequestPart::All,
+            Some(Part::RequestBody | Part::ResponseBody) if request.kind == "websocket" => {
+                RequestPart::All
+            }
             Some(Part::RequestHeaders) => RequestPart::RequestHeaders,
             Some(Part::RequestBody) => RequestPart::RequestBody,
             Some(Part::ResponseHeaders) => RequestPart::ResponseHeaders,

@@ -10,6 +10,7 @@ mod logs;
 mod mouse;
 mod navigation;
 mod network;
+pub(crate) mod pdf;
 mod routes;
 mod screenshot;
 mod script;
@@ -109,7 +110,10 @@ pub(crate) const ALL: &[Entry] = &[
 ];
 
 pub(crate) fn offered(settings: &Settings) -> Vec<ToolSpec> {
-    ALL.iter().filter(|tool| tool.is_offered(settings)).map(Entry::spec).collect()
+    ALL.iter()
+        .filter(|tool| tool.is_offered(settings))
+        .map(Entry::spec_with_common_arguments)
+        .collect()
 }
 
 pub(crate) fn named(name: &str) -> Result<&'static Entry> {

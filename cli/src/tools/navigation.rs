@@ -153,7 +153,8 @@ async fn list_tabs(context: &mut Context) -> Result<Vec<TabEntry>> {
         index,
         title: target.title().to_owned(),
         url: target.url().to_owned(),
-        current: tabs.current_index() == Some(index),
+        current: tabs.is_current(target.id()),
+        name: tabs.name_of(target.id()).cloned(),
     });
     Ok(entries.collect())
 }

@@ -15,6 +15,9 @@ use crate::session::Context;
 
 /// The most that common models take.
 const MAX_PICTURE_SIDE: u32 = 8000;
+/// In base64 that is under 5 MB.
+const MAX_PICTURE_BYTES: usize = 3_700_000;
+const SMALLER_SIDES: [u32; 4] = [8000, 4000, 2000, 1000];
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -83,13 +86,23 @@ impl Tool for TakeScreenshot {
                 "{pixels} more pixels are hidden in {scroller}; scroll it to see them"
             ))
         });
-        let image = self.filename.is_none().then(|| Image {
+        let mut shown = self.filename.is_none().then(|| (format, bytes.clone()));
+        for side in SMALLER_SIDES {
+            if shown.as_ref().is_some_and(|(_, bytes)| bytes.len() > MAX_PICTURE_BYTES) {
+                let smaller = options.clone().format(ImageFormat::Jpeg).max_side(side);
+                shown = Some((ImageFormat::Jpeg, page.screenshot(&smaller).await?));
+            }
+        }
+        let is_reduced = shown.as_ref().is_some_and(|(_, shown)| shown.len() != bytes.len());
+        let reduced = "The picture here is reduced to fit, and may be scaled down; the file is not";
+        let note = note.into_iter().chain(is_reduced.then(|| Note::Text(reduced.to_owned())));
+        let image = shown.map(|(format, bytes)| Image {
             mime_type: format.mime_type().to_owned(),
-            base64: BASE64_STANDARD.encode(&bytes),
+            base64: BASE64_STANDARD.encode(bytes),
         });
         Ok(Report {
             image,
-            notes: note.into_iter().collect(),
+            notes: note.collect(),
             ..context.files().save(self.filename.as_deref(), extension, &bytes)?.into()
         })
     }

@@ -1,9 +1,10 @@
 //! Tools that take and search snapshots.
 
-use axref_page::{Node, Ref, Role, State, View};
+use axref_page::{Contents, Node, Ref, Role, Snapshot, State, View};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::pdf;
 use crate::registry::schema::Count;
 use crate::registry::{Info, Tool};
 use crate::reply::report::{Answer, Note, Report, Tree};
@@ -79,13 +80,21 @@ impl Tool for TakeSnapshot {
             || self.depth.is_some_and(|levels| levels.0 > 0)
             || self.from.is_some()
             || self.find.is_some();
-        let snapshot = if needs_the_page {
-            page.snapshot_view(&view).await?
-        } else if is_filtered {
-            page.snapshot_view(&View::new()).await?.view(&view)?
-        } else {
-            page.snapshot().await?.view(&view)?
+        let read = async |view: &View| -> Result<Snapshot> {
+            Ok(if needs_the_page {
+                page.snapshot_view(view).await?
+            } else if is_filtered {
+                page.snapshot_view(&View::new()).await?.view(view)?
+            } else {
+                page.snapshot().await?.view(view)?
+            })
         };
+        let snapshot = read(&view).await?;
+        if let Some(text) = pdf::text(context, &page, &snapshot).await? {
+            let report = Report::from(Answer::Contents(Contents::Text(text)));
+            return Ok(report.save_if_named(self.filename));
+        }
+        let room = context.room_in_reply().filter(|_| self.filename.is_none());
         let earlier = context
             .tabs()
             .await?
@@ -97,7 +106,10 @@ impl Tool for TakeSnapshot {
         };
         let tree = match earlier.filter(|(earlier, _)| self.diff && *earlier == key) {
             Some((_, earlier)) => Tree::Changes(snapshot.diff(&earlier)),
-            None => Tree::Page(snapshot),
+            None => match room.filter(|room| snapshot.text().chars().count() > *room) {
+                Some(room) => Tree::Page(read(&view.max_chars(room)).await?),
+                None => Tree::Page(snapshot),
+            },
         };
         Ok(Report { location, tree: Some(tree), ..Report::default() }.save_if_named(self.filename))
     }
@@ -166,6 +178,11 @@ impl Tool for Find {
         let view = view.max_matches(self.max_results.map_or(usize::MAX, |count| count.0));
         let page = context.page().await?;
         let whole = page.snapshot_view(&View::new()).await?;
+        if pdf::may_be_read(&whole) {
+            context.notes.push(Note::Text(
+                "A PDF is not searched; a snapshot of its tab gives its text".to_owned(),
+            ));
+        }
         let mut found = whole.view(&view)?;
         let is_partial = |node: &Node<'_>| node.is(State::Partial);
         let is_outermost = |node: &Node<'_>| {

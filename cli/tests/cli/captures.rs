@@ -95,3 +95,34 @@ async fn without_ffmpeg_a_video_says_so() {
     let mut client = Client::spawn(command).await;
     assert_has(client.call("start_video", json!({})).await.unwrap_err(), "needs ffmpeg");
 }
+
+#[tokio::test]
+async fn a_video_is_what_its_name_says() {
+    let home = Home::new();
+    let mut client = Client::attach(&home, &["--caps=devtools"]).await;
+    client.open("chess.html").await;
+    client.call("start_video", json!({ "filename": "game.gif" })).await.unwrap_err();
+    client.ok("start_video", json!({ "filename": "game.mp4" })).await;
+    client.ok("stop_video", json!({})).await;
+    assert_eq!(&std::fs::read(home.work().join("game.mp4")).unwrap()[4..8], b"ftyp");
+}
+
+#[tokio::test]
+async fn playwright_serves_a_page_from_the_har() {
+    let (home, site) = (Home::new(), Site::start().await);
+    site.handle("/bytes", |_| Response(200, Vec::new(), vec![0xff, 0, 7]));
+    let script =
+        "fetch('/bytes').then((it) => it.bytes()).then((it) => (document.title = it.join()))";
+    site.handle("/app.js", move |_| Response::new(200, script));
+    let url = site.page("/", "<script src=/app.js></script>");
+    let mut client = Client::attach(&home, &["--caps=devtools"]).await;
+    client.ok("start_tracing", json!({})).await;
+    client.open(&url).await;
+    let har = saved_path(&client.ok("stop_tracing", json!({})).await).replace(".html", ".har");
+    drop(site);
+    let replay = crate::repository().join("tests/har-replay.mjs");
+    let browser = Chrome::write_launcher(home.0.path());
+    let words = [replay.to_str().unwrap(), browser.to_str().unwrap(), &har, &url];
+    let ran = crate::finish(home.program("node", &words)).await;
+    assert_eq!(ran.stdout, "255,0,7\n", "{ran:?}");
+}

@@ -70,13 +70,9 @@ impl Client {
 
     pub(crate) async fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
-        self.server
-            .stdin
-            .as_mut()
-            .unwrap()
-            .write_all(format!("{message}\n").as_bytes())
-            .await
-            .unwrap();
+        // No string of Rust's can hold half of a character.
+        let line = format!("{message}\n").replace("$HALF", r"\ud83d");
+        self.server.stdin.as_mut().unwrap().write_all(line.as_bytes()).await.unwrap();
     }
 
     pub(crate) async fn request(&mut self, method: &str, params: Value) -> Value {

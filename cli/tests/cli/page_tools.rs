@@ -72,3 +72,20 @@ async fn they_are_listed_marked_and_called_and_go_with_their_page() {
     assert_has(home.ok(&["webmcp-call", "cart.add", r#"{"n": 6}"#]).await, "{\"total\":7}");
     home.ok(&["close"]).await;
 }
+
+#[tokio::test]
+async fn a_choice_at_the_top_of_a_schema_is_listed_as_plain_properties() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let page = "<script>(document.modelContext ?? navigator.modelContext).registerTool({
+        name: 'look', description: 'Looks', execute: async () => 1,
+        inputSchema: { type: 'object', anyOf: ['id', 'mail'].map((name) => ({ properties: { [name]: { type: 'string' } }, required: [name] })) },
+    })</script>";
+    let mut client = Client::start(&home, &["--isolated"]).await;
+    client.open(&site.page("/", page)).await;
+    client.ok("snapshot", json!({})).await;
+    let properties = json!({ "id": { "type": "string" }, "mail": { "type": "string" } });
+    assert_eq!(
+        listed(&mut client).await[0]["inputSchema"],
+        json!({ "type": "object", "properties": properties })
+    );
+}

@@ -153,3 +153,97 @@ async fn a_thought_is_neither_an_action_nor_an_answer() {
     assert_has(&ran.stderr, "2. browser_find");
     assert_lacks(&ran.stderr, "browser_navigate");
 }
+
+#[tokio::test]
+async fn a_call_as_text_or_a_malformed_one_is_no_answer_and_a_wait_in_the_body_is_kept() {
+    let error = |status, error: Value| Response::new(status, json!({ "error": error }));
+    let (ran, requests) = run(&Home::new(), &[], move |step, _| match step {
+        0 => say(r#"{"name": "browser_navigate", "arguments": {"url": "chess.html"}}"#),
+        1 => say("<function=browser_click><parameter=target>e1</parameter></function>"),
+        2 => {
+            error(400, json!({ "code": "tool_use_failed", "message": "Failed to call a function" }))
+        }
+        3 => call("find", json!({ "text": "e2" })),
+        4 => ending("function_call_filter: MALFORMED_FUNCTION_CALL", json!({})),
+        _ => error(429, json!({ "message": "Please try again in 3m20s." })),
+    })
+    .await;
+    assert_has(content(&requests[1], 0), "New game");
+    assert_has(content(&requests[2], 0), "came as text");
+    for at in [3, 5] {
+        assert_has(content(&requests[at], 0), "your tool call was malformed");
+    }
+    requests.iter().for_each(assert_well_ordered);
+    assert_eq!((ran.code, &*ran.stdout), (6, ""));
+    assert_has(ran.stderr, "it asks us to wait 200s");
+}
+
+/// Plays two replies at `path`, on a machine without certificates, and gives the second request.
+async fn converse(
+    path: &str,
+    flags: &[&str],
+    replies: [Value; 2],
+) -> (axref_tests::Received, Value) {
+    let (home, site) = (Home::new(), axref_tests::Site::start().await);
+    let refusal = json!({ "error": { "message": "To use function tools, use /v1/responses" } });
+    site.handle("/v1/chat/completions", move |_| Response::new(400, &refusal));
+    site.handle(path, move |request| {
+        Response::new(200, &replies[usize::from(request.body.contains("c-1"))])
+    });
+    let (base, endpoint) = (site.url("/v1"), axref_tests::SharedChrome::borrow().await.endpoint());
+    let words = [
+        "agent",
+        "Do it",
+        "--model=m",
+        "--api-key=sesame",
+        "--base-url",
+        &base,
+        "--cdp",
+        &endpoint,
+    ];
+    let mut command = home.command(&[&words, flags].concat());
+    command.env("SSL_CERT_FILE", "/dev/null").env("SSL_CERT_DIR", home.work().join("none"));
+    let ran = crate::finish(command).await;
+    assert_eq!(ran.stdout, "Done\n", "{ran:?}");
+    let second = site.received(path).remove(1);
+    let body = serde_json::from_str(&second.body).unwrap();
+    (second, body)
+}
+
+#[tokio::test]
+async fn a_model_that_demands_responses_gets_them_with_its_reasoning() {
+    let output = json!([
+        { "type": "reasoning", "id": "r", "summary": [], "encrypted_content": "c2ln" },
+        { "type": "function_call", "call_id": "c-1", "name": "browser_navigate", "arguments": r#"{"url":"chess.html"}"# },
+    ]);
+    let done =
+        json!([{ "type": "message", "content": [{ "type": "output_text", "text": "Done" }] }]);
+    let replies = [json!({ "output": output, "error": null }), json!({ "output": done })];
+    let (_, body) =
+        converse("/v1/responses", &["--request-field=reasoning_effort=low"], replies).await;
+    assert_eq!(json!(body["input"].as_array().unwrap()[2..4]), output);
+    assert_eq!(body["input"][4]["call_id"], "c-1");
+    assert_has(&body["input"][4]["output"], "New game");
+    assert_eq!(
+        [&body["reasoning"]["effort"], &body["tools"][0]["name"]],
+        ["low", "browser_navigate"]
+    );
+}
+
+#[tokio::test]
+async fn anthropics_api_gets_all_results_in_one_turn() {
+    let content = json!([
+        { "type": "thinking", "thinking": "Go", "signature": "c2ln" },
+        { "type": "tool_use", "id": "c-1", "name": "browser_navigate", "input": { "url": "chess.html" } },
+        { "type": "tool_use", "id": "c-2", "name": "browser_find", "input": { "text": "New game" } },
+    ]);
+    let replies =
+        [json!({ "content": content }), json!({ "content": [{ "type": "text", "text": "Done" }] })];
+    let (request, body) = converse("/v1/messages", &["--api=anthropic"], replies).await;
+    assert_eq!(request.headers["x-api-key"], "sesame");
+    assert_has(&body["system"], "Task: Do it");
+    assert_eq!(body["messages"][1], json!({ "role": "assistant", "content": content }));
+    let results = &body["messages"][2]["content"];
+    assert_eq!([&results[0]["tool_use_id"], &results[1]["tool_use_id"]], ["c-1", "c-2"]);
+    assert!(body["tools"][0]["input_schema"].is_object() && body["max_tokens"].is_u64());
+}

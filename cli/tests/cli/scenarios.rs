@@ -70,14 +70,31 @@ enum Mode {
     Launched,
 }
 
+/// For `scripts/check-embedded`. Gives the port too.
+async fn start_qt(home: &Home, python: &str) -> (String, tokio::process::Child) {
+    let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let (script, port) = (repository().join("tests/embedded/browser.py"), free.port().to_string());
+    let mut command = home.program(python, &[script.to_str().unwrap(), &port]);
+    let view =
+        command.env("HOME", home.0.path()).stderr(std::process::Stdio::null()).spawn().unwrap();
+    let tab = async || axref_page::Browser::connect(&port).await.ok()?.current_tab().await.ok();
+    axref_tests::eventually("the view", tab).await;
+    (port, view)
+}
+
 /// Starts the server with the flags of a case. A browser of its own is returned, to keep it running.
-async fn start_server(home: &Home, case: &Value, mode: Mode) -> (Client, Option<Chrome>) {
+async fn start_server(home: &Home, case: &Value, mode: Mode) -> (Client, Option<Box<dyn Send>>) {
     let mut flags: Vec<&str> = texts(&case["flags"]).collect();
     let start = |flags: &[&str]| {
         let mut command = home.command(&[&["mcp"], flags].concat());
         command.envs(entries(&case["env"]).map(|(name, value)| (name, value.as_str().unwrap())));
         Client::spawn(command)
     };
+    if let Ok(python) = std::env::var("AXREF_QT_PYTHON") {
+        let (port, view) = start_qt(home, &python).await;
+        flags.extend(["--cdp-endpoint", &port]);
+        return (start(&flags).await, Some(Box::new(view)));
+    }
     match mode {
         Mode::Attached if case["browser_flags"].is_null() => {
             let chrome = SharedChrome::borrow().await;
@@ -92,7 +109,7 @@ async fn start_server(home: &Home, case: &Value, mode: Mode) -> (Client, Option<
             let chrome = Chrome::start_with(options).await;
             let endpoint = chrome.endpoint();
             flags.extend(["--cdp-endpoint", &endpoint]);
-            (start(&flags).await, Some(chrome))
+            (start(&flags).await, Some(Box::new(chrome)))
         }
         Mode::Launched => {
             let program = Chrome::write_launcher(home.0.path());

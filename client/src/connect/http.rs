@@ -44,7 +44,7 @@ impl<'a> Http<'a> {
         Ok(Self { client, endpoint, headers })
     }
 
-    /// The browser's socket, or `None` where `/json` is missing, as in Chrome's approval mode.
+    /// The socket that it advertises, or `None` where `/json` is missing, as in Chrome's approval mode.
     pub(crate) async fn discover(&mut self) -> Result<Option<Url>> {
         let response = self.get(&self.endpoint.at("/json/version"), HeaderMap::new()).await?;
         match response.status() {
@@ -54,7 +54,7 @@ impl<'a> Http<'a> {
         }
         let version: Value = serde_json::from_slice(&body(response).await).unwrap_or_default();
         match version["webSocketDebuggerUrl"].as_str().map(Url::parse) {
-            Some(Ok(advertised)) => Ok(Some(self.endpoint.socket_from(&advertised))),
+            Some(Ok(advertised)) => Ok(Some(advertised)),
             _ => Err(self.failure("answers, but not as a DevTools endpoint; check the port")),
         }
     }

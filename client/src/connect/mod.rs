@@ -112,7 +112,7 @@ impl ConnectOptions {
 
     /// Attaches to the browser at `endpoint`: a port (`9222`), `host:port`, an `http(s)` address,
     /// the `ws(s)` address of a browser or of one page, or a profile folder that holds
-    /// `DevToolsActivePort`.
+    /// `DevToolsActivePort`. `remote-debugging://chrome` stands for that browser's own profile.
     pub async fn connect(&self, endpoint: &str) -> Result<Browser> {
         self.connect_to(&Endpoint::parse(endpoint)?).await
     }

@@ -47,9 +47,17 @@ impl ConnectOptions {
         }
         let advertised = self.step(endpoint, false, http.discover()).await?;
         let may_prompt = advertised.is_none();
-        let url = advertised.unwrap_or_else(|| endpoint.at("/devtools/browser"));
-        let socket = self.step(endpoint, may_prompt, http.upgrade(&url)).await?;
-        socket
+        let own = |advertised| endpoint.socket_from(advertised);
+        let mut url = advertised.as_ref().map_or_else(|| endpoint.at("/devtools/browser"), own);
+        let mut socket = self.step(endpoint, may_prompt, http.upgrade(&url)).await;
+        // A pool may list on one port and serve on another. The host stays the caller's.
+        let is_absent =
+            socket.as_ref().map_or_else(|it| it.kind() == ErrorKind::Connect, Option::is_none);
+        let port = advertised.and_then(|it| it.port()).filter(|port| Some(*port) != url.port());
+        if is_absent && port.is_some() && url.set_port(port).is_ok() {
+            socket = self.step(endpoint, false, http.upgrade(&url)).await;
+        }
+        socket?
             .ok_or_else(|| http.failure("answers, but not as a DevTools endpoint; check the port"))
     }
 

@@ -16,7 +16,7 @@ const START_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long a browser that was just dropped gets to let go of its profile folder and port.
 const RELEASE_TIMEOUT: Duration = Duration::from_secs(7);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
-const FLAGS: [&str; 14] = [
+const FLAGS: [&str; 19] = [
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-background-networking",
@@ -26,16 +26,29 @@ const FLAGS: [&str; 14] = [
     "--disable-search-engine-choice-screen",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
+    "--disable-background-timer-throttling",
     "--disable-hang-monitor",
+    // Nobody is there to allow a popup, and a program navigates and types sooner than a person.
+    "--disable-popup-blocking",
+    "--disable-ipc-flooding-protection",
+    "--allow-pre-commit-input",
+    // Edge would start itself anew, and we would lose it.
+    "--edge-skip-compat-layer-relaunch",
     "--hide-crash-restore-bubble",
     "--password-store=basic",
     "--use-mock-keychain",
     "--window-size=1280,800",
 ];
 
-/// Loading the address bar's pop-ups, which nobody will see, would triple the CPU time of a start.
-const HEADLESS_FLAGS: [&str; 2] =
-    ["--headless", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"];
+const HEADLESS_FLAGS: [&str; 3] = [
+    "--headless",
+    // Loading the address bar's pop-ups, which nobody will see, would triple the CPU time of a start.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    // Pages are told of a mouse, which can hover.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+/// Chrome heeds only the last of each, so their lists are joined.
+const LIST_FLAGS: [&str; 3] = ["--enable-features=", "--disable-features=", "--blink-settings="];
 
 /// Settings for starting a browser.
 ///
@@ -101,7 +114,7 @@ impl LaunchOptions {
         self
     }
 
-    /// Adds a command-line flag, after ours.
+    /// Adds a command-line flag, after ours. Lists of features add up.
     pub fn arg(mut self, flag: impl Into<OsString>) -> Self {
         self.arguments.push(flag.into());
         self
@@ -156,10 +169,13 @@ impl LaunchOptions {
                 (folder.path().to_owned(), Some(folder))
             }
         };
+        let earlier = Endpoint::of_profile(&profile).ok();
         let mut process =
             Process::spawn(&executable, &self.flags(&profile), &self.environment, temporary)
                 .map_err(|e| failed(&e))?;
-        match tokio::time::timeout(START_TIMEOUT, self.connect(&mut process, &profile)).await {
+        match tokio::time::timeout(START_TIMEOUT, self.connect(&mut process, &profile, earlier))
+            .await
+        {
             Ok(Ok(browser)) => {
                 process.note_start(self.open_port(&profile));
                 *lock(&browser.session().connection().process) = Some(process);
@@ -203,12 +219,23 @@ impl LaunchOptions {
         );
         flags.extend(cfg!(unix).then(|| "--remote-debugging-pipe=cbor".into()));
         flags.extend(self.arguments.iter().cloned());
+        for start in LIST_FLAGS {
+            let list_of = |flag: &OsString| Some(flag.to_str()?.strip_prefix(start)?.to_owned());
+            let lists = Vec::from_iter(flags.iter().filter_map(list_of));
+            flags.retain(|flag| list_of(flag).is_none());
+            flags.extend((!lists.is_empty()).then(|| format!("{start}{}", lists.join(",")).into()));
+        }
         flags.push("about:blank".into());
         flags
     }
 
     #[cfg(unix)]
-    async fn connect(&self, process: &mut Process, profile: &Path) -> Result<Browser> {
+    async fn connect(
+        &self,
+        process: &mut Process,
+        profile: &Path,
+        earlier: Option<Endpoint>,
+    ) -> Result<Browser> {
         use tokio::net::unix::pipe::{Receiver, Sender};
 
         use crate::{Session, connection::Connection, transport::pipe, wire::Format};
@@ -223,24 +250,40 @@ impl LaunchOptions {
         let session = Session::of_browser(connection.into(), START_TIMEOUT);
         Browser::new(session.clone()).version().await?;
         if self.port == Some(0) {
-            self.over_port(process, profile).await?;
+            self.over_port(process, profile, earlier).await?;
         }
         Ok(Browser::new(session.with_timeout(self.call_timeout.unwrap_or(DEFAULT_CALL_TIMEOUT))))
     }
 
     #[cfg(not(unix))]
-    async fn connect(&self, process: &mut Process, profile: &Path) -> Result<Browser> {
-        self.over_port(process, profile).await
+    async fn connect(
+        &self,
+        process: &mut Process,
+        profile: &Path,
+        earlier: Option<Endpoint>,
+    ) -> Result<Browser> {
+        self.over_port(process, profile, earlier).await
     }
 
-    /// Waits until the debugging port answers. A kept profile may name an earlier run's at first.
-    async fn over_port(&self, process: &Process, profile: &Path) -> Result<Browser> {
+    /// Waits until the debugging port answers. A kept profile names the `earlier` run's at first, whose
+    /// browser may still be running, and is not ours.
+    async fn over_port(
+        &self,
+        process: &Process,
+        profile: &Path,
+        earlier: Option<Endpoint>,
+    ) -> Result<Browser> {
         let options =
             ConnectOptions::new().call_timeout(self.call_timeout.unwrap_or(DEFAULT_CALL_TIMEOUT));
         loop {
             let endpoint = match self.port {
                 Some(port @ 1..) => Endpoint::parse(&port.to_string()),
-                _ => Endpoint::of_profile(profile),
+                _ => Endpoint::of_profile(profile).and_then(|named| match &earlier {
+                    Some(earlier) if *earlier == named => {
+                        Err(Error::new(ErrorKind::Launch, "no port"))
+                    }
+                    _ => Ok(named),
+                }),
             };
             let connected = async { options.connect_to(&endpoint?).await }.await;
             if connected.is_ok() || process.has_exited() {
@@ -282,5 +325,19 @@ impl fmt::Debug for LaunchOptions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A flag may hold a proxy's password.
         f.debug_struct("LaunchOptions").field("profile", &self.profile).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LaunchOptions;
+
+    #[test]
+    fn lists_of_features_add_up() {
+        let given = ["--enable-features=A", "--disable-features=B", "--enable-features=C,D"];
+        let flags = given.iter().fold(LaunchOptions::new(), LaunchOptions::arg).flags("p".as_ref());
+        let lists = flags.iter().filter_map(|flag| flag.to_str()?.split_once("able-features="));
+        let expected = ["A,C,D", "WebUIOmniboxPopup,WebUIOmniboxAimPopup,B"];
+        assert!(lists.map(|(_, list)| list).eq(expected), "{flags:?}");
     }
 }

@@ -1,7 +1,7 @@
 //! What Chrome's JSON needs before serde_json accepts it.
 
 /// Replaces each `\uXXXX` that is half of a surrogate pair with U+FFFD.
-pub(super) fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
+pub fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
     let unit_at = |at: usize| {
         let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()

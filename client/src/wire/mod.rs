@@ -5,7 +5,7 @@ mod cbor_write;
 mod envelope;
 #[cfg(test)]
 mod fuzz;
-mod json;
+pub(crate) mod json;
 mod payload;
 
 pub(crate) use envelope::Envelope;

@@ -7,7 +7,7 @@ use super::actionability::{self, ActionPoint, Actionability, next_frame, ready};
 use super::guard::{Verdict, guard_drag_start, guard_drop, guard_pointer, guarded};
 use super::held_drag::NUDGE_PX;
 use super::pipeline::Action;
-use super::{pointer, upload};
+use super::{files, pointer};
 use crate::cdp::input::{DragData, DragDataItem};
 use crate::input::mouse::{DragButton, Point, drop_at};
 use crate::{Error, ErrorKind, Locator, Result};
@@ -114,10 +114,23 @@ pub(crate) async fn drop_from_outside(
     if dropped.files.is_empty() && dropped.items.is_empty() {
         return Err(Error::invalid("there is nothing to drop; give files or data"));
     }
+    let paths = files::existing(&dropped.files)?;
+    let sent = files::unless_shared(action, &paths).await?;
+    let point = ready(action, target, Actionability::HOVER).await?;
+    if let Some(sent) = sent {
+        let element = &point.element;
+        action.mark_start_in(element).await?;
+        action.commit();
+        let taken = files::send(element.session(), element.object_id(), sent, Some(&dropped.items));
+        return taken.await?.then_some(()).ok_or_else(|| not_accepted(target));
+    }
     let items = dropped.items.iter().map(|(mime_type, text)| DragDataItem::new(mime_type, text));
-    let data = DragData::new(Vec::from_iter(items), ALL_OPERATIONS)
-        .files(upload::existing(&dropped.files)?);
-    drop_data(action, target, &ready(action, target, Actionability::HOVER).await?, &data).await
+    let data = DragData::new(Vec::from_iter(items), ALL_OPERATIONS).files(paths);
+    drop_data(action, target, &point, &data).await
+}
+
+fn not_accepted(target: &Locator) -> Error {
+    Error::new(ErrorKind::NoEffect, format!("{target} did not accept the drop"))
 }
 
 pub(crate) async fn drag_between(action: &Action<'_>, from: Point, to: Point) -> Result<()> {
@@ -184,9 +197,7 @@ async fn drop_data(
         Ok(next_frame(&point.element).await?)
     };
     match guarded(action, &point.element, guard_drop(), input).await? {
-        Verdict::Unseen => {
-            Err(Error::new(ErrorKind::NoEffect, format!("{target} did not accept the drop")))
-        }
+        Verdict::Unseen => Err(not_accepted(target)),
         verdict => verdict.require_hit(target),
     }
 }

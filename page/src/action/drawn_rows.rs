@@ -4,7 +4,7 @@ use futures::future::try_join_all;
 
 use crate::script::{Area, PAGE_SCRIPT, area_in_tab};
 use crate::tab::Tab;
-use crate::{Error, ErrorKind, Node, Result, Role, Snapshot, State};
+use crate::{Error, Node, Result, Role, Snapshot, State};
 
 const MAX_HEADING_ROWS: usize = 3;
 
@@ -83,9 +83,8 @@ pub(super) async fn area_of(tab: &Tab, node: Node<'_>) -> Result<Option<Area>> {
     let measure = async {
         let element = tab.snapshotter().element_of(node).await?;
         match area_in_tab(&element).await {
-            Err(error) if error.kind() == ErrorKind::ResultType => {
-                Ok(element.run(is_attached()).await?.then_some([0.0; 4]))
-            }
+            // It has no box.
+            Err(_) => Ok(element.run(is_attached()).await?.then_some([0.0; 4])),
             area => area.map(Some),
         }
     };

@@ -10,6 +10,7 @@ pub(crate) mod drag;
 mod drawn_rows;
 mod drop_down;
 mod editor;
+pub(crate) mod files;
 pub(crate) mod fill;
 mod guard;
 mod held_drag;

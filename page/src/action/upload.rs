@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::actionability::{Actionability, ready};
 use super::click::{Purpose, click};
+use super::files;
 use super::pipeline::Action;
-use crate::cdp::dom::{DescribeNode, SetFileInputFiles};
+use crate::cdp::dom::{DescribeNode, ResolveNode, SetFileInputFiles};
 use crate::events::prompts::Chooser;
 use crate::script::PAGE_SCRIPT;
 use crate::snapshot::internal::WithNodes;
-use crate::snapshot::quote;
 use crate::{Click, Error, ErrorKind, Locator, Result, Session};
 
 axref_snapshot::entries! {
@@ -23,18 +23,6 @@ struct FileInput {
     disabled: bool,
 }
 
-/// Chrome takes a missing file in silence, and hands the page an empty one.
-pub(crate) fn existing(paths: &[impl AsRef<Path>]) -> Result<Vec<String>> {
-    let check = |path: &Path| {
-        let found = std::fs::metadata(path).and_then(|_| std::path::absolute(path));
-        let unreadable = |error| {
-            Error::invalid(format!("cannot read {}: {error}", quote(&path.to_string_lossy())))
-        };
-        Ok(found.map_err(unreadable)?.to_string_lossy().into_owned())
-    };
-    paths.iter().map(|path| check(path.as_ref())).collect()
-}
-
 pub(crate) async fn upload(
     action: &Action<'_>,
     target: &Locator,
@@ -46,9 +34,7 @@ pub(crate) async fn upload(
         ready(action, target, Actionability::CLICK).await?;
     }
     action.mark_start_in(&input).await?;
-    let command = SetFileInputFiles::new(files).object_id(input.object_id());
-    let describe = DescribeNode::new().object_id(input.object_id());
-    set_files(action, input.session(), describe, command).await
+    set_files(action, input.session(), input.backend_node_id(), files).await
 }
 
 /// Answers the chooser that is open. No files cancel it.
@@ -80,9 +66,7 @@ async fn answer(action: &Action<'_>, chooser: Chooser, files: Vec<String>) -> Re
         return Err(Error::new(ErrorKind::Refused, message));
     };
     if !files.is_empty() {
-        let command = SetFileInputFiles::new(files).backend_node_id(input);
-        set_files(action, &chooser.session, DescribeNode::new().backend_node_id(input), command)
-            .await?;
+        set_files(action, &chooser.session, input, files).await?;
     }
     close();
     Ok(())
@@ -91,17 +75,25 @@ async fn answer(action: &Action<'_>, chooser: Chooser, files: Vec<String>) -> Re
 async fn set_files(
     action: &Action<'_>,
     session: &Session,
-    describe: DescribeNode,
-    command: SetFileInputFiles,
+    input: i64,
+    paths: Vec<String>,
 ) -> Result<()> {
-    let attributes = session.send(describe).await?.node.attributes.unwrap_or_default();
+    let described = session.send(DescribeNode::new().backend_node_id(input)).await?;
+    let attributes = described.node.attributes.unwrap_or_default();
     let has = |name: &str| attributes.iter().step_by(2).any(|one| one == name);
-    if let Some(why) = why_dropped(&command.files, has("webkitdirectory"), has("multiple")) {
+    if let Some(why) = why_dropped(&paths, has("webkitdirectory"), has("multiple")) {
         return Err(Error::new(ErrorKind::Refused, why));
     }
+    let Some(sent) = files::unless_shared(action, &paths).await? else {
+        action.commit();
+        session.send(SetFileInputFiles::new(paths).backend_node_id(input)).await?;
+        return Ok(());
+    };
+    let input = session.send(ResolveNode::new().backend_node_id(input)).await?.object;
     action.commit();
-    session.send(command).await?;
-    Ok(())
+    let is_taken = files::send(session, &input.object_id.unwrap_or_default(), sent, None).await?;
+    let failure = || Error::new(ErrorKind::NoEffect, "the page did not take the files");
+    is_taken.then_some(()).ok_or_else(failure)
 }
 
 /// Chrome says nothing when an input drops what it is given.

@@ -10,6 +10,8 @@ const MAX_COPIES: usize = 10_000;
 
 /// Renames a file within its folder, to the suggested name or else to one that no file has.
 pub(super) fn rename(arrived: &Path, suggested: &str) -> io::Result<PathBuf> {
+    // It may have arrived on another machine.
+    fs::metadata(arrived)?;
     let is_unsafe = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
     let name = suggested.replace(is_unsafe, "_");
     let name = Some(name.trim_matches(['.', ' '])).filter(|name| !name.is_empty());

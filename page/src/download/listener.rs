@@ -115,7 +115,9 @@ fn take(log: &SharedLog, event: &RawEvent) -> client::Result<()> {
                 DownloadProgressState::Canceled => DownloadState::Failed,
                 _ => return Ok(()),
             };
-            let path = file_path.map(|path| named(&log.borrow(), &guid, path.into()));
+            // Before Chromium 139 the event names no file.
+            let arrived = file_path.map(PathBuf::from).or_else(|| log.borrow().file_of(&guid));
+            let path = arrived.map(|path| named(&log.borrow(), &guid, path));
             log.send_modify(|log| log.end(&guid, state, path));
         }
     }

@@ -149,6 +149,10 @@ impl DownloadLog {
         self.folders.insert(folder.to_owned());
     }
 
+    pub(super) fn file_of(&self, guid: &str) -> Option<PathBuf> {
+        self.folders.iter().map(|folder| folder.join(guid)).find(|path| path.is_file())
+    }
+
     /// The name that a file should get, if it has arrived under its id in a folder of ours.
     pub(super) fn name_for(&self, guid: &str, arrived: &Path) -> Option<&str> {
         let entry = self.entries.iter().find(|entry| entry.guid == guid)?;

@@ -10,7 +10,7 @@ use tokio::task::unconstrained;
 
 use super::layer::Plan;
 use super::settings::Throttling;
-use super::{Confirmation, PendingCall, bindings, pending_call};
+use super::{Confirmation, PendingCall, bindings, client_hints, pending_call};
 use crate::cdp::{emulation, fetch, network, page, runtime, security, target};
 use crate::client::cdp::Command;
 use crate::client::{self, ErrorKind, Value, json};
@@ -236,6 +236,7 @@ impl Applied {
         let mut identity =
             SetUserAgentOverride::new(settings.user_agent.clone().unwrap_or_default());
         identity.accept_language.clone_from(&settings.locale);
+        identity.user_agent_metadata = client_hints::of(settings);
         let has_identity = settings.user_agent.is_some() || settings.locale.is_some();
         self.set(has_identity.then_some(identity), SetUserAgentOverride::new(""));
         let locale = settings.locale.as_ref().map(|locale| SetLocaleOverride::new().locale(locale));
@@ -281,9 +282,16 @@ impl Applied {
         let (width, height) = settings.viewport.unwrap_or_default();
         let factor = settings.scale_factor.unwrap_or_default();
         let is_mobile = settings.is_mobile == Some(true);
-        let metrics = emulation::SetDeviceMetricsOverride::new(width, height, factor, is_mobile)
-            .screen_width(width)
-            .screen_height(height);
+        let mut metrics =
+            emulation::SetDeviceMetricsOverride::new(width, height, factor, is_mobile)
+                .screen_width(width)
+                .screen_height(height);
+        metrics.screen_orientation = (is_mobile && width > 0).then(|| {
+            use emulation::ScreenOrientationType::{LandscapePrimary, PortraitPrimary};
+            let (kind, angle) =
+                if width > height { (LandscapePrimary, 90) } else { (PortraitPrimary, 0) };
+            emulation::ScreenOrientation::new(kind, angle)
+        });
         self.set(
             settings.sets_the_screen().then_some(metrics),
             emulation::ClearDeviceMetricsOverride::new(),
@@ -362,7 +370,9 @@ fn send_conditions(session: &Session, is_offline: bool, throttling: Throttling) 
     let everything = network::NetworkConditions::new("", latency, down, up).offline(is_offline);
     let is_slowed = is_offline || throttling != Throttling::default();
     let rules = Vec::from_iter(is_slowed.then_some(everything));
-    let requests = session.send(network::EmulateNetworkConditionsByRule::new(rules));
+    #[expect(deprecated, reason = "Chromium 142 to 148 demands it")]
+    let by_rule = network::EmulateNetworkConditionsByRule::new(rules).offline(is_offline);
+    let requests = session.send(by_rule);
     let navigator = session.send(network::OverrideNetworkState::new(is_offline, latency, down, up));
     let session = session.clone();
     async move {

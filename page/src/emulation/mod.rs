@@ -4,6 +4,7 @@
 mod applied;
 mod authentication;
 mod bindings;
+mod client_hints;
 mod controller;
 pub(crate) mod layer;
 mod managed_target;

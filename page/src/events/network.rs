@@ -16,10 +16,13 @@ use crate::client::serde_json::Map;
 use crate::redact::Redactor;
 use crate::text::bounded;
 use crate::updates::{Publisher, Updates};
-use crate::{Request, Session};
+use crate::{Request, Session, SocketMessage};
 
 /// The kinds whose arrival changes what a page shows.
 const AWAITED_KINDS: [&str; 5] = ["document", "fetch", "script", "stylesheet", "xhr"];
+const SOCKET: &str = "websocket";
+const MESSAGES_KEPT: usize = 100;
+const TEXT_OPCODE: f64 = 1.0;
 
 struct Entry {
     request: Request,
@@ -61,10 +64,10 @@ impl Entry {
         sorts.iter().position(|holds| *holds).unwrap_or(sorts.len())
     }
 
-    fn respond(&mut self, response: &network::Response, now: Tick) {
+    fn respond(&mut self, status: i64, received: &Map<String, Value>, now: Tick) {
         self.responded_at = now;
-        self.request.status = response.status.try_into().ok();
-        self.request.response_headers = headers(&response.headers);
+        self.request.status = status.try_into().ok();
+        self.request.response_headers = headers(received);
     }
 
     fn finish(&mut self, streams: &Publisher<Request>) {
@@ -162,7 +165,8 @@ impl RequestLog {
     }
 
     pub(crate) fn unfinished(&self) -> usize {
-        self.entries.iter().filter(|entry| !entry.request.finished).count()
+        let is_open = |request: &&Request| !request.finished && request.kind != SOCKET;
+        self.entries.iter().map(|entry| &entry.request).filter(is_open).count()
     }
 
     /// A document's request has its loader's id.
@@ -198,7 +202,7 @@ impl RequestLog {
     pub(super) fn begin(&mut self, source: &Source, event: network::RequestWillBeSent, now: Tick) {
         self.note_activity(now);
         if let Some(hop) = find(&mut self.entries, &event.request_id) {
-            event.redirect_response.inspect(|response| hop.respond(response, now));
+            event.redirect_response.inspect(|it| hop.respond(it.status, &it.headers, now));
             hop.finish(&self.streams);
             hop.id = None;
         }
@@ -206,23 +210,64 @@ impl RequestLog {
         if sent.url.starts_with("data:") {
             return;
         }
-        self.count += 1;
         // A worker's script begins here and ends in the worker's session, which we may never see.
         let is_worker_script = event.loader_id.is_empty()
             && source.kind != SourceKind::Worker
             && event.r#type == Some(network::ResourceType::Script);
         let request = Request {
-            number: self.count,
             url: bounded(&sent.url),
             kind: event.r#type.map_or("", |kind| kind.as_str()).to_ascii_lowercase(),
             headers: headers(&sent.headers),
             body: sent.post_data_entries.and_then(posted_text),
             method: sent.method,
             finished: is_worker_script,
+            ..Request::default()
+        };
+        self.add(&source.session, event.request_id, request, now);
+    }
+
+    pub(super) fn open_socket(
+        &mut self,
+        session: &Session,
+        socket: network::WebSocketCreated,
+        now: Tick,
+    ) {
+        let (url, method, kind) = (bounded(&socket.url), "GET".to_owned(), SOCKET.to_owned());
+        self.add(
+            session,
+            socket.request_id,
+            Request { url, method, kind, ..Request::default() },
+            now,
+        );
+    }
+
+    pub(super) fn accept_socket(
+        &mut self,
+        answer: &network::WebSocketHandshakeResponseReceived,
+        now: Tick,
+    ) {
+        let Some(entry) = find(&mut self.entries, &answer.request_id) else { return };
+        entry.respond(answer.response.status, &answer.response.headers, now);
+    }
+
+    pub(super) fn add_message(&mut self, id: &str, is_sent: bool, frame: &network::WebSocketFrame) {
+        let Some(Entry { request, .. }) = find(&mut self.entries, id) else { return };
+        let number = request.messages.last().map_or(1, |last| last.number + 1);
+        if request.messages.len() == MESSAGES_KEPT {
+            request.messages.remove(0);
+        }
+        let text = (frame.opcode == TEXT_OPCODE).then(|| bounded(&frame.payload_data));
+        request.messages.push(SocketMessage { number, is_sent, text });
+    }
+
+    fn add(&mut self, session: &Session, id: String, request: Request, now: Tick) {
+        self.count += 1;
+        let request = Request {
+            number: self.count,
             is_current: true,
             started: Some(SystemTime::now()),
             redactor: self.redactor.clone(),
-            ..Request::default()
+            ..request
         };
         if request.finished {
             self.streams.publish(&request);
@@ -230,10 +275,10 @@ impl RequestLog {
         if let Some(old) = make_room(&mut self.entries, Entry::sort) {
             self.dropped.add(old.request.is_current);
         }
-        let session = source.session.clone();
+        let session = session.clone();
         self.entries.push_back(Entry {
             request,
-            id: Some(event.request_id),
+            id: Some(id),
             session,
             started_at: now,
             responded_at: 0,
@@ -242,13 +287,13 @@ impl RequestLog {
 
     pub(super) fn respond(&mut self, event: &network::ResponseReceived, now: Tick) {
         let Some(entry) = find(&mut self.entries, &event.request_id) else { return };
-        entry.respond(&event.response, now);
+        entry.respond(event.response.status, &event.response.headers, now);
         self.note_activity(now);
     }
 
     pub(super) fn end(&mut self, session: &Session, id: &str, failure: Option<String>, now: Tick) {
         let Some(entry) = find(&mut self.entries, id) else { return };
-        entry.request.failure = failure;
+        entry.request.failure = failure.or(entry.request.failure.take());
         entry.finish(&self.streams);
         // A cross-site frame's document begins in its parent's session and ends in its own.
         entry.session = session.clone();

@@ -189,7 +189,23 @@ impl TabState {
             Event::FrameNavigated(navigated) => self.note_origin(&navigated.frame.security_origin),
 
             Event::RequestWillBeSent(request) => self.network.begin(source, request, now),
-            Event::WebSocketFrameSent(_) => self.last_socket_message = now,
+            Event::WebSocketCreated(socket) => self.network.open_socket(session, socket, now),
+            Event::WebSocketHandshakeResponseReceived(answer) => {
+                self.network.accept_socket(&answer, now)
+            }
+            Event::WebSocketFrameSent(sent) => {
+                self.last_socket_message = now;
+                self.network.add_message(&sent.request_id, true, &sent.response);
+            }
+            Event::WebSocketFrameReceived(got) => {
+                self.network.add_message(&got.request_id, false, &got.response)
+            }
+            Event::WebSocketFrameError(error) => {
+                self.network.end(session, &error.request_id, Some(error.error_message), now)
+            }
+            Event::WebSocketClosed(socket) => {
+                self.network.end(session, &socket.request_id, None, now)
+            }
             Event::ResponseReceived(event) => self.network.respond(&event, now),
             Event::LoadingFinished(end) => self.network.end(session, &end.request_id, None, now),
             Event::LoadingFailed(end) => {

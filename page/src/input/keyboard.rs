@@ -3,6 +3,8 @@
 use super::event::{InputEvent, ReleaseOnDrop, dispatch};
 use super::layout::{Key, parse_chord};
 use crate::cdp::input::{DispatchKeyEvent, DispatchKeyEventType, InsertText};
+use crate::cdp::runtime::Evaluate;
+use crate::snapshot::internal::named;
 use crate::{Result, Session};
 
 /// The modifier bits of these keys together.
@@ -22,7 +24,19 @@ pub(super) fn releases(keys: &[Key]) -> Vec<InputEvent> {
     keys.iter().enumerate().rev().map(release).map(InputEvent::Key).collect()
 }
 
+/// The keys on the system that the page takes itself to be on, by which its editors go.
+pub(super) async fn as_the_page_expects(session: &Session, keys: &[Key]) -> Result<Vec<Key>> {
+    if !keys.iter().any(Key::depends_on_the_system) {
+        return Ok(keys.to_vec());
+    }
+    let agent =
+        session.send(Evaluate::new(named("call", "navigator.userAgent"))).await?.result.value;
+    let is_mac = agent.is_some_and(|agent| agent.to_string().contains("Mac OS X"));
+    Ok(keys.iter().cloned().map(|key| if is_mac { key.on_mac() } else { key }).collect())
+}
+
 pub(crate) async fn press_chord(session: &Session, keys: &[Key]) -> Result<()> {
+    let keys = &as_the_page_expects(session, keys).await?;
     let mut events = presses(keys);
     events.extend(releases(keys));
     dispatch(session, events).await

@@ -16,10 +16,11 @@ pub enum Modifier {
     Meta,
     /// Shift.
     Shift,
-    /// Meta where this program runs on macOS, and Control elsewhere.
+    /// Meta where the page takes itself to be on a Mac or an iPhone, and Control elsewhere.
     ControlOrMeta,
 }
 
+const CONTROL: u8 = 2;
 const SHIFT: u8 = 8;
 const MAC_COMMANDS: &str = include_str!("mac_commands.txt");
 
@@ -93,20 +94,21 @@ impl Modifier {
         let index = match self {
             Self::Alt => 0,
             Self::Meta => 2,
-            Self::ControlOrMeta if cfg!(target_os = "macos") => 2,
             Self::Control | Self::ControlOrMeta => 1,
             Self::Shift => 3,
         };
-        Key::named(&NAMED[index])
+        Key { is_meta_on_mac: self == Self::ControlOrMeta, ..Key::named(&NAMED[index]) }
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Key {
     name: String,
     with_shift: Option<char>,
     code: String,
     key_code: u8,
+    is_meta_on_mac: bool,
+    is_on_mac: bool,
 }
 
 /// The keys that type a character: its plain and shifted forms, its code and its key code.
@@ -129,6 +131,7 @@ impl Key {
             with_shift: None,
             code: (*code).to_owned(),
             key_code: *key_code,
+            ..Self::default()
         }
     }
 
@@ -168,14 +171,19 @@ impl Key {
                 with_shift: Some(upper),
                 code,
                 key_code,
+                ..Self::default()
             }),
-            None => only.map(|_| Self {
-                name: name.to_owned(),
-                with_shift: None,
-                code: String::new(),
-                key_code: 0,
-            }),
+            None => only.map(|_| Self { name: name.to_owned(), ..Self::default() }),
         }
+    }
+
+    /// Whether a chord with it may mean something else on a Mac.
+    pub(super) fn depends_on_the_system(&self) -> bool {
+        self.bit() & !SHIFT != 0
+    }
+
+    pub(super) fn on_mac(self) -> Self {
+        Self { is_on_mac: true, ..if self.is_meta_on_mac { Modifier::Meta.key() } else { self } }
     }
 
     /// Its bit among an event's modifiers, or 0.
@@ -211,8 +219,10 @@ impl Key {
             one if one.chars().count() == 1 => one,
             _ => "",
         };
-        let is_on_mac = cfg!(target_os = "macos");
-        let command = (is_on_mac && down).then(|| self.mac_command(held)).flatten();
+        // The browser may be on a Mac, whatever the page is told.
+        let applies =
+            |command: &&str| self.is_on_mac || (held == CONTROL && *command == "selectAll");
+        let command = (down && held != 0).then(|| self.mac_command(held)).flatten().filter(applies);
         let kind = match (down, text) {
             (false, _) => DispatchKeyEventType::KeyUp,
             (true, "") => DispatchKeyEventType::RawKeyDown,
@@ -242,7 +252,7 @@ pub(crate) fn parse_chord(chord: &str) -> Result<Vec<Key>> {
     };
     let unknown = |name: &str| {
         Error::invalid(format!(
-            "{} is not a key; use a character, or a name such as Enter, ArrowDown or Control+a",
+            "{} is not a key; use a character, or a name such as Enter, ArrowDown or ControlOrMeta+a",
             quote(name)
         ))
     };

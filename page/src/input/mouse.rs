@@ -201,6 +201,7 @@ impl Mouse {
 
     pub(crate) async fn click(&self, session: &Session, at: Point, click: &Click) -> Result<()> {
         let keys: Vec<_> = click.modifiers.iter().map(|modifier| modifier.key()).collect();
+        let keys = keyboard::as_the_page_expects(session, &keys).await?;
         let with_keys = |event: DispatchMouseEvent| {
             InputEvent::Mouse(event.modifiers(keyboard::modifiers_of(&keys)))
         };

@@ -14,7 +14,7 @@ pub struct Request {
     pub method: String,
     /// The address. Each hop of a redirect is a request of its own.
     pub url: String,
-    /// `document`, `fetch`, `xhr`, `script`, `image` and so on.
+    /// `document`, `fetch`, `xhr`, `script`, `image`, `websocket` and so on.
     pub kind: String,
     /// The headers that the page set.
     pub headers: Vec<(String, String)>,
@@ -24,6 +24,9 @@ pub struct Request {
     pub status: Option<u16>,
     /// The headers of the response.
     pub response_headers: Vec<(String, String)>,
+    /// A WebSocket's latest 100 messages.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<SocketMessage>,
     /// Why it failed, such as `net::ERR_CONNECTION_REFUSED`.
     pub failure: Option<String>,
     /// Whether it has ended, well or badly.
@@ -40,7 +43,25 @@ pub struct Request {
     pub(crate) redactor: Redactor,
 }
 
-masked_debug!(Request: number method url kind headers body status response_headers failure finished is_current started duration);
+masked_debug!(Request: number method url kind headers body status response_headers messages failure finished is_current started duration);
+
+/// A message on a WebSocket. Its `Debug` form leaves the text out.
+#[derive(Clone, Serialize)]
+#[non_exhaustive]
+pub struct SocketMessage {
+    /// Its place among the socket's messages, from 1.
+    pub number: u64,
+    /// Whether the page sent it, and did not receive it.
+    pub is_sent: bool,
+    /// Its first 4 KiB, unless it is binary.
+    pub text: Option<String>,
+}
+
+impl std::fmt::Debug for SocketMessage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("SocketMessage").field("number", &self.number).finish_non_exhaustive()
+    }
+}
 
 impl Request {
     pub(crate) fn is_event_stream(&self) -> bool {
@@ -61,6 +82,9 @@ impl Redact for Request {
             // Some libraries send JSON under a form's type.
             let is_form = is_form && !body.starts_with(['{', '[']);
             *body = if is_form { redactor.url(body) } else { redactor.body(body) };
+        }
+        for text in self.messages.iter_mut().filter_map(|message| message.text.as_mut()) {
+            *text = redactor.body(text);
         }
         for (name, value) in self.headers.iter_mut().chain(&mut self.response_headers) {
             *value = redactor.header(name, value);

@@ -7,7 +7,7 @@ use crate::action::click::{self, Purpose};
 use crate::action::pipeline::Action;
 use crate::action::pointer::{self, Gesture};
 use crate::action::text_part::{self, Edit};
-use crate::action::{dialog, drag, fill, keys, rows, scroll, select, toggle, upload};
+use crate::action::{dialog, drag, files, fill, keys, rows, scroll, select, toggle, upload};
 use crate::{Button, Click, Contents, Drag, DropData, Locator, Outcome, Result, View};
 
 impl Page {
@@ -217,13 +217,13 @@ impl Page {
     ) -> Result<Outcome> {
         let target = target.into();
         let action = Action::begin(&self.0).await;
-        action.run(upload::upload(&action, &target, upload::existing(paths)?)).await
+        action.run(upload::upload(&action, &target, files::existing(paths)?)).await
     }
 
     /// Answers the [file chooser](Self::file_chooser). No paths cancel it.
     pub async fn choose_files(&self, paths: &[impl AsRef<Path> + Sync]) -> Result<Outcome> {
         let action = Action::begin(&self.0).await;
-        action.run(upload::choose(&action, upload::existing(paths)?)).await
+        action.run(upload::choose(&action, files::existing(paths)?)).await
     }
 
     /// Closes the [file chooser](Self::file_chooser) without a choice.

@@ -27,6 +27,7 @@ pub(crate) static PAGE_SCRIPT: Script = Script::new(
         include_str!("js/scrollback.js"),
         include_str!("js/calendar.js"),
         include_str!("js/cell.js"),
+        include_str!("js/file_probe.js"),
         include_str!("js/locate.js"),
         include_str!("js/inspect.js"),
         include_str!("js/activity.js"),

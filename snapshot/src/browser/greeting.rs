@@ -10,7 +10,9 @@ use crate::model::Id;
 use crate::{Error, Result};
 
 /// It errs towards a long text, which `dom/row.rs` defines. The array becomes the world's holder.
+/// `Promise.try` came with the oldest Chromium that we support.
 pub(super) const GREETING: &str = r#"{
+if (!Promise.try) throw "too old";
 const frames = [...document.getElementsByTagName("iframe")].filter((frame) => frame.checkVisibility());
 [JSON.stringify({ result: {
 elements: document.getElementsByTagName("*").length,

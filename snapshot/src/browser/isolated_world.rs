@@ -93,7 +93,14 @@ impl IsolatedWorld {
             runtime::Evaluate::new(named("call", GREETING)).context_id(context).silent(true);
         let mut greeting = session.send(greet.serialization_options(with_node_ids())).await?;
         if let Some(details) = greeting.exception_details {
-            return Err(remote_value::thrown(details));
+            let error = remote_value::thrown(details);
+            let message = "this browser is older than Chromium 128, which axref needs; update it";
+            let is_old = error.to_string().contains("too old");
+            return Err(if is_old {
+                Error::new(ErrorKind::Client(axref_client::ErrorKind::Unsupported), message)
+            } else {
+                error
+            });
         }
         let holder = greeting.result.object_id.take().ok_or_else(Error::navigated)?;
         let greeting = Greeting::decode(greeting.result)?;

@@ -6,8 +6,7 @@ use crate::model::line::Line;
 use crate::model::snapshot::Tree;
 use crate::{Role, State};
 
-pub(crate) const PDF_NOTE: &str =
-    "a PDF is shown here, and its text is not in this tree; take a screenshot, or fetch the file";
+pub(crate) const PDF_NOTE: &str = "a PDF is shown here, and its text is not in this tree";
 
 /// The tree of each frame, or `None` where it was unreadable.
 pub(crate) type Parts = Vec<Option<Arc<Tree>>>;

@@ -196,3 +196,17 @@ async fn attaching_changes_nothing_and_dropping_leaves_nothing() {
         3
     );
 }
+
+#[tokio::test]
+async fn a_pool_may_serve_on_another_port_and_a_channel_stands_for_its_profile() {
+    let (chrome, pool) = (Chrome::start().await, axref_tests::Site::start().await);
+    let active = std::fs::read_to_string(chrome.profile.path().join("DevToolsActivePort")).unwrap();
+    let socket = format!("ws://pool.internal:{}", active.trim().replace('\n', ""));
+    let listed = serde_json::json!({ "webSocketDebuggerUrl": socket });
+    pool.handle("/json/version", move |_| axref_tests::Response::new(200, &listed));
+    let channel =
+        format!("remote-debugging://chrome?userDataDir={}", chrome.profile.path().display());
+    for endpoint in [pool.url(""), channel] {
+        assert_eq!(Browser::connect(&endpoint).await.unwrap().tabs().await.unwrap().len(), 1);
+    }
+}

@@ -30,6 +30,8 @@ pub(crate) struct Recorder {
     /// The page before the last step.
     before: Option<Snapshot>,
     has_overflowed: bool,
+    /// How many calls named their tab, and so are no steps.
+    pub(crate) left_out: usize,
 }
 
 /// The texts of the arguments with these names, at any depth.

@@ -1,5 +1,6 @@
 //! A trace's requests in the HTTP Archive format, version 1.2.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::{Exchange, Trace};
@@ -50,7 +51,7 @@ fn entry(Exchange { request, response_body, .. }: &Exchange) -> Value {
             "cookies": [],
             "headers": pairs(request.response_headers.clone()),
             "content": {
-                "size": response_body.as_ref().map_or(0, String::len),
+                "size": response_body.as_ref().map_or(0, Vec::len),
                 "mimeType": header(&request.response_headers, "content-type"),
             },
             "redirectURL": header(&request.response_headers, "location"),
@@ -66,7 +67,14 @@ fn entry(Exchange { request, response_body, .. }: &Exchange) -> Value {
         entry["request"]["postData"] = json!({ "mimeType": kind, "text": body });
     }
     if let Some(body) = response_body {
-        entry["response"]["content"]["text"] = json!(body);
+        let content = &mut entry["response"]["content"];
+        match str::from_utf8(body) {
+            Ok(text) => content["text"] = json!(text),
+            Err(_) => {
+                content["text"] = json!(BASE64_STANDARD.encode(body));
+                content["encoding"] = json!("base64");
+            }
+        }
     }
     if let Some(failure) = &request.failure {
         entry["response"]["_error"] = json!(failure);

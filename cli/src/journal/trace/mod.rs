@@ -21,7 +21,7 @@ use crate::{Error, Reply};
 const MAX_STEPS: usize = 1000;
 const MAX_BYTES: usize = 200 << 20;
 const MAX_TREE_CHARS: usize = 30_000;
-const MAX_BODY_BYTES: usize = 256 << 10;
+const MAX_BODY_BYTES: usize = 10 << 20;
 const MAX_MESSAGES_PER_STEP: usize = 200;
 const MAX_PICTURE_SIDE: u32 = 1280;
 const READ_TIMEOUT: Duration = Duration::from_secs(3);
@@ -51,7 +51,7 @@ struct Exchange {
     /// The index of the step during which it began.
     step: usize,
     request: Request,
-    response_body: Option<String>,
+    response_body: Option<Vec<u8>>,
 }
 
 struct Tab {
@@ -153,14 +153,13 @@ impl Trace {
             }
             let step = earlier.map_or(self.steps.len(), |earlier| earlier.step);
             let mut response_body = None;
-            if request.finished && matches!(&*request.kind, "fetch" | "xhr") {
+            if request.finished && request.kind != "websocket" && self.bytes < MAX_BYTES {
                 let body = tokio::time::timeout_at(deadline, page.response_body(&request)).await;
-                let body =
+                response_body =
                     body.ok().and_then(Result::ok).filter(|body| body.len() <= MAX_BODY_BYTES);
-                response_body = body.and_then(|body| String::from_utf8(body).ok());
             }
-            let texts = [Some(&request.url), request.body.as_ref(), response_body.as_ref()];
-            self.bytes += texts.into_iter().flatten().map(String::len).sum::<usize>();
+            self.bytes += request.url.len() + request.body.as_ref().map_or(0, String::len);
+            self.bytes += response_body.as_ref().map_or(0, Vec::len);
             self.exchanges.insert(key, Exchange { step, request, response_body });
         }
     }
@@ -176,7 +175,13 @@ impl Trace {
         for exchange in self.exchanges.values_mut() {
             exchange.step = exchange.step.min(last);
             exchange.request.redact(redactor);
-            exchange.response_body = exchange.response_body.take().map(|body| redactor.body(&body));
+            if let Some(body) = &mut exchange.response_body
+                && let Ok(text) = str::from_utf8(body)
+            {
+                // In code, what follows the word "password" is no password.
+                let is_code = matches!(&*exchange.request.kind, "script" | "stylesheet");
+                *body = if is_code { redactor.prose(text) } else { redactor.body(text) }.into();
+            }
         }
         [html::write(self, redactor), har::write(self)]
     }

@@ -112,3 +112,19 @@ async fn fullcalendar_moves_an_event_to_a_position() {
     user.expect("calendar.getEvents()[0].startStr.slice(0, 16)", "2031-03-14T10:00".into()).await;
     user.replay().await;
 }
+
+#[tokio::test]
+async fn editing_keys_follow_the_system_that_the_page_is_told_of() {
+    let site = Site::start().await.folder(repository());
+    let url = site.url("/tests/apps/monaco.html?monaco-editor");
+    let (mut user, _) = User::visit_with(&url, Some("--device=Desktop Safari")).await;
+    user.see("return 25").await;
+    user.fill("textbox \"Editor content", "one\ntwo").await;
+    user.expect("editor.getValue()", "one\ntwo".into()).await;
+    user.call("navigate", json!({ "url": site.page("/", "<input value=old>") })).await;
+    for key in ["Control+a", "ControlOrMeta+a"] {
+        user.click("textbox").await;
+        user.press(key).await;
+        user.expect("String(getSelection())", "old".into()).await;
+    }
+}

@@ -24,6 +24,10 @@ pub(crate) struct User {
 impl User {
     /// Opens an address, and returns the first reply too.
     pub(crate) async fn visit(url: &str) -> (Self, String) {
+        Self::visit_with(url, None).await
+    }
+
+    pub(crate) async fn visit_with(url: &str, flag: Option<&str>) -> (Self, String) {
         let folder = TempDir::new().unwrap();
         let chrome = start_browser(&folder).await;
         let flags = [
@@ -32,6 +36,7 @@ impl User {
             "--caps=extra".to_owned(),
             PATIENT.to_owned(),
         ];
+        let flags = flags.into_iter().chain(flag.map(str::to_owned));
         let mut user = Self { tools: Toolbox::new(flags).unwrap(), folder, chrome, goal: None };
         let reply = user.call("navigate", json!({ "url": url })).await;
         (user, reply)
