@@ -163,7 +163,7 @@ async fn a_call_as_text_or_a_malformed_one_is_no_answer_and_a_wait_in_the_body_i
         2 => {
             error(400, json!({ "code": "tool_use_failed", "message": "Failed to call a function" }))
         }
-        3 => call("find", json!({ "text": "e2" })),
+        3 => completion(json!({ "tool_calls": [tool_call("", "browser_snapshot", "")] })),
         4 => ending("function_call_filter: MALFORMED_FUNCTION_CALL", json!({})),
         _ => error(429, json!({ "message": "Please try again in 3m20s." })),
     })

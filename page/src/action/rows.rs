@@ -102,6 +102,12 @@ impl<'a> Tour<'a> {
                     Some(format!("reading stops at {MAX_ROWS} rows or after {MAX_TIME:?}"));
                 return Ok(false);
             }
+            if is_late && self.rows.is_empty() && !place.is_at_end {
+                self.missing = Some(
+                    "what it draws cannot be told apart as rows; scroll through it".to_owned(),
+                );
+                return Ok(false);
+            }
             let last = self.rows.last().and_then(|row| row.index);
             let is_complete = last.zip(self.declared_rows).is_some_and(|(last, all)| last >= all);
             if is_complete || (is_late && !has_new && place.is_at_end) {

@@ -2,8 +2,8 @@
 
 use std::task::{Context, Poll};
 
-use futures::StreamExt;
-use futures::future::join_all;
+use futures::future::{OptionFuture, join_all};
+use futures::{FutureExt, StreamExt};
 use tokio::runtime::Handle;
 
 use super::event::{self, Source, SourceKind};
@@ -106,6 +106,14 @@ impl Sessions {
         let kind = match &*attached.target_info.r#type {
             "iframe" => Some(SourceKind::CrossSiteFrame),
             "worker" => Some(SourceKind::Worker),
+            // A debugger keeps it from ever resting, so it is let go as soon as it runs.
+            "service_worker" => {
+                let resumed = OptionFuture::from(
+                    attached.waiting_for_debugger.then(|| resume(child.clone())),
+                );
+                self.runtime.spawn(resumed.map(move |_| child.detach_in_background()));
+                return;
+            }
             _ => None,
         };
         let calls = kind.map(|kind| self.follow(child.clone(), kind)).unwrap_or_default();
@@ -119,10 +127,10 @@ impl Sessions {
     }
 }
 
-/// New frames wait for us, or their first requests would pass unseen. A debugger keeps a service
-/// worker from ever resting, so those are left alone.
+/// New frames wait for us, or their first requests would pass unseen. In Chromium 140 and older
+/// a new service worker waits too, even if the filter leaves it out.
 fn auto_attach() -> target::SetAutoAttach {
-    let left_alone = ["browser", "tab", "shared_worker", "service_worker"];
+    let left_alone = ["browser", "tab", "shared_worker"];
     let exclude = |kind: &str| target::FilterEntry::new().r#type(kind).exclude(true);
     let filter = left_alone.into_iter().map(exclude).chain([target::FilterEntry::new()]);
     target::SetAutoAttach::new(true, true).flatten(true).filter(Vec::from_iter(filter))

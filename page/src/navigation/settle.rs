@@ -155,8 +155,8 @@ impl Wait<'_> {
             }
             // What has come after a pause may come again, as the words of a streamed answer do.
             let pause = rewrites[1] - rewrites[0];
-            let may_repeat = pause > POLL_INTERVAL * 3 / 2
-                && rewrites[1].elapsed() < (pause * 2).min(MAX_LINGER);
+            let may_repeat = (pause > POLL_INTERVAL * 3 / 2 || rewrites[0] > self.start)
+                && rewrites[1].elapsed() < (pause * 2).clamp(POLL_INTERVAL * 3, MAX_LINGER);
             frame_waits += usize::from(activity.frames);
             let is_drawing = activity.frames && frame_waits <= FRAME_WAITS;
             let may_navigate = monitor.state().navigation().is_requested(self.since);

@@ -5,6 +5,7 @@ import { isSecret } from "./fields.js";
 import { hasBox } from "../../../../snapshot/src/js/motion.js";
 
 const DOWNLOAD_WATCH_MS = 10_000;
+const PAINT_HOLDING_MS = 700;
 const MUTATION_WATCH_MS = 1000;
 
 let lastTimer = 0;
@@ -62,7 +63,24 @@ export function isFocusSecret() {
   return focus && is(focus, "iframe, frame, object, embed") ? null : !!focus && isSecret(focus);
 }
 
-export function resetActivity() {
+/** A browser with a window drops input while it holds the last page's picture, for up to half a second. */
+async function firstPaint() {
+  if (navigator.userAgent.includes("Headless")) return;
+  const { performance } = /** @type {Window} */ (frameElement ? parent : window);
+  const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (
+    performance.getEntriesByType("navigation")
+  );
+  const end = (arrival?.domInteractive ?? 0) + PAINT_HOLDING_MS;
+  while (
+    performance.now() < end &&
+    !document.hidden &&
+    !performance.getEntriesByType("paint").length
+  )
+    await new Promise((resolve) => setTimeout(resolve, 10));
+}
+
+export async function resetActivity() {
+  await firstPaint();
   const { navigation } = /** @type {{navigation?: EventTarget}} */ (globalThis);
   const signal = AbortSignal.timeout(DOWNLOAD_WATCH_MS);
   navigation?.addEventListener("navigate", (event) => noteDownload(event), { signal });
