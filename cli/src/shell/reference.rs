@@ -18,7 +18,8 @@ MCP client gets the default group, and the groups that `--caps` names. The shell
 commands work on the session that `axref open` started.
 
 A `target` is [a ref or a selector](actions.md#targets). A ref, such as `e12`, is the label that a
-snapshot shows beside an element. Required parameters are in bold.
+snapshot shows beside an element. Required parameters are in bold. Over MCP, a tool that works on a
+page also takes [`tab`](mcp.md#several-tabs-at-once), and one that acts takes [`brief`](mcp.md#long-replies).
 ";
 
 fn kind(schema: &Value) -> String {
