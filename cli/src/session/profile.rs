@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::{Error, Result};
+use crate::{Error, Result, disk};
 
 /// A browser's lock, and what it can make again.
 const NOT_COPIED: [&str; 6] =
@@ -34,9 +34,8 @@ pub(super) fn prepare(
 ) -> Result<Option<Profile>> {
     let suffix = channel.map(|name| format!("-{name}")).unwrap_or_default();
     let folder = store.join(format!("project-{}{suffix}", hash(working)));
-    let open =
-        fs::create_dir_all(store).and_then(|()| fs::File::create(folder.with_extension("lock")));
-    let lock = open.map_err(|error| Error::of_file("use", store, error))?;
+    fs::create_dir_all(store).map_err(|error| Error::of_file("use", store, error))?;
+    let lock = disk::open_to_append(&folder.with_extension("lock"))?;
     // Some file systems have no locks.
     if matches!(fs4::fs_std::FileExt::try_lock_exclusive(&lock), Ok(false)) {
         return Ok(None);

@@ -19,13 +19,11 @@ export async function readFileProbe() {
   const look = async (/** @type {File} */ file) => ({
     type: file.type,
     modified: file.lastModified,
-    size: await file
-      .slice(0, 1)
-      .arrayBuffer()
-      .then(
-        () => file.size,
-        () => null,
-      ),
+    // A missing file has the size 0, and only reading all of it fails.
+    size: await (file.size ? file.slice(0, 1) : file).arrayBuffer().then(
+      () => file.size,
+      () => null,
+    ),
   });
   return Promise.all(Array.from(fileProbe?.files ?? [], look));
 }
