@@ -97,7 +97,14 @@ export async function createStage() {
   async function withAxrefMcp(reader = "standard") {
     const url = `data:text/html,tab-${++count}`;
     const client = new Client({ name: "axref-bench", version: "1" });
-    const args = ["mcp", "--cdp-endpoint", browser.endpoint, "--reader", reader, "--max-reply-chars=0"];
+    const args = [
+      "mcp",
+      "--cdp-endpoint",
+      browser.endpoint,
+      "--reader",
+      reader,
+      "--max-reply-chars=0",
+    ];
     await client.connect(new StdioClientTransport({ command: axref, args, cwd: scratch }));
     /** @type {(name: string, values: Record<string, unknown>) => Promise<string>} */
     const call = async (name, values) => {

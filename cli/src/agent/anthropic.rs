@@ -67,7 +67,8 @@ pub(super) fn decode(reply: &Value) -> Result<Completion, ErrorBody> {
     Ok(Completion {
         text,
         calls: of_type("tool_use").map(call).collect(),
-        cut_short: ["max_tokens", "model_context_window_exceeded"].contains(&&*ending),
+        cut_short: ["max_tokens", "pause_turn", "model_context_window_exceeded"]
+            .contains(&&*ending),
         malformed: false,
         input_tokens: inputs.map(tokens).into_iter().fold(0, u64::saturating_add),
         output_tokens: tokens("output_tokens"),

@@ -60,7 +60,7 @@ pub(super) fn decide(text: &str, tools: &[ToolSpec]) -> Decision {
     }
     let is_called = |tool: &ToolSpec| {
         let name = &tool.name;
-        [format!("\"{name}\""), format!("{name}("), format!("{name}{{")]
+        [format!("\"{name}\""), format!("{name}("), format!("{name}{{"), format!("Action: {name}")]
             .iter()
             .any(|it| text.contains(it))
     };
@@ -96,6 +96,7 @@ mod tests {
             "<function=browser_click><parameter=target>e1</parameter></function>",
             r#"{"name": "browser_click", "arguments": {"target": "#,
             r#"browser_click(target="e1")"#,
+            "Action: browser_click\nAction Input: {}",
         ] {
             assert!(matches!(decide(text, &tools), Decision::Unusable(_)), "{text}");
         }

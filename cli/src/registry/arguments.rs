@@ -24,6 +24,7 @@ const MAY_BE_EMPTY: [&str; 2] = ["body", "promptText"];
 const NEVER_ZERO: [&str; 6] = ["clickCount", "depth", "fps", "maxChars", "maxResults", "status"];
 /// What other tools call a target.
 const LIKE_A_TARGET: [&str; 5] = ["selector", "locator", "uid", "xpath", "css"];
+const LIKE_A_TAB: [&str; 6] = ["tab", "tabid", "tabindex", "tabname", "pageid", "targetid"];
 /// The tools that close or delete much, or the current one, unless an argument says what.
 const SWEEPING: [&str; 5] =
     ["cookie_clear", "localstorage_clear", "sessionstorage_clear", "unroute", "tabs"];
@@ -73,9 +74,13 @@ impl Coerced {
 
     /// It would act in another tab than the one that was meant.
     pub(super) fn refuse_a_lost_tab(&self) -> Result<()> {
-        let message = "name the tab as tab, on the call itself and not on a step of a batch";
-        let is_lost = self.ignored.iter().any(|name| plain(name) == "tab");
-        if is_lost { Err(Error::invalid(message)) } else { Ok(()) }
+        match self.ignored.iter().find(|name| LIKE_A_TAB.contains(&&*plain(name))) {
+            Some(name) => Err(Error::invalid(format!(
+                "there is no argument {} here; select that tab, or give tab where a tool has it",
+                quote(name)
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// Ignoring a filter would destroy more than was meant.

@@ -194,11 +194,11 @@ impl Entry {
         arguments::refuse_empty_words(&arguments)?;
         let schema = (self.schema)();
         let coerced = Coerced::new(arguments, &schema);
-        coerced.refuse_a_lost_tab()?;
         if !self.info.read_only {
             coerced.refuse_a_lost_target(&schema)?;
             coerced.refuse_a_lost_filter(self.info.name)?;
         }
+        coerced.refuse_a_lost_tab()?;
         match (self.validate)(&coerced.arguments) {
             Ok(()) => Ok(coerced),
             Err(error) => {

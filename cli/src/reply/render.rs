@@ -144,6 +144,11 @@ impl Reply {
         {
             answer.text = part;
         }
+        if let Some(dialog) = &mut self.dialog
+            && let Some((end, _)) = dialog.message.char_indices().nth(room / 8)
+        {
+            dialog.message.replace_range(end.., "…");
+        }
         if let Some(error) = self.error.take() {
             self.error =
                 Some(cut(&error.to_string()).map_or(error.clone(), |part| error.reworded(part)));

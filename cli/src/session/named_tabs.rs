@@ -8,7 +8,7 @@ use super::{Context, Hosting, Loss};
 use crate::journal::recording::Recorder;
 use crate::{Error, ErrorKind, Result};
 
-const MAX_NAMES: usize = 256;
+const MAX_NAMES: usize = 1024;
 
 impl Context {
     /// Makes a tab the current one until `end_visit`. With `opens`, a new name gets a new tab.
@@ -28,9 +28,13 @@ impl Context {
         let is_open = |id: &_| tabs.tabs.iter().any(|tab| tab.target.id() == id);
         // An index is remembered after its tab has closed, since it then leads to another.
         tabs.names.retain(|name, id| is_open(id) || name.parse::<usize>().is_ok());
-        if listed.is_some() && known.is_some() && listed != known {
-            let message =
-                format!("tab {name} is another one now, since a tab has closed; list the tabs");
+        if let Some(listed) =
+            listed.clone().filter(|id| known.as_ref().is_some_and(|known| known != id))
+        {
+            tabs.names.insert(name.to_owned(), listed);
+            let message = format!(
+                "tab {name} is another one now, since a tab has closed; list the tabs, and call again"
+            );
             return Err(Error::new(ErrorKind::Target, message));
         }
         let wanted = listed.or(known).filter(is_open);

@@ -37,7 +37,7 @@ pub(super) fn prepare(
     fs::create_dir_all(store).map_err(|error| Error::of_file("use", store, error))?;
     let lock = disk::open_to_append(&folder.with_extension("lock"))?;
     // Some file systems have no locks.
-    if matches!(fs4::fs_std::FileExt::try_lock_exclusive(&lock), Ok(false)) {
+    if matches!(fs4::FileExt::try_lock(&lock), Err(fs4::TryLockError::WouldBlock)) {
         return Ok(None);
     }
     let older = [working, started_in].map(|place| store.join(format!("profile-{}", hash(place))));

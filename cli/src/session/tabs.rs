@@ -34,7 +34,7 @@ pub(crate) struct Tabs {
     pub(super) tabs: Vec<Tab>,
     /// It may have closed, where no other could take its place.
     pub(super) current: Option<TargetId>,
-    /// What calls have named their tabs, or the index that they gave.
+    /// What calls have named their tabs, and the tab that each index first meant.
     pub(super) names: HashMap<String, TargetId>,
     /// While a call works on a tab that it has named, what `current` was before.
     pub(super) visited_from: Option<Option<TargetId>>,
@@ -65,11 +65,12 @@ pub(crate) struct Tab {
 pub(super) struct Place {
     current: Option<TargetId>,
     opened_here: Vec<TargetId>,
+    names: HashMap<String, TargetId>,
 }
 
 impl Place {
     pub(super) fn at(tab: TargetId) -> Self {
-        Self { current: Some(tab), opened_here: Vec::new() }
+        Self { current: Some(tab), opened_here: Vec::new(), names: HashMap::new() }
     }
 }
 
@@ -168,10 +169,15 @@ impl Tabs {
     pub(super) fn place(&self) -> Place {
         let ours = self.tabs.iter().filter(|tab| tab.opened_here);
         let opened_here = ours.map(|tab| tab.target.id().clone()).collect();
-        Place { current: self.visited_from.as_ref().unwrap_or(&self.current).clone(), opened_here }
+        Place {
+            current: self.visited_from.as_ref().unwrap_or(&self.current).clone(),
+            opened_here,
+            names: self.names.clone(),
+        }
     }
 
     pub(super) async fn return_to(&mut self, place: &Place) -> Result<()> {
+        self.names.clone_from(&place.names);
         self.list().await?;
         self.current.clone_from(&place.current);
         for tab in &mut self.tabs {
@@ -231,6 +237,9 @@ impl Tabs {
             opened_here: false,
             shown: None,
         }));
+        for (index, tab) in self.tabs.iter().enumerate() {
+            self.names.entry(index.to_string()).or_insert_with(|| tab.target.id().clone());
+        }
         Ok(&self.tabs)
     }
 
@@ -331,6 +340,13 @@ impl Tabs {
         };
         let session = match &context {
             Some(context) => self.browser.new_tab_in(context).await?,
+            // The user stays in the tab that they are looking at.
+            None if self.visited_from.is_some() && self.scope == TabScope::UsersBrowser => {
+                let create = target::CreateTarget::new("about:blank").background(true);
+                self.browser
+                    .attach(&self.browser.session().send(create).await?.target_id.as_str().into())
+                    .await?
+            }
             None => self.browser.new_tab().await?,
         };
         self.current = session.target_id().cloned();

@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 
 use super::Toolbox;
 use crate::registry::Entry;
-use crate::{Reply, Result, tools};
+use crate::{Error, Reply, Result, tools};
 
 pub(super) struct Lane {
     pub(super) page: Page,
@@ -55,6 +55,10 @@ impl Toolbox {
         tool: &'static Entry,
         arguments: Value,
     ) -> Result<BoxFuture<'static, Reply>> {
+        if tool.info.name == "close" || (tool.info.name == "tabs" && !arguments["index"].is_null())
+        {
+            return Err(Error::invalid("to close one tab, give browser_tabs either tab or index"));
+        }
         let opens = tool.info.name == "navigate" && arguments["url"].is_string();
         if let Some(url) = arguments["url"].as_str().filter(|_| opens) {
             self.context.policy().address(url)?;

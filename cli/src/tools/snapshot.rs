@@ -1,6 +1,7 @@
 //! Tools that take and search snapshots.
 
 use axref_page::{Contents, Node, Ref, Role, Snapshot, State, View};
+use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -36,7 +37,7 @@ pub(crate) struct TakeSnapshot {
     depth: Option<Count>,
     /// At most this many characters; the end says where to read on from
     max_chars: Option<Count>,
-    /// The ref to read on from
+    /// The ref, or a PDF's page, to read on from
     from: Option<String>,
     /// Only lines with this text, or matching this /regex/
     find: Option<String>,
@@ -90,11 +91,18 @@ impl Tool for TakeSnapshot {
             })
         };
         let snapshot = read(&view).await?;
-        if let Some(text) = pdf::text(context, &page, &snapshot).await? {
-            let report = Report::from(Answer::Contents(Contents::Text(text)));
-            return Ok(report.save_if_named(self.filename));
-        }
         let room = context.room_in_reply().filter(|_| self.filename.is_none());
+        if let Some(pages) = pdf::pages(context, &page, &snapshot).await? {
+            let wanted = self.find.as_deref().map(pattern_for).transpose()?;
+            let room = room.into_iter().chain(self.max_chars.map(|it| it.0)).min();
+            let first = self.page_number().unwrap_or(1);
+            return Ok(
+                pdf_report(&pages, first, wanted.as_ref(), room).save_if_named(self.filename)
+            );
+        }
+        if self.page_number().is_some() {
+            return Err(Error::invalid("from takes a ref such as e12, and a number only in a PDF"));
+        }
         let earlier = context
             .tabs()
             .await?
@@ -116,6 +124,10 @@ impl Tool for TakeSnapshot {
 }
 
 impl TakeSnapshot {
+    fn page_number(&self) -> Option<usize> {
+        self.from.as_ref()?.trim().parse().ok()
+    }
+
     /// The view, all but its scope.
     pub(crate) fn view(&self) -> Result<View> {
         let mut view = View::new()
@@ -131,7 +143,7 @@ impl TakeSnapshot {
         if let Some(Count(budget)) = self.max_chars {
             view = view.max_chars(budget);
         }
-        if let Some(start) = &self.from {
+        if let Some(start) = self.from.as_ref().filter(|_| self.page_number().is_none()) {
             view = view.start_at(start.parse::<Ref>()?);
         }
         Ok(match self.find.as_deref().map(|text| (text, slashed(text))) {
@@ -140,6 +152,24 @@ impl TakeSnapshot {
             None => view,
         })
     }
+}
+
+/// For a text in any letter case, or a `/regex/`.
+fn pattern_for(text: &str) -> Result<Regex> {
+    let pattern =
+        slashed(text).unwrap_or_else(|| format!("(?i){}", regex_lite::escape(text.trim())));
+    Regex::new(&pattern).map_err(Error::invalid)
+}
+
+fn pdf_report(
+    pages: &[String],
+    first: usize,
+    wanted: Option<&Regex>,
+    room: Option<usize>,
+) -> Report {
+    // The fence and the last line need some of the room.
+    let room = room.map_or(usize::MAX, |room| room.saturating_sub(50));
+    Answer::Contents(Contents::Text(pdf::text_of(pages, first, wanted, room))).into()
 }
 
 /// `/error/i` as a pattern with its flags inside.
@@ -170,6 +200,10 @@ impl Tool for Find {
     const INFO: Info = Info::new("find", "find 'Add to basket'", &["text"]).read_only();
 
     async fn run(self, context: &mut Context) -> Result<Report> {
+        let words = self
+            .text
+            .clone()
+            .or(self.regex.as_ref().map(|it| format!("/{}/", slashed(it).as_ref().unwrap_or(it))));
         let view = match (self.text, self.regex) {
             (Some(text), None) => View::new().find(text),
             (None, Some(regex)) => View::new().find_regex(slashed(&regex).unwrap_or(regex)),
@@ -178,10 +212,9 @@ impl Tool for Find {
         let view = view.max_matches(self.max_results.map_or(usize::MAX, |count| count.0));
         let page = context.page().await?;
         let whole = page.snapshot_view(&View::new()).await?;
-        if pdf::may_be_read(&whole) {
-            context.notes.push(Note::Text(
-                "A PDF is not searched; a snapshot of its tab gives its text".to_owned(),
-            ));
+        if let Some(pages) = pdf::pages(context, &page, &whole).await? {
+            let wanted = words.as_deref().map(pattern_for).transpose()?;
+            return Ok(pdf_report(&pages, 1, wanted.as_ref(), None).save_if_named(self.filename));
         }
         let mut found = whole.view(&view)?;
         let is_partial = |node: &Node<'_>| node.is(State::Partial);

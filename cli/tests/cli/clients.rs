@@ -129,6 +129,9 @@ async fn a_pdf_in_the_tab_is_read_as_text_and_a_broken_one_is_an_error() {
         let text = client.ok("snapshot", json!({})).await;
         assert_has(text, "[page 1 of 2]\nTea and jam\n\n[page 2 of 2]\nSum 41.20");
     }
+    let second = "```\n[page 2 of 2]\nSum 41.20\n```";
+    assert_has(client.ok("snapshot", json!({ "from": "2", "markdown": true })).await, second);
+    assert_has(client.ok("find", json!({ "text": "sum" })).await, second);
     client.open(&site.handle("/broken", move |_| as_pdf(b"%PDF-1.4 nothing".to_vec()))).await;
     assert_has(client.call("snapshot", json!({})).await.unwrap_err(), "cannot be read");
 }
@@ -160,14 +163,15 @@ async fn a_sockets_messages_are_in_the_log_without_credentials() {
     let mut client = Client::attach(&home, &["--caps=extra"]).await;
     let url = site.page("/", &page);
     let (_, mut peer) = tokio::join!(client.open(&url), server.accept());
-    peer.send("goal").await;
+    peer.send("goal\npasscode:t0ps3cret").await;
     peer.command().await.unwrap();
     client.ok("wait", json!({ "networkIdle": true })).await;
     let listed = client.ok("network_requests", json!({ "filter": "^ws:" })).await;
     assert_has(&listed, "[101]");
     let index = listed.lines().nth(1).unwrap().split('.').next().unwrap();
     let messages = client.ok("network_request", json!({ "index": index })).await;
-    assert_has(&messages, "1. received: goal\n2. sent: {");
+    assert_has(&messages, "1. received: \"goal");
+    assert_has(&messages, "\n2. sent: {");
     assert_lacks(&messages, "t0ps3cret");
 }
 

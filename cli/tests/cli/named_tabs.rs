@@ -22,7 +22,6 @@ async fn each_tab_has_its_own_refs_and_changes_and_the_current_one_stays() {
     assert_has(crossed.unwrap_err(), "stale");
     assert_has(client.ok("click", json!({ "target": buttons[0], "tab": "a" })).await, "text: done");
     assert_lacks(client.ok("snapshot", json!({ "tab": "b" })).await, "done");
-    assert_has(client.ok("snapshot", json!({ "tab": 1 })).await, "done");
     assert_has(client.ok("snapshot", json!({ "tab": "" })).await, "?main");
     assert_has(client.ok("tabs", json!({})).await, "?b), named \"b\"");
 
@@ -33,10 +32,12 @@ async fn each_tab_has_its_own_refs_and_changes_and_the_current_one_stays() {
     );
     assert_has(client.ok("save_recording", json!({})).await, "calls that named their tab");
 
+    client.call("click", json!({ "target": "button", "tabId": "b" })).await.unwrap_err();
+    client.call("close", json!({ "tab": "b" })).await.unwrap_err();
     client.ok("tabs", json!({ "action": "close", "tab": "a" })).await;
     assert_has(client.call("snapshot", json!({ "tab": "a" })).await.unwrap_err(), "no open tab");
     assert_has(client.call("snapshot", json!({ "tab": 1 })).await.unwrap_err(), "another one now");
-    assert_has(client.ok("snapshot", json!({ "tab": "b" })).await, "?b");
+    assert_has(client.ok("snapshot", json!({ "tab": 1 })).await, "?b");
     assert_has(client.ok("snapshot", json!({})).await, "?main");
 }
 

@@ -84,7 +84,16 @@ impl Redact for Request {
             *body = if is_form { redactor.url(body) } else { redactor.body(body) };
         }
         for text in self.messages.iter_mut().filter_map(|message| message.text.as_mut()) {
-            *text = redactor.body(text);
+            // STOMP and its like have headers in the message.
+            let line = |line: &str| match line.split_once(':') {
+                Some((name, value))
+                    if name.bytes().all(|it| it.is_ascii_alphabetic() || it == b'-') =>
+                {
+                    format!("{name}:{}", redactor.header(name, value))
+                }
+                _ => line.to_owned(),
+            };
+            *text = Vec::from_iter(redactor.body(text).split('\n').map(line)).join("\n");
         }
         for (name, value) in self.headers.iter_mut().chain(&mut self.response_headers) {
             *value = redactor.header(name, value);
