@@ -8,7 +8,9 @@ use futures::future::{BoxFuture, OptionFuture, join_all};
 use serde::de::DeserializeOwned;
 use tokio::task::JoinHandle;
 
-use crate::browser::hit_test::{Actionability, Hit, Point, find_point, next_frame};
+use crate::browser::hit_test::{
+    Actionability, Hit, Point, find_point, next_frame, pointer_reaches,
+};
 use crate::browser::script::Entry;
 use crate::capture::document::Document;
 use crate::capture::lens::Lens;
@@ -116,6 +118,7 @@ impl Snapshotter {
     /// scrolled into view, and has two seconds to become still, enabled and uncovered.
     ///
     /// Send the input at once: unlike a click of `axref-page`, nothing checks that it arrives.
+    /// After a scroll in a page with cross-site frames, the pointer is moved there.
     pub async fn point(&self, reference: Ref) -> Result<Point> {
         let start = Instant::now();
         let mut attempt = 0;
@@ -125,8 +128,17 @@ impl Snapshotter {
             let is_late = start.elapsed() > POINT_TIMEOUT;
             match find_point(&element, Actionability::CLICK, attempt).await? {
                 Ok(Hit { has_scrolled: false, local: (x, y), .. }) => {
-                    self.note_input(Some(&element));
-                    return Ok(Point { session: element.session().clone(), x, y });
+                    let may_stray =
+                        attempt > 0 && self.0.documents().iter().any(|it| it.is_apart());
+                    if !may_stray || pointer_reaches(&element, (x, y)).await? {
+                        self.note_input(Some(&element));
+                        return Ok(Point { session: element.session().clone(), x, y });
+                    } else if is_late {
+                        let message = format!(
+                            "{reference} gets no pointer input; bring its tab to the front"
+                        );
+                        return Err(Error::new(ErrorKind::NotActionable, message));
+                    }
                 }
                 Ok(_) if is_late => {
                     let message = format!("{reference} does not stay in view");

@@ -3,7 +3,7 @@
 mod browser;
 mod eviction;
 mod files;
-mod named_tabs;
+mod named_tab;
 mod origins;
 pub(crate) mod page_report;
 pub(crate) mod policy;

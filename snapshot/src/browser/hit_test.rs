@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::element::Element;
 use super::script::HIT_TEST_SCRIPT;
+use crate::cdp::input::DispatchMouseEvent;
+use crate::cdp::input::DispatchMouseEventType::MouseMoved;
 use crate::{Result, quote};
 
 /// A frame that is off screen is not drawn, so its next picture may never come.
@@ -27,6 +29,7 @@ crate::entries! {
     fn skip_frame() -> () = skipFrame;
     fn through_frame(inside: ViewportPoint, must_hit: bool) -> HitTest = throughFrame;
     fn await_frame() -> () = awaitFrame;
+    fn await_pointer() -> bool = awaitPointer;
 }
 
 /// What an element must be for an action.
@@ -170,6 +173,14 @@ pub struct Point {
 /// Waits until the element's document has been drawn once more.
 pub async fn next_frame(element: &Element) -> Result<()> {
     tokio::time::timeout(FRAME_TIMEOUT, element.run(await_frame())).await.unwrap_or(Ok(()))
+}
+
+/// Chrome routes input by where cross-site frames were last drawn, so just after a scroll it can go to
+/// the wrong one. A move finds that out, and does no harm there.
+pub(crate) async fn pointer_reaches(element: &Element, (x, y): (f64, f64)) -> Result<bool> {
+    let heard = element.run(await_pointer());
+    element.session().send(DispatchMouseEvent::new(MouseMoved, x, y)).forget();
+    heard.await
 }
 
 /// `attempt` counts the calls before this, each of which scrolls a covered element another way.

@@ -109,3 +109,12 @@ export function isPlainlySeen(node) {
 export function isMoving(node) {
   return lastPlaces.get(node) !== placeOf(node) || isCarried(elementOf(node));
 }
+
+/** Whether the pointer moves in this document within a tenth of a second. */
+export async function awaitPointer() {
+  const signal = AbortSignal.timeout(100);
+  return new Promise((resolve) => {
+    addEventListener("pointermove", () => resolve(true), { capture: true, signal });
+    signal.addEventListener("abort", () => resolve(false));
+  });
+}

@@ -86,6 +86,11 @@ impl Document {
         self.loader.get().is_some_and(|own| own != loader)
     }
 
+    /// Whether it is a cross-site frame's.
+    pub(crate) fn is_apart(&self) -> bool {
+        self.place.as_ref().is_some_and(|place| place.is_apart)
+    }
+
     fn expect_loader(&self, loader: String) -> Result<()> {
         let is_same = *self.loader.get_or_init(|| loader.clone()) == loader;
         is_same.then_some(()).ok_or_else(Error::navigated)

@@ -1,5 +1,7 @@
 //! The open browser's tabs, in a stable order, and which one tools work on.
 
+mod lane;
+
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
@@ -118,48 +120,6 @@ impl Tabs {
             TabScope::UsersBrowser => {}
         }
         Ok(tabs)
-    }
-
-    /// The same list, in which only the current page is worked on.
-    pub(super) fn lane(&self) -> Result<Self> {
-        let copy = |tab: &Tab| {
-            let page = self.tracked().filter(|_| Some(tab.target.id()) == self.current.as_ref());
-            let tracked = page.map(|page| TrackedTab::new(page.clone(), self.console_level));
-            Tab { target: tab.target.clone(), tracked, opened_here: false, shown: None }
-        };
-        let no_filter = None::<fn(&str) -> bool>;
-        Ok(Self {
-            browser: self.browser.clone(),
-            tabs: self.tabs.iter().map(copy).collect(),
-            current: self.current.clone(),
-            names: HashMap::new(),
-            visited_from: None,
-            owns_contexts: false,
-            other_candidates: Vec::new(),
-            downloads: self.downloads.clone(),
-            ever_tracked: self.current.iter().cloned().collect(),
-            home: self.home.clone(),
-            contexts: self.contexts.clone(),
-            overrides: SharedOverrides::new(
-                &self.browser,
-                Default::default(),
-                Vec::new(),
-                no_filter,
-            )?,
-            options: self.options.clone(),
-            ..*self
-        })
-    }
-
-    pub(super) fn pages(&self) -> impl Iterator<Item = &Page> {
-        self.tabs.iter().filter_map(|tab| Some(&tab.tracked.as_ref()?.page))
-    }
-
-    /// What calls have named a tab.
-    pub(crate) fn name_of(&self, tab: &TargetId) -> Option<&String> {
-        let is_it =
-            |(name, id): &(&String, &TargetId)| *id == tab && name.parse::<usize>().is_err();
-        self.names.iter().find(is_it).map(|(name, _)| name)
     }
 
     pub(super) fn browser(&self) -> &Browser {
