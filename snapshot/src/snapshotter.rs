@@ -118,7 +118,7 @@ impl Snapshotter {
     /// scrolled into view, and has two seconds to become still, enabled and uncovered.
     ///
     /// Send the input at once: unlike a click of `axref-page`, nothing checks that it arrives.
-    /// After a scroll in a page with cross-site frames, the pointer is moved there.
+    /// In a page with cross-site frames, the pointer is moved there.
     pub async fn point(&self, reference: Ref) -> Result<Point> {
         let start = Instant::now();
         let mut attempt = 0;
@@ -128,8 +128,7 @@ impl Snapshotter {
             let is_late = start.elapsed() > POINT_TIMEOUT;
             match find_point(&element, Actionability::CLICK, attempt).await? {
                 Ok(Hit { has_scrolled: false, local: (x, y), .. }) => {
-                    let may_stray =
-                        attempt > 0 && self.0.documents().iter().any(|it| it.is_apart());
+                    let may_stray = self.0.documents().iter().any(|it| it.is_apart());
                     if !may_stray || pointer_reaches(&element, (x, y)).await? {
                         self.note_input(Some(&element));
                         return Ok(Point { session: element.session().clone(), x, y });
