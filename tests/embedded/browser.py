@@ -3,14 +3,14 @@
 import os
 import sys
 
+from PySide6.QtWebEngineWidgets import QWebEngineView
+from PySide6.QtWidgets import QApplication
+
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["QTWEBENGINE_REMOTE_DEBUGGING"] = f"127.0.0.1:{sys.argv[1]}"
 os.environ["QTWEBENGINE_CHROMIUM_FLAGS"] = "--disable-gpu --site-per-process --no-proxy-server"
 if os.geteuid() == 0:
     os.environ["QTWEBENGINE_DISABLE_SANDBOX"] = "1"
-
-from PySide6.QtWebEngineWidgets import QWebEngineView  # noqa: E402
-from PySide6.QtWidgets import QApplication  # noqa: E402
 
 app = QApplication(["browser"])
 view = QWebEngineView()

@@ -141,7 +141,7 @@ async fn gradio_saves_a_form_and_streams_its_whole_answer() {
 #[tokio::test]
 async fn marimo_runs_a_command_once_in_its_terminal() {
     let (mut user, _) = User::visit(&address(RECORDED, "MARIMO")).await;
-    user.see("button \"PYTHON\"").await;
+    user.see("option \"Terminal\"").await;
     user.press("Control+`").await;
     let (rows, end) = (data(RECORDED, "rows"), data(RECORDED, "end"));
     user.enter("textbox \"Terminal", &format!("echo row >> {};", rows.display())).await;
