@@ -7,6 +7,7 @@ use crate::tab::Tab;
 use crate::{Error, Node, Result, Role, Snapshot, State};
 
 const MAX_HEADING_ROWS: usize = 3;
+const MIN_HOLLOW_PX: f64 = 200.0;
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
@@ -19,6 +20,8 @@ pub(super) struct Row {
     pub(super) top: f64,
     pub(super) bottom: f64,
     pub(super) is_header: bool,
+    /// It is a large box with nothing in it yet, as a document's page is until it comes into sight.
+    pub(super) is_hollow: bool,
     /// Each with its left edge.
     pub(super) cells: Vec<(i32, String)>,
 }
@@ -125,7 +128,10 @@ pub(super) async fn read(tab: &Tab, snapshot: &Snapshot, scrolled: f64) -> Resul
         cells.extend(cells.is_empty().then(|| cell(node)));
         let is_header = has_headings(node) || node.parent().is_some_and(is_head);
         let top = top + scrolled;
-        Row { index: node.row_index(), top, bottom: top + height, is_header, cells }
+        let is_hollow = height > MIN_HOLLOW_PX
+            && matches!(node.role(), Role::Region | Role::Group | Role::Canvas)
+            && node.text().is_none();
+        Row { index: node.row_index(), top, bottom: top + height, is_header, is_hollow, cells }
     };
     let drawn = nodes.into_iter().zip(areas).filter(|(_, area)| area[3] > 0.0);
     let mut rows = Vec::from_iter(drawn.map(row));

@@ -89,11 +89,18 @@ impl<'a> Tour<'a> {
                 self.home = Some(place.top + y - edge - place.height / 2.0);
                 return Ok(true);
             }
-            let rows = drawn_rows::read(tab, &drawn, place.top).await?;
+            let mut rows = drawn_rows::read(tab, &drawn, place.top).await?;
             let is_loading = tab.monitor().state().network().awaits(since, u64::MAX);
             let is_late = !is_loading && scrolled_at.elapsed() > DRAW_TIMEOUT;
-            let is_filling = expects_filling && drawn_rows::has_placeholders(&rows);
-            expects_filling &= !(is_filling && is_late);
+            let is_alike = expects_filling && drawn_rows::has_placeholders(&rows);
+            expects_filling &= !(is_alike && is_late);
+            // What has had its time in sight and stays hollow is passed.
+            let (from, to) = (edge + place.top, edge + place.top + place.height);
+            let reached = self.rows.last().map_or(from, |row| row.bottom.max(from));
+            let is_awaited =
+                |row: &Row| row.is_hollow && row.bottom > reached && !(is_late && row.top < to);
+            let hollow = rows.iter().position(is_awaited).map(|at| rows.split_off(at)[0].top);
+            let is_filling = is_alike || hollow.is_some_and(|top| top < to);
             self.declared_rows = drawn.nodes().find_map(Node::row_count).or(self.declared_rows);
             let has_new = !is_loading && (is_late || !is_filling) && self.take(rows, &place, edge);
             if self.rows.len() >= MAX_ROWS || start.elapsed() > MAX_TIME {
@@ -113,10 +120,12 @@ impl<'a> Tour<'a> {
             if is_complete || (is_late && !has_new && place.is_at_end) {
                 return Ok(false);
             }
-            if has_new || is_late {
+            let ahead = hollow.filter(|_| !is_filling && !is_loading).map(|top| top - edge);
+            if has_new || is_late || ahead.is_some() {
                 let bottom = self.rows.last().map_or(edge, |row| row.bottom) - edge;
                 let next = (bottom - MARGIN_PX.min(place.height / 3.0)).max(place.top + 1.0);
-                let top = if has_new { next } else { place.top + place.height / 2.0 };
+                let top =
+                    if has_new { next } else { ahead.unwrap_or(place.top + place.height / 2.0) };
                 (scrolled_at, since) = (Instant::now(), tab.monitor().state().now());
                 self.scroller.run(scroll_list_to(Some(top))).await?;
             }

@@ -120,6 +120,7 @@ impl Wait<'_> {
         let mut last_sent = self.since;
         // The latest two times that the text changed.
         let mut rewrites = [self.start; 2];
+        let mut has_ticked = false;
         let mut frame_waits = 0;
         let mut has_lingered = false;
         let mut last_change = Instant::now();
@@ -139,6 +140,8 @@ impl Wait<'_> {
             last_change = if has_changed { Instant::now() } else { last_change };
             let is_streaming = !self.has_restarted
                 && monitor.state().network().awaits_stream(self.since, self.horizon);
+            // One timer may be an interval.
+            has_ticked |= timers_due > 0 && activity.rewritten && activity.fired;
             let explained = if self.has_typed {
                 usize::from(activity.fired || has_news)
             } else {
@@ -155,8 +158,9 @@ impl Wait<'_> {
             }
             // What has come after a pause may come again, as the words of a streamed answer do.
             let pause = rewrites[1] - rewrites[0];
-            let may_repeat = (pause > POLL_INTERVAL * 3 / 2 || rewrites[0] > self.start)
-                && rewrites[1].elapsed() < (pause * 2).clamp(POLL_INTERVAL * 3, MAX_LINGER);
+            let may_repeat =
+                (has_ticked || pause > POLL_INTERVAL * 3 / 2 || rewrites[0] > self.start)
+                    && rewrites[1].elapsed() < (pause * 2).clamp(POLL_INTERVAL * 3, MAX_LINGER);
             frame_waits += usize::from(activity.frames);
             let is_drawing = activity.frames && frame_waits <= FRAME_WAITS;
             let may_navigate = monitor.state().navigation().is_requested(self.since);
