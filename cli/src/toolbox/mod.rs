@@ -126,6 +126,7 @@ impl Toolbox {
     ) -> BoxFuture<'static, Reply> {
         // A call that was cancelled may have left one open.
         self.context.end_visit();
+        self.context.is_brief = false;
         let reply = match self.own_tools.iter().position(|(spec, _)| spec.name == name.trim()) {
             Some(at) => self.run_own(at, arguments).await,
             None => match webmcp::resolve(name, arguments, &self.context) {
