@@ -65,14 +65,14 @@ pub(super) fn of(host: DomNode<'_>) -> Option<String> {
     {
         let texts = host.descendants().filter(|it| it.is_text());
         let texts = Vec::from_iter(texts.map(|text| (has_format(text, host, format), text.text())));
-        let runs = texts.chunk_by(|a, b| a.0 == b.0).filter(|run| run[0].0);
+        let runs = Vec::from_iter(texts.chunk_by(|a, b| a.0 == b.0).filter(|run| run[0].0));
         let shown = runs
-            .clone()
+            .iter()
             .take(MAX_SPANS)
             .map(|run| shortened(&String::from_iter(run.iter().map(|it| it.1))));
         let mut spans = Vec::from_iter(shown.map(|span| format!("“{span}”")));
         spans.extend(
-            runs.count()
+            runs.len()
                 .checked_sub(MAX_SPANS)
                 .filter(|more| *more > 0)
                 .map(|more| format!("and {more} more")),
