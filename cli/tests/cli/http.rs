@@ -180,8 +180,7 @@ async fn clients_can_share_one_context() {
 async fn a_client_of_2026_07_28_names_its_context_by_a_handle() {
     let home = Home::new();
     let server = Server::start(&home, &[]).await;
-    let first =
-        server.call("navigate", json!({ "url": "chess.html", "session": "new" })).await.unwrap();
+    let first = server.call("navigate", json!({ "url": "chess.html" })).await.unwrap();
     let handle = first.split("give every call session: ").nth(1).unwrap().lines().next().unwrap();
     assert_has(server.call("snapshot", json!({ "session": handle })).await.unwrap(), "New game");
     assert_lacks(server.call("snapshot", json!({})).await.unwrap(), "New game");
@@ -223,7 +222,7 @@ async fn the_host_the_origin_and_the_token_are_checked() {
 async fn the_official_client_stays_in_its_context_without_a_handle() {
     let home = Home::new();
     let server = Server::start(&home, &[]).await;
-    let script = crate::repository().join("tests/stateless-client.mjs");
+    let script = crate::repository().join("tests/http-client.mjs");
     let ran = crate::finish(home.program("node", &[script.to_str().unwrap(), &server.url])).await;
-    assert!(ran.code == 0 && ran.stdout.ends_with("\n2026-07-28\n"), "{ran:?}");
+    assert!(ran.code == 0 && ran.stdout == "passed\n", "{ran:?}");
 }
