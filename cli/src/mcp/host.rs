@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::Semaphore;
 use uuid::Uuid;
@@ -24,7 +24,13 @@ pub(super) struct Host {
     seats: Arc<Semaphore>,
     clients: Mutex<Vec<Weak<Client>>>,
     /// The clients of a protocol version without sessions, by the handle that each was given.
-    by_handle: Mutex<HashMap<String, Arc<Client>>>,
+    by_handle: Mutex<HashMap<String, Held>>,
+}
+
+struct Held {
+    client: Arc<Client>,
+    /// When its handle was given out, until a call names that.
+    unclaimed_since: Option<Instant>,
 }
 
 impl Host {
@@ -76,7 +82,12 @@ impl Host {
             let message = format!("the server has {MAX_CLIENTS} clients already; try again later");
             Error::new(ErrorKind::Browser, message)
         };
-        let seat = self.seats.clone().try_acquire_owned().map_err(full)?;
+        let take = || self.seats.clone().try_acquire_owned();
+        let seat = take().or_else(|_| {
+            self.forget_oldest_unclaimed();
+            take()
+        });
+        let seat = seat.map_err(full)?;
         let client = Client::new(toolbox, seat);
         let clients = &mut self.clients.lock().unwrap_or_else(PoisonError::into_inner);
         clients.retain(|client| client.strong_count() > 0);
@@ -97,13 +108,29 @@ impl Host {
     }
 
     pub(super) fn find(&self, handle: &str) -> Option<Arc<Client>> {
-        self.handles().get(handle).cloned()
+        self.handles().get(handle).map(|held| held.client.clone())
+    }
+
+    /// Notes that a call has named the handle. Returns whether it is one of ours.
+    pub(super) fn claim(&self, handle: &str) -> bool {
+        self.handles().get_mut(handle).map(|held| held.unclaimed_since = None).is_some()
+    }
+
+    /// A client that ignores its handles gets one with each call, and must not take every seat.
+    fn forget_oldest_unclaimed(&self) {
+        let handles = &mut self.handles();
+        let idle = handles.iter().filter(|(_, held)| Arc::strong_count(&held.client) == 1);
+        let oldest = idle.filter_map(|(handle, held)| Some((held.unclaimed_since?, handle))).min();
+        if let Some(handle) = oldest.map(|(_, handle)| handle.clone()) {
+            handles.remove(&handle);
+        }
     }
 
     /// Keeps a new client under this handle, until it is forgotten or falls silent.
     pub(super) fn admit(self: &Arc<Self>, handle: String) -> Result<Arc<Client>> {
         let client = self.new_client()?;
-        self.handles().insert(handle.clone(), client.clone());
+        let unclaimed_since = self.keeps_clients_apart().then(Instant::now);
+        self.handles().insert(handle.clone(), Held { client: client.clone(), unclaimed_since });
         let mut calls = client.calls.subscribe();
         let host = self.clone();
         tokio::spawn(async move {
@@ -121,7 +148,7 @@ impl Host {
         self.handles().remove(handle);
     }
 
-    fn handles(&self) -> MutexGuard<'_, HashMap<String, Arc<Client>>> {
+    fn handles(&self) -> MutexGuard<'_, HashMap<String, Held>> {
         self.by_handle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -99,6 +99,10 @@ impl Session<'_> {
     }
 }
 
+fn handle_in(reply: &str) -> &str {
+    reply.split("give every call session: ").nth(1).unwrap().lines().next().unwrap()
+}
+
 #[tokio::test]
 async fn twenty_clients_see_nothing_of_each_other_and_leave_nothing_behind() {
     let (home, site) = (Home::new(), Site::start().await);
@@ -181,7 +185,7 @@ async fn a_client_of_2026_07_28_names_its_context_by_a_handle() {
     let home = Home::new();
     let server = Server::start(&home, &[]).await;
     let first = server.call("navigate", json!({ "url": "chess.html" })).await.unwrap();
-    let handle = first.split("give every call session: ").nth(1).unwrap().lines().next().unwrap();
+    let handle = handle_in(&first);
     assert_has(server.call("snapshot", json!({ "session": handle })).await.unwrap(), "New game");
     assert_lacks(server.call("snapshot", json!({})).await.unwrap(), "New game");
     server.call("close", json!({ "session": handle })).await.unwrap();
@@ -189,6 +193,33 @@ async fn a_client_of_2026_07_28_names_its_context_by_a_handle() {
         server.call("snapshot", json!({ "session": handle })).await.unwrap_err(),
         "has ended",
     );
+}
+
+#[tokio::test]
+async fn calls_that_name_no_handle_lock_nobody_out() {
+    let home = Home::new();
+    let server = Server::start(&home, &[]).await;
+    let first = server.call("navigate", json!({ "url": "chess.html", "session": "new" })).await;
+    let first = first.unwrap();
+    let own = json!({ "session": handle_in(&first) });
+    server.call("snapshot", own.clone()).await.unwrap();
+    let mut replies = Vec::new();
+    for _ in 0..70 {
+        // It fails before it needs a tab.
+        replies.push(server.call("navigate", json!({})).await.unwrap_err());
+    }
+    assert_lacks(replies.concat(), "clients already");
+    let oldest = json!({ "session": handle_in(&replies[0]) });
+    assert_has(server.call("snapshot", oldest).await.unwrap_err(), "has ended");
+    assert_has(server.call("snapshot", own).await.unwrap(), "New game");
+    server.join().await.call("snapshot", json!({})).await.unwrap();
+
+    let request = server.post("tools/list", json!({ "_meta": stateless_meta(json!({})) }));
+    let request = request.header("MCP-Protocol-Version", "2026-07-28");
+    let listed = result_of(request.header("Mcp-Method", "tools/list").send().await.unwrap()).await;
+    for tool in listed["tools"].as_array().unwrap() {
+        assert_has(&tool["inputSchema"]["required"], "session");
+    }
 }
 
 #[tokio::test]
