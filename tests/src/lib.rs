@@ -1,6 +1,7 @@
 //! What the tests of every package share: a real browser, pages to serve it, and stand-ins for
 //! the faults that a real one does not produce on demand.
 
+pub mod agreement;
 mod chrome;
 pub mod churn;
 mod fake;

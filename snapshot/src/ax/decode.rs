@@ -35,8 +35,16 @@ pub(crate) struct StandIn {
     pub(crate) role: String,
     pub(crate) name: String,
     pub(crate) value: String,
+    pub(crate) description: String,
     pub(crate) url: String,
     pub(crate) properties: BTreeMap<&'static str, String>,
+}
+
+impl StandIn {
+    /// Whether it only holds others.
+    pub(crate) fn is_wrapper(&self) -> bool {
+        self.role == "generic" && self.name.is_empty()
+    }
 }
 
 #[derive(Deserialize, Default)]
@@ -196,12 +204,12 @@ impl Arena {
                 properties.add(Property { name: wrapped(name).value, value: wrapped(value) });
             }
             // The seams say where its lines break.
-            let is_wrapper = stand_in.role == "generic" && stand_in.name.is_empty();
             self.add(WireNode {
                 node_id: Scalar(stand_in.node.to_string().into()),
-                role: wrapped(if is_wrapper { "emphasis" } else { &stand_in.role }),
+                role: wrapped(if stand_in.is_wrapper() { "emphasis" } else { &stand_in.role }),
                 name: wrapped(&stand_in.name),
                 value: wrapped(&stand_in.value),
+                description: wrapped(&stand_in.description),
                 properties,
                 child_ids: ChildIds(children),
                 dom: stand_in.dom,

@@ -26,13 +26,15 @@ pub(crate) enum Aspect {
     Blank,
     /// Its `opacity`, and whether its `clip` leaves a pixel at most.
     Look,
-    /// The first of `font-family`.
+    /// The first of `font-family`, and `text-transform`.
     Font,
     /// `pointer-events`.
     Pointer,
     Direction,
-    /// Its address, and whether it is disabled.
-    Control,
+    /// Where a link leads.
+    Address,
+    /// The `content` of its `::before` and `::after`.
+    Generated,
     /// Its source, `background-image` and `content`, and the markup in an `<svg>`.
     Pictures,
     /// The key of the element that is on top at its centre.

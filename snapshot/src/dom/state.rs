@@ -33,6 +33,8 @@ pub(crate) struct Field {
     pub(crate) checked: bool,
     pub(crate) mixed: bool,
     pub(crate) disabled: bool,
+    /// It breaks a constraint, whether or not the user has been at it.
+    pub(crate) invalid: bool,
     /// What Chrome would say in its bubble, once the user or the page has made the field invalid.
     pub(crate) rejection: Option<String>,
     pub(crate) chosen: Vec<Key>,

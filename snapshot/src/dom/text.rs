@@ -26,6 +26,21 @@ pub(crate) fn start_of(text: &str, limit: usize) -> &str {
     text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
 }
 
+/// A text as this value of `text-transform` draws it.
+pub(crate) fn transformed<'a>(text: &'a str, transform: &str) -> Cow<'a, str> {
+    let capitalized = |word: &str| {
+        let (first, rest) = word.split_at(word.chars().next().map_or(0, char::len_utf8));
+        first.to_uppercase() + rest
+    };
+    let ends_word = |it: char| !it.is_alphanumeric() && !matches!(it, '\'' | '’' | '_' | '.');
+    match transform {
+        "uppercase" => text.to_uppercase().into(),
+        "lowercase" => text.to_lowercase().into(),
+        "capitalize" => text.split_inclusive(ends_word).map(capitalized).collect(),
+        _ => text.into(),
+    }
+}
+
 enum Step<'a> {
     Node(DomNode<'a>),
     Gap,

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use rustc_hash::FxHashSet;
+
+use super::aria::Namer;
 use super::labels::Labels;
 use super::stand_ins;
 use super::visibility::Sight;
@@ -71,7 +74,10 @@ impl<'a> HiddenRegions<'a> {
     /// Lists what is drawn in a region, parents first, but for regions inside it.
     fn list_drawn(&self, region: DomNode<'a>, clip: Area) -> Vec<(DomNode<'a>, StandIn)> {
         let Self { sight, labels, .. } = self;
+        let namer = Namer { labels, geometry: sight.0 };
         let mut list = Vec::new();
+        // An element with no room of its own is in sight if something inside it is.
+        let mut boxless = FxHashSet::default();
         let mut stack = vec![(region, 0, clip)];
         while let Some((node, parent, clip)) = stack.pop().filter(|_| list.len() < MAX_STAND_INS) {
             if !node.is_element() {
@@ -79,7 +85,10 @@ impl<'a> HiddenRegions<'a> {
                     node.parent().is_some_and(|holder| sight.draws_words(holder))
                         && (node.text().trim().is_empty() || sight.is_in_sight(node, clip))
                 };
-                list.extend(stand_ins::for_text(node, parent).filter(is_seen).map(|it| (node, it)));
+                let holder = node.parent().unwrap_or(node);
+                let [_, transform] = sight.0.words(holder, Aspect::Font);
+                let text = stand_ins::for_text(node, parent, transform);
+                list.extend(text.filter(is_seen).map(|it| (node, it)));
                 continue;
             }
             let is_apart = (node != region && node.is_aria_hidden()) || node.has("inert");
@@ -88,20 +97,31 @@ impl<'a> HiddenRegions<'a> {
                 continue;
             };
             let index = list.len();
-            let stand_in = stand_ins::for_element(node, parent, labels, sight.0);
-            let is_seen = matches!(&*stand_in.role, "generic" | "LineBreak")
-                || (node.style().is_visible && sight.is_in_sight(node, clips.own));
-            list.push((node, if is_seen { stand_in } else { stand_ins::wrapper(node, parent) }));
+            let stand_in = stand_ins::for_element(node, parent, namer);
+            let is_visible = node.style().is_visible;
+            let is_seen = stand_in.role == "LineBreak"
+                || (is_visible && !stand_in.is_wrapper() && sight.is_in_sight(node, clips.own));
+            if !is_seen {
+                boxless.insert(index);
+            }
+            list.push((node, if is_visible { stand_in } else { stand_ins::wrapper(node, parent) }));
             if node.tag() == "select" && is_seen {
                 let options = node.descendants().filter(|inner| inner.tag() == "option");
-                list.extend(
-                    options.map(|it| (it, stand_ins::for_element(it, index, labels, sight.0))),
-                );
+                list.extend(options.map(|it| (it, stand_ins::for_element(it, index, namer))));
             }
             if !is_field_or_frame(node) {
                 let start = stack.len();
                 stack.extend(node.children().map(|child| (child, index, clips.inner)));
                 stack[start..].reverse();
+            }
+        }
+        for (index, (node, stand_in)) in list.iter_mut().enumerate().rev() {
+            if !boxless.contains(&index) {
+                if node.is_element() || has_words(&stand_in.name) {
+                    boxless.remove(&stand_in.parent);
+                }
+            } else if !stand_in.is_wrapper() {
+                *stand_in = stand_ins::wrapper(*node, stand_in.parent);
             }
         }
         list

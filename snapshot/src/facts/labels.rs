@@ -1,4 +1,4 @@
-//! Which `<label>` elements name each field.
+//! Which `<label>` elements name each control.
 
 use rustc_hash::FxHashMap;
 
@@ -19,7 +19,7 @@ impl<'a> Labels<'a> {
         Self(labels)
     }
 
-    pub(super) fn for_field(&self, field: DomNode<'_>) -> &[DomNode<'a>] {
-        self.0.get(&field.key()).filter(|_| field.field().is_some()).map_or(&[], Vec::as_slice)
+    pub(super) fn for_control(&self, control: DomNode<'_>) -> &[DomNode<'a>] {
+        self.0.get(&control.key()).map_or(&[], Vec::as_slice)
     }
 }

@@ -1,5 +1,6 @@
 //! Decides what the DOM tells that Chrome's tree does not. All of it is pure.
 
+mod aria;
 mod aria_hidden;
 mod clickable;
 mod context;

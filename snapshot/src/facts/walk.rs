@@ -114,7 +114,7 @@ impl<'a> Walk<'a> {
             return;
         }
         if text.is_long_text() && text.parent().is_some_and(|parent| parent.style().is_visible) {
-            self.of(text).long_text = stand_ins::for_text(text, 0);
+            self.of(text).long_text = stand_ins::for_text(text, 0, "");
         }
         if (context.is_struck || context.unseen.is_some()) && !text.is_blank() {
             let facts = self.of(text);
@@ -298,7 +298,7 @@ impl<'a> Walk<'a> {
         for node in std::mem::take(&mut self.labelled) {
             let mut labels = Vec::from_iter(node.linked("aria-labelledby"));
             if node.links("aria-labelledby").next().is_none() {
-                labels.extend(self.labels.for_field(node));
+                labels.extend(self.labels.for_control(node));
             }
             let texts = labels.iter().flat_map(|it| it.descendants()).filter(|it| it.is_text());
             let are_struck = texts.map(|text| {

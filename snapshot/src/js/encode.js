@@ -8,8 +8,8 @@ import { RELATIONS, readState } from "./state.js";
 
 const SENT_ATTRIBUTES = new Set(
   `id class role title alt label href style part tabindex draggable contenteditable inert hidden
-  placeholder readonly required disabled multiple size open min max usemap rowspan colspan row-id data-icon
-  data-testid data-type data-id data-key data-row-key`.split(/\s+/),
+  placeholder readonly required disabled multiple size open min max usemap rowspan colspan scope list row-id
+  data-icon data-testid data-type data-id data-key data-row-key`.split(/\s+/),
 );
 const MAX_ATTRIBUTE = 1000;
 /** The end of its address is enough to tell a picture from another. */
@@ -43,6 +43,7 @@ function readAttributes(row) {
     hasState ||= name === "popover";
   }
   if (row.isRestless) pairs.push(":restless", "");
+  if (tag === "progress" || tag === "meter") pairs.push("value", attribute(node, "value") ?? "");
   if (tag === "img") pairs.push("src", attribute(node, "src")?.slice(-MAX_SOURCE) ?? "");
   if (row.children && (hasState || row.relations)) polled.add(row);
   else if (polled.delete(row)) row.state = "";

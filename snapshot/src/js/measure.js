@@ -34,6 +34,17 @@ function topAt(x, y) {
   return [keyOf(top)];
 }
 
+/**
+ * @param {Element} element
+ * @param {string} pseudo
+ */
+function contentOf(element, pseudo) {
+  const style = getComputedStyle(element, pseudo);
+  const { content } = style;
+  if (content === "none" || style.display === "none" || style.visibility !== "visible") return "";
+  return style.display === "inline" ? content : `" " ${content} " "`;
+}
+
 /** @param {Element} box */
 function scrollOf(box) {
   return `${box.scrollLeft} ${box.scrollTop}`;
@@ -78,10 +89,11 @@ const ANSWERS = {
   overflow: (node) => [node.scrollWidth - node.clientWidth, node.scrollHeight - node.clientHeight],
   blank: (node) => [tallestBlank(node), node.clientHeight],
   look: (_, style) => [+style.opacity, +/^rect\(([01]px,? ?){4}\)/.test(style.clip)],
-  font: (_, style) => [style.fontFamily.split(",", 1).join()],
+  font: (_, style) => [style.fontFamily.split(",", 1).join(), style.textTransform],
   pointer: (_, style) => [style.pointerEvents],
   direction: (_, style) => [style.direction],
-  control: (node) => [typeof node.href === "string" ? node.href : "", `${is(node, ":disabled")}`],
+  address: (node) => [typeof node.href === "string" ? node.href : ""],
+  generated: (node) => [contentOf(node, "::before"), contentOf(node, "::after")],
   pictures(node, style) {
     const source = node.getAttribute("src") ?? node.querySelector("use")?.getAttribute("href");
     const shape = node.localName === "svg" ? node.innerHTML : "";

@@ -70,9 +70,10 @@ function readField(field) {
     checked: field.checked || undefined,
     mixed: field.indeterminate || undefined,
     disabled: is(field, ":disabled") || undefined,
+    invalid: (!validity.valid && field.willValidate) || undefined,
     rejection: isRejected ? (tellsLength ? "" : field.validationMessage) : undefined,
     chosen: chosen?.map(keyOf),
-    other: `${validity.valid} ${is(field, ":is(:open)")} ${files ?? ""}`,
+    other: `${is(field, ":is(:open)")} ${files ?? ""}`,
   };
 }
 

@@ -1,5 +1,5 @@
 use axref_snapshot::{ErrorKind, Role, View};
-use axref_tests::{assert_has, assert_lacks, evaluate, open};
+use axref_tests::{agreement, assert_has, assert_lacks, evaluate, open};
 
 use crate::snapshot::{bare, read_after, read_both_ways};
 
@@ -93,4 +93,34 @@ async fn an_editor_s_lines_come_in_order_with_their_indentation() {
     let partial = page.snapshot_view(&View::new().selector("main")).await.unwrap();
     assert_eq!((partial.source().as_str(), &*bare(&partial)), ("partial", expected));
     assert_has(read_both_ways(&page).await, expected);
+}
+
+#[tokio::test]
+async fn roles_names_and_states_are_chromes_on_generated_markup() {
+    let (page, _site) = open("<p>").await;
+    let (mut equal, mut faults) = (0, Vec::new());
+    for seed in 1..=30 {
+        let markup = include_str!("../../src/markup.js");
+        evaluate(page.session(), &format!("{markup}; document.body.innerHTML = markup({seed})"))
+            .await;
+        let lines = agreement::check(&page).await;
+        equal += lines.equal;
+        assert_eq!(lines.missing, [""; 0], "seed {seed}");
+        faults.extend(lines.different.iter().map(|fault| format!("seed {seed}:\n{fault}")));
+    }
+    // Chrome runs some words of a label together, which we keep apart.
+    assert!(
+        equal > 2000 && faults.len() * 199 <= equal,
+        "{equal} are equal, but\n{}",
+        faults.join("\n")
+    );
+}
+
+#[tokio::test]
+async fn a_link_with_no_box_of_its_own_is_in_sight_through_its_contents() {
+    let (page, _site) = open(
+        "<div aria-hidden=true><p>Offers</p><a href=/sale><span style='position: absolute'>Sale</span></a></div>",
+    )
+    .await;
+    assert_has(read_both_ways(&page).await, "- link \"Sale\"");
 }
