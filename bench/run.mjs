@@ -8,6 +8,7 @@ import { parseArgs } from "node:util";
 import { root } from "./processes.mjs";
 import { actions } from "./sections/actions.mjs";
 import { build } from "./sections/build.mjs";
+import { calls } from "./sections/calls.mjs";
 import { crawl } from "./sections/crawl.mjs";
 import { hard } from "./sections/hard.mjs";
 import { scale } from "./sections/scale.mjs";
@@ -19,7 +20,19 @@ import { serverPages } from "./servers.mjs";
 import { serveFiles } from "./site.mjs";
 import { createStage } from "./stage.mjs";
 
-const SECTIONS = { snapshots, hard, tracking, scale, actions, wire, mcp, shell, crawl, build };
+const SECTIONS = {
+  snapshots,
+  hard,
+  tracking,
+  scale,
+  actions,
+  calls,
+  wire,
+  mcp,
+  shell,
+  crawl,
+  build,
+};
 const DEFAULT_SECTIONS = "snapshots,hard,tracking";
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -3,11 +3,10 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
 
+import { startServer } from "./mcp.mjs";
 import {
   atExit,
   axref,
@@ -15,7 +14,6 @@ import {
   rivalWorker,
   root,
   run,
-  scratch,
   startBrowser,
   startWorker,
   timed,
@@ -58,12 +56,13 @@ export async function createStage() {
           awaitPromise: true,
         })
       ).result.value;
+    const show = () => top.send("Target.activateTarget", { targetId: id });
     /**
      * @param {string} url
      * @param {string} ready
      */
     async function load(url, ready = "true") {
-      await top.send("Target.activateTarget", { targetId: id });
+      await show();
       await session.send("Page.navigate", { url });
       const isLoaded = `document.readyState === "complete" && ${ready}`;
       while (!(await evaluate(isLoaded).catch(() => false))) await sleep(20);
@@ -73,7 +72,7 @@ export async function createStage() {
       );
       await sleep(ready === "true" ? SETTLE_MS : APP_SETTLE_MS);
     }
-    return { id, session, evaluate, load };
+    return { id, session, evaluate, load, show };
   }
 
   let count = 0;
@@ -96,25 +95,10 @@ export async function createStage() {
 
   async function withAxrefMcp(reader = "standard") {
     const url = `data:text/html,tab-${++count}`;
-    const client = new Client({ name: "axref-bench", version: "1" });
-    const args = [
-      "mcp",
-      "--cdp-endpoint",
-      browser.endpoint,
-      "--reader",
-      reader,
-      "--max-reply-chars=0",
-    ];
-    await client.connect(new StdioClientTransport({ command: axref, args, cwd: scratch }));
-    /** @type {(name: string, values: Record<string, unknown>) => Promise<string>} */
-    const call = async (name, values) => {
-      const reply = await client.callTool({ name, arguments: values });
-      const text = /** @type {{text?: string}[]} */ (reply.content)[0]?.text ?? "";
-      if (reply.isError) throw new Error(text);
-      return text;
-    };
-    await call("browser_tabs", { action: "new", url });
-    return { tab: await tabAt(url), snapshot: () => timed(() => call("browser_snapshot", {})) };
+    const command = [axref, "mcp", "--reader", reader, "--max-reply-chars=0"];
+    const { call } = await startServer(command, browser.endpoint);
+    await call("tabs", { action: "new", url });
+    return { tab: await tabAt(url), snapshot: () => timed(() => call("snapshot", {})) };
   }
 
   /** @param {"chromiumoxide" | "cdpkit"} name */

@@ -6,10 +6,9 @@ import { existsSync, mkdtempSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 
+import { PLAYWRIGHT_MCP, startServer } from "../mcp.mjs";
 import {
   atExit,
   axref,
@@ -27,7 +26,6 @@ import { Samples, interleave, printTable } from "../tables.mjs";
 
 /** Long enough for a session to have read ahead on the largest page. */
 const IDLE_MS = 3000;
-const PLAYWRIGHT_MCP = [process.execPath, join(root, "node_modules/@playwright/mcp/cli.js")];
 
 /**
  * Half a game of chess, and half a search of a real page.
@@ -61,18 +59,12 @@ function task(origin) {
  * @param {Step[]} steps
  * @param {number} pause
  */
-async function play([command = "", ...words], steps, pause) {
+async function play(command, steps, pause) {
   const [browser, cwd] = [await startBrowser(), mkdtempSync(join(scratch, "work-"))];
-  const transport = new StdioClientTransport({
-    command,
-    args: [...words, "--cdp-endpoint", browser.endpoint],
-    cwd,
-  });
-  const client = new Client({ name: "axref-bench", version: "1" });
   // A browser is busy for its first moments.
   await sleep(1500);
-  await client.connect(transport);
-  let [ms, read, snapshot] = [0, "", ""];
+  const { client, call, pid } = await startServer(command, browser.endpoint, cwd);
+  let [ms, replies, files, snapshot] = [0, "", "", ""];
   for (const [tool, values, line] of steps) {
     const target =
       line &&
@@ -82,26 +74,21 @@ async function play([command = "", ...words], steps, pause) {
         ?.match(/\[ref=(\w+)/)?.[1];
     if (pause) await sleep(pause);
     const start = performance.now();
-    const reply = await client.callTool({
-      name: `browser_${tool}`,
-      arguments: { ...values, target },
-    });
+    const text = await call(tool, { ...values, target });
     ms += performance.now() - start;
-    const text = /** @type {{text?: string}[]} */ (reply.content)
-      .map((part) => part.text)
-      .join("\n");
-    if (reply.isError) throw new Error(`${command}, ${tool}: ${text}`);
     const linked = Array.from(text.matchAll(/\]\(([^)]+\.yml)\)/g), ([, file = ""]) =>
       resolve(cwd, file),
     ).filter(existsSync);
-    read += text + linked.map((file) => readFileSync(file, "utf8")).join("");
+    replies += text;
+    files += linked.map((file) => readFileSync(file, "utf8")).join("");
     if (tool === "snapshot") snapshot = text;
   }
   const result = {
     ms,
-    tokens: countTokens(read),
+    tokens: countTokens(replies + files),
+    sparing: countTokens(replies),
     list: countTokens(JSON.stringify(await client.listTools())),
-    memory: peakMemory(transport.pid),
+    memory: peakMemory(pid),
   };
   await client.close();
   browser.stop();
@@ -123,7 +110,7 @@ export async function mcp({ pages, rounds }) {
     `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (site.address()).port}`,
   );
   const servers = Object.entries({
-    axref: [axref, "mcp"],
+    axref: [axref, "mcp", "--max-reply-chars=0"],
     "Playwright MCP": PLAYWRIGHT_MCP,
     "Playwright MCP, settle 0": [...PLAYWRIGHT_MCP, "--timeout-settle=0"],
   });
@@ -134,7 +121,7 @@ export async function mcp({ pages, rounds }) {
     samples.add([name, "paused"], (await play(command, steps, THINKING_MS)).ms);
   }
   const row = (/** @type {string} */ name) =>
-    ["ms", "paused", "tokens", "memory"].flatMap((measure) => [
+    ["ms", "paused", "tokens", "sparing", "memory"].flatMap((measure) => [
       samples.median(name, measure),
       samples.median(name, measure) / samples.median("axref", measure),
     ]);
@@ -147,6 +134,8 @@ export async function mcp({ pages, rounds }) {
       `ms, ${THINKING_MS} ms apart`,
       "x axref",
       "tokens",
+      "x axref",
+      "without linked files",
       "x axref",
       "peak MB",
       "x axref",

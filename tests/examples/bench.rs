@@ -25,6 +25,33 @@ fn ms(time: Duration) -> f64 {
     time.as_secs_f64() * 1e3
 }
 
+/// `bench/sections/calls.mjs` has each one's twin.
+async fn call(page: &Page, request: &Value) -> Result<()> {
+    let [name, url, word, file] =
+        ["call", "url", "word", "file"].map(|it| request[it].as_str().unwrap_or_default());
+    let turn = request["turn"].as_u64().unwrap_or(0);
+    match name {
+        "goto" => drop(page.goto(&format!("{url}?{turn}")).await?),
+        "click" => drop(page.click("#press").await?),
+        "hover" => drop(page.hover(if turn % 2 == 1 { "#card" } else { "#tray" }).await?),
+        "fill" => drop(page.fill("#note", word).await?),
+        "type_text" => drop(page.type_text("#note", word).await?),
+        "press" => drop(page.press("a").await?),
+        "check" => drop(page.check("#tick", turn.is_multiple_of(2)).await?),
+        "select" => drop(page.select("#pick", &[word]).await?),
+        "drag" => drop(page.drag("#card", "#tray").await?),
+        "upload" => drop(page.upload("#file", &[file]).await?),
+        "evaluate" => drop(page.evaluate::<String>("document.title", &[]).await?),
+        "inner_text" => drop(page.inner_text("#said").await?),
+        "is_visible" => assert!(page.is_visible("#said").await?),
+        "count" => _ = page.count("a").await?,
+        "content" => drop(page.content().await?),
+        "screenshot" => drop(page.screenshot(&Default::default()).await?),
+        other => return Err(format!("no call {other}").into()),
+    }
+    Ok(())
+}
+
 impl Worker {
     async fn capture(&mut self, view: &View) -> Result<Value> {
         let snapshot = self.snapshots.capture_view(view).await?;
@@ -74,6 +101,7 @@ impl Worker {
                     .ok_or("follow and snapshot first")?;
                 page.click(last.find(Role::Button, text)?).await?;
             }
+            "call" => call(self.page.as_ref().ok_or("follow first")?, request).await?,
             "sequential" => {
                 for _ in 0..count {
                     trivial().await?;
