@@ -15,6 +15,7 @@ pub(crate) async fn outcome(context: &mut Context, mut outcome: Outcome) -> Repo
     let mut report = Report::default();
     let Some(page) = context.tracked().filter(|page| page.session().failure().is_none()).cloned()
     else {
+        report.notes.push(Note::Text("The tab has closed".to_owned()));
         return report;
     };
     if !outcome.new_tabs.is_empty() {

@@ -19,7 +19,7 @@ pub(super) struct Type {
     target: Option<String>,
     /// The element in words, for the user
     element: Option<String>,
-    /// The text; a date is 2031-03-09 and a time 14:30
+    /// The text; a date is 2031-03-09 and a time 14:30, unless the field shows another form
     text: String,
     /// Press Enter afterwards
     #[serde(default)]
@@ -227,8 +227,9 @@ impl Tool for FillForm {
                 Err(error) if error.kind() == ErrorKind::Browser => return Err(error),
                 Err(error) => {
                     let name = inline(&field.name);
+                    let name = if name.is_empty() { String::new() } else { format!(" ({name})") };
                     let message = format!(
-                        "field {} ({name}) failed, after {done} were filled: {error}",
+                        "field {}{name} failed, after {done} were filled: {error}",
                         done + 1
                     );
                     let error = error.reworded(message);

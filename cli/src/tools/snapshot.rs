@@ -236,7 +236,11 @@ impl Tool for Find {
                     .push(Note::Text("A snapshot with all gives the whole of a text".to_owned()));
             }
             for (at, list) in lists.iter().enumerate().filter(|_| self.scroll) {
-                if page.scroll_to_match(*list, &view).await? {
+                let searched = page.scroll_to_match(*list, &view).await.map_err(|error| {
+                    let message = format!("in {list}, {error}");
+                    Error::from(error).reworded(message)
+                });
+                if searched? {
                     found = page.snapshot_view(&View::new()).await?.view(&view)?;
                     break;
                 } else if at + 1 == lists.len() && texts.is_empty() {

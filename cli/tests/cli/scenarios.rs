@@ -212,6 +212,24 @@ macro_rules! cases {
 
 cases! {
     attached:
+    date_in_the_fields_own_form
+    popup_closes_itself
+    drag_changes_its_destination
+    sheet_in_a_plain_table
+    list_has_no_box
+    list_opens_on_a_key
+    suggestion_is_chosen_on_leaving
+    field_is_left_by_tab
+    date_segment_takes_keys
+    field_in_a_cell_changes_alone
+    icons_have_one_line
+    app_asks_to_wait
+    focused_pane_keeps_ref
+    pages_hold_a_select
+    slider_shows_its_value_late
+    list_opens_on_focus
+    late_list_is_toggled_once
+    chip_in_a_field_is_reused
     press_has_no_false_failure
     answer_is_still_coming
     list_is_scrolled_through

@@ -80,7 +80,7 @@ pub(crate) async fn drag(
     for (x, y) in start.into_iter().chain(position) {
         pointer::distance(x, y)?;
     }
-    ready(action, destination, Actionability::DROP_BY_PLACE.at(position)).await?;
+    let aim = ready(action, destination, Actionability::DROP_BY_PLACE.at(position)).await?;
     action.tab().monitor().state().take_drag();
     let (from, mut grip) =
         action.retry(source, |attempt| pick_up(action, source, start, attempt)).await?;
@@ -89,7 +89,16 @@ pub(crate) async fn drag(
         guarded(action, &from.element, guard_drag_start(), nudge).await? == Verdict::Hit;
     // What is being dragged may now cover the destination.
     let needs = if is_native { Actionability::DROP } else { Actionability::SIGHT };
-    let to = ready(action, destination, needs.at(position)).await.map_err(|error| {
+    let to = match ready(action, destination, needs.at(position)).await {
+        // The drag's own preview may change what is shown with the destination, which has not moved.
+        Err(error) if error.kind() == ErrorKind::StaleRef && !from.has_scrolled => {
+            let now =
+                actionability::check(action, &aim.element.into(), needs.at(position), 0).await;
+            now.ok().filter(|now| !now.has_scrolled && now.top == aim.top).ok_or(error)
+        }
+        found => found,
+    };
+    let to = to.map_err(|error| {
         let message = format!("{source} was picked up and let go again, because {error}");
         error.with_kind(ErrorKind::NoEffect).reworded(message)
     })?;

@@ -101,7 +101,9 @@ fn row_nodes(snapshot: &Snapshot) -> Vec<Node<'_>> {
         |it| it.children().next().is_none() && !it.is(State::Scrollable),
     ];
     let outermost = |is_it: fn(Node<'_>) -> bool| {
-        let is_inside = |node: Node<'_>| lineage(node).skip(1).any(is_it);
+        let is_inside = |node: Node<'_>| {
+            lineage(node).skip(1).any(|it| is_it(it) || it.role() == Role::Combobox)
+        };
         Vec::from_iter(snapshot.nodes().filter(|node| is_it(*node) && !is_inside(*node)))
     };
     kinds.into_iter().map(outermost).find(|nodes| !nodes.is_empty()).unwrap_or_default()

@@ -20,6 +20,8 @@ use crate::{Click, Element, Error, ErrorKind, Locator, Modifier, Result};
 const LOOKS: usize = 8;
 /// A filter may wait this long after a key before it searches.
 const FILTER_DELAY: Duration = Duration::from_secs(1);
+/// A list whose state lives on a server shows a choice this late.
+const TOGGLE_DELAY: Duration = Duration::from_secs(1);
 const MAX_CORRECTIONS: usize = 50;
 
 axref_snapshot::entries! {
@@ -33,6 +35,8 @@ axref_snapshot::entries! {
     fn scroll_to_option(wanted: &str) -> () = scrollToOption;
     /// With its label, if it is one to take out.
     fn find_wrong_option() -> WithNodes<Option<String>> = findWrongOption;
+    fn toggle_state() -> Option<bool> = toggleState;
+    fn leave_drop_down() -> () = leaveDropDown;
     fn find_lost_options() -> WithNodes<()> = findLostOptions;
 }
 
@@ -124,6 +128,7 @@ impl DropDown<'_> {
         if self.state().await?.is_open {
             return Ok(());
         }
+        self.control.run(leave_drop_down()).await?;
         let opened =
             click(self.action, &(&self.control).into(), &Click::new(), Purpose::Preparing).await;
         opened.map_err(|error| self.about("could not be opened", error))
@@ -131,8 +136,17 @@ impl DropDown<'_> {
 
     async fn press(&self, option: &Element, label: &str) -> Result<()> {
         self.action.progress().renew();
+        let before = option.run(toggle_state()).await?;
         let pressed = click(self.action, &option.into(), &Click::new(), Purpose::Deciding).await;
-        pressed.map_err(|error| self.about(&format!("has the option {}", quote(label)), error))
+        pressed.map_err(|error| self.about(&format!("has the option {}", quote(label)), error))?;
+        let start = Instant::now();
+        while before.is_some()
+            && start.elapsed() < TOGGLE_DELAY
+            && option.run(toggle_state()).await.is_ok_and(|now| now == before)
+        {
+            sleep(POLL_INTERVAL).await;
+        }
+        Ok(())
     }
 
     /// In some lists a plain click takes the other choices back, and one with a key held adds.
@@ -175,6 +189,14 @@ impl DropDown<'_> {
                 return Err(self.lacks(&offered));
             }
             looks += 1;
+            // A field to type in may open only at a key.
+            if looks == LOOKS / 2
+                && search.offered.is_empty()
+                && !self.state().await?.is_open
+                && self.control.run(select_filter()).await?.is_some()
+            {
+                keyboard::press(self.control.session(), "ArrowDown").await?;
+            }
             if filter.is_none() && (!offered.is_empty() || looks > LOOKS) {
                 filter = self.filter_by(label).await?;
             }

@@ -3,26 +3,41 @@
 use futures::future::try_join;
 use serde::Deserialize;
 
+use super::click::{Purpose, click};
 use super::editor::{self, FieldKind};
 use super::guard::{Verdict, guard_keys, guarded};
 use super::keys::{self, editable};
 use super::pipeline::Action;
 use super::precondition::Checked;
-use super::verify::{ReadBack, Wanted, leave_field};
-use super::{calendar, cell, nudge, slider};
+use super::verify::{ReadBack, Wanted};
+use super::{calendar, cell, drop_down, nudge, slider};
 use crate::input::keyboard;
 use crate::locator::resolve;
 use crate::script::{PAGE_SCRIPT, held_value};
 use crate::tab::Tab;
-use crate::{Element, Locator, Result};
+use crate::{Click, Element, Locator, Result};
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     fn prepare_fill(value: &str) -> Checked<Plan> = prepareFill;
     fn move_caret_to_end() -> () = moveCaretToEnd;
+    fn prepare_leaving() -> Leaving = prepareLeaving;
+    fn leave_field() -> () = leaveField;
+}
+
+/// What comes before a field loses the focus.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Leaving {
+    Blur,
+    /// Some fields take their value, or close their calendar, only at this key.
+    Tab,
+    /// It shows suggestions, and may keep only what is chosen from them.
+    Choose,
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Plan {
     means: FillMethod,
     /// As the field would hold it.
@@ -31,6 +46,9 @@ struct Plan {
     /// For a [`nudge`].
     keys: Vec<String>,
     kind: FieldKind,
+    /// It is a date picker, which shows whether it takes this form of a date only when it is left.
+    #[serde(default)]
+    is_judged_late: bool,
 }
 
 #[derive(Deserialize)]
@@ -65,19 +83,36 @@ pub(crate) async fn fill(
         enter(action, target, &inner, plan).await?;
         return cell::close(action, target, &field, &inner, value).await;
     }
+    let leaves = leaves || plan.is_judged_late;
     enter(action, target, &field, plan).await?;
     if !leaves {
         return Ok(());
     }
-    match field.run(leave_field()).await {
+    match leave(action, &field, value).await {
         // The value has led to another page.
         Err(error) if error.is_gone() => Ok(()),
-        left => Ok(left?),
+        left => left,
     }
 }
 
+async fn leave(action: &Action<'_>, field: &Element, value: &str) -> Result<()> {
+    match field.run(prepare_leaving()).await? {
+        Leaving::Blur => {}
+        Leaving::Tab => {
+            let tab = keyboard::press(field.session(), "Tab");
+            guarded(action, field, guard_keys(), tab).await?;
+        }
+        Leaving::Choose => {
+            if let Some(option) = drop_down::suggested(field, value).await? {
+                click(action, &option.into(), &Click::new(), Purpose::Deciding).await?;
+            }
+        }
+    }
+    Ok(field.run(leave_field()).await?)
+}
+
 async fn enter(action: &Action<'_>, target: &Locator, field: &Element, plan: Plan) -> Result<()> {
-    let Plan { means, value, secret, keys, kind } = plan;
+    let Plan { means, value, secret, keys, kind, .. } = plan;
     let kind = kind.of(field).await?;
     if secret {
         action.tab().redactor().add_password(&value);

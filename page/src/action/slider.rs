@@ -1,5 +1,7 @@
 //! Sets a slider as a person does, so that an app that commits on release gets the value.
 
+use std::time::{Duration, Instant};
+
 use serde::Deserialize;
 
 use super::actionability::{self, Actionability, next_frame};
@@ -17,6 +19,8 @@ use crate::{Click, Element, Locator, Result};
 const FEW_STEPS: f64 = 20.0;
 const MAX_REPEATS_AT_ONCE: f64 = 50.0;
 const MAX_ROUNDS: usize = 200;
+/// A slider whose value lives on a server shows a key's effect this late.
+const MAX_LAG: Duration = Duration::from_millis(300);
 const ROUNDING: f64 = 1e-6;
 
 axref_snapshot::entries! {
@@ -66,6 +70,21 @@ impl Slider<'_> {
         Ok(self.element.run(read_slider()).await?)
     }
 
+    /// Waits until it has left `before` and come to `expected`, if that is known, or stands still.
+    async fn read_moved(&self, before: f64, expected: Option<f64>) -> Result<Position> {
+        let (mut last, mut since) = (before, Instant::now());
+        loop {
+            let at = self.read().await?;
+            if std::mem::replace(&mut last, at.now) != at.now {
+                since = Instant::now();
+            }
+            let has_come = expected.map_or(at.now != before, |it| is_same_number(at.now, it));
+            if has_come || since.elapsed() > MAX_LAG {
+                return Ok(at);
+            }
+        }
+    }
+
     async fn is_set(&self) -> Result<bool> {
         Ok(is_same_number(self.read().await?.now, self.wanted))
     }
@@ -108,6 +127,7 @@ impl Slider<'_> {
         let name = if at.now < self.wanted { raise } else { lower };
         let mut key = HeldKey::new(self.element.session(), parse_chord(name)?.remove(0));
         let mut presses = 1.0;
+        let mut expected = None;
         let mut is_far = false;
         self.action.commit();
         for _ in 0..MAX_ROUNDS {
@@ -115,7 +135,8 @@ impl Slider<'_> {
                 break;
             }
             key.repeat(presses as usize).await?;
-            let before = std::mem::replace(&mut at, self.read().await?).now;
+            let before = at.now;
+            at = self.read_moved(before, expected).await?;
             let step = (at.now - before) / presses;
             let steps_left = ((self.wanted - at.now) / step + ROUNDING).floor();
             is_far = steps_left.is_finite() && steps_left > max_steps;
@@ -123,6 +144,7 @@ impl Slider<'_> {
                 break;
             }
             presses = steps_left.min(MAX_REPEATS_AT_ONCE);
+            expected = Some(at.now + step * presses);
         }
         key.release().await?;
         Ok(is_far)

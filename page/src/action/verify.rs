@@ -15,7 +15,6 @@ axref_snapshot::entries! {
     PAGE_SCRIPT:
     /// Notes enough of a field to know it again, should the page draw it anew.
     pub(super) fn remember_field() -> () = rememberField;
-    pub(super) fn leave_field() -> () = leaveField;
     /// `None` once the page has removed the field.
     fn read_field() -> Option<FieldValue> = readField;
     fn read_cell() -> Option<String> = readCell;
@@ -36,6 +35,8 @@ struct FieldValue {
     /// The values of the field and of the like ones after it.
     boxes: Vec<String>,
     checked: Option<bool>,
+    /// It has been left, and still shows its suggestions.
+    awaits_choice: bool,
     /// It has the focus, or has opened or closed.
     has_responded: bool,
 }
@@ -146,7 +147,13 @@ impl ReadBack {
         {
             redactor.add_rendering(text, &held.value);
         }
-        Ok(self.judge(&held))
+        Ok(match self.judge(&held) {
+            Verification::Confirmed if held.awaits_choice => Verification::Noted(format!(
+                "{} still shows its list, and nothing was chosen; the page may drop the text",
+                self.target
+            )),
+            judged => judged,
+        })
     }
 
     pub(super) fn accept_unknown(self) -> Result<()> {

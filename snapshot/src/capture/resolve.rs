@@ -87,8 +87,10 @@ impl Asked {
         let stands_in =
             |one: &StandIn| is_called(Kind::of(&one.role).unwrap_or_default(), &one.name);
         let labels = identity.label.as_ref().zip(known.label.as_ref());
-        let has_its_name =
-            is_called(node.kind, mirror.text(node.name)) || known.stand_in.is_some_and(stands_in);
+        let is_a_pane = !had_a_node && identity.label.is_none() && node.kind == Kind::Block;
+        let has_its_name = is_a_pane
+            || is_called(node.kind, mirror.text(node.name))
+            || known.stand_in.is_some_and(stands_in);
         if !has_its_name || labels.is_some_and(|(then, now)| !then.is_same(now)) {
             return stale("its element's role or name has changed");
         }

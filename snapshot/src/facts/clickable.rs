@@ -260,7 +260,13 @@ pub(super) fn examine(
     let Signs { hears, looks_clickable, looks_draggable, scrollable, is_item } = signs;
     let labels_control = node.state().is_some_and(|state| state.control.is_some());
     let reacts = (looks_clickable || hears.clicks) && !labels_control && tag != "body";
-    let own_items = if reacts { items_of(node, looks_clickable) } else { Vec::new() };
+    let mut own_items = if reacts { items_of(node, looks_clickable) } else { Vec::new() };
+    // The strokes of an icon are no items, as the bars of a chart are.
+    let is_icon =
+        || geometry.area(node).is_some_and(|it| it.width().max(it.height()) <= MAX_ICON_PIXELS);
+    if own_items.first().is_some_and(|it| it.element().is_svg && it.tag() != "svg") && is_icon() {
+        own_items.clear();
+    }
     items.extend(own_items.iter().map(|item| item.position()));
     let is_focusable = integer(node, "tabindex").is_some_and(|index| index >= 0) && !scrollable;
     let mut facts = DomFacts {

@@ -214,7 +214,12 @@ pub(super) fn hint_of(node: DomNode<'_>, geometry: &Geometry<'_>) -> String {
             .chain(icons_in(node))
             .find_map(|it| first_clue_of(it, is_own, geometry))
     };
-    first(&is_own).or_else(|| first(&|_, _| true)).unwrap_or_default()
+    let mut wrappers = node.ancestors().take(2).take_while(|it| it.child_elements().count() == 1);
+    let of_wrapper = || wrappers.find_map(|it| first_clue_of(it, &is_own, geometry));
+    first(&is_own)
+        .or_else(|| (!peers.is_empty()).then(of_wrapper)?)
+        .or_else(|| first(&|_, _| true))
+        .unwrap_or_default()
 }
 
 /// A word for the picture that is all a cell shows, such as a tick.

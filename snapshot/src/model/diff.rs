@@ -172,7 +172,7 @@ fn match_rebuilt(
 
 fn looks_the_same(a: &Line, b: &Line) -> bool {
     // A node that was rebuilt has a new ref, but shows none.
-    let same_ref = a.reference == b.reference || a.key != b.key;
+    let same_ref = a.reference == b.reference || a.key != b.key || !a.states.has(States::SHOW_REF);
     a.has_content_of(b) && a.url == b.url && a.states.shown() == b.states.shown() && same_ref
 }
 

@@ -71,8 +71,15 @@ pub(super) fn push_value(out: &mut String, text: &str) {
 
 /// A hint stands outside quotes, so it may hold nothing that has meaning in a line.
 pub(crate) fn safe_hint(hint: &str) -> String {
+    let is_sentence = hint.contains(' ');
     let words = hint.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").chars().take(MAX_HINT_CHARS).collect()
+    let mut hint = words.collect::<Vec<_>>().join("-");
+    // A sentence says most at its start, and a class or an id at its end.
+    while hint.chars().count() > MAX_HINT_CHARS && !is_sentence {
+        let Some(dash) = hint.find('-') else { break };
+        hint.drain(..=dash);
+    }
+    hint.chars().take(MAX_HINT_CHARS).collect()
 }
 
 /// Collapses white space, and drops the characters that only steer line breaking.

@@ -131,8 +131,11 @@ impl Line {
         } else {
             self.details().shown() == other.details().shown()
         };
+        // Its children say the same as a name that is not shown.
+        let hides_name = [self, other].iter().all(|it| it.states.has(States::HIDE_NAME));
         (self.role, self.level, self.rect) == (other.role, other.level, other.rect)
-            && [&self.name, &self.text, &self.hint] == [&other.name, &other.text, &other.hint]
+            && (self.name == other.name || hides_name)
+            && [&self.text, &self.hint] == [&other.text, &other.hint]
             && self.states.public().eq(other.states.public())
             && same_details
     }

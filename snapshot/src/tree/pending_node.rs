@@ -181,6 +181,10 @@ impl PendingNode {
     fn add_abilities(&mut self, facts: &DomFacts) {
         let is_known_by_text = self.name.is_none() && !self.role.is_container();
         self.identity.label = facts.label.clone().filter(|_| is_known_by_text);
+        // Chrome names a pane by its contents while it has the focus.
+        if facts.scrollable && !facts.clickable && self.role == Role::Generic {
+            self.identity.name = Arc::default();
+        }
         if facts.picture && self.name.is_none() {
             self.is_picture = true;
             self.role = Role::Img;

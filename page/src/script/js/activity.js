@@ -7,6 +7,7 @@ import { hasBox } from "../../../../snapshot/src/js/motion.js";
 const DOWNLOAD_WATCH_MS = 10_000;
 const PAINT_HOLDING_MS = 700;
 const MUTATION_WATCH_MS = 1000;
+const MAX_WAITING_TEXT = 40;
 
 let lastTimer = 0;
 let lastFrame = 0;
@@ -110,8 +111,15 @@ export async function takeActivity() {
 /** Whether the page is an app's empty shell, whose scripts have drawn nothing yet. */
 function isEmptyShell() {
   if (!document.body || !document.querySelector("script[src]")) return false;
-  const wordless = document.querySelectorAll("a[href], button, input, canvas, iframe, img, video");
-  return !visibleText(document.body, 1) && ![...wordless].some(hasBox);
+  const shows = (/** @type {string} */ selector) =>
+    [...document.querySelectorAll(selector)].some(hasBox);
+  const text = visibleText(document.body, MAX_WAITING_TEXT + 1);
+  // In any language, "Loading…" is short and trails off.
+  const asksToWait = text.length <= MAX_WAITING_TEXT && /(…|\.\.\.)$/.test(text);
+  return (
+    (asksToWait || (!text && !shows("canvas, img, video"))) &&
+    !shows("a[href], button, input, iframe")
+  );
 }
 
 export function documentInfo() {

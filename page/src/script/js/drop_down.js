@@ -32,6 +32,7 @@ const MAX_SCROLL_MS = 700;
  * @property {Element[]} strangers the lists that were showing before it was opened
  * @property {string} shownBefore
  * @property {boolean} hasOthers whether a list that takes several has shown other chosen options
+ * @property {Set<string>} removed the labels that were clicked to take them out
  * @property {number} scrolledTo how far the search of its list has come
  * @property {{option: Element, label: string, wasChosen: boolean}[]} found
  */
@@ -151,6 +152,7 @@ export function beginDropDown(node) {
     strangers,
     shownBefore: shownBy(control),
     hasOthers: false,
+    removed: new Set(),
     scrolledTo: 0,
     found: [],
   });
@@ -277,7 +279,29 @@ export function findWrongOption(node) {
   }
   const chosen = options.filter(isChosen);
   const unwanted = chosen.some(askedAs) ? chosen.filter((option) => !askedAs(option)) : [];
-  return withNodes(unwanted[0] ? labelOfOption(unwanted[0]) : null, unwanted.slice(0, 1));
+  const wrong = unwanted.find((option) => !session.removed.has(labelOfOption(option)));
+  if (!wrong) return withNodes(null, []);
+  session.removed.add(labelOfOption(wrong));
+  return withNodes(labelOfOption(wrong), [wrong]);
+}
+
+/**
+ * Whether an option is chosen, or null unless a click on it would show as the other state.
+ * @param {Node} node
+ */
+export function toggleState(node) {
+  const option = /** @type {Element} */ (node);
+  const tells = is(option, `[aria-checked], ${TAKES_SEVERAL} [aria-selected]`) && hasRoom(option);
+  return tells ? isChosen(option) : null;
+}
+
+/**
+ * A field may show its list only as it gets the focus.
+ * @param {Node} node
+ */
+export function leaveDropDown(node) {
+  const field = fieldOf(sessionOf(node).control);
+  if (field instanceof HTMLInputElement && hasFocus(field) && !field.value) field.blur();
 }
 
 /**

@@ -1,6 +1,6 @@
 // Checks that a field can take a value, and says by what means.
 
-import { drawnLineage, is, isInline } from "../../../../snapshot/src/js/dom.js";
+import { drawnLineage, is, isInline, styleOf } from "../../../../snapshot/src/js/dom.js";
 import { isCodeEditor, kindOfField, shownText } from "./editor.js";
 import { fieldOf, hasFocus, isSecret, takeFocus } from "./fields.js";
 import { planChange } from "./nudge.js";
@@ -18,10 +18,14 @@ import { editContextOf } from "../../../../snapshot/src/js/widget.js";
  * @property {boolean} secret
  * @property {string[]} keys
  * @property {string} kind
+ * @property {boolean} [isJudgedLate]
  */
 
 const READ_ONLY = 'input[readonly], textarea[readonly], [aria-readonly="true"]';
 const CELL = "[role=gridcell], :is([role=grid], [role=treegrid]) td";
+/** A plain table's cell that takes the focus, has coordinates or says that it is editable. */
+const SHEET_MARKS = /\btabindex\b|\bdata-x\b|editable/;
+const ISO_DATE = /^(?<yyyy>\d{4})-(?<mm>\d\d)-(?<dd>\d\d)$/;
 const MAX_BOX_LEVELS = 4;
 const TYPED_INPUTS = new Set(["text", "search", "url", "tel", "email", "password", "number"]);
 /** Inputs that take no typed text, with an example of what they do take. */
@@ -62,7 +66,10 @@ export function refuseText(field) {
     field instanceof HTMLTextAreaElement ||
     editContextOf(field) !== null ||
     (field instanceof HTMLElement && field.isContentEditable);
-  return editable ? undefined : { refusal: "takes no text; it is", detail: describe(field) };
+  if (editable) return undefined;
+  if (is(field, "td"))
+    return { refusal: "takes no text; a click or a double click may open a field on it" };
+  return { refusal: "takes no text; it is", detail: describe(field) };
 }
 
 /**
@@ -167,6 +174,26 @@ function planPick(field, value) {
 }
 
 /**
+ * Writes a date as a placeholder such as `mm/dd/yyyy` asks.
+ * @param {HTMLInputElement} field
+ * @param {string} value
+ */
+function inFormOf({ placeholder }, value) {
+  const parts = ISO_DATE.exec(value.trim())?.groups;
+  const form = placeholder.trim().toLowerCase();
+  if (!parts || !/^(?=.*yyyy)(?=.*mm)(?=.*dd)[ymd./-]{10}$/.test(form)) return value;
+  return form.replace(/yyyy|mm|dd/g, (name) => parts[name] ?? name);
+}
+
+/** @param {Element} field whether a double click may open a field on it */
+function isInSheet(field) {
+  const cell = field.closest("td");
+  const names = cell ? [...cell.getAttributeNames(), cell.className].join(" ") : "";
+  const isMarked = cell && (SHEET_MARKS.test(names) || styleOf(cell).cursor === "cell");
+  return isMarked || field.closest(CELL) !== null;
+}
+
+/**
  * @param {Element} field
  * @param {string} value
  * @returns {Refusal | Pick<Plan, "means" | "value">}
@@ -177,6 +204,8 @@ function chooseMeans(field, value) {
   const refusal = refuseText(field);
   if (refusal) return refusal;
   if (isCodeEditor(field)) return { means: "editor", value };
+  // A part of a date or time makes its value from the keys, whatever text is put in it.
+  if (is(field, "[role=spinbutton]:not(input)") && value) return { means: "type", value };
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement))
     return { means: "insert", value };
   if (
@@ -188,7 +217,7 @@ function chooseMeans(field, value) {
     const means = field.type === "number" ? "insert" : field.type === "range" ? "slide" : "pick";
     return { means, value: result.fitted };
   }
-  if (field instanceof HTMLInputElement) value = value.replace(/\n+$/, "");
+  if (field instanceof HTMLInputElement) value = inFormOf(field, value.replace(/\n+$/, ""));
   if (field instanceof HTMLInputElement && value.includes("\n"))
     return { refusal: "holds one line, and the text has several" };
   if (field.maxLength < 0 || value.length <= field.maxLength) return { means: "insert", value };
@@ -206,13 +235,13 @@ export function prepareFill(node, value) {
   const field = fieldOf(node);
   const other = { value, secret: false, keys: [], kind: kindOfField(field) };
   if (
-    field.closest(CELL) &&
+    isInSheet(field) &&
     !field.querySelector("input, textarea, select") &&
     refuseText(field) &&
     !is(field, "input, select, button, a, [role=slider]")
   )
     return { ...other, means: "cell" };
-  if (refuseReadOnly(field) && is(field, "input") && /^\d{4}-\d\d-\d\d$/.test(value.trim()))
+  if (refuseReadOnly(field) && is(field, "input") && ISO_DATE.test(value.trim()))
     return new Date(value.trim()).toJSON()?.startsWith(value.trim())
       ? { ...other, means: "calendar" }
       : { refusal: "cannot hold that value; there is no such day" };
@@ -226,7 +255,8 @@ export function prepareFill(node, value) {
     if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
     else getSelection()?.selectAllChildren(field);
   }
-  return { ...other, ...chosen, secret: isSecret(field), keys };
+  const isJudgedLate = is(field, "input[aria-haspopup=dialog]") && ISO_DATE.test(chosen.value);
+  return { ...other, ...chosen, secret: isSecret(field), keys, isJudgedLate };
 }
 
 /**

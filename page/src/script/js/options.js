@@ -14,17 +14,25 @@ import { textMatcher } from "../../../../snapshot/src/js/text_match.js";
 
 const OPTION = "[role=option], [role^=menuitem], [role=treeitem]";
 const CHOSEN = "[aria-selected=true], [aria-checked=true], [class*=option-selected]";
+/** A list may put one beside each option that is chosen. */
+const TICK = /^[✓✔]\s*(?=\S)|(?<=\S)\s*[✓✔]$/;
 const MAX_LABEL_LENGTH = 300;
 
-/** @param {Element} element */
+/**
+ * @param {Element} element
+ * @returns {boolean}
+ */
 export function hasRoom(element) {
+  if (styleOf(element).display === "contents")
+    return drawnChildren(element).some((child) => child instanceof Element && hasRoom(child));
   const { width, height } = element.getBoundingClientRect();
   return width > 1 && height > 1 && isVisible(element);
 }
 
 /** @param {Element} element */
 export function labelOfOption(element) {
-  return visibleText(element, MAX_LABEL_LENGTH) || collapseSpace(attribute(element, "aria-label"));
+  const shown = visibleText(element, MAX_LABEL_LENGTH).replace(TICK, "");
+  return shown || collapseSpace(attribute(element, "aria-label"));
 }
 
 /**

@@ -13,6 +13,7 @@ import { queryAll } from "../../../../snapshot/src/js/selectors.js";
 import { shownText } from "./editor.js";
 import { checkedState, fieldOf, hasFocus, heldValue } from "./fields.js";
 import { boxesFrom } from "./fill.js";
+import { GUARD_MS } from "./guard.js";
 import { elementOf, labelsOf, rootOf } from "../../../../snapshot/src/js/relations.js";
 
 const FIELDS =
@@ -92,15 +93,43 @@ export function rememberField(node) {
 }
 
 /**
- * Takes the focus from a field, as moving on to the next does.
+ * Whether it shows suggestions, of which Tab might take one.
+ * @param {Element} field
+ */
+function suggests(field) {
+  const isOpen = is(
+    field,
+    "[aria-expanded=true]:not([aria-haspopup=dialog], [aria-haspopup=grid])",
+  );
+  return isOpen || !!attribute(field, "aria-activedescendant");
+}
+
+/**
+ * Notes what a field holds before it is left. `action/fill.rs` describes the result.
  * @param {Node} node one that was remembered
  */
+export function prepareLeaving(node) {
+  const memory = memories.get(node);
+  if (!memory || !hasFocus(memory.field)) return "blur";
+  memory.entered = heldValue(memory.field);
+  if (!is(memory.field, "input:read-write")) return "blur";
+  if (suggests(memory.field)) return "choose";
+  // The next field would take the focus, and perhaps open something.
+  addEventListener("keydown", keepFocus, { signal: AbortSignal.timeout(GUARD_MS) });
+  return "tab";
+}
+
+/** @param {KeyboardEvent} event */
+function keepFocus(event) {
+  if (event.key === "Tab") event.preventDefault();
+}
+
+/** @param {Node} node one that was remembered */
 export function leaveField(node) {
+  removeEventListener("keydown", keepFocus);
   const memory = memories.get(node);
   const focus = findFocused();
-  if (!memory || !hasFocus(memory.field) || !(focus instanceof HTMLElement)) return;
-  memory.entered = heldValue(memory.field);
-  focus.blur();
+  if (memory && hasFocus(memory.field) && focus instanceof HTMLElement) focus.blur();
 }
 
 /** @param {Memory} memory */
@@ -147,6 +176,8 @@ export function readField(node) {
       .slice(0, MAX_BOXES)
       .map((box) => box.value),
     checked: "checked" in toggle ? toggle.checked : null,
+    awaitsChoice:
+      memory?.entered !== undefined && is(field, "[aria-expanded=true]") && suggests(field),
     hasResponded: hasFocus(field) || switchesOf(field) !== memory?.switches,
   };
 }

@@ -97,6 +97,8 @@ impl<'a> Records<'a> {
             None => {
                 let outside;
                 (records, outside) = self.rows_around(control);
+                let chip = records.first().and_then(|row| self.chip_of(control, row.holder));
+                records.extend(chip);
                 // A tab changes what is around it, and stands for none of that.
                 if control.role() != "tab" {
                     headings = self.headings_over(control);
@@ -134,6 +136,16 @@ impl<'a> Records<'a> {
         };
         let is_listed = holder.lineage().take(MAX_VIEW_DEPTH).any(is_one_of_many);
         if is_listed { None } else { self.record(holder, Extent::Box) }
+    }
+
+    /// A row stays the same record when its field is edited, but a part of it beside that field may not.
+    fn chip_of(&mut self, control: DomNode<'a>, row: Id) -> Option<Arc<Record>> {
+        let has_field = |it: DomNode<'_>| it.descendants().any(input::takes_text);
+        let row = control.ancestors().find(|it| it.id() == row)?;
+        let chip =
+            (is_a_command(control) && has_field(row)).then(|| self.box_around(control))??;
+        let holder = control.lineage().find(|it| it.id() == chip.holder)?;
+        (chip.extent == Extent::Box && row.contains(holder) && !has_field(holder)).then_some(chip)
     }
 
     /// One menu may serve every row of a list.
