@@ -21,7 +21,7 @@ const PANEL = `<div style="position: fixed; top: 0; right: 0; z-index: 99999; ba
   <input id="note" aria-label="Note"> <input id="tick" type="checkbox" aria-label="Tick"> <input id="file" type="file">
   <select id="pick" aria-label="Pick"><option>none${WORDS.map((word) => `<option>${word}`).join("")}</select>
   <p id="card" draggable="true">Card</p>
-  <p id="tray" ondragover="event.preventDefault()" ondrop="said.textContent++">Tray</p>
+  <p id="tray" ondragover="event.preventDefault()" ondrop="event.preventDefault(); said.textContent++">Tray</p>
 </div><script>console.log("ready")</script>`;
 const FILE = join(scratch, "notes.txt");
 
@@ -48,7 +48,7 @@ const TOOLS = {
   drop: () => ["drop", { target: "#tray", paths: [FILE] }, "drop", "#tray", FILE],
   evaluate: () => ["evaluate", { function: "() => document.title" }, "eval", "() => document.title"],
   wait_for: () => ["wait_for", { text: "Benchmark step" }, "wait-for", "--text", "Benchmark step"],
-  take_screenshot: () => ["take_screenshot", { filename: "page.png" }, "screenshot", "page.png"],
+  take_screenshot: () => ["take_screenshot", {}, "screenshot", "page.png"],
   resize: ({ turn }) => ["resize", { width: 1200 + turn, height: 700 }, "resize", `${1200 + turn}`, "700"],
   tabs: () => ["tabs", { action: "list" }, "tabs"],
   console_messages: () => ["console_messages", {}, "console"],
@@ -56,7 +56,7 @@ const TOOLS = {
   mouse_click_xy: () => ["mouse_click_xy", { x: 1, y: 1 }, "mouse-click-xy", "1", "1"],
   cookie_set: ({ word }) => ["cookie_set", { name: "tree", value: word }, "cookie-set", "tree", word],
   localstorage_set: ({ word }) => ["localstorage_set", { key: "tree", value: word }, "localstorage-set", "tree", word],
-  storage_state: () => ["storage_state", { filename: "state.json" }, "storage-state", "state.json"],
+  storage_state: () => ["storage_state", {}, "storage-state", "state.json"],
   route: ({ turn }) => ["route", { pattern: `**/none-${turn}`, body: "{}" }, "route", `**/none-${turn}`, "--body", "{}"],
   navigate_back: () => ["navigate_back", {}, "back"],
 };

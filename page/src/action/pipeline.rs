@@ -18,6 +18,8 @@ use crate::tab::screencast::Screencast;
 use crate::tab::wakefulness::Awake;
 use crate::{Diff, Element, Error, ErrorKind, Locator, Outcome, Result, View, client, lock};
 
+const SLOW_FRAME: Duration = Duration::from_millis(50);
+
 pub(crate) struct Action<'a> {
     tab: &'a Tab,
     progress: Progress,
@@ -207,6 +209,16 @@ impl<'a> Action<'a> {
 
     pub(super) fn keep_drawing(&self) {
         self.screencast.get_or_init(|| Screencast::start(self.tab.session()));
+    }
+
+    /// For input that moves the mouse. Chrome holds a move until the next frame, which in a hidden tab is a second away.
+    pub(super) async fn moving<T>(&self, input: impl Future<Output = T>) -> T {
+        let mut input = std::pin::pin!(input);
+        if let Ok(done) = tokio::time::timeout(SLOW_FRAME, &mut input).await {
+            return done;
+        }
+        self.keep_drawing();
+        input.await
     }
 
     /// Has the tab count as shown and focused until the action is over. Its command is sent at once.

@@ -18,6 +18,7 @@ axref_snapshot::entries! {
     PAGE_SCRIPT:
     /// The value says whether the selector, path or regular expression was valid.
     fn locate(by: By, wanted: &str, matching: Matching, test_id_attribute: &str) -> WithNodes<bool> = locate;
+    fn count_matches(by: By, wanted: &str, matching: Matching, test_id_attribute: &str) -> usize = countMatches;
     fn ancestry() -> WithNodes<()> = ancestry;
     fn describe() -> String = describe;
 }
@@ -55,6 +56,14 @@ pub(crate) async fn all(tab: &Tab, target: &Locator) -> Result<Vec<Element>> {
 }
 
 pub(crate) async fn count(tab: &Tab, target: &Locator) -> Result<usize> {
+    if let [Step::Query(by, text)] = &target.0[..] {
+        let test_id = &tab.options().test_id_attribute;
+        let counting = || count_matches(*by, &text.wanted, text.matching, test_id);
+        // With none, the query may not be valid.
+        if let count @ 1.. = tab.snapshotter().run(counting).await? {
+            return Ok(count);
+        }
+    }
     Ok(matches(tab, target).await?.len())
 }
 

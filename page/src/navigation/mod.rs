@@ -7,7 +7,8 @@ pub(crate) mod settle;
 use std::pin::pin;
 use std::time::Duration;
 
-use futures::future::try_join;
+use futures::FutureExt;
+use futures::future::{pending, select, try_join};
 use tokio::time::timeout;
 
 use self::settle::{POLL_INTERVAL, request_timeout, settle};
@@ -56,7 +57,13 @@ pub(crate) async fn navigate(tab: &Tab, destination: Destination) -> Result<Loca
         Ok(since)
     };
     let since = tab.run(&progress, work).await?;
-    tab.run(&progress, async { Ok(settle(tab, &progress, since, None).await) }).await?;
+    let settling = async {
+        // The scripts are installed while the page is waited for anyway.
+        let installing = tab.snapshotter().run(arrived_document).then(|_| pending::<()>());
+        select(pin!(settle(tab, &progress, since, None)), pin!(installing)).await;
+        Ok(())
+    };
+    tab.run(&progress, settling).await?;
     let location = match tab.run(&progress, await_first_content(tab, &progress, since)).await? {
         None => location::current(tab).await?,
         document => location::given(tab, document).await?,

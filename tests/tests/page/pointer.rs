@@ -55,6 +55,19 @@ async fn a_button_that_jumps_away_under_the_press_is_reported() {
 }
 
 #[tokio::test]
+async fn a_hover_and_a_drag_reach_a_background_tab() {
+    let (page, _site) = open(
+        "<p id=card draggable=true onmouseenter='this.append(` seen`)'>Card</p>
+        <p id=tray ondragover='return false' ondrop='this.append(` filled`)'>Tray</p>",
+    )
+    .await;
+    let _front = axref_tests::new_tab_beside(&page).await;
+    page.hover("#card").await.unwrap();
+    page.drag("#card", "#tray").await.unwrap();
+    assert_eq!(page.inner_text("body").await.unwrap(), "Card seen\n\nTray filled");
+}
+
+#[tokio::test]
 async fn clicks_reach_turned_zoomed_and_far_frames_in_a_background_tab() {
     let (page, site) = open("").await;
     site.page("/inner", &format!("<div style='height: 900px'></div><button id=target style='margin-left: 200px; font-size: 8px'>Go</button>{RECORD}"));

@@ -101,6 +101,17 @@ export function locate(node, by, wanted, matching, testIdAttribute) {
 }
 
 /**
+ * How many there are in the document. To hand nodes over takes far longer than to find them.
+ * @param {"css" | "xpath" | Wording} by
+ * @param {string} wanted
+ * @param {Matching} matching
+ * @param {string} testIdAttribute
+ */
+export function countMatches(by, wanted, matching, testIdAttribute) {
+  return locate(document, by, wanted, matching, testIdAttribute).length - 1;
+}
+
+/**
  * A selector from the nearest id, test id or root, by position.
  * @param {Node} node
  * @param {string} testIdAttribute
