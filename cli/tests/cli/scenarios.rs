@@ -212,6 +212,10 @@ macro_rules! cases {
 
 cases! {
     attached:
+    names_are_as_shown
+    calendar_arrow_has_a_wrapper
+    wire_is_hit_on_its_stroke
+    filtered_list_may_keep_choices
     date_in_the_fields_own_form
     popup_closes_itself
     drag_changes_its_destination

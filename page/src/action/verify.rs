@@ -50,6 +50,9 @@ struct DropDown {
     is_taken: bool,
     /// What it showed before, if all of that is still there beside the new choice.
     kept: Option<String>,
+    /// It takes several, and its list was seen only in part.
+    #[serde(default)]
+    may_keep: bool,
 }
 
 pub(super) enum Wanted {
@@ -119,6 +122,13 @@ impl ReadBack {
                     format!("{} still shows {} as well", self.target, quote(&brief(&kept))),
                 ),
                 Some(DropDown { is_shown: true, .. }) => Verification::Confirmed,
+                Some(DropDown { may_keep: true, is_taken: true, shown, .. }) => {
+                    Verification::Noted(format!(
+                        "{} now shows {}; its list was filtered, so earlier choices may still be among those",
+                        self.target,
+                        quote(&brief(&shown))
+                    ))
+                }
                 Some(DropDown { is_taken: true, shown, .. }) => self.reshaped(&shown),
                 Some(DropDown { shown, .. }) => self.refuted(&format!(
                     "had its option clicked, but still shows {}",

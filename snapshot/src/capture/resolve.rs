@@ -12,7 +12,7 @@ use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::script::{SNAPSHOT_SCRIPT, WithNodes};
 use crate::model::ref_table::{Issued, Label};
 use crate::tree::pending_node::clean_name;
-use crate::{Element, Error, ErrorKind, Result, Role, quote};
+use crate::{Element, Error, ErrorKind, Result, Role, State, quote};
 
 crate::entries! {
     SNAPSHOT_SCRIPT:
@@ -87,8 +87,9 @@ impl Asked {
         let stands_in =
             |one: &StandIn| is_called(Kind::of(&one.role).unwrap_or_default(), &one.name);
         let labels = identity.label.as_ref().zip(known.label.as_ref());
-        let is_a_pane = !had_a_node && identity.label.is_none() && node.kind == Kind::Block;
-        let has_its_name = is_a_pane
+        let is_named_by_focus =
+            !had_a_node && node.kind == Kind::Block && node.states.has(State::Active);
+        let has_its_name = is_named_by_focus
             || is_called(node.kind, mirror.text(node.name))
             || known.stand_in.is_some_and(stands_in);
         if !has_its_name || labels.is_some_and(|(then, now)| !then.is_same(now)) {

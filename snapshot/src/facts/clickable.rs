@@ -272,6 +272,7 @@ pub(super) fn examine(
     let mut facts = DomFacts {
         clickable: (reacts || is_focusable || is_item) && is_small(node) && !is_separator(node),
         scrollable,
+        is_unlabelled: !["aria-label", "aria-labelledby", "title"].iter().any(|it| node.has(it)),
         canvas: tag == "canvas",
         editable: starts_editor(node),
         control: hidden_control_of(node),

@@ -31,6 +31,8 @@ pub(crate) struct DomFacts {
     pub(crate) control: Option<Control>,
     /// Its text, which stands for a name where Chrome gives none.
     pub(crate) label: Option<Label>,
+    /// No attribute names it.
+    pub(crate) is_unlabelled: bool,
     pub(crate) hint: String,
     /// The text of its labels, with spaces that Chrome may have left out of its name.
     pub(crate) spaced_name: Option<String>,

@@ -203,7 +203,7 @@ impl<'a> Walk<'a> {
         let is_control = clickable::is_control(node);
         let cursor = if is_control || context.in_control { "" } else { &node.style().cursor };
         let is_pointer = cursor == "pointer";
-        let is_grab = matches!(cursor, "grab" | "grabbing" | "move" | "all-scroll");
+        let is_grab = matches!(cursor, "grab" | "grabbing" | "move" | "all-scroll" | "crosshair");
         let is_icon =
             !is_control && context.in_entry && clickable::is_entry_icon(node, hears, geometry);
 

@@ -62,6 +62,15 @@ export function hitAt(target, x, y) {
 }
 
 /**
+ * A drawing may ignore the pointer so that only its strokes take it.
+ * @param {Element} target
+ */
+function hasOwnTargets(target) {
+  const parts = target instanceof SVGElement ? [...target.querySelectorAll("*")] : [];
+  return parts.some((part) => styleOf(part).pointerEvents !== "none");
+}
+
+/**
  * Whether `target` ignores the pointer so that the control around it, `hit`, gets each press. A
  * control that ignores the pointer has been switched off.
  * @param {Element} target
@@ -83,6 +92,7 @@ function passesThrough(target, hit) {
   return (
     skipped.length > 0 &&
     styleOf(target).pointerEvents === "none" &&
+    !hasOwnTargets(target) &&
     skipped.every(isPart) &&
     beside.every((part) => isPart(part) && is(control ?? null, OPERABLE)) &&
     control !== undefined &&

@@ -179,12 +179,12 @@ impl PendingNode {
     }
 
     fn add_abilities(&mut self, facts: &DomFacts) {
+        // Chrome names it by its contents while it has the focus.
+        if facts.is_unlabelled && self.role == Role::Generic && self.states.has(State::Active) {
+            (self.name, self.identity.name) = Default::default();
+        }
         let is_known_by_text = self.name.is_none() && !self.role.is_container();
         self.identity.label = facts.label.clone().filter(|_| is_known_by_text);
-        // Chrome names a pane by its contents while it has the focus.
-        if facts.scrollable && !facts.clickable && self.role == Role::Generic {
-            self.identity.name = Arc::default();
-        }
         if facts.picture && self.name.is_none() {
             self.is_picture = true;
             self.role = Role::Img;

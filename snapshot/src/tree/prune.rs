@@ -269,8 +269,8 @@ fn is_needless(nodes: &[PendingNode], index: usize, children: &[usize]) -> bool 
 
 /// Where the name or value and the children say the same, keeps whichever says it best.
 fn drop_repeats(nodes: &mut [PendingNode], index: usize, children: &mut Vec<usize>) {
-    if nodes[index].text.is_some() && nodes[index].role.is_field() {
-        let is_rich = nodes[index].states.has(States::RICH_TEXT);
+    let is_rich = nodes[index].states.has(States::RICH_TEXT);
+    if nodes[index].text.is_some() && (nodes[index].role.is_field() || is_rich) {
         if children.iter().all(|child| is_prose(nodes, *child)) {
             children.clear();
         }

@@ -60,6 +60,8 @@ export function findDay(node, wanted) {
   const around = drawnLineage(first).filter(
     (part) => part.contains(last) && !part.contains(field) && !is(part, "body"),
   );
-  const turner = around.flatMap((part) => [...part.querySelectorAll("*")].filter(turns))[0];
+  const turners = around.flatMap((part) => [...part.querySelectorAll("*")].filter(turns));
+  // A wrapper may be named as its button is, and be far wider.
+  const turner = turners.find((one) => !turners.some((it) => it !== one && one.contains(it)));
   return withNodes({ shown, isDay: false }, turner ? [turner] : []);
 }

@@ -32,6 +32,8 @@ const MAX_SCROLL_MS = 700;
  * @property {Element[]} strangers the lists that were showing before it was opened
  * @property {string} shownBefore
  * @property {boolean} hasOthers whether a list that takes several has shown other chosen options
+ * @property {boolean} isFiltered
+ * @property {boolean} takesSeveral
  * @property {Set<string>} removed the labels that were clicked to take them out
  * @property {number} scrolledTo how far the search of its list has come
  * @property {{option: Element, label: string, wasChosen: boolean}[]} found
@@ -152,6 +154,8 @@ export function beginDropDown(node) {
     strangers,
     shownBefore: shownBy(control),
     hasOthers: false,
+    isFiltered: false,
+    takesSeveral: false,
     removed: new Set(),
     scrolledTo: 0,
     found: [],
@@ -204,7 +208,9 @@ export function dropDownState(node) {
  * @param {Node} node
  */
 export function selectFilter(node) {
-  const filter = /** @type {HTMLInputElement | undefined} */ (filterOf(sessionOf(node)));
+  const session = sessionOf(node);
+  const filter = /** @type {HTMLInputElement | undefined} */ (filterOf(session));
+  session.isFiltered ||= !!filter;
   filter?.select();
   return filter?.value ?? null;
 }
@@ -228,7 +234,8 @@ export function findOption(node, wanted) {
   const toggles = is(option, "[aria-checked]") || option.closest(TAKES_SEVERAL) !== null;
   const isOther = (/** @type {Element} */ one) =>
     isChosen(one) && !session.found.some(({ label }) => label === labelOfOption(one));
-  session.hasOthers = option.closest(TAKES_SEVERAL) !== null && options.some(isOther);
+  session.takesSeveral = drawnLineage(option).some((part) => is(part, TAKES_SEVERAL));
+  session.hasOthers = session.takesSeveral && options.some(isOther);
   return withNodes({ offered, isDone: wasChosen && toggles }, found);
 }
 
@@ -309,7 +316,7 @@ export function leaveDropDown(node) {
  * @param {Node} node
  */
 export function readDropDown(node) {
-  const { control, found, shownBefore } = sessionOf(node);
+  const { control, found, shownBefore, isFiltered, takesSeveral } = sessionOf(node);
   if (!control.isConnected) return null;
   const shown = shownBy(control);
   if (found.some(({ option }) => is(option, OPENS_MORE)))
@@ -331,5 +338,6 @@ export function readDropDown(node) {
     isShown,
     isTaken: isShown || (hasChanged && !is(control, "[role=listbox]")),
     kept: keptBy(sessionOf(node)),
+    mayKeep: isFiltered && takesSeveral && shownBefore !== "",
   };
 }

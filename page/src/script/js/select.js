@@ -26,6 +26,7 @@ export function prepareSelect(node, wanted) {
       (option) => textMatcher(name, "exact")(option.label),
       (option) => option.value === name,
       (option) => textMatcher(name, "whole")(option.label),
+      (option) => textMatcher(name, "whole")(option.ariaLabel),
     ];
     const [option, ...twins] =
       tests.map((test) => options.filter(test)).find((found) => found.length) ?? [];
