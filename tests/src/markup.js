@@ -66,6 +66,7 @@ function markup(seed) {
       () => tagged(pick("h1 h2 h4"), phrase()),
       () => tagged(pick("header footer aside nav section article form search figure")),
       () => field(),
+      () => `<a onclick=0>${phrase()}</a>`,
       () => `<label>${phrase()} ${field()} ${word()}</label>`,
       () => `<label for=field-${++ids}>${phrase()}</label>${field(`id=field-${ids}`)}`,
       () => `<fieldset ${pick("disabled x")}><legend>${phrase()}</legend>${field()}</fieldset>`,

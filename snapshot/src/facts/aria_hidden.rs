@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aria::Namer;
 use super::labels::Labels;
@@ -11,8 +11,10 @@ use super::stand_ins;
 use super::visibility::Sight;
 use crate::ax::StandIn;
 use crate::dom::geometry::{Area, Aspect, Geometry};
+use crate::dom::listeners::Hears;
 use crate::dom::table::DomNode;
 use crate::dom::text::{has_words, start_of, words};
+use crate::model::Id;
 
 const MAX_STAND_INS: usize = 50_000;
 /// How far up, and through how much text, a twin is looked for.
@@ -25,6 +27,7 @@ const NEIGHBOURS: usize = 2;
 pub(super) struct HiddenRegions<'a> {
     sight: Sight<'a>,
     labels: &'a Labels<'a>,
+    listening: &'a FxHashMap<Id, Hears>,
     /// What keeps the rest of the page out of use: a modal dialog, or a box over the whole viewport.
     barriers: OnceCell<Vec<DomNode<'a>>>,
 }
@@ -44,8 +47,12 @@ fn is_fixed(node: &DomNode<'_>) -> bool {
 }
 
 impl<'a> HiddenRegions<'a> {
-    pub(super) fn new(geometry: &'a Geometry<'a>, labels: &'a Labels<'a>) -> Self {
-        Self { sight: Sight(geometry), labels, barriers: OnceCell::new() }
+    pub(super) fn new(
+        geometry: &'a Geometry<'a>,
+        labels: &'a Labels<'a>,
+        listening: &'a FxHashMap<Id, Hears>,
+    ) -> Self {
+        Self { sight: Sight(geometry), labels, listening, barriers: OnceCell::new() }
     }
 
     /// What to show of a region, or `None` if it is unseen, behind a modal, an icon or a twin.
@@ -97,7 +104,8 @@ impl<'a> HiddenRegions<'a> {
                 continue;
             };
             let index = list.len();
-            let stand_in = stand_ins::for_element(node, parent, namer);
+            let hears_clicks = self.listening.get(&node.id()).is_some_and(|it| it.clicks);
+            let stand_in = stand_ins::for_element(node, parent, namer, hears_clicks);
             let is_visible = node.style().is_visible;
             let is_seen = stand_in.role == "LineBreak"
                 || (is_visible && !stand_in.is_wrapper() && sight.is_in_sight(node, clips.own));
@@ -107,7 +115,9 @@ impl<'a> HiddenRegions<'a> {
             list.push((node, if is_visible { stand_in } else { stand_ins::wrapper(node, parent) }));
             if node.tag() == "select" && is_seen {
                 let options = node.descendants().filter(|inner| inner.tag() == "option");
-                list.extend(options.map(|it| (it, stand_ins::for_element(it, index, namer))));
+                list.extend(
+                    options.map(|it| (it, stand_ins::for_element(it, index, namer, false))),
+                );
             }
             if !is_field_or_frame(node) {
                 let start = stack.len();

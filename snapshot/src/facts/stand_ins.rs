@@ -19,11 +19,17 @@ pub(super) fn wrapper(node: DomNode<'_>, parent: usize) -> StandIn {
     }
 }
 
-pub(super) fn for_element<'a>(node: DomNode<'a>, parent: usize, namer: Namer<'a>) -> StandIn {
-    let role = aria::role_of(node);
-    if role == "none" {
-        return wrapper(node, parent);
-    }
+pub(super) fn for_element<'a>(
+    node: DomNode<'a>,
+    parent: usize,
+    namer: Namer<'a>,
+    hears_clicks: bool,
+) -> StandIn {
+    let role = match aria::role_of(node) {
+        "none" => return wrapper(node, parent),
+        "generic" if hears_clicks && node.tag() == "a" => "link",
+        role => role,
+    };
     let name = namer.name(node, role);
     let [url] = if node.has("href") { namer.geometry.words(node, Aspect::Address) } else { [""] };
     StandIn {

@@ -61,7 +61,7 @@ pub(crate) fn find(table: &Table, listening: &FxHashMap<Id, Hears>, answers: &An
         listening,
         geometry: &geometry,
         labels: &labels,
-        regions: HiddenRegions::new(&geometry, &labels),
+        regions: HiddenRegions::new(&geometry, &labels, listening),
         seams: SeamFinder::new(&geometry),
         facts: Vec::new(),
         indexes: FxHashMap::default(),
