@@ -212,6 +212,13 @@ macro_rules! cases {
 
 cases! {
     attached:
+    late_suggestion_becomes_a_chip
+    controls_that_only_take_keys
+    long_text_cell_gets_no_line_break
+    one_paragraph_gets_line_breaks
+    chosen_option_is_left_alone
+    highlight_is_no_choice
+    editor_lines_are_as_drawn
     names_are_as_shown
     calendar_arrow_has_a_wrapper
     wire_is_hit_on_its_stroke

@@ -1,5 +1,7 @@
 //! A sheet's cell, which is opened with a double click and closed with Enter.
 
+use std::time::Duration;
+
 use super::actionability::next_frame;
 use super::click::{Purpose, click};
 use super::drop_down;
@@ -13,10 +15,13 @@ use crate::{Click, Element, Error, ErrorKind, Locator, Result};
 
 /// How many frames a cell gets to open its field.
 const LOOKS: usize = 30;
+const SUGGESTION_DELAY: Duration = Duration::from_millis(200);
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     fn field_on_cell() -> WithNodes<()> = fieldOnCell;
+    fn refuse_line_break() -> () = refuseLineBreak;
+    fn has_refused_line_break() -> bool = hasRefusedLineBreak;
 }
 
 pub(super) fn opens_no_field(target: &Locator) -> Error {
@@ -47,9 +52,15 @@ pub(super) async fn close(
     action.expect(ReadBack::new(target, cell, Wanted::Cell(value.to_owned())));
     action.note_entered();
     // Enter would take whichever option is highlighted.
-    if let Some(option) = drop_down::suggested(field, value).await? {
-        return click(action, &option.into(), &Click::new(), Purpose::Deciding).await;
+    if drop_down::choose_suggested(action, field, value, SUGGESTION_DELAY).await?.is_some() {
+        return Ok(());
     }
-    let enter = keyboard::press(field.session(), "Enter");
-    guarded(action, field, guard_keys(), enter).await?.require_hit(target)
+    field.run(refuse_line_break()).await?;
+    let press = |key| guarded(action, field, guard_keys(), keyboard::press(field.session(), key));
+    press("Enter").await?.require_hit(target)?;
+    // In a field for long texts, Enter only asks for another line.
+    if field.run(has_refused_line_break()).await.unwrap_or(false) {
+        press("Tab").await?.require_hit(target)?;
+    }
+    Ok(())
 }

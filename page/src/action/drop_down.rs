@@ -106,13 +106,25 @@ pub(super) async fn select(
     }
 }
 
-/// The one option with this label, if `field` is a drop-down that comes to show it.
-pub(super) async fn suggested(field: &Element, label: &str) -> Result<Option<Element>> {
+/// If `field` is a drop-down that comes to show one option with this label in time, clicks that and
+/// gives the drop-down.
+pub(super) async fn choose_suggested(
+    action: &Action<'_>,
+    field: &Element,
+    label: &str,
+    patience: Duration,
+) -> Result<Option<Element>> {
     let Some(control) = field.find(begin_drop_down()).await?.1.pop() else { return Ok(None) };
-    for _ in 0..LOOKS {
+    let start = Instant::now();
+    while start.elapsed() < patience {
         sleep(POLL_INTERVAL).await;
-        if let [only] = &control.find(find_option(label)).await?.1[..] {
-            return Ok(Some(only.clone()));
+        let (search, found) = control.find(find_option(label)).await?;
+        if let [only] = &found[..] {
+            action.progress().renew();
+            if !search.is_done {
+                click(action, &only.into(), &Click::new(), Purpose::Deciding).await?;
+            }
+            return Ok(Some(control));
         }
     }
     Ok(None)

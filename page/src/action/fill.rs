@@ -1,9 +1,10 @@
 //! Replacing what a field holds.
 
+use std::time::Duration;
+
 use futures::future::try_join;
 use serde::Deserialize;
 
-use super::click::{Purpose, click};
 use super::editor::{self, FieldKind};
 use super::guard::{Verdict, guard_keys, guarded};
 use super::keys::{self, editable};
@@ -15,25 +16,21 @@ use crate::input::keyboard;
 use crate::locator::resolve;
 use crate::script::{PAGE_SCRIPT, held_value};
 use crate::tab::Tab;
-use crate::{Click, Element, Locator, Result};
+use crate::{Element, Locator, Result};
+
+/// A field may wait for a pause in the typing before it suggests anything.
+const SUGGESTION_DELAY: Duration = Duration::from_millis(600);
 
 axref_snapshot::entries! {
     PAGE_SCRIPT:
     fn prepare_fill(value: &str) -> Checked<Plan> = prepareFill;
     fn move_caret_to_end() -> () = moveCaretToEnd;
-    fn prepare_leaving() -> Leaving = prepareLeaving;
+    fn break_line() -> () = breakLine;
+    /// Notes what it holds, and says whether it may come to show suggestions.
+    fn prepare_leaving() -> bool = prepareLeaving;
+    /// Says whether Tab would do no harm.
+    fn prepare_tab() -> bool = prepareTab;
     fn leave_field() -> () = leaveField;
-}
-
-/// What comes before a field loses the focus.
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Leaving {
-    Blur,
-    /// Some fields take their value, or close their calendar, only at this key.
-    Tab,
-    /// It shows suggestions, and may keep only what is chosen from them.
-    Choose,
 }
 
 #[derive(Deserialize)]
@@ -56,6 +53,8 @@ struct Plan {
 enum FillMethod {
     /// All at once, over the selection.
     Insert,
+    /// Line by line, into rich text that has no blocks, and may keep none.
+    Lines,
     /// Key by key, into boxes that each take a part.
     Type,
     Editor,
@@ -88,25 +87,23 @@ pub(crate) async fn fill(
     if !leaves {
         return Ok(());
     }
-    match leave(action, &field, value).await {
+    match leave(action, target, &field, value).await {
         // The value has led to another page.
         Err(error) if error.is_gone() => Ok(()),
         left => left,
     }
 }
 
-async fn leave(action: &Action<'_>, field: &Element, value: &str) -> Result<()> {
-    match field.run(prepare_leaving()).await? {
-        Leaving::Blur => {}
-        Leaving::Tab => {
-            let tab = keyboard::press(field.session(), "Tab");
-            guarded(action, field, guard_keys(), tab).await?;
-        }
-        Leaving::Choose => {
-            if let Some(option) = drop_down::suggested(field, value).await? {
-                click(action, &option.into(), &Click::new(), Purpose::Deciding).await?;
-            }
-        }
+async fn leave(action: &Action<'_>, target: &Locator, field: &Element, value: &str) -> Result<()> {
+    // It may keep only what is chosen from its suggestions, and then show that beside itself.
+    if field.run(prepare_leaving()).await?
+        && let Some(list) =
+            drop_down::choose_suggested(action, field, value, SUGGESTION_DELAY).await?
+    {
+        action.expect(ReadBack::new(target, &list, Wanted::Options));
+    } else if field.run(prepare_tab()).await? {
+        // Some fields take their value, or close their calendar, only at this key.
+        guarded(action, field, guard_keys(), keyboard::press(field.session(), "Tab")).await?;
     }
     Ok(field.run(leave_field()).await?)
 }
@@ -126,7 +123,7 @@ async fn enter(action: &Action<'_>, target: &Locator, field: &Element, plan: Pla
     }
     action.expect(read_back());
     match means {
-        FillMethod::Insert => {}
+        FillMethod::Insert | FillMethod::Lines => {}
         FillMethod::Calendar => return calendar::pick(action, target, field, value.trim()).await,
         FillMethod::Cell => return Err(cell::opens_no_field(target)),
         FillMethod::Type => {
@@ -140,6 +137,16 @@ async fn enter(action: &Action<'_>, target: &Locator, field: &Element, plan: Pla
         action.commit();
         if value.is_empty() {
             return keyboard::press(field.session(), "Delete").await;
+        }
+        if matches!(means, FillMethod::Lines) {
+            for (at, line) in value.split('\n').enumerate() {
+                action.begin_input(Duration::ZERO);
+                if at > 0 {
+                    field.run(break_line()).await?;
+                }
+                keyboard::insert_text(field.session(), line).await?;
+            }
+            return Ok(());
         }
         let inserted = keyboard::insert_text(field.session(), &value);
         if kind == FieldKind::Rich {

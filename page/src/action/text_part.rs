@@ -16,7 +16,7 @@ use super::verify::{ReadBack, Wanted, remember_field};
 use crate::input::keyboard;
 use crate::script::{self, PAGE_SCRIPT};
 use crate::snapshot::internal::WithNodes;
-use crate::{Element, Error, ErrorKind, Locator, Result};
+use crate::{Element, Error, ErrorKind, Locator, Node, Result, Role, View};
 
 const SELECTED: &str = "The words are selected";
 const MAX_WORDS_BYTES: usize = 20_000;
@@ -87,6 +87,16 @@ pub(crate) async fn whole_text(action: &Action<'_>, target: &Locator) -> Result<
             let whole = copy_all(action, target, &field).await?;
             editor::deselect(&field).await?;
             whole
+        }
+        FieldKind::Rich => {
+            // `innerText` has more line breaks than are drawn.
+            let drawn =
+                action.tab().snapshotter().capture_view(&View::new().within(&field)).await?;
+            match drawn.nodes().next().filter(|it| it.role() == Role::Textbox).and_then(Node::text)
+            {
+                Some(text) => text.to_owned(),
+                None => field.run(script::held_value()).await?,
+            }
         }
         _ => field.run(script::held_value()).await?,
     }))

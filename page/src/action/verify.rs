@@ -35,7 +35,7 @@ struct FieldValue {
     /// The values of the field and of the like ones after it.
     boxes: Vec<String>,
     checked: Option<bool>,
-    /// It has been left, and still shows its suggestions.
+    /// It has been left, and its list or calendar is still open.
     awaits_choice: bool,
     /// It has the focus, or has opened or closed.
     has_responded: bool,
@@ -159,7 +159,7 @@ impl ReadBack {
         }
         Ok(match self.judge(&held) {
             Verification::Confirmed if held.awaits_choice => Verification::Noted(format!(
-                "{} still shows its list, and nothing was chosen; the page may drop the text",
+                "{} is still open, and nothing was chosen in it; the page may drop the text unless you choose, or press Enter in the field",
                 self.target
             )),
             judged => judged,
@@ -177,6 +177,14 @@ impl ReadBack {
         let (holds, failure) = match &self.wanted {
             Wanted::Text(text) => match self.judge_text(text, held) {
                 Some(taken) => return taken,
+                None if held.value == held.before
+                    || !held.value.contains(char::is_alphanumeric) =>
+                {
+                    (
+                        false,
+                        otherwise(&held.value) + "; it may want another form, or keys one by one",
+                    )
+                }
                 None => (false, otherwise(&held.value)),
             },
             Wanted::Typed(text) if essence(&held.shown).contains(&essence(text)) => {

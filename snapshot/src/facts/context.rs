@@ -6,7 +6,6 @@ use crate::dom::table::DomNode;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Context<'a> {
     pub(super) in_pointer: bool,
-    pub(super) in_grab: bool,
     pub(super) in_control: bool,
     /// A tab or tree item, whose icons may do something else than it does.
     pub(super) in_entry: bool,

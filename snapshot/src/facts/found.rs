@@ -44,6 +44,8 @@ pub(crate) struct DomFacts {
     pub(crate) struck: bool,
     pub(crate) unseen: bool,
     pub(crate) states: Option<Box<DomStates>>,
+    /// For an editor, the line breaks between its lines.
+    pub(crate) breaks: Vec<usize>,
     /// Its children as they are drawn, where that is not their order.
     pub(crate) rows: Vec<Id>,
     /// For an `aria-hidden` region that is to be shown: itself, and what is drawn in it.

@@ -9,6 +9,7 @@ pub(crate) mod found;
 mod hints;
 pub(crate) mod identity;
 mod labels;
+pub(crate) mod lines;
 mod order;
 mod partial;
 pub(crate) mod record;

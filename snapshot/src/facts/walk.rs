@@ -13,7 +13,7 @@ use super::hints::{hint_of, picture_in};
 use super::labels::Labels;
 use super::scripts::{self, Marks};
 use super::spacing::{Gap, SeamFinder};
-use super::{format, order, partial, stand_ins, states, unseen};
+use super::{format, lines, order, partial, stand_ins, states, unseen};
 use crate::dom::geometry::{Answers, Geometry, Question};
 use crate::dom::listeners::Hears;
 use crate::dom::style::{Look, Overflow};
@@ -215,7 +215,9 @@ impl<'a> Walk<'a> {
             let signs = Signs {
                 hears,
                 looks_clickable: is_pointer && (!context.in_pointer || sets_pointer_itself(node)),
-                looks_draggable: is_grab && !context.in_grab && tag != "body",
+                looks_draggable: is_grab
+                    && tag != "body"
+                    && node.parent().is_none_or(|it| *it.style().cursor != *cursor),
                 scrollable: may_scroll && clickable::scrolls(node, geometry),
                 is_item: is_icon
                     || clickable::is_menu_entry(node)
@@ -244,10 +246,11 @@ impl<'a> Walk<'a> {
                 self.of(node).states = Some(states.into());
             }
         }
-        if clickable::starts_editor(node)
-            && let Some(format) = format::of(node)
-        {
-            self.of(node).states.get_or_insert_default().format = Some(format);
+        if clickable::starts_editor(node) && node.field().is_none() {
+            self.of(node).breaks = lines::breaks_in(node);
+            if let Some(format) = format::of(node) {
+                self.of(node).states.get_or_insert_default().format = Some(format);
+            }
         }
         if states::is_cell(node)
             && let Some(picture) = picture_in(node, geometry)
@@ -268,7 +271,6 @@ impl<'a> Walk<'a> {
         let starts_control = is_control || is_label || is_icon;
         Context {
             in_pointer: is_pointer,
-            in_grab: is_grab,
             in_control: context.in_control || starts_control,
             in_entry: matches!(role, "tab" | "treeitem") || (context.in_entry && !starts_control),
             in_pre: context.in_pre || tag == "pre",

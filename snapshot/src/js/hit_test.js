@@ -145,6 +145,16 @@ function merelyDecorates(field, cover) {
 }
 
 /**
+ * A form that is switched off ignores the pointer as a whole. A field that alone does so still takes keys.
+ * @param {Element} field
+ * @param {Element} hit
+ */
+function leavesPointerToWidget(field, hit) {
+  const isAlone = hit === field.parentElement && !is(hit, "body");
+  return isAlone && is(field, "input") && styleOf(field).pointerEvents === "none";
+}
+
+/**
  * @param {Element} target
  * @param {Element | null} hit
  * @returns {Problem}
@@ -236,6 +246,7 @@ function findPoint(target, surface, reach) {
     const hit = hitAt(target, x, y);
     if (reach === "sight" || (reach === "keys" && hit && box && merelyDecorates(box, hit)))
       return point;
+    if (reach === "keys" && hit && leavesPointerToWidget(target, hit)) return point;
     if (reach === "drop" && hit && isSeenThrough(target, hit)) return point;
     if (hit && reachesDirectly(target, hit)) {
       const other = controlInside(surface instanceof HTMLLabelElement ? surface : target, hit);

@@ -7,6 +7,7 @@ use crate::ax::{AxNode, Kind, Mirror};
 use crate::dom::text::is_glyph;
 use crate::facts::found::DomFacts;
 use crate::facts::identity::content_of;
+use crate::facts::lines::with_breaks;
 use crate::facts::record::Records;
 use crate::facts::scripts::MARKS;
 use crate::model::Id;
@@ -162,6 +163,14 @@ impl PendingNode {
     fn apply(&mut self, facts: &DomFacts) {
         self.hint = shared(&safe_hint(&facts.hint))
             .filter(|_| self.name.is_none() || self.kind == Kind::Picker);
+        if let Some(text) = self
+            .text
+            .as_deref()
+            .and_then(|text| with_breaks(text, &facts.breaks))
+            .filter(|_| !facts.breaks.is_empty())
+        {
+            self.text = Some(text.into());
+        }
         self.states.add_if(facts.struck, State::Struck);
         self.states.add_if(facts.draggable, State::Draggable);
         self.states.add_if(facts.droppable, State::Droppable);

@@ -3,6 +3,7 @@
 import { findFocused, is, visibleText, withNodes } from "../../../../snapshot/src/js/dom.js";
 import { elementOf } from "../../../../snapshot/src/js/relations.js";
 import { gapBetween } from "../../../../snapshot/src/js/widget.js";
+import { GUARD_MS } from "./guard.js";
 
 const MAX_CELL_CHARS = 2000;
 
@@ -15,6 +16,26 @@ export function fieldOnCell(node) {
   const isOpen =
     field && is(field, ":read-write") && field.checkVisibility({ opacityProperty: true });
   return withNodes(null, isOpen && gapBetween(field, elementOf(node)) < 0 ? [field] : []);
+}
+
+let hasRefused = false;
+
+/** @param {Event} event */
+function refuse(event) {
+  hasRefused = /^insert(LineBreak|Paragraph)$/.test(/** @type {InputEvent} */ (event).inputType);
+  if (hasRefused) event.preventDefault();
+}
+
+/** @param {Node} field to which Enter must add nothing */
+export function refuseLineBreak(field) {
+  hasRefused = false;
+  field.addEventListener("beforeinput", refuse, { signal: AbortSignal.timeout(GUARD_MS) });
+}
+
+/** @param {Node} field */
+export function hasRefusedLineBreak(field) {
+  field.removeEventListener("beforeinput", refuse);
+  return hasRefused && findFocused() === field;
 }
 
 /**

@@ -33,7 +33,6 @@ const MAX_SCROLL_MS = 700;
  * @property {string} shownBefore
  * @property {boolean} hasOthers whether a list that takes several has shown other chosen options
  * @property {boolean} isFiltered
- * @property {boolean} takesSeveral
  * @property {Set<string>} removed the labels that were clicked to take them out
  * @property {number} scrolledTo how far the search of its list has come
  * @property {{option: Element, label: string, wasChosen: boolean}[]} found
@@ -155,7 +154,6 @@ export function beginDropDown(node) {
     shownBefore: shownBy(control),
     hasOthers: false,
     isFiltered: false,
-    takesSeveral: false,
     removed: new Set(),
     scrolledTo: 0,
     found: [],
@@ -216,6 +214,19 @@ export function selectFilter(node) {
 }
 
 /**
+ * Whether an option that is marked as chosen is so. In some lists `aria-selected` is only the highlight,
+ * and in others a click on the chosen option takes it out.
+ * @param {Session} session
+ * @param {Element} option
+ */
+function isValue({ control, shownBefore }, option) {
+  const isTyped = is(fieldOf(control), "input:read-write") && heldValue(control) !== "";
+  const isShown = !isTyped && spaced(shownBefore).includes(spaced(labelOfOption(option)));
+  const namesNone = /^(\P{L}*|.*\d.*)$/u.test(shownBefore) || isTyped;
+  return isShown || is(option, "[aria-checked]") || (namesNone && !!option.closest(TAKES_SEVERAL));
+}
+
+/**
  * The options that match, with what there is to choose from.
  * @param {Node} node
  * @param {string} wanted
@@ -230,13 +241,10 @@ export function findOption(node, wanted) {
   if (!option) return withNodes({ offered, isDone: false }, []);
   const wasChosen = isChosen(option);
   session.found.push({ option, label: labelOfOption(option), wasChosen });
-  // Elsewhere `aria-selected` may be only the highlight, and another click does no harm.
-  const toggles = is(option, "[aria-checked]") || option.closest(TAKES_SEVERAL) !== null;
   const isOther = (/** @type {Element} */ one) =>
     isChosen(one) && !session.found.some(({ label }) => label === labelOfOption(one));
-  session.takesSeveral = drawnLineage(option).some((part) => is(part, TAKES_SEVERAL));
-  session.hasOthers = session.takesSeveral && options.some(isOther);
-  return withNodes({ offered, isDone: wasChosen && toggles }, found);
+  session.hasOthers = option.closest(TAKES_SEVERAL) !== null && options.some(isOther);
+  return withNodes({ offered, isDone: wasChosen && isValue(session, option) }, found);
 }
 
 /**
@@ -316,7 +324,7 @@ export function leaveDropDown(node) {
  * @param {Node} node
  */
 export function readDropDown(node) {
-  const { control, found, shownBefore, isFiltered, takesSeveral } = sessionOf(node);
+  const { control, found, shownBefore, isFiltered } = sessionOf(node);
   if (!control.isConnected) return null;
   const shown = shownBy(control);
   if (found.some(({ option }) => is(option, OPENS_MORE)))
@@ -332,12 +340,14 @@ export function readDropDown(node) {
       (spaced(shown).includes(spaced(label)) && (hasChanged || wasChosen || found.length > 1))
     );
   });
-  // It may show a code or a count.
+  const named = found.filter(({ label }) => spaced(shown).includes(spaced(label)));
+  // It may show a code or a count, also for the choices that have no room.
+  const lacksSome = named.length > 0 && named.length < found.length && !/\d/.test(shown);
   return {
     shown,
     isShown,
-    isTaken: isShown || (hasChanged && !is(control, "[role=listbox]")),
+    isTaken: isShown || (hasChanged && !lacksSome && !is(control, "[role=listbox]")),
     kept: keptBy(sessionOf(node)),
-    mayKeep: isFiltered && takesSeveral && shownBefore !== "",
+    mayKeep: isFiltered && shownBefore !== "" && heldValue(control) === "",
   };
 }

@@ -2,7 +2,7 @@
 
 import { drawnLineage, is, isInline, styleOf } from "../../../../snapshot/src/js/dom.js";
 import { isCodeEditor, kindOfField, shownText } from "./editor.js";
-import { fieldOf, hasFocus, isSecret, takeFocus } from "./fields.js";
+import { fieldOf, hasFocus, hostOf, isSecret, takeFocus } from "./fields.js";
 import { planChange } from "./nudge.js";
 import { describe } from "../../../../snapshot/src/js/relations.js";
 import { refuseSliderValue } from "./slider.js";
@@ -13,7 +13,7 @@ import { editContextOf } from "../../../../snapshot/src/js/widget.js";
 /**
  * `action/fill.rs` describes the means.
  * @typedef {object} Plan
- * @property {"insert" | "type" | "editor" | "pick" | "slide" | "calendar" | "cell"} means
+ * @property {"insert" | "lines" | "type" | "editor" | "pick" | "slide" | "calendar" | "cell"} means
  * @property {string} value
  * @property {boolean} secret
  * @property {string[]} keys
@@ -26,6 +26,8 @@ const CELL = "[role=gridcell], :is([role=grid], [role=treegrid]) td";
 /** A plain table's cell that takes the focus, has coordinates or says that it is editable. */
 const SHEET_MARKS = /\btabindex\b|\bdata-x\b|editable/;
 const ISO_DATE = /^(?<yyyy>\d{4})-(?<mm>\d\d)-(?<dd>\d\d)$/;
+/** Each takes two round trips. */
+const MAX_LINE_BREAKS = 1000;
 const MAX_BOX_LEVELS = 4;
 const TYPED_INPUTS = new Set(["text", "search", "url", "tel", "email", "password", "number"]);
 /** Inputs that take no typed text, with an example of what they do take. */
@@ -185,6 +187,25 @@ function inFormOf({ placeholder }, value) {
   return form.replace(/yyyy|mm|dd/g, (name) => parts[name] ?? name);
 }
 
+/**
+ * Chrome would put each line in a block, which an editor of one paragraph strips when it saves.
+ * @param {Element} field
+ * @param {string} value
+ */
+function takesLineBreaks(field, value) {
+  const count = value.split("\n").length;
+  return (
+    count > 1 &&
+    count <= MAX_LINE_BREAKS &&
+    field === hostOf(field) &&
+    [...field.children].every(isInline)
+  );
+}
+
+export function breakLine() {
+  document.execCommand("insertLineBreak");
+}
+
 /** @param {Element} field whether a double click may open a field on it */
 function isInSheet(field) {
   const cell = field.closest("td");
@@ -207,7 +228,7 @@ function chooseMeans(field, value) {
   // A part of a date or time makes its value from the keys, whatever text is put in it.
   if (is(field, "[role=spinbutton]:not(input)") && value) return { means: "type", value };
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement))
-    return { means: "insert", value };
+    return { means: takesLineBreaks(field, value) ? "lines" : "insert", value };
   if (
     field instanceof HTMLInputElement &&
     (PICKED_INPUTS.has(field.type) || field.type === "number")
@@ -251,7 +272,7 @@ export function prepareFill(node, value) {
   if (!takeFocus(field)) return { refusal: "does not take the focus" };
   const isPicked = field instanceof HTMLInputElement && PICKED_INPUTS.has(field.type);
   const keys = isPicked ? planPick(field, chosen.value) : [];
-  if (chosen.means === "insert" || chosen.means === "type") {
+  if (["insert", "lines", "type"].includes(chosen.means)) {
     if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
     else getSelection()?.selectAllChildren(field);
   }

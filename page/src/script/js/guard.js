@@ -214,7 +214,8 @@ export function guardAnyKey() {
  */
 export function isPutOutOfSight(node) {
   const control = elementOf(node);
-  const [box] = boxesOf(control);
+  const isShrunk = is(control, "input") && control.checkVisibility({ visibilityProperty: true });
+  const [box = isShrunk ? control.getBoundingClientRect() : undefined] = boxesOf(control);
   if (!box || !(control instanceof HTMLElement) || is(control, "[type=file]")) return false;
   const isBeyond = box.right + scrollX <= 0 || box.bottom + scrollY <= 0;
   const isPutAway = isBeyond && getComputedStyle(control).position === "absolute";

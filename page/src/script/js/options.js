@@ -23,10 +23,12 @@ const MAX_LABEL_LENGTH = 300;
  * @returns {boolean}
  */
 export function hasRoom(element) {
-  if (styleOf(element).display === "contents")
-    return drawnChildren(element).some((child) => child instanceof Element && hasRoom(child));
   const { width, height } = element.getBoundingClientRect();
-  return width > 1 && height > 1 && isVisible(element);
+  if (width > 1 && height > 1) return isVisible(element);
+  // One with no box of its own may hold a list that floats.
+  const { display, overflow } = styleOf(element);
+  const letsOut = display !== "none" && overflow === "visible";
+  return letsOut && drawnChildren(element).some((it) => it instanceof Element && hasRoom(it));
 }
 
 /** @param {Element} element */

@@ -19,6 +19,8 @@ import { elementOf, labelsOf, rootOf } from "../../../../snapshot/src/js/relatio
 const FIELDS =
   "input, select, textarea, [contenteditable], [aria-checked], [aria-pressed], [aria-selected], [role=slider]";
 const POPUP = "[role=listbox], [role=menu], [role=tree], [role=grid], [role=dialog]";
+const SUGGESTS =
+  "input:is([role=combobox], [aria-autocomplete=list]):not([aria-haspopup=dialog], [aria-haspopup=grid])";
 const MAX_CAPTION_CHARS = 300;
 const MAX_BOXES = 32;
 
@@ -92,31 +94,23 @@ export function rememberField(node) {
   });
 }
 
-/**
- * Whether it shows suggestions, of which Tab might take one.
- * @param {Element} field
- */
-function suggests(field) {
-  const isOpen = is(
-    field,
-    "[aria-expanded=true]:not([aria-haspopup=dialog], [aria-haspopup=grid])",
-  );
-  return isOpen || !!attribute(field, "aria-activedescendant");
-}
-
-/**
- * Notes what a field holds before it is left. `action/fill.rs` describes the result.
- * @param {Node} node one that was remembered
- */
+/** @param {Node} node one that was remembered */
 export function prepareLeaving(node) {
   const memory = memories.get(node);
-  if (!memory || !hasFocus(memory.field)) return "blur";
+  if (!memory || !hasFocus(memory.field)) return false;
   memory.entered = heldValue(memory.field);
-  if (!is(memory.field, "input:read-write")) return "blur";
-  if (suggests(memory.field)) return "choose";
+  return memory.entered !== "" && is(memory.field, SUGGESTS);
+}
+
+/** @param {Node} node one that was remembered */
+export function prepareTab(node) {
+  const field = memories.get(node)?.field ?? null;
+  if (!field || !is(field, "input:read-write") || !hasFocus(field)) return false;
+  // It might take the suggestion that is highlighted.
+  if (attribute(field, "aria-activedescendant")) return false;
   // The next field would take the focus, and perhaps open something.
   addEventListener("keydown", keepFocus, { signal: AbortSignal.timeout(GUARD_MS) });
-  return "tab";
+  return true;
 }
 
 /** @param {KeyboardEvent} event */
@@ -176,8 +170,7 @@ export function readField(node) {
       .slice(0, MAX_BOXES)
       .map((box) => box.value),
     checked: "checked" in toggle ? toggle.checked : null,
-    awaitsChoice:
-      memory?.entered !== undefined && is(field, "[aria-expanded=true]") && suggests(field),
+    awaitsChoice: memory?.entered !== undefined && is(field, "[aria-expanded=true]"),
     hasResponded: hasFocus(field) || switchesOf(field) !== memory?.switches,
   };
 }
