@@ -1,4 +1,4 @@
-// The live tree's worst cases, partial views and the CBOR pipe, each against the floor.
+// The live tree's worst cases, partial views and the CBOR pipe, each against the bare tree.
 
 import { NEVER_STOP } from "../changes.mjs";
 import { axrefWorker, startWorker } from "../processes.mjs";
@@ -69,7 +69,7 @@ export async function hard({ pages, rounds }) {
   };
   const rows = pages.map(({ name }) => [name, ...CASES.map((kind) => cell(name, kind))]);
   printTable(
-    "axref as a multiple of the floor in the same situation (median ms)",
+    "axref as a multiple of the bare tree in the same situation (median ms)",
     ["Page", ...CASES],
     rows,
   );

@@ -65,7 +65,7 @@ export async function snapshots({ pages: documents, apps, rounds, chart }) {
   const oxide = await stage.withRustRival("chromiumoxide");
   /** @type {Contender[]} */
   const contenders = [
-    { name: "floor", tab: floor.tab, snapshot: () => floor.ask("floor") },
+    { name: "bare tree", tab: floor.tab, snapshot: () => floor.ask("floor") },
     { name: "axref", ...(await stage.withAxrefMcp()) },
     {
       name: "axref as a crate",
@@ -119,14 +119,14 @@ export async function snapshots({ pages: documents, apps, rounds, chart }) {
     ["axref as a crate", "As a crate"],
   ]) {
     const rows = all.map((page, at) => {
-      const floor = samples.median(page, "floor", "first");
+      const floor = samples.median(page, "bare tree", "first");
       const firsts = [name, `${name}, plain`].map((who) => samples.median(page, who, "first"));
       const overFloor = firsts.map((ms) => `${figure(ms / floor)} (${figure(ms)})`);
       return [page, floor, ...overFloor, ...speedOf(name).map(({ ratios }) => ratios[at] ?? NaN)];
     });
-    const header = ["Page", "floor, ms", "first / floor (ms)", "plain / floor (ms)", ...HEADINGS];
+    const header = ["Page", "bare tree, ms", "first / bare (ms)", "plain / bare (ms)", ...HEADINGS];
     printTable(
-      `${how}: first reads against the floor, and speed against the fastest rival's`,
+      `${how}: first reads against the bare tree, and speed against the fastest rival's`,
       header,
       rows,
     );

@@ -60,7 +60,7 @@ pub(super) async fn close(
     press("Enter").await?.require_hit(target)?;
     // In a field for long texts, Enter only asks for another line.
     if field.run(has_refused_line_break()).await.unwrap_or(false) {
-        press("Tab").await?.require_hit(target)?;
+        press("Tab").await?;
     }
     Ok(())
 }

@@ -10,6 +10,7 @@ use super::pipeline::Action;
 use super::{files, pointer};
 use crate::cdp::input::{DragData, DragDataItem};
 use crate::input::mouse::{DragButton, Point, drop_at};
+use crate::script::PAGE_SCRIPT;
 use crate::{Error, ErrorKind, Locator, Result};
 
 /// Libraries begin a drag only after some pixels, and follow it move by move.
@@ -17,6 +18,11 @@ const STEPS: u32 = 6;
 const OVERSHOOT_PX: f64 = 2.0;
 /// Copy, link and move.
 const ALL_OPERATIONS: u8 = 1 | 2 | 16;
+
+axref_snapshot::entries! {
+    PAGE_SCRIPT:
+    fn is_shape() -> bool = isShape;
+}
 
 /// Files and text to [drop](crate::Page::drop_on) on an element, as if from outside the browser.
 #[derive(Debug, Clone, Default)]
@@ -90,8 +96,11 @@ pub(crate) async fn drag(
     // What is being dragged may now cover the destination.
     let needs = if is_native { Actionability::DROP } else { Actionability::SIGHT };
     let to = match ready(action, destination, needs.at(position)).await {
-        // The drag's own preview may change what is shown with the destination, which has not moved.
-        Err(error) if error.kind() == ErrorKind::StaleRef && !from.has_scrolled => {
+        // A diagram's preview changes what is shown with a shape that has not moved. In a list, that may be another record.
+        Err(error)
+            if error.kind() == ErrorKind::StaleRef
+                && aim.element.run(is_shape()).await.unwrap_or(false) =>
+        {
             let now =
                 actionability::check(action, &aim.element.into(), needs.at(position), 0).await;
             now.ok().filter(|now| !now.has_scrolled && now.top == aim.top).ok_or(error)

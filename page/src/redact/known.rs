@@ -158,6 +158,7 @@ fn readings(text: &str) -> impl Iterator<Item = (char, usize)> {
         Some('&') => [entity(text), None],
         Some('+') => [Some((' ', 1)), None],
         Some('\'') => [text.starts_with("''").then_some(('\'', 2)), None],
+        Some('Â'..='ô') => [misdecoded(text), None],
         _ => [None, None],
     };
     first.map(|first| (first, first.len_utf8())).into_iter().chain(escaped.into_iter().flatten())
@@ -177,6 +178,20 @@ fn percent(text: &str, lead: &str) -> Option<(char, usize)> {
         rest = &digits[2..];
         if let Ok(decoded) = str::from_utf8(&bytes) {
             return Some((decoded.chars().next()?, text.len() - rest.len()));
+        }
+    }
+    None
+}
+
+/// UTF-8 that was taken for Windows-1252, as a page that names no charset is.
+fn misdecoded(text: &str) -> Option<(char, usize)> {
+    const FROM_128: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+    let mut bytes = Vec::new();
+    for (at, shown) in text.char_indices().take(4) {
+        let special = FROM_128.chars().position(|it| it == shown).map(|at| 128 + at as u8);
+        bytes.push(special.or(u8::try_from(shown).ok())?);
+        if let Ok(decoded) = str::from_utf8(&bytes) {
+            return Some((decoded.chars().next()?, at + shown.len_utf8()));
         }
     }
     None
@@ -234,7 +249,7 @@ pub(super) fn find(text: &str, secrets: &[&Secret], words: Words) -> Vec<Span> {
         let mut stand_ins = secrets.iter().map(|secret| &*secret.stand_in);
         let masked = matches!(first, '<' | '[').then(|| stand_ins.find(|it| rest.starts_with(it)));
         let mut longest = masked.flatten().map(|stand_in| (start + stand_in.len(), stand_in));
-        let may_be_any = matches!(first, '%' | '\\' | '&' | '+');
+        let may_be_any = matches!(first, '%' | '\\' | '&' | '+' | 'Â'..='ô');
         let bit = if may_be_any { u64::MAX } else { start_bit(rest.as_bytes()[0]) };
         for secret in secrets.iter().filter(|secret| secret.starts & bit != 0) {
             let found = secret.end_from(text, start, words);

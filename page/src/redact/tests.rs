@@ -19,6 +19,7 @@ fn a_known_secret_is_found_however_it_is_escaped() {
         r#"{"p":"«a \"\u00e9\" \u0026 c\/\u003C\ud83d\ude00'»"}"#,
         r#""{\"p\":\"«a \\\"é\\\" \\u0026 c/<😀'»\"}""#,
         "<b>«a&nbsp;&quot;&eacute;&#34; &amp; c&#x2F;&lt;😀&#39;»</b>",
+        "«a \"Ã©\" & c/<ðŸ˜€'»",
         "«A \"É\"\n  & C/<😀''» and",
     ] {
         assert_masks(|text| secrets.prose(text), marked);

@@ -218,10 +218,18 @@ export function selectFilter(node) {
  * and in others a click on the chosen option takes it out.
  * @param {Session} session
  * @param {Element} option
+ * @param {Element[]} options
  */
-function isValue({ control, shownBefore }, option) {
+function isValue({ control, shownBefore }, option, options) {
   const isTyped = is(fieldOf(control), "input:read-write") && heldValue(control) !== "";
-  const isShown = !isTyped && spaced(shownBefore).includes(spaced(labelOfOption(option)));
+  const label = spaced(labelOfOption(option));
+  // "York" is not what "New York" shows.
+  const longer = options
+    .map((it) => spaced(labelOfOption(it)))
+    .filter((it) => it !== label && it.includes(label));
+  const isShown =
+    !isTyped &&
+    longer.reduce((rest, it) => rest.replace(it, " "), spaced(shownBefore)).includes(label);
   const namesNone = /^(\P{L}*|.*\d.*)$/u.test(shownBefore) || isTyped;
   return isShown || is(option, "[aria-checked]") || (namesNone && !!option.closest(TAKES_SEVERAL));
 }
@@ -244,7 +252,7 @@ export function findOption(node, wanted) {
   const isOther = (/** @type {Element} */ one) =>
     isChosen(one) && !session.found.some(({ label }) => label === labelOfOption(one));
   session.hasOthers = option.closest(TAKES_SEVERAL) !== null && options.some(isOther);
-  return withNodes({ offered, isDone: wasChosen && isValue(session, option) }, found);
+  return withNodes({ offered, isDone: wasChosen && isValue(session, option, options) }, found);
 }
 
 /**

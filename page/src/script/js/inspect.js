@@ -48,3 +48,8 @@ export function documentHtml() {
   const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
   return doctype + (document.documentElement?.outerHTML ?? "");
 }
+
+/** @param {Node} node */
+export function isShape(node) {
+  return node instanceof SVGElement;
+}

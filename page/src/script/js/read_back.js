@@ -21,6 +21,8 @@ const FIELDS =
 const POPUP = "[role=listbox], [role=menu], [role=tree], [role=grid], [role=dialog]";
 const SUGGESTS =
   "input:is([role=combobox], [aria-autocomplete=list]):not([aria-haspopup=dialog], [aria-haspopup=grid])";
+/** To choose a suggestion there would start the search. */
+const SEARCHES = ":is(search, [role=search]) *, [name=q], [enterkeyhint=search]";
 const MAX_CAPTION_CHARS = 300;
 const MAX_BOXES = 32;
 
@@ -99,7 +101,7 @@ export function prepareLeaving(node) {
   const memory = memories.get(node);
   if (!memory || !hasFocus(memory.field)) return false;
   memory.entered = heldValue(memory.field);
-  return memory.entered !== "" && is(memory.field, SUGGESTS);
+  return memory.entered !== "" && is(memory.field, SUGGESTS) && !is(memory.field, SEARCHES);
 }
 
 /** @param {Node} node one that was remembered */
