@@ -212,6 +212,9 @@ macro_rules! cases {
 
 cases! {
     attached:
+    picker_opens_after_the_focus
+    choices_show_only_in_the_list
+    exact_suggestion_beats_completion
     late_suggestion_becomes_a_chip
     controls_that_only_take_keys
     long_text_cell_gets_no_line_break

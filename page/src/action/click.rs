@@ -97,6 +97,6 @@ pub(crate) async fn hover(action: &Action<'_>, target: &Locator) -> Result<()> {
         return held_drag::move_to(action, point.top).await;
     }
     mouse.place(point.top);
-    action.moving(mouse.move_to(point.element.session(), point.local)).await?;
+    action.with_frames(mouse.move_to(point.element.session(), point.local)).await?;
     Ok(())
 }

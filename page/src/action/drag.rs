@@ -90,7 +90,8 @@ pub(crate) async fn drag(
     action.tab().monitor().state().take_drag();
     let (from, mut grip) =
         action.retry(source, |attempt| pick_up(action, source, start, attempt)).await?;
-    let nudge = action.moving(grip.glide((from.local.0 + NUDGE_PX, from.local.1 + NUDGE_PX), 2));
+    let nudge =
+        action.with_frames(grip.glide((from.local.0 + NUDGE_PX, from.local.1 + NUDGE_PX), 2));
     let is_native =
         guarded(action, &from.element, guard_drag_start(), nudge).await? == Verdict::Hit;
     // What is being dragged may now cover the destination.
@@ -158,7 +159,7 @@ pub(crate) async fn drag_between(action: &Action<'_>, from: Point, to: Point) ->
     let mut grip = DragButton::prepare(tab.session(), from).await?;
     action.begin_input(Duration::ZERO);
     grip.press().await?;
-    action.moving(grip.glide(to, STEPS)).await?;
+    action.with_frames(grip.glide(to, STEPS)).await?;
     action.commit();
     let native = tab.monitor().state().take_drag();
     match native {

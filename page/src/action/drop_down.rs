@@ -132,7 +132,7 @@ pub(super) async fn choose_suggested(
 
 impl DropDown<'_> {
     async fn state(&self) -> Result<DropDownState> {
-        next_frame(&self.control).await?;
+        self.action.with_frames(next_frame(&self.control)).await?;
         Ok(self.control.run(drop_down_state()).await?)
     }
 

@@ -211,14 +211,14 @@ impl<'a> Action<'a> {
         self.screencast.get_or_init(|| Screencast::start(self.tab.session()));
     }
 
-    /// For input that moves the mouse. Chrome holds a move until the next frame, which in a hidden tab is a second away.
-    pub(super) async fn moving<T>(&self, input: impl Future<Output = T>) -> T {
-        let mut input = std::pin::pin!(input);
-        if let Ok(done) = tokio::time::timeout(SLOW_FRAME, &mut input).await {
+    /// For what waits for the next frame, as a move of the mouse does. In a hidden tab that is a second away.
+    pub(super) async fn with_frames<T>(&self, work: impl Future<Output = T>) -> T {
+        let mut work = std::pin::pin!(work);
+        if let Ok(done) = tokio::time::timeout(SLOW_FRAME, &mut work).await {
             return done;
         }
         self.keep_drawing();
-        input.await
+        work.await
     }
 
     /// Has the tab count as shown and focused until the action is over. Its command is sent at once.

@@ -78,7 +78,7 @@ impl<'a> Tour<'a> {
         let (mut scrolled_at, mut since) = (Instant::now(), tab.monitor().state().now());
         let mut expects_filling = true;
         loop {
-            next_frame(&self.scroller).await?;
+            self.action.with_frames(next_frame(&self.scroller)).await?;
             let drawn = tab.snapshotter().capture_view(&view).await?;
             let place = self.scroller.run(scroll_list_to(None)).await?;
             let found = wanted.map(|wanted| drawn.view(wanted)).transpose()?;

@@ -182,7 +182,8 @@ impl ReadBack {
                 {
                     (
                         false,
-                        otherwise(&held.value) + "; it may want another form, or keys one by one",
+                        otherwise(&held.value)
+                            + "; it may want another form, keys one by one, or Enter before it is left",
                     )
                 }
                 None => (false, otherwise(&held.value)),
@@ -230,7 +231,9 @@ impl ReadBack {
             Wanted::Day(_) => return self.reshaped(&held.value),
             Wanted::Number(number) => {
                 let holds = held.value.parse().is_ok_and(|now| is_same_number(now, *number));
-                (holds, otherwise(&held.value))
+                let advice =
+                    if held.value == held.before { "; if no key moves it, drag it" } else { "" };
+                (holds, otherwise(&held.value) + advice)
             }
             Wanted::Choice(labels) => (*labels == held.value, otherwise(&held.value)),
             Wanted::Checked(on) => {

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -32,6 +33,10 @@ pub struct SnapshotOptions {
 
 #[derive(Clone)]
 pub(crate) struct OnText(pub(crate) Arc<dyn Fn(&str) + Send + Sync>);
+
+// A panic in it ends one read, and leaves the options as they were.
+impl UnwindSafe for OnText {}
+impl RefUnwindSafe for OnText {}
 
 impl fmt::Debug for OnText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

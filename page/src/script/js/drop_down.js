@@ -342,6 +342,7 @@ export function readDropDown(node) {
     // A menu's command leaves nothing to show.
     if (isMenuButton(control) && is(option, "[role^=menuitem]"))
       return !option.isConnected || !is(option, "[aria-checked=false]");
+    if (!shown && !wasChosen) return isChosen(option);
     const isAll = spaced(shown) === spaced(label);
     return (
       isAll ||

@@ -20,7 +20,7 @@ const FIELDS =
   "input, select, textarea, [contenteditable], [aria-checked], [aria-pressed], [aria-selected], [role=slider]";
 const POPUP = "[role=listbox], [role=menu], [role=tree], [role=grid], [role=dialog]";
 const SUGGESTS =
-  "input:is([role=combobox], [aria-autocomplete=list]):not([aria-haspopup=dialog], [aria-haspopup=grid])";
+  "input:is([role=combobox], [aria-autocomplete=list], [aria-autocomplete=both]):not([aria-haspopup=dialog], [aria-haspopup=grid])";
 /** To choose a suggestion there would start the search. */
 const SEARCHES = ":is(search, [role=search]) *, [name=q], [enterkeyhint=search]";
 const MAX_CAPTION_CHARS = 300;
