@@ -1,6 +1,6 @@
 //! Tools that fill in forms.
 
-use axref_page::{Locator, Outcome, Page};
+use axref_page::{Locator, Node, Outcome, Page, Role, State};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -105,9 +105,28 @@ impl Tool for Type {
                     return Err(Error::failed(message).after(so_far));
                 }
             };
+            if !self.text.is_empty() && has_only_emptied(&outcome) {
+                let note = "The field is empty again, and nothing else changed. If the page has dropped the text, click the field first, or type slowly";
+                context.notes.push(Note::Text(note.to_owned()));
+            }
         }
         Ok(page_report::outcome(context, outcome).await)
     }
+}
+
+/// Whether all that has come of a text and Enter is an empty field with the focus.
+fn has_only_emptied(outcome: &Outcome) -> bool {
+    let is_it = |node: Node<'_>| {
+        node.role() == Role::Textbox
+            && node.is(State::Active)
+            && !node.is(State::Filled)
+            && node.text().is_none()
+    };
+    let diff = outcome.diff.as_ref().filter(|_| outcome.navigation.is_none());
+    diff.is_some_and(|diff| {
+        diff.later().nodes().any(is_it)
+            && diff.changes().all(|change| change.after.is_some_and(is_it))
+    })
 }
 
 /// Put text at the caret of whatever has the focus.

@@ -212,7 +212,7 @@ macro_rules! cases {
 
 cases! {
     attached:
-    picker_opens_after_the_focus
+    text_is_dropped_at_enter
     choices_show_only_in_the_list
     exact_suggestion_beats_completion
     late_suggestion_becomes_a_chip

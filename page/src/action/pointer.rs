@@ -38,7 +38,7 @@ pub(crate) async fn perform(action: &Action<'_>, gesture: Gesture) -> Result<()>
         Gesture::Down(Button::Left) => held_drag::press(action).await?,
         Gesture::Up(Button::Left) if mouse.is_holding() => held_drag::release(action).await?,
         Gesture::Move(to) => {
-            drop(action.with_frames(mouse.move_to(action.tab().session(), to)).await?)
+            action.with_frames(mouse.move_to(action.tab().session(), to)).await?;
         }
         Gesture::Down(button) => mouse.down(button).await?,
         Gesture::Up(button) => mouse.up(button).await?,

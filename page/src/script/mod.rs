@@ -14,7 +14,6 @@ pub(crate) static PAGE_SCRIPT: Script = Script::new(
     &[
         include_str!("js/scroll.js"),
         include_str!("js/fields.js"),
-        include_str!("js/activity.js"),
         include_str!("js/guard.js"),
         include_str!("js/nudge.js"),
         include_str!("js/slider.js"),
@@ -31,6 +30,7 @@ pub(crate) static PAGE_SCRIPT: Script = Script::new(
         include_str!("js/file_probe.js"),
         include_str!("js/locate.js"),
         include_str!("js/inspect.js"),
+        include_str!("js/activity.js"),
         include_str!("js/screenshot.js"),
     ],
 );

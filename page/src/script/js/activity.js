@@ -46,14 +46,6 @@ function sample() {
   return activity;
 }
 
-/** If the page has set a timer since it was last sampled, lets those run that are due. */
-export function passDueTimers() {
-  return new Promise((resolve) => {
-    const own = setTimeout(resolve);
-    if (own <= ++lastTimer) resolve(undefined);
-  });
-}
-
 /** @param {Event} event */
 function noteDownload(event) {
   if ("downloadRequest" in event && event.downloadRequest !== null) download = event;

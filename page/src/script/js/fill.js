@@ -1,7 +1,6 @@
 // Checks that a field can take a value, and says by what means.
 
 import { drawnLineage, is, isInline, styleOf } from "../../../../snapshot/src/js/dom.js";
-import { passDueTimers } from "./activity.js";
 import { isCodeEditor, kindOfField, shownText } from "./editor.js";
 import { fieldOf, hasFocus, hostOf, isSecret, takeFocus } from "./fields.js";
 import { planChange } from "./nudge.js";
@@ -251,9 +250,9 @@ function chooseMeans(field, value) {
  * Makes a field ready for `value` to replace its contents.
  * @param {Node} node
  * @param {string} value
- * @returns {Promise<Refusal | Plan>}
+ * @returns {Refusal | Plan}
  */
-export async function prepareFill(node, value) {
+export function prepareFill(node, value) {
   const field = fieldOf(node);
   const other = { value, secret: false, keys: [], kind: kindOfField(field) };
   if (
@@ -271,8 +270,6 @@ export async function prepareFill(node, value) {
     refuseReadOnly(field) ?? refusePart(node) ?? chooseMeans(field, value.replace(/\r\n?/g, "\n"));
   if ("refusal" in chosen) return chosen;
   if (!takeFocus(field)) return { refusal: "does not take the focus" };
-  // A picker that opens just after the focus forgets what was entered before that.
-  await passDueTimers();
   const isPicked = field instanceof HTMLInputElement && PICKED_INPUTS.has(field.type);
   const keys = isPicked ? planPick(field, chosen.value) : [];
   if (["insert", "lines", "type"].includes(chosen.means)) {
