@@ -26,16 +26,16 @@ function refuse(event) {
   if (hasRefused) event.preventDefault();
 }
 
-/** @param {Node} field to which Enter must add nothing */
-export function refuseLineBreak(field) {
+/** @param {Node} node a field to which Enter must add nothing */
+export function refuseLineBreak(node) {
   hasRefused = false;
-  field.addEventListener("beforeinput", refuse, { signal: AbortSignal.timeout(GUARD_MS) });
+  node.addEventListener("beforeinput", refuse, { signal: AbortSignal.timeout(GUARD_MS) });
 }
 
-/** @param {Node} field */
-export function hasRefusedLineBreak(field) {
-  field.removeEventListener("beforeinput", refuse);
-  return hasRefused && findFocused() === field;
+/** @param {Node} node */
+export function hasRefusedLineBreak(node) {
+  node.removeEventListener("beforeinput", refuse);
+  return hasRefused && findFocused() === node;
 }
 
 /**
