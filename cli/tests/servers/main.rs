@@ -126,8 +126,7 @@ async fn gradio_saves_a_form_and_streams_its_whole_answer() {
     let (mut user, _) = User::visit(&address(RECORDED, "GRADIO")).await;
     user.see("button \"Save\"").await;
     user.fill("textbox \"Name", "Mai").await;
-    assert_has(user.select("combobox \"Crew", &["Bob"]).await, "still shows \"Ann\"");
-    user.click("button \"Remove 0").await;
+    assert_has(user.select("combobox \"Crew", &["Bob"]).await, "was removed: \"Ann\"");
     let list = user.folder.path().join("list.txt");
     std::fs::write(&list, "tea").unwrap();
     user.act("file_upload", "button \"Click to upload", json!({ "paths": [list] })).await;
