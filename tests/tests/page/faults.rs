@@ -239,11 +239,12 @@ async fn sweep(case: Case, extent: Extent) {
 }
 
 macro_rules! sweeps {
-    ($($name:ident: $case:ident,)*) => {
+    ($when:meta; $($name:ident: $case:ident,)*) => {
         $(mod $name {
             use super::{Case, Extent, sweep};
 
             #[tokio::test]
+            #[$when]
             async fn quick() {
                 sweep(Case::$case, Extent::Quick).await;
             }
@@ -258,13 +259,18 @@ macro_rules! sweeps {
 }
 
 sweeps! {
+    cfg(test);
+    live_capture: LiveCapture,
+    click: Click,
+    fill: Fill,
+}
+
+sweeps! {
+    ignore = "the sweep that `.ci/run` adds";
     first_capture: FirstCapture,
     full_capture: FullCapture,
-    live_capture: LiveCapture,
     partial_capture: PartialCapture,
-    click: Click,
     hover: Hover,
-    fill: Fill,
     type_text: Type,
     press: Press,
     check: Check,
