@@ -12,7 +12,7 @@ use crate::browser::isolated_world::IsolatedWorld;
 use crate::browser::script::{SNAPSHOT_SCRIPT, WithNodes};
 use crate::model::ref_table::{Issued, Label};
 use crate::tree::pending_node::clean_name;
-use crate::{Element, Error, ErrorKind, Result, Role, State, quote};
+use crate::{Element, Error, ErrorKind, Result, Role, quote};
 
 crate::entries! {
     SNAPSHOT_SCRIPT:
@@ -27,6 +27,7 @@ crate::entries! {
 pub(super) struct Known<'a> {
     pub(super) is_drawn: bool,
     pub(super) has_other_record: bool,
+    pub(super) is_unlabelled: bool,
     /// A hidden element has none.
     pub(super) label: Option<Label>,
     /// For a node that is shown though it lies under `aria-hidden`.
@@ -87,9 +88,8 @@ impl Asked {
         let stands_in =
             |one: &StandIn| is_called(Kind::of(&one.role).unwrap_or_default(), &one.name);
         let labels = identity.label.as_ref().zip(known.label.as_ref());
-        let is_named_by_focus =
-            !had_a_node && node.kind == Kind::Block && node.states.has(State::Active);
-        let has_its_name = is_named_by_focus
+        let stays_nameless = !had_a_node && node.kind == Kind::Block && known.is_unlabelled;
+        let has_its_name = stays_nameless
             || is_called(node.kind, mirror.text(node.name))
             || known.stand_in.is_some_and(stands_in);
         if !has_its_name || labels.is_some_and(|(then, now)| !then.is_same(now)) {

@@ -21,7 +21,7 @@ use crate::browser::script::SNAPSHOT_SCRIPT;
 use crate::cdp::accessibility::GetFullAxTree;
 use crate::dom::Key;
 use crate::dom::table::DomNode;
-use crate::facts::identity::{content_of, label_of};
+use crate::facts::identity::{content_of, is_unlabelled, label_of};
 use crate::facts::record::{self, Records};
 use crate::model::Id;
 use crate::model::ref_table::{Issued, RefTable, Verdict};
@@ -318,6 +318,7 @@ impl StandardReader {
         let mut stand_ins = findings.facts.iter().flat_map(|facts| &facts.stand_ins);
         let known = Known {
             is_drawn,
+            is_unlabelled: is_unlabelled(node),
             has_other_record: judged == Some(Verdict::Other) || has_other_content,
             label: (is_drawn && issued.identity.label.is_some()).then(|| label_of(node)),
             stand_in: stand_ins.find(|stand_in| stand_in.node == issued.dom),

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::found::{Control, DomFacts};
 use super::hints::hint_of;
-use super::identity::label_of;
+use super::identity::{is_unlabelled, label_of};
 use super::states::{integer, may_have_states};
 use crate::Role;
 use crate::dom::geometry::{Aspect, Geometry};
@@ -272,7 +272,7 @@ pub(super) fn examine(
     let mut facts = DomFacts {
         clickable: (reacts || is_focusable || is_item) && is_small(node) && !is_separator(node),
         scrollable,
-        is_unlabelled: !["aria-label", "aria-labelledby", "title"].iter().any(|it| node.has(it)),
+        is_unlabelled: is_unlabelled(node),
         canvas: tag == "canvas",
         editable: starts_editor(node),
         control: hidden_control_of(node),

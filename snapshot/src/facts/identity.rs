@@ -22,6 +22,13 @@ pub(crate) fn label_of(node: DomNode<'_>) -> Label {
     Label { shown: if is_short { shown } else { String::new() }, digest: digest.finish() }
 }
 
+/// Whether a name that Chrome gives it without a role can only be its contents. Chrome does so while
+/// it has the focus, and older versions whenever it can take that.
+pub(crate) fn is_unlabelled(node: DomNode<'_>) -> bool {
+    let may_name_itself = node.element().is_svg || node.state().is_some_and(|it| it.is_custom);
+    !may_name_itself && !["aria-label", "aria-labelledby", "title"].iter().any(|it| node.has(it))
+}
+
 /// A link's address, or else the first text in a node.
 pub(crate) fn content_of(node: DomNode<'_>) -> Option<Arc<str>> {
     if node.tag() == "a" || node.role() == "link" {

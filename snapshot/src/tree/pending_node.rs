@@ -188,8 +188,7 @@ impl PendingNode {
     }
 
     fn add_abilities(&mut self, facts: &DomFacts) {
-        // Chrome names it by its contents while it has the focus.
-        if facts.is_unlabelled && self.role == Role::Generic && self.states.has(State::Active) {
+        if facts.is_unlabelled && self.role == Role::Generic {
             (self.name, self.identity.name) = Default::default();
         }
         let is_known_by_text = self.name.is_none() && !self.role.is_container();
