@@ -104,3 +104,19 @@ async fn in_an_attached_browser_the_origin_lists_cover_a_popups_first_page() {
     eventually("the popup", has_ended).await;
     assert!(site.received("/far").is_empty());
 }
+
+#[tokio::test]
+async fn in_a_launched_browser_the_origin_lists_cover_a_shared_worker() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let mut client = Client::start(&home, &["--headless", "--blocked-origins=localhost:*"]).await;
+    let worker = "onconnect = ({ ports }) => fetch(name, { mode: 'no-cors' }).then(() => 'passed', () => 'failed').then((end) => ports[0].postMessage(end))";
+    site.handle("/shared.js", move |_| axref_tests::Response::new(200, worker));
+    client.open(&site.page("/", "")).await;
+    for (url, end) in [(site.url("/near"), "passed"), (site.other("/far"), "failed")] {
+        let ask = format!(
+            "new Promise((done) => {{ new SharedWorker('/shared.js', '{url}').port.onmessage = ({{ data }}) => done(data) }})"
+        );
+        assert_has(client.ok("evaluate", json!({ "function": ask })).await, end);
+    }
+    assert!(site.received("/far").is_empty());
+}

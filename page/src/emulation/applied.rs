@@ -31,6 +31,19 @@ pub(super) enum Kind {
     CrossSiteFrame,
     Worker,
     ServiceWorker,
+    SharedWorker,
+}
+
+impl Kind {
+    /// Whether its session comes from the browser, and not from another target.
+    pub(super) fn is_root(self) -> bool {
+        matches!(self, Self::Tab | Self::SharedWorker)
+    }
+
+    /// Whether it serves several tabs.
+    pub(super) fn is_shared(self) -> bool {
+        matches!(self, Self::ServiceWorker | Self::SharedWorker)
+    }
 }
 
 type ScriptId = Shared<BoxFuture<'static, client::Result<String>>>;
@@ -84,7 +97,7 @@ impl Applied {
         if self.kind != Kind::Worker {
             self.update_interception(plan);
         }
-        if self.kind != Kind::ServiceWorker {
+        if !self.kind.is_shared() {
             self.update_network(plan);
             self.update_auto_attach(plan);
         }

@@ -31,7 +31,7 @@ struct Registry {
     last_id: LayerId,
     targets: Vec<ManagedTarget>,
     new_tabs: Option<NewTabs>,
-    /// The tabs whose sessions came from `new_tabs`, and would end with it.
+    /// The targets whose sessions came from `new_tabs`, and would end with it.
     announced: Vec<String>,
     permissions: Permissions,
 }
@@ -104,7 +104,7 @@ impl Controller {
             }
             let Some(plan) = target.path().plan(state.layers.values()) else { return false };
             let confirmed = target.update(plan, false);
-            sent.targets.push((target.is_tab().then(|| target.path().tab.clone()), confirmed));
+            sent.targets.push((target.is_root().then(|| target.path().tab.clone()), confirmed));
             true
         });
         if let Some(new_tabs) = &mut state.new_tabs {
@@ -167,7 +167,7 @@ impl Controller {
         is_waiting: bool,
     ) -> Option<Confirmation> {
         state.targets.retain(|target| !target.has_ended());
-        if kind == Kind::Tab && state.tab(&path.tab).is_some() {
+        if kind.is_root() && state.tab(&path.tab).is_some() {
             return None;
         }
         let plan = path.plan(state.layers.values())?;
@@ -191,13 +191,13 @@ impl Controller {
             let adopted =
                 controller.and_then(|it| it.take_attached(&session, &attached, inside.clone()));
             let resumed = attached.waiting_for_debugger.then(|| resume(session.clone()));
-            let is_tab = inside.is_none();
+            let is_spare = inside.is_none() && !(is_ours && attached.target_info.r#type == "page");
             tokio::spawn(async move {
                 // One that is resumed and detached at once never starts.
                 futures::future::OptionFuture::from(resumed).await;
                 match adopted {
                     Some(confirmed) => report(confirmed).await,
-                    None if is_tab && !is_ours => session.detach_in_background(),
+                    None if is_spare => session.detach_in_background(),
                     None => {}
                 }
             });
@@ -221,12 +221,14 @@ impl Controller {
             "iframe" => Kind::CrossSiteFrame,
             "worker" => Kind::Worker,
             "service_worker" => Kind::ServiceWorker,
+            // Chrome lets nobody intercept one that already runs.
+            "shared_worker" if is_waiting => Kind::SharedWorker,
             _ => return None,
         };
         let path = inside.unwrap_or_else(|| state.path_of(&attached.target_info));
         let tab = path.tab.clone();
         let confirmed = self.adopt(state, session.clone(), kind, path, is_waiting)?;
-        if kind == Kind::Tab {
+        if kind.is_root() {
             state.announced.retain(|tab| state.targets.iter().any(|one| one.path().tab == *tab));
             state.announced.push(tab);
         }
@@ -236,7 +238,7 @@ impl Controller {
 
 impl Registry {
     fn tab(&self, id: &str) -> Option<&ManagedTarget> {
-        self.targets.iter().find(|one| one.is_tab() && one.path().tab == id && !one.has_ended())
+        self.targets.iter().find(|one| one.is_root() && one.path().tab == id && !one.has_ended())
     }
 
     fn path_of(&self, tab: &TargetInfo) -> TabPath {

@@ -121,9 +121,9 @@ impl Plan {
         self.rules[..self.context_rules].iter().any(|rules| rules.has_routes())
     }
 
-    /// A service worker is shared with other tabs, so a tab's own routes go past it instead. Chrome's
-    /// offline mode does not hold for one.
-    pub(super) fn for_service_worker(&self) -> Self {
+    /// A service worker or a shared worker serves other tabs too, so a tab's own routes do not hold for
+    /// it. Nor does Chrome's offline mode.
+    pub(super) fn for_shared_worker(&self) -> Self {
         let (shared, own) = self.rules.split_at(self.context_rules);
         let filters = own.iter().map(|rules| rules.without_routes());
         let offline = (self.settings.is_offline == Some(true)).then(Rules::offline);

@@ -68,9 +68,9 @@ impl ManagedTarget {
     ) -> Self {
         #[expect(clippy::disallowed_methods, reason = "`take` gives each its generated type")]
         let events = session.raw_events(EventOptions::new().only(EVENTS).lossless(true));
-        // A service worker that restarts reports its pause only with this on. A discarded
+        // A worker that restarts reports its pause only with this on. A discarded
         // tab fails at once, where it would never answer.
-        if matches!(kind, Kind::Tab | Kind::ServiceWorker) {
+        if kind == Kind::Tab || kind.is_shared() {
             session.send(inspector::Enable::new()).forget();
         }
         let state = Arc::new(Mutex::new(TargetState {
@@ -100,8 +100,8 @@ impl ManagedTarget {
         &self.path
     }
 
-    pub(super) fn is_tab(&self) -> bool {
-        self.kind == Kind::Tab
+    pub(super) fn is_root(&self) -> bool {
+        self.kind.is_root()
     }
 
     pub(super) fn has_ended(&self) -> bool {
@@ -117,8 +117,8 @@ impl ManagedTarget {
     }
 
     pub(super) fn update(&self, mut plan: Plan, is_waiting: bool) -> Confirmation {
-        if self.kind == Kind::ServiceWorker {
-            plan = plan.for_service_worker();
+        if self.kind.is_shared() {
+            plan = plan.for_shared_worker();
         }
         let state = &mut *lock(&self.state);
         state.plan = Arc::new(plan);
@@ -146,7 +146,7 @@ impl Drop for ManagedTarget {
     fn drop(&mut self) {
         self.task.abort();
         // Now, and not when the task has let go of it. A frame's or worker's ends with its tab's.
-        if self.is_tab() && !self.has_ended() {
+        if self.is_root() && !self.has_ended() {
             self.session.detach_in_background();
         }
     }

@@ -1,4 +1,4 @@
-//! Hears of each new tab of the browser, and can pause it until its settings have been sent.
+//! Hears of each new tab and shared worker of the browser, and can pause it until its settings have been sent.
 
 use tokio::task::AbortHandle;
 
@@ -53,8 +53,8 @@ impl NewTabs {
 }
 
 fn start(browser: &Session, pauses: bool) -> Confirmation {
-    let pages = [FilterEntry::new().r#type("page")];
-    let command = SetAutoAttach::new(true, pauses).flatten(true).filter(pages);
+    let kinds = ["page", "shared_worker"].map(|kind| FilterEntry::new().r#type(kind));
+    let command = SetAutoAttach::new(true, pauses).flatten(true).filter(kinds);
     confirmation(vec![pending_call(browser.send(command))])
 }
 

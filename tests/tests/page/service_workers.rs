@@ -1,6 +1,6 @@
-//! What should stop a request stops it, though a service worker would pass it on.
+//! What should stop a request stops it, though a service worker or a shared worker would pass it on.
 
-use axref_page::{Page, Route};
+use axref_page::{BrowserContext, Page, Route};
 use axref_tests::{Response, Site, new_tab_beside, open};
 
 use crate::page::js;
@@ -22,6 +22,13 @@ async fn controlled() -> (Page, Site) {
     js(&page, "new Promise((done) => { navigator.serviceWorker.oncontrollerchange = () => done(1); navigator.serviceWorker.register('/sw.js') })").await;
     js(&page, "() => { own = new Worker('/own.js'); return 1 }").await;
     (page, site)
+}
+
+async fn context_of(page: &Page) -> BrowserContext {
+    let own =
+        page.session().send_raw("Target.getTargetInfo", &serde_json::json!({})).await.unwrap();
+    let id = own["targetInfo"]["browserContextId"].as_str().unwrap().into();
+    BrowserContext::from_id(&page.session().browser(), &id)
 }
 
 async fn post_from_a_worker(page: &Page) -> serde_json::Value {
@@ -73,12 +80,31 @@ async fn offline_it_answers_from_its_cache_and_reaches_no_server() {
 #[tokio::test]
 async fn a_contexts_route_holds_for_what_it_requests_of_its_own_accord() {
     let (page, site) = controlled().await;
-    let own =
-        page.session().send_raw("Target.getTargetInfo", &serde_json::json!({})).await.unwrap();
-    let id = own["targetInfo"]["browserContextId"].as_str().unwrap().into();
-    let context = axref_page::BrowserContext::from_id(&page.session().browser(), &id);
+    let context = context_of(&page).await;
     context.route(Route::new("**/pay").fulfill(200, "mocked")).await.unwrap();
     let ask = "new Promise((done) => { navigator.serviceWorker.onmessage = ({ data }) => done(data); navigator.serviceWorker.controller.postMessage(1) })";
     assert_eq!(js(&page, ask).await, "mocked");
     assert!(site.received("/pay").is_empty());
+}
+
+#[tokio::test]
+async fn a_contexts_route_holds_for_a_shared_worker_that_starts_after_it() {
+    let (page, site) = open("").await;
+    site.handle("/pay", |_| Response::new(200, "paid"));
+    let worker =
+        format!("onconnect = ({{ ports }}) => {POST}.then((text) => ports[0].postMessage(text))");
+    site.handle("/shared.js", move |_| Response::new(200, worker.clone()));
+    let ask = async |name: &str| {
+        let script = format!(
+            "new Promise((done) => {{ new SharedWorker('/shared.js', '{name}').port.onmessage = ({{ data }}) => done(data) }})"
+        );
+        js(&page, &script).await
+    };
+    let context = context_of(&page).await;
+    for name in ["one", "two", "three"] {
+        context.route(Route::new("**/pay").fulfill(200, "mocked")).await.unwrap();
+        assert_eq!(ask(name).await, "mocked");
+        context.unroute(None).await.unwrap();
+        assert_eq!(ask(name).await, "paid");
+    }
 }
