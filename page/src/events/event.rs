@@ -69,6 +69,7 @@ events! {
     page::JavascriptDialogOpening,
     page::NavigatedWithinDocument,
     page::WindowOpen,
+    runtime::BindingCalled,
     runtime::ConsoleApiCalled,
     runtime::ExceptionThrown,
     runtime::ExecutionContextCreated,

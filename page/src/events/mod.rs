@@ -8,6 +8,7 @@ pub(crate) mod monitor;
 pub(crate) mod navigation;
 pub(crate) mod network;
 mod new_targets;
+mod passwords;
 pub(crate) mod prompts;
 pub(crate) mod sessions;
 pub(crate) mod tab_state;

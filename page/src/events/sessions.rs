@@ -7,6 +7,7 @@ use futures::{FutureExt, StreamExt};
 use tokio::runtime::Handle;
 
 use super::event::{self, Source, SourceKind};
+use super::passwords;
 use crate::Session;
 use crate::cdp::{Ack, log, network, page, runtime, target};
 use crate::client::internal::resume;
@@ -93,6 +94,7 @@ impl Sessions {
         if feed.is_frame() {
             calls.push(session.send(page::Enable::new()));
             calls.push(session.send(log::Enable::new()));
+            calls.push(passwords::watch(&session));
         }
         calls.push(session.send(auto_attach()));
         self.feeds.push(feed);

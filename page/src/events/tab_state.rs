@@ -9,6 +9,7 @@ use super::event::{self, Event, Source, SourceKind};
 use super::navigation::Navigation;
 use super::network::RequestLog;
 use super::new_targets::NewTargets;
+use super::passwords;
 use super::prompts::Prompts;
 use super::sessions::{SessionEvent, Sessions};
 use crate::cdp::input::DragData;
@@ -26,6 +27,7 @@ pub(crate) struct TabState {
     downloads: Arc<Downloads>,
     console: ConsoleLog,
     network: RequestLog,
+    redactor: Redactor,
     /// The data of a native drag that we have intercepted.
     drag: Option<DragData>,
     last_socket_message: Tick,
@@ -41,7 +43,8 @@ impl TabState {
             new_targets: NewTargets::default(),
             downloads,
             console: ConsoleLog::default(),
-            network: RequestLog::new(redactor),
+            network: RequestLog::new(redactor.clone()),
+            redactor,
             drag: None,
             last_socket_message: 0,
         }
@@ -212,6 +215,9 @@ impl TabState {
                 self.network.end(session, &end.request_id, Some(end.error_text), now)
             }
 
+            Event::BindingCalled(called) => {
+                passwords::told(&called).inspect(|password| self.redactor.add_held(password));
+            }
             Event::ConsoleApiCalled(call) => self.console.add_call(session, &call, now),
             Event::ExceptionThrown(thrown) => self.console.add_exception(session, &thrown, now),
             Event::EntryAdded(added) => self.console.add_browser_entry(&added.entry, now),
