@@ -6,6 +6,9 @@ use crate::dom::geometry::{Area, Aspect, Geometry};
 use crate::dom::style::{Look, Overflow};
 use crate::dom::table::DomNode;
 
+/// What is above the page and lower than this, as a skip link, is for keyboards.
+const MIN_PANEL_PX: f64 = 100.0;
+
 /// Why a node cannot be seen.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Unseen {
@@ -77,10 +80,10 @@ fn is_slid_away(node: DomNode<'_>, geometry: &Geometry<'_>) -> Option<bool> {
             let [_, _, width, height] = Sight(geometry).viewport(node);
             (geometry.area(node), Some(Area::new([0.0, 0.0, width, height])))
         }
-        // Nothing scrolls a page to the left of its start.
+        // Nothing scrolls a page to the left of its start, or above it.
         None if node.table().root().is_some_and(|root| !geometry.is_right_to_left(root)) => {
-            let left = -Sight(geometry).viewport(node)[0];
-            (geometry.area(node), Some(Area { left, ..Area::EVERYWHERE }))
+            let [left, top, ..] = Sight(geometry).viewport(node).map(|scrolled| -scrolled);
+            (geometry.area(node), Some(Area { left, top, ..Area::EVERYWHERE }))
         }
         None => return None,
     };
@@ -93,7 +96,8 @@ fn is_slid_away(node: DomNode<'_>, geometry: &Geometry<'_>) -> Option<bool> {
     let across = (frame.left - area.right).max(area.left - frame.right);
     let down = (frame.top - area.bottom).max(area.top - frame.bottom);
     // A script may scroll a box that has no scroll bar, so what lies above or below in it counts as seen.
-    let gap = if is_fixed { across.max(down) } else { across };
+    let is_parked = window.is_none() && area.height() >= MIN_PANEL_PX;
+    let gap = if is_fixed || is_parked { across.max(down) } else { across };
     let is_for_readers = gap > 2000.0 && node.style().is_out_of_flow();
     Some(
         gap >= -1.0

@@ -8,6 +8,8 @@ const OF_GENERATED_CONTENT =
   );
 
 const CLIPS_ALL = /^(inset\((50%\)|.*100%)|circle\(0(px|%))/;
+/** What is put off the page and is lower than this, as a skip link, is for keyboards and screen readers. */
+const MIN_PANEL_PX = 100;
 
 /** Once any content shows a counter, every element's counter properties matter. */
 let hasCounters = false;
@@ -98,7 +100,9 @@ function readLook({ node, parent, clips, children, hasText }, style, position, i
   else if (transform && (parent?.clips || position === "absolute")) {
     const holder = /** @type {Element} */ (parent?.node);
     const overflows = parent?.clips && holder.scrollWidth > holder.clientWidth + 1;
+    const isParked = position === "absolute" && (style.top[0] === "-" || style.left[0] === "-");
     if (overflows || transform !== "none" || style.translate !== "none") sight = "m";
+    else if (isParked && node.clientHeight >= MIN_PANEL_PX) sight = "m";
   }
   // It may be on its way in.
   if (sight && node.getAnimations().some((one) => one.playState === "running")) sight = "";

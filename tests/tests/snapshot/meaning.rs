@@ -108,6 +108,8 @@ async fn what_nobody_sees_is_marked_and_ends_no_wait() {
         "position: fixed; top: 0; left: 0; transform: translateX(-100%)",
         "position: fixed; bottom: -80px",
         "position: absolute; left: 0; transform: translateX(-100%)",
+        "position: absolute; top: -100vh; height: 300px",
+        "position: absolute; left: -300px; width: 300px; height: 100%",
         "transform: scale(0)",
         "clip-path: inset(0 100% 0 0)",
     ];
@@ -138,12 +140,14 @@ async fn a_slide_is_unseen_until_it_is_in_its_window_and_text_for_screen_readers
     let html = "<style>#track p { flex: 0 0 100% }</style>
         <div style='overflow: hidden; width: 200px'><div id=track style='display: flex'><p>One<p>Two</div></div>
         <p style='position: absolute; width: 1px; height: 1px; overflow: hidden; opacity: 0'>Read
-        <p style='position: absolute; left: -9999px'>Aloud</p><p style='position: absolute; width: 1px; height: 1px; clip-path: inset(50%)'>Too</p><button>Copy <span style='opacity: 0'>Copied</span></button>";
+        <p style='position: absolute; left: -9999px'>Aloud</p><p style='position: absolute; width: 1px; height: 1px; clip-path: inset(50%)'>Too</p><button>Copy <span style='opacity: 0'>Copied</span></button>
+        <nav><a href=# style='position: absolute; top: -60px'>Skip</a></nav>";
     let (page, _site) = open(html).await;
     let expected =
         "- paragraph: One\n- paragraph [unseen]: Two\n- paragraph: Aloud\n- paragraph: Read\n";
     assert_has(read_both_ways(&page).await, expected);
     assert!(page.snapshot().await.unwrap().contains_text("Too"));
+    assert!(page.snapshot().await.unwrap().contains_text("Skip"));
     assert!(!page.snapshot().await.unwrap().contains_text("Copied"));
     let slid = read_after(&page, "track.style.transform = 'translateX(-100%)'").await;
     assert_has(slid, "- paragraph [unseen]: One\n- paragraph: Two\n");
