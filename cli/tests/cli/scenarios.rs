@@ -212,6 +212,9 @@ macro_rules! cases {
 
 cases! {
     attached:
+    visible_twin_is_chosen
+    password_is_sent_between_reads
+    picker_without_a_role_stays_open
     text_is_dropped_at_enter
     choices_show_only_in_the_list
     exact_suggestion_beats_completion

@@ -86,6 +86,7 @@ fn call(method: &str, mut given: Arguments<'_>) -> Option<Vec<Step>> {
     if let Some(wanted) = given.take("hasText") {
         steps.push(Step::Query(By::HasText, text(wanted)?));
     }
+    steps.extend(given.take("visible").map(|on| Step::Query(By::Visible, Text::part(on))));
     // An option that was ignored could make it match another element.
     given.options.is_empty().then_some(steps)
 }

@@ -127,7 +127,9 @@ async fn follow(
             }
             Step::Query(by, text) => {
                 let scopes = match found {
-                    Some(outer) if *by == By::HasText => elements(tab, outer).await?,
+                    Some(outer) if matches!(by, By::HasText | By::Visible) => {
+                        elements(tab, outer).await?
+                    }
                     Some(outer) => scopes(tab, outer, target).await?,
                     None => vec![tab.document().await?],
                 };
@@ -215,6 +217,7 @@ async fn by_query(tab: &Tab, scopes: &[Element], by: By, text: &Text) -> Result<
 fn invalid(by: By, text: &Text) -> Error {
     let problem = match by {
         By::Css => "is neither a ref nor a valid CSS selector",
+        By::Visible => "is neither true nor false",
         By::Xpath => "is not a valid XPath to elements",
         _ => "is not a valid regular expression",
     };

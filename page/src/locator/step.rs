@@ -39,6 +39,8 @@ pub(super) enum By {
     TestId,
     /// It keeps those of the matches so far that show the text.
     HasText,
+    /// It keeps those that are visible, for `true`, and else the others.
+    Visible,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -63,7 +65,7 @@ pub(super) enum Filter {
 }
 
 /// What stands before the `=` of a step.
-pub(super) const PREFIXES: [(&str, By); 10] = [
+pub(super) const PREFIXES: [(&str, By); 11] = [
     ("css", By::Css),
     ("xpath", By::Xpath),
     ("text", By::Text),
@@ -74,6 +76,7 @@ pub(super) const PREFIXES: [(&str, By); 10] = [
     ("id", By::Id),
     ("data-testid", By::TestId),
     ("has-text", By::HasText),
+    ("visible", By::Visible),
 ];
 
 const STATES: [(&str, State); 5] = [

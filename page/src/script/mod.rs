@@ -22,6 +22,7 @@ pub(crate) static PAGE_SCRIPT: Script = Script::new(
         include_str!("js/select.js"),
         include_str!("js/options.js"),
         include_str!("js/drop_down.js"),
+        include_str!("js/floating.js"),
         include_str!("js/read_back.js"),
         include_str!("js/text_part.js"),
         include_str!("js/scrollback.js"),

@@ -77,7 +77,7 @@ function byXPath(scope, path) {
 /**
  * The matches, with whether what was asked is valid.
  * @param {Node} node the scope
- * @param {"css" | "xpath" | "hasText" | Wording} by
+ * @param {"css" | "xpath" | "hasText" | "visible" | Wording} by
  * @param {string} wanted
  * @param {Matching} matching
  * @param {string} testIdAttribute
@@ -90,6 +90,8 @@ export function locate(node, by, wanted, matching, testIdAttribute) {
       const found = queryAll(scope, wanted, "open");
       return withNodes(found !== null, found ?? []);
     }
+    if (by === "visible")
+      return withNodes(/^(true|false)$/.test(wanted), `${hasBox(node)}` === wanted ? [node] : []);
     const isKey = (by === "id" || by === "testId") && matching === "part";
     const matches = textMatcher(wanted, isKey ? "exact" : matching);
     if (by !== "hasText") return withNodes(true, byWording(scope, by, matches, testIdAttribute));

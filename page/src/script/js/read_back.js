@@ -13,6 +13,7 @@ import { queryAll } from "../../../../snapshot/src/js/selectors.js";
 import { shownText } from "./editor.js";
 import { checkedState, fieldOf, hasFocus, heldValue } from "./fields.js";
 import { boxesFrom } from "./fill.js";
+import { floatingBeside, hasOpened } from "./floating.js";
 import { GUARD_MS } from "./guard.js";
 import { elementOf, labelsOf, rootOf } from "../../../../snapshot/src/js/relations.js";
 
@@ -34,6 +35,7 @@ const MAX_BOXES = 32;
  * @property {string} caption
  * @property {string} value
  * @property {string} switches
+ * @property {Element[]} floating
  * @property {string} [entered] its value when it lost the focus
  */
 
@@ -93,6 +95,7 @@ export function rememberField(node) {
     caption: captionOf(field),
     value: heldValue(field),
     switches: switchesOf(field),
+    floating: floatingBeside(field),
   });
 }
 
@@ -157,10 +160,13 @@ function withoutCompletion(field) {
  * `action/verify.rs` describes the result, which is null if the field is gone.
  * @param {Node} node one that was remembered
  */
-export function readField(node) {
+export async function readField(node) {
   const memory = memories.get(node);
   const field = !memory || memory.field.isConnected ? memory?.field : successorOf(memory);
   if (!field) return null;
+  const awaitsChoice =
+    memory?.entered !== undefined &&
+    (is(field, "[aria-expanded=true]") || (await hasOpened(field, memory.floating)));
   const toggle = checkedState(field === memory?.field && node.isConnected ? node : field);
   return {
     value: heldValue(field),
@@ -172,7 +178,7 @@ export function readField(node) {
       .slice(0, MAX_BOXES)
       .map((box) => box.value),
     checked: "checked" in toggle ? toggle.checked : null,
-    awaitsChoice: memory?.entered !== undefined && is(field, "[aria-expanded=true]"),
+    awaitsChoice,
     hasResponded: hasFocus(field) || switchesOf(field) !== memory?.switches,
   };
 }
