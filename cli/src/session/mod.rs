@@ -214,7 +214,7 @@ impl Context {
                 page.reload().await?;
             }
         }
-        Ok(page)
+        Ok(if self.is_brief { page.without_diffs() } else { page })
     }
 
     pub(crate) async fn tabs(&mut self) -> Result<&mut Tabs> {

@@ -77,10 +77,14 @@ pub(crate) async fn failure(context: &mut Context, mut error: Error) -> Report {
     let report = match error.take_outcome() {
         Some(mut so_far) => {
             // A failed action leaves its changes for the next diff, but this reply shows them.
-            if let Some((diff, page)) = so_far.diff.as_mut().zip(context.tracked())
+            if let Some(page) = context.tracked()
+                && let Some(earlier) = match &so_far.diff {
+                    Some(diff) => Some(diff.earlier().clone()),
+                    None => page.baseline().filter(|_| !so_far.still_loading),
+                }
                 && let Ok(now) = page.snapshot().await
             {
-                *diff = now.diff(diff.earlier());
+                so_far.diff = Some(now.diff(&earlier));
             }
             outcome(context, so_far).await
         }

@@ -106,11 +106,22 @@ struct Open {
     settings: Settings,
 }
 
+fn command_of(tool: &Entry) -> clap::Command {
+    let command = tool_commands::of(tool);
+    if tool.info.name == "snapshot" { one_shot::Flags::augment_args(command) } else { command }
+}
+
+/// To describe every command takes longer than most calls do.
+fn command_for(first_word: Option<String>) -> clap::Command {
+    match first_word.as_deref().and_then(tool_commands::tool_of) {
+        Some(tool) => GlobalFlags::command().subcommand(command_of(tool)),
+        None => command(),
+    }
+}
+
 fn command() -> clap::Command {
-    let snapshot = |command| one_shot::Flags::augment_args(command);
     let mut line = BuiltinCommand::augment_subcommands(GlobalFlags::command())
-        .subcommands(tools::ALL.iter().map(tool_commands::of))
-        .mut_subcommand("snapshot", snapshot)
+        .subcommands(tools::ALL.iter().map(command_of))
         .mut_subcommand("mcp", Settings::parse_as_playwright_does);
     for name in ["open", "agent", "run"] {
         line = line.mut_subcommand(name, Settings::hide_server_flags);
@@ -136,7 +147,7 @@ pub fn run_command_line() -> ExitCode {
 fn parse_and_run() -> ExitCode {
     tools::pdf::read_with_this_program();
     let words = || std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-    let matches = match command().try_get_matches() {
+    let matches = match command_for(words().next()).try_get_matches() {
         Ok(matches) => matches,
         Err(usage) => match config::refuse_unsupported(words()) {
             Err(refusal) if usage.kind() == clap::error::ErrorKind::UnknownArgument => {

@@ -235,11 +235,13 @@ impl Tool for FillForm {
     async fn run(self, context: &mut Context) -> Result<Report> {
         let page = context.page().await?;
         let mut outcome = Outcome::default();
+        let unread = page.without_diffs();
         for (done, field) in self.fields.iter().enumerate() {
+            let page = if done + 1 == self.fields.len() { &page } else { &unread };
             let next = if outcome.new_document {
                 Err(Error::failed("the field before it led to another page"))
             } else {
-                field.set(&page, context.secrets().reveal(&field.value)).await
+                field.set(page, context.secrets().reveal(&field.value)).await
             };
             match next {
                 Ok(next) => outcome = outcome.then(next),

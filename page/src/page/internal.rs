@@ -12,6 +12,13 @@ impl Page {
         &self.0
     }
 
+    /// A handle to the same page whose actions leave their changes for a later diff, and so read nothing.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_diffs(&self) -> Self {
+        Self(self.0.without_diffs().into())
+    }
+
     /// The snapshot that the next diff starts from.
     #[doc(hidden)]
     pub fn baseline(&self) -> Option<Snapshot> {

@@ -91,6 +91,11 @@ impl Tab {
         Ok(Self { session, options, shared: Arc::new(shared) })
     }
 
+    pub(crate) fn without_diffs(&self) -> Self {
+        let options = self.options.clone().diffs(false);
+        Self { session: self.session.clone(), options, shared: self.shared.clone() }
+    }
+
     pub(crate) fn with_timeout(&self, timeout: Duration) -> Self {
         let timeout = timeout.min(LONGEST_TIMEOUT);
         let mut options = self.options.clone().action_timeout(timeout).navigation_timeout(timeout);

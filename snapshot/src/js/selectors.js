@@ -42,6 +42,14 @@ function descendantsOf(scope, reach) {
   return all;
 }
 
+/** @param {Document | Element} scope */
+function holdsHost(scope) {
+  const all = scope.querySelectorAll("*");
+  // An iterator would take three times as long.
+  for (let at = 0, element; (element = all[at]); at++) if (shadowOf(element)) return true;
+  return scope instanceof Element && !!shadowOf(scope);
+}
+
 /**
  * Whether the text that is drawn in an element matches.
  * @param {Element} element
@@ -130,13 +138,13 @@ function compile(selector, reach, isRelative) {
  * @returns {Element[] | null}
  */
 export function queryAll(scope, selector, reach) {
-  const all = descendantsOf(scope, reach);
   const isPlain = !ADDED_PSEUDO.test(selector) && !/^\s*>/.test(selector);
+  const isInDocument = (/** @type {Node} */ node) => node.getRootNode() === document;
   try {
-    const hosts = all.filter((element) => shadowOf(element));
-    const isInDocument = (/** @type {Node} */ node) => node.getRootNode() === document;
-    if (isPlain && !hosts.length && all.every(isInDocument))
+    if (isPlain && isInDocument(scope) && !holdsHost(scope))
       return [...scope.querySelectorAll(selector)];
+    const all = descendantsOf(scope, reach);
+    const hosts = all.filter((element) => shadowOf(element));
     aroundRoots = new WeakSet(hosts.flatMap(drawnLineage));
     const test = compile(selector, reach, false);
     const looksDown = selector.includes(":has(");
