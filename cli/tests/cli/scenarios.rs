@@ -212,6 +212,7 @@ macro_rules! cases {
 
 cases! {
     attached:
+    file_is_read_before_it_shows
     visible_twin_is_chosen
     password_is_sent_between_reads
     picker_without_a_role_stays_open

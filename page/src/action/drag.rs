@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use futures::future::{OptionFuture, join};
+
 use super::actionability::{self, ActionPoint, Actionability, next_frame, ready};
 use super::guard::{Verdict, guard_drag_start, guard_drop, guard_pointer, guarded};
 use super::held_drag::NUDGE_PX;
@@ -213,7 +215,9 @@ async fn drop_data(
     let input = async {
         action.commit();
         drop_at(point.element.session(), point.local, data).await?;
-        Ok(next_frame(&point.element).await?)
+        let has_files = data.files.as_ref().is_some_and(|files| !files.is_empty());
+        let reading = OptionFuture::from(has_files.then(files::await_reading));
+        Ok(join(next_frame(&point.element), reading).await.0?)
     };
     match guarded(action, &point.element, guard_drop(), input).await? {
         Verdict::Unseen => Err(not_accepted(target)),

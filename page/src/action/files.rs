@@ -11,6 +11,7 @@ use super::pipeline::Action;
 use crate::cdp::dom::SetFileInputFiles;
 use crate::cdp::runtime::{CallArgument, CallFunctionOn};
 use crate::client::{Value, json};
+use crate::navigation::settle::POLL_INTERVAL;
 use crate::script::PAGE_SCRIPT;
 use crate::snapshot::internal::{WithNodes, named};
 use crate::snapshot::quote;
@@ -98,6 +99,11 @@ pub(super) async fn unless_shared(action: &Action<'_>, paths: &[String]) -> Resu
     samples.iter().enumerate().map(read).collect::<Result<_>>().map(Some)
 }
 
+/// Many pages read a file before they show it, and nothing tells of that.
+pub(super) async fn await_reading() {
+    tokio::time::sleep(POLL_INTERVAL).await;
+}
+
 /// Gives files to an input, or with `texts` drops both on an element. Says whether they were taken.
 pub(super) async fn send(
     session: &Session,
@@ -110,5 +116,7 @@ pub(super) async fn send(
     let arguments = Vec::from_iter(values.map(|value| CallArgument::new().value(value)));
     let call =
         CallFunctionOn::new(named("call", function)).object_id(object_id).arguments(arguments);
-    Ok(session.send(call.user_gesture(true)).await?.result.value == Some(true.into()))
+    let is_taken = session.send(call.user_gesture(true)).await?.result.value == Some(true.into());
+    await_reading().await;
+    Ok(is_taken)
 }

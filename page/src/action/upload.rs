@@ -87,6 +87,7 @@ async fn set_files(
     let Some(sent) = files::unless_shared(action, &paths).await? else {
         action.commit();
         session.send(SetFileInputFiles::new(paths).backend_node_id(input)).await?;
+        files::await_reading().await;
         return Ok(());
     };
     let input = session.send(ResolveNode::new().backend_node_id(input)).await?.object;
