@@ -9,9 +9,8 @@ use tokio::task::JoinHandle;
 
 use crate::{Chrome, Site};
 
-/// A spare would be started for each context, and end unused. This replaces the launcher's own list.
-const NO_SPARE_RENDERER: &str =
-    "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup";
+/// A spare would be started for each context, and end unused.
+const NO_SPARE_RENDERER: &str = "--disable-features=SpareRendererForSitePerProcess";
 
 /// Serves the connections, which outlive each test's own runtime.
 static RUNTIME: LazyLock<Runtime> =

@@ -1,8 +1,8 @@
 //! The mouse by coordinates, whatever is there.
 
 use super::actionability::next_frame;
-use super::held_drag;
 use super::pipeline::Action;
+use super::{held_drag, scroll};
 use crate::input::mouse::Point;
 use crate::{Button, Click, Element, Error, Result, script};
 
@@ -29,23 +29,30 @@ pub(crate) async fn perform(action: &Action<'_>, gesture: Gesture) -> Result<()>
     let destination = if let Gesture::Move(to) = gesture { Some(to) } else { None };
     let from = mouse.position();
     let document = begin_at(action, destination.as_slice()).await?;
+    let is_dragging = mouse.is_holding();
     action.commit();
     match gesture {
-        Gesture::Move(to) if mouse.is_holding() => {
+        Gesture::Move(to) if is_dragging => {
             mouse.place(from);
             held_drag::move_to(action, to).await?;
         }
         Gesture::Down(Button::Left) => held_drag::press(action).await?,
-        Gesture::Up(Button::Left) if mouse.is_holding() => held_drag::release(action).await?,
+        Gesture::Up(Button::Left) if is_dragging => held_drag::release(action).await?,
         Gesture::Move(to) => {
             action.with_frames(mouse.move_to(action.tab().session(), to)).await?;
         }
         Gesture::Down(button) => mouse.down(button).await?,
         Gesture::Up(button) => mouse.up(button).await?,
-        Gesture::Wheel(right, down) => mouse.wheel(distance(right, down)?).await?,
+        Gesture::Wheel(right, down) => {
+            mouse.wheel(distance(right, down)?).await?;
+            // The input is in, whatever has become of the document.
+            let _ = scroll::await_handlers(&document).await;
+        }
     }
-    // The input is in, whatever has become of the document.
-    let _ = next_frame(&document).await;
+    // Chrome confirms a drag's events before the page has them.
+    if is_dragging {
+        let _ = next_frame(&document).await;
+    }
     Ok(())
 }
 

@@ -21,7 +21,7 @@ pub(crate) async fn into_view(action: &Action<'_>, target: &Locator) -> Result<(
     action.mark_start_in_top_document().await?;
     let element = ready(action, target, Actionability::SIGHT).await?.element;
     element.run(show_whole()).await?;
-    Ok(next_frame(&element).await?)
+    await_handlers(&element).await
 }
 
 /// Without a target, it scrolls the page, or the box or frame that holds the page's main content.
@@ -44,8 +44,13 @@ pub(crate) async fn by(
         let what = target.map_or("the page".to_owned(), |target| target.to_string());
         return Err(Error::new(ErrorKind::NoEffect, format!("{what} scrolls no further that way")));
     }
-    // Scroll handlers run when the page is next drawn.
-    Ok(next_frame(&element).await?)
+    await_handlers(&element).await
+}
+
+/// Scroll handlers run when the page is next drawn, and intersection observers after that.
+pub(super) async fn await_handlers(element: &Element) -> Result<()> {
+    next_frame(element).await?;
+    Ok(next_frame(element).await?)
 }
 
 async fn find_main(action: &Action<'_>, right: f64, down: f64) -> Result<Element> {

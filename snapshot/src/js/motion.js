@@ -13,6 +13,7 @@ const WORTH_WAITING_MS = 4000;
 const lastPlaces = new WeakMap();
 /** @type {((value: unknown) => void) | undefined} */
 let endWait;
+let awaitedFrames = 0;
 
 /**
  * @param {Node} node
@@ -46,7 +47,13 @@ export function placeOf(node) {
  */
 export async function awaitFrame(node) {
   lastPlaces.set(node, placeOf(node));
+  awaitedFrames++;
   await new Promise((resolve) => requestAnimationFrame((endWait = resolve)));
+}
+
+/** How many frames we have asked for in that way. */
+export function countAwaitedFrames() {
+  return awaitedFrames;
 }
 
 /** Ends that wait. A frame that is off screen is not drawn, so its next picture may never come. */

@@ -2,7 +2,7 @@
 
 import { findFocused, is, visibleText } from "../../../../snapshot/src/js/dom.js";
 import { isSecret } from "./fields.js";
-import { hasBox } from "../../../../snapshot/src/js/motion.js";
+import { countAwaitedFrames, hasBox } from "../../../../snapshot/src/js/motion.js";
 
 const DOWNLOAD_WATCH_MS = 10_000;
 const PAINT_HOLDING_MS = 700;
@@ -28,9 +28,10 @@ const mutations = new MutationObserver((records) => {
 /** All worlds draw ids from the same counters, so a gap shows that the page asked for one. */
 function sample() {
   const timer = setTimeout(() => {});
-  const frame = requestAnimationFrame(() => {});
+  const request = requestAnimationFrame(() => {});
   clearTimeout(timer);
-  cancelAnimationFrame(frame);
+  cancelAnimationFrame(request);
+  const frame = request - countAwaitedFrames();
   const activity = {
     timers: Math.max(timer - lastTimer - 1, 0),
     frames: frame > lastFrame + 1,
