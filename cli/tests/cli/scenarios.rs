@@ -212,6 +212,7 @@ macro_rules! cases {
 
 cases! {
     attached:
+    form_stops_at_another_record
     file_is_read_before_it_shows
     visible_twin_is_chosen
     password_is_sent_between_reads

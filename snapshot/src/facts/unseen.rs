@@ -6,9 +6,6 @@ use crate::dom::geometry::{Area, Aspect, Geometry};
 use crate::dom::style::{Look, Overflow};
 use crate::dom::table::DomNode;
 
-/// What is above the page and lower than this, as a skip link, is for keyboards.
-const MIN_PANEL_PX: f64 = 100.0;
-
 /// Why a node cannot be seen.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Unseen {
@@ -96,8 +93,11 @@ fn is_slid_away(node: DomNode<'_>, geometry: &Geometry<'_>) -> Option<bool> {
     let across = (frame.left - area.right).max(area.left - frame.right);
     let down = (frame.top - area.bottom).max(area.top - frame.bottom);
     // A script may scroll a box that has no scroll bar, so what lies above or below in it counts as seen.
-    let is_parked = window.is_none() && area.height() >= MIN_PANEL_PX;
-    let gap = if is_fixed || is_parked { across.max(down) } else { across };
+    let gap = if is_fixed || (window.is_none() && !scrolls_in_its_body(node)) {
+        across.max(down)
+    } else {
+        across
+    };
     let is_for_readers = gap > 2000.0 && node.style().is_out_of_flow();
     Some(
         gap >= -1.0
@@ -105,4 +105,10 @@ fn is_slid_away(node: DomNode<'_>, geometry: &Geometry<'_>) -> Option<bool> {
             && frame.width() > 2.0
             && !is_for_readers,
     )
+}
+
+/// The body's overflow is the viewport's only while the root has none of its own.
+fn scrolls_in_its_body(node: DomNode<'_>) -> bool {
+    let overflowing = node.ancestors().filter(|it| it.style().overflow != [Overflow::Visible; 2]);
+    overflowing.filter(|it| matches!(it.tag(), "html" | "body")).count() == 2
 }

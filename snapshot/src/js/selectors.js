@@ -45,7 +45,7 @@ function descendantsOf(scope, reach) {
 /** @param {Document | Element} scope */
 function holdsHost(scope) {
   const all = scope.querySelectorAll("*");
-  // An iterator would take three times as long.
+  // Indexing is faster than an iterator.
   for (let at = 0, element; (element = all[at]); at++) if (shadowOf(element)) return true;
   return scope instanceof Element && !!shadowOf(scope);
 }

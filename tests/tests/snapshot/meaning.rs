@@ -136,6 +136,15 @@ async fn what_nobody_sees_is_marked_and_ends_no_wait() {
 }
 
 #[tokio::test]
+async fn a_panel_that_the_body_has_scrolled_past_is_not_parked() {
+    let html = "<html style='overflow: hidden'><body style='position: relative; height: 300px; overflow: auto'>
+        <p style='position: absolute; top: -4px; height: 200px'>Welcome</p><div style='height: 2000px'></div>";
+    let (page, _site) = open(html).await;
+    let scrolled = read_after(&page, "document.body.scrollTop = 900").await;
+    assert_eq!(scrolled, "- generic [scrollable]: Welcome\n");
+}
+
+#[tokio::test]
 async fn a_slide_is_unseen_until_it_is_in_its_window_and_text_for_screen_readers_stays() {
     let html = "<style>#track p { flex: 0 0 100% }</style>
         <div style='overflow: hidden; width: 200px'><div id=track style='display: flex'><p>One<p>Two</div></div>
