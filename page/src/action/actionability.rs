@@ -8,7 +8,7 @@ use crate::locator::resolve;
 pub(super) use crate::snapshot::internal::next_frame;
 pub(crate) use crate::snapshot::internal::{Actionability, Hit as ActionPoint};
 use crate::snapshot::internal::{Obstacle, find_point};
-use crate::{Error, ErrorKind, Locator, Result};
+use crate::{Element, Error, ErrorKind, Locator, Result};
 
 /// Three frames of a slow page.
 const ARRIVAL_TIMEOUT: Duration = Duration::from_millis(150);
@@ -49,6 +49,12 @@ pub(super) async fn check(
         return Err(Error::new(ErrorKind::NotActionable, format!("{target} {why}")));
     }
     Ok(point)
+}
+
+/// Scroll handlers run when the page is next drawn, and intersection observers after that.
+pub(super) async fn await_scroll_handlers(element: &Element) -> Result<()> {
+    next_frame(element).await?;
+    Ok(next_frame(element).await?)
 }
 
 /// Chrome routes input by where cross-site frames were last drawn, so just after a scroll it can

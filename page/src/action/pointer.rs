@@ -1,8 +1,8 @@
 //! The mouse by coordinates, whatever is there.
 
-use super::actionability::next_frame;
+use super::actionability::{await_scroll_handlers, next_frame};
+use super::held_drag;
 use super::pipeline::Action;
-use super::{held_drag, scroll};
 use crate::input::mouse::Point;
 use crate::{Button, Click, Element, Error, Result, script};
 
@@ -46,7 +46,7 @@ pub(crate) async fn perform(action: &Action<'_>, gesture: Gesture) -> Result<()>
         Gesture::Wheel(right, down) => {
             mouse.wheel(distance(right, down)?).await?;
             // The input is in, whatever has become of the document.
-            let _ = scroll::await_handlers(&document).await;
+            let _ = await_scroll_handlers(&document).await;
         }
     }
     // Chrome confirms a drag's events before the page has them.

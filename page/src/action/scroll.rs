@@ -1,6 +1,6 @@
 //! Scrolling, which is done by script.
 
-use super::actionability::{Actionability, next_frame, ready};
+use super::actionability::{Actionability, await_scroll_handlers, ready};
 use super::pipeline::Action;
 use super::pointer::distance;
 use crate::locator::resolve;
@@ -21,7 +21,7 @@ pub(crate) async fn into_view(action: &Action<'_>, target: &Locator) -> Result<(
     action.mark_start_in_top_document().await?;
     let element = ready(action, target, Actionability::SIGHT).await?.element;
     element.run(show_whole()).await?;
-    await_handlers(&element).await
+    await_scroll_handlers(&element).await
 }
 
 /// Without a target, it scrolls the page, or the box or frame that holds the page's main content.
@@ -44,13 +44,7 @@ pub(crate) async fn by(
         let what = target.map_or("the page".to_owned(), |target| target.to_string());
         return Err(Error::new(ErrorKind::NoEffect, format!("{what} scrolls no further that way")));
     }
-    await_handlers(&element).await
-}
-
-/// Scroll handlers run when the page is next drawn, and intersection observers after that.
-pub(super) async fn await_handlers(element: &Element) -> Result<()> {
-    next_frame(element).await?;
-    Ok(next_frame(element).await?)
+    await_scroll_handlers(&element).await
 }
 
 async fn find_main(action: &Action<'_>, right: f64, down: f64) -> Result<Element> {
