@@ -31,7 +31,7 @@ impl Monitor {
         // This has a discarded tab fail at once, where it would never answer.
         tab.send(inspector::Enable::new()).forget();
         state.set_dialog_policy(tab, dialogs);
-        let setup = state.sessions_mut().follow(tab.clone(), SourceKind::Tab);
+        let setup = state.sessions_mut().follow(tab.clone(), SourceKind::Tab, false);
         let frames = tab.send(page::GetFrameTree::new()).timeout(START_TIMEOUT.min(tab.timeout()));
         let info = tab.send(target::GetTargetInfo::new());
         let monitor = Arc::new(Self {

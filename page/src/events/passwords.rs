@@ -9,13 +9,14 @@ const BINDING: &str = "tellPassword";
 const WORLD: &str = "axref passwords";
 const WATCH: &str = include_str!("../script/js/passwords.js");
 
-/// Each password then comes as the payload of a `Runtime.bindingCalled`.
-pub(super) fn watch(session: &Session) -> Ack {
+/// Each password then comes as the payload of a `Runtime.bindingCalled`. In Chromium 130, a frame that
+/// `is_waiting` never loads if the script is run at once.
+pub(super) fn watch(session: &Session, is_waiting: bool) -> Ack {
     let function = WATCH.split_once("export ").unwrap_or_default().1;
     let source = named("passwords", &format!("({function})({BINDING})"));
     let script = page::AddScriptToEvaluateOnNewDocument::new(source).world_name(WORLD);
     let bound = session.send(runtime::AddBinding::new(BINDING).execution_context_name(WORLD));
-    session.send(script.run_immediately(true)).forget();
+    session.send(script.run_immediately(!is_waiting)).forget();
     bound
 }
 

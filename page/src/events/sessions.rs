@@ -84,7 +84,12 @@ impl Sessions {
     }
 
     /// Starts to follow a session, and returns the commands that set it up.
-    pub(super) fn follow(&mut self, session: Session, kind: SourceKind) -> Vec<Ack> {
+    pub(super) fn follow(
+        &mut self,
+        session: Session,
+        kind: SourceKind,
+        is_waiting: bool,
+    ) -> Vec<Ack> {
         let events = event::subscribe(&session);
         let feed = SessionEvents { source: Source { session: session.clone(), kind }, events };
         let mut calls = vec![
@@ -94,7 +99,7 @@ impl Sessions {
         if feed.is_frame() {
             calls.push(session.send(page::Enable::new()));
             calls.push(session.send(log::Enable::new()));
-            calls.push(passwords::watch(&session));
+            calls.push(passwords::watch(&session, is_waiting));
         }
         calls.push(session.send(auto_attach()));
         self.feeds.push(feed);
@@ -118,7 +123,8 @@ impl Sessions {
             }
             _ => None,
         };
-        let calls = kind.map(|kind| self.follow(child.clone(), kind)).unwrap_or_default();
+        let follow = |kind| self.follow(child.clone(), kind, attached.waiting_for_debugger);
+        let calls = kind.map(follow).unwrap_or_default();
         self.runtime.spawn(resume(child));
         self.runtime.spawn(async {
             let mut errors = join_all(calls).await.into_iter().filter_map(Result::err);

@@ -142,8 +142,11 @@ impl Sweep {
     }
 
     async fn perform(&self, page: &Page, word: &str) -> Result<()> {
-        // A navigation that met a fault may still be under way.
-        let reset = format!("!!window.reset && (reset(), out.textContent = '{word}', true)");
+        let reset = match self.case {
+            // One that met a fault may have been stopped before the page's script.
+            Case::Navigate => "window.isOld = true".to_owned(),
+            _ => format!("!!window.reset && (reset(), out.textContent = '{word}', true)"),
+        };
         let is_reset = async || (evaluate(&self.observer, &reset).await == true).then_some(());
         axref_tests::eventually("the page", is_reset).await;
         if self.case == Case::Hover {
