@@ -69,7 +69,9 @@ pub use {
 pub mod internal {
     pub use crate::browser::hit_test::{Actionability, Hit, Obstacle, find_point, next_frame};
     pub use crate::browser::remote_value::{json_value, to_json};
-    pub use crate::browser::script::{Entry, HIT_TEST_SCRIPT, Script, WithNodes, named};
+    pub use crate::browser::script::{
+        Entry, HIT_TEST_SCRIPT, Script, WithNodes, lone_function, named,
+    };
     pub use crate::facts::record::{is_shown_with, lasting_texts};
     pub use crate::model::search::TextMatcher;
 }

@@ -13,7 +13,7 @@ use crate::cdp::runtime::{CallArgument, CallFunctionOn};
 use crate::client::{Value, json};
 use crate::navigation::settle::POLL_INTERVAL;
 use crate::script::PAGE_SCRIPT;
-use crate::snapshot::internal::{WithNodes, named};
+use crate::snapshot::internal::{WithNodes, lone_function, named};
 use crate::snapshot::quote;
 use crate::{Error, ErrorKind, Result, Session};
 
@@ -111,7 +111,7 @@ pub(super) async fn send(
     files: Value,
     texts: Option<&[(String, String)]>,
 ) -> Result<bool> {
-    let function = SEND_FILES.split_once("export ").map_or(SEND_FILES, |(_, function)| function);
+    let function = lone_function(SEND_FILES);
     let values = [files, json!(texts.unwrap_or_default()), texts.is_some().into()];
     let arguments = Vec::from_iter(values.map(|value| CallArgument::new().value(value)));
     let call =

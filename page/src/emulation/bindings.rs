@@ -9,7 +9,7 @@ use super::layer::Plan;
 use crate::Session;
 use crate::cdp::runtime::{BindingCalled, CallArgument, CallFunctionOn};
 use crate::client::{Value, json, serde_json};
-use crate::snapshot::internal::named;
+use crate::snapshot::internal::{lone_function, named};
 
 pub(super) const CHANNEL: &str = "__axrefBinding";
 const DEFINE: &str = include_str!("../script/js/binding.js");
@@ -29,7 +29,7 @@ struct Invocation {
 
 /// A call gives up by itself after twice `patience`, in case nobody is left to answer it.
 pub(super) fn script(name: &str, patience: Duration) -> String {
-    let define = DEFINE.split_once("export ").unwrap_or_default().1;
+    let define = lone_function(DEFINE);
     let milliseconds = patience.saturating_mul(2).as_millis().min(i32::MAX as u128);
     named("binding", &format!("({define})({}, {}, {milliseconds})", json!(name), json!(CHANNEL)))
 }

@@ -17,6 +17,7 @@ use crate::cdp::{indexed_db, page, target};
 use crate::client::{Value, json, serde_json};
 use crate::progress::Progress;
 use crate::script::evaluate::{self, Wanted};
+use crate::snapshot::internal::lone_function;
 use crate::snapshot::quote;
 use crate::tab::Tab;
 use crate::target::used_origins::{self, ORIGINS_KEPT};
@@ -193,12 +194,10 @@ async fn await_arrival(tab: &Tab, saved: &Origin) {
 /// Ten times as fast as on a blank page, where the tab shows that origin and answers.
 async fn read_in_tab(tab: &Tab, origin: &str, task: &Value) -> Option<Access> {
     let arguments = [origin.into(), task.clone()];
-    let read = async { tab.document().await.ok()?.call(access_function(), &arguments).await.ok()? };
+    let read = async {
+        tab.document().await.ok()?.call(lone_function(ACCESS_STORAGE), &arguments).await.ok()?
+    };
     timeout(IN_TAB_TIMEOUT, read).await.ok()?
-}
-
-fn access_function() -> &'static str {
-    ACCESS_STORAGE.split_once("export ").unwrap_or_default().1
 }
 
 /// Works on a blank page of that origin, or in the tab itself where there can be none. `None` if
@@ -222,7 +221,9 @@ async fn access(
         session.send(indexed_db::DeleteDatabase::new(*name).security_origin(&origin)).await?;
     }
     let arguments = [origin.into(), task.clone()];
-    match evaluate::call(session, None, access_function(), &arguments, Wanted::Value).await {
+    match evaluate::call(session, None, lone_function(ACCESS_STORAGE), &arguments, Wanted::Value)
+        .await
+    {
         Err(error) if error.kind() == ErrorKind::Script => {
             let message = format!("the local storage of {shown} is full or blocked");
             Err(Error::new(ErrorKind::Refused, message))

@@ -4,7 +4,7 @@ use axref_client::{Payload, Value, json};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::script::WithNodes;
+use super::script::{WithNodes, lone_function};
 use crate::cdp::runtime::{
     ExceptionDetails, RemoteObject, SerializationOptions, SerializationOptionsSerialization,
 };
@@ -15,7 +15,7 @@ const MAX_EXCEPTION_CHARS: usize = 2000;
 
 /// A JavaScript function that turns a result into what JSON can hold.
 pub fn to_json() -> String {
-    let to_json = include_str!("../js/to_json.js").split_once("export ").unwrap_or_default().1;
+    let to_json = lone_function(include_str!("../js/to_json.js"));
     let refusal = "if (error?.axrefUnsendable) return error; throw error;";
     format!("(result) => {{ try {{ return ({to_json})(result); }} catch (error) {{ {refusal} }} }}")
 }

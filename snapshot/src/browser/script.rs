@@ -66,6 +66,11 @@ pub fn named(name: &str, code: &str) -> String {
     format!("//# sourceURL=axref://{name}\n{code}")
 }
 
+/// The function of a module that holds nothing else, for code that runs without being linked.
+pub fn lone_function(module: &str) -> &str {
+    module.split_once("export ").unwrap_or_default().1
+}
+
 /// Declares the functions of a script that Rust calls, and a test that the script agrees.
 #[doc(hidden)]
 #[macro_export]
